@@ -1,0 +1,18 @@
+import os
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+import functree as ft
+
+# Seeded and quick by default; HYPOTHESIS_PROFILE=long searches further, and differently each time.
+_always = {"deadline": None, "database": None, "suppress_health_check": [HealthCheck.too_slow]}
+settings.register_profile("quick", max_examples=50, derandomize=True, **_always)
+settings.register_profile("long", max_examples=1000, derandomize=False, **_always)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(autouse=True)
+def _names_for_doctests(doctest_namespace):
+    doctest_namespace.update(ft=ft, np=np)

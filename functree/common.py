@@ -1,0 +1,57 @@
+"""Array types, and the small devices that keep values immutable and still quick."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Generic, Self, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Array = NDArray[Any]
+Name = Hashable
+
+# Two scores or costs this close, relative to their scale, are equal.
+TOLERANCE = 1e-9
+
+T = TypeVar("T")
+
+
+def read_only(array: Array) -> Array:
+    """Lock an array that this package made, before anyone else sees it."""
+    array.setflags(False)  # type: ignore[call-arg]  # By keyword it takes twice as long.
+    return array
+
+
+def as_tuple(values: Iterable[Any]) -> tuple[Any, ...]:
+    """`tuple`, as an attrs converter that type checkers understand."""
+    return tuple(values)
+
+
+def add_by_bin(bins: Ints, weights: Floats, size: int = 0) -> Floats:
+    """Sum weights by bin: `np.bincount`, whose declared type is wrong when it is given weights."""
+    return np.bincount(bins, weights, size)  # type: ignore[return-value]
+
+
+class lazy(Generic[T]):
+    """A property that is computed once, on a frozen instance.
+
+    `functools.cached_property` would do, but on Python 3.11 it takes a lock that all instances
+    share. The values are pure, so two threads that race merely compute the same thing.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+        self.name = compute.__name__
+        self.__doc__ = compute.__doc__
+
+    @overload
+    def __get__(self, instance: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, instance: object, owner: type) -> T: ...
+    def __get__(self, instance: object, owner: type) -> Self | T:
+        if instance is None:
+            return self
+        value = instance.__dict__[self.name] = self.compute(instance)
+        return value

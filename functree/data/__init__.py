@@ -1,0 +1,1 @@
+"""Columns and their kinds, targets, views, and reading tables."""

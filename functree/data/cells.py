@@ -1,0 +1,197 @@
+"""Reading one column's cells, from whichever library holds them."""
+
+import datetime as dt
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from functree.common import Array, Bools, Floats, Ints, Name
+from functree.errors import DataError, some
+
+
+@frozen(eq=False)
+class Measures:
+    """Cells of one numeric or temporal dtype. Integers stay integers, so they need `missing`."""
+
+    values: Array
+    missing: Bools | None = None
+
+
+@frozen(eq=False)
+class Labels:
+    """Cells as codes into their distinct values, with -1 for missing.
+
+    `declared` says that the column's type gave the levels, as a Categorical does.
+    """
+
+    levels: Sequence[Hashable]
+    codes: Ints
+    declared: bool = False
+    ordered: bool = False
+
+
+Cells = Measures | Labels
+
+
+def read_cells(name: Name, cells: Any) -> Cells:
+    """Read a list, an array or a series."""
+    if isinstance(cells, np.ndarray):
+        return _from_array(name, cells)
+    if isinstance(cells, list | tuple | range):
+        return _from_objects(name, cells)
+    import narwhals as nw  # Imported on use: it would double the time of `import functree`.
+
+    series = nw.from_native(cells, series_only=True, pass_through=True)
+    if isinstance(series, nw.Series):
+        return _from_series(name, series)
+    if hasattr(cells, "to_pylist"):  # An Arrow array that is not chunked.
+        return _from_series(name, nw.new_series("", cells, backend="pyarrow"))
+    if hasattr(cells, "categories"):  # A pandas Categorical outside a series.
+        return _from_series(name, nw.new_series("", cells, backend="pandas"))
+    if hasattr(cells, "__array__"):
+        return _from_array(name, np.asarray(cells))
+    if isinstance(cells, str | bytes | Mapping | Set) or not isinstance(cells, Iterable):
+        raise DataError(f"Column {name!r} must be a sequence of cells, not {some([cells])}.")
+    return _from_objects(name, list(cells))
+
+
+def _from_array(name: Name, array: Array) -> Cells:
+    if array.ndim != 1:
+        raise DataError(f"Column {name!r} must have one dimension, not shape {array.shape}.")
+    if array.dtype.kind not in "iufmM":
+        return _from_objects(name, array.tolist())
+    missing = np.ma.getmaskarray(array) if hasattr(array, "mask") else None
+    return Measures(np.asarray(array), missing)
+
+
+def _from_series(name: Name, series: Any) -> Cells:
+    import narwhals as nw
+
+    dtype = series.dtype
+    if dtype.is_float():
+        return Measures(np.asarray(series.cast(nw.Float64).to_numpy(), float))
+    missing = np.asarray(series.is_null().to_numpy(), bool)
+    if dtype.is_integer():
+        return Measures(np.asarray(series.fill_null(0).to_numpy()), missing)
+    if dtype in (nw.Datetime, nw.Duration) and (times := series.to_numpy()).dtype.kind in "mM":
+        return Measures(times, missing)
+    if dtype not in (nw.Categorical, nw.Enum):
+        return _from_objects(name, series.to_list())
+    found = _factorise(name, series.to_list())
+    polars = series.implementation.is_polars()
+    if polars and dtype == nw.Categorical:
+        # Its categories are a pool that all columns share, so they say nothing of this one.
+        return Labels(*recode(found, sort_levels(found.levels)), declared=True)
+    levels = dtype.categories if polars else series.cat.get_categories().drop_nulls().to_list()
+    # An Enum is polars' only way to declare levels, so it does not mean that they have an order.
+    ordered = not polars and nw.is_ordered_categorical(series)
+    return Labels(*recode(found, [_plain(x) for x in levels]), declared=True, ordered=ordered)
+
+
+def _from_objects(name: Name, cells: Sequence[Any]) -> Cells:
+    if set(map(type, cells)) == {float}:
+        return Measures(np.array(cells))
+    return _factorise(name, cells)
+
+
+def _factorise(name: Name, cells: Sequence[Any]) -> Labels:
+    nested = (list, tuple, Mapping, Set, np.ndarray)
+    types = set(map(type, cells))
+    if any(issubclass(kind, nested) or kind.__hash__ is None for kind in types):
+        sample = next(c for c in cells if isinstance(c, nested) or not isinstance(c, Hashable))
+        raise DataError(
+            f"Column {name!r} has nested cells, such as {some([sample])}; "
+            "spread it over several columns, or drop it."
+        )
+    codes = dict.fromkeys(cells, -1)
+    levels = [value for value in codes if not _is_missing(value)]
+    codes.update(zip(levels, range(len(levels)), strict=True))
+    return Labels([*map(_plain, levels)], np.fromiter(map(codes.get, cells), np.intp, len(cells)))
+
+
+def _is_missing(value: Any) -> bool:
+    # NaN and NaT differ from themselves. pandas' NA answers every comparison with itself.
+    differs = value != value
+    return value is None or (differs is value and not isinstance(value, bool | np.bool_)) or differs
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+
+
+def family(value: object) -> str:
+    """The broad type of a cell: those of one family can be compared with each other."""
+    if isinstance(value, dt.timedelta | np.timedelta64):
+        return "time spans"
+    if isinstance(value, Real | Decimal):
+        return "numbers"
+    if isinstance(value, dt.date | np.datetime64):
+        return "dates"
+    return "text" if isinstance(value, str) else type(value).__name__
+
+
+def sort_levels(levels: Iterable[Any]) -> list[Any]:
+    """Sort levels, keeping each family together."""
+    levels = list(levels)
+    try:
+        return sorted(levels)
+    except TypeError:
+        return sorted(levels, key=lambda level: (family(level), str(level)))
+
+
+def recode(labels: Labels, levels: Sequence[Hashable]) -> tuple[Sequence[Hashable], Ints]:
+    """Express labels in other levels; any that are not among them become missing."""
+    codes = {level: code for code, level in enumerate(levels)}
+    lookup = np.array([*(codes.get(level, -1) for level in labels.levels), -1], np.intp)
+    return levels, lookup.take(labels.codes)
+
+
+def is_missing(cells: Cells) -> Bools:
+    """Which cells are empty."""
+    if isinstance(cells, Labels):
+        return cells.codes < 0
+    missing: Bools = np.isnan(cells.values)
+    return missing if cells.missing is None else missing | cells.missing
+
+
+def as_labels(cells: Cells) -> Labels:
+    """Treat each distinct value as a level."""
+    if isinstance(cells, Labels):
+        return cells
+    known = ~is_missing(cells)
+    codes = np.full(len(known), -1)
+    distinct, codes[known] = np.unique(cells.values[known], return_inverse=True)
+    if distinct.dtype.kind in "mM":
+        distinct = distinct.astype(f"{distinct.dtype.kind}8[us]")
+    return Labels(distinct.tolist(), codes)
+
+
+def label_array(labels: Sequence[Any]) -> Array:
+    """Put labels in an array from which they come back with the type that they had."""
+    types = set(map(type, labels))
+    if types in ({bool}, {float}) or (types == {int} and max(map(abs, labels)) < 2**63):
+        return np.array(labels)
+    return np.fromiter(labels, object)
+
+
+def check_weights(weights: Any, rows: int) -> Floats:
+    """Copy weights, and require that they are finite, not negative, and not all zero."""
+    try:
+        values = np.array(weights, float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"The weights must be numbers: {error}.") from None
+    if values.shape != (rows,):
+        raise DataError(f"The weights have shape {values.shape}, but there are {rows} rows.")
+    faults = {"NaN": np.isnan(values), "negative": values < 0, "infinite": np.isinf(values)}
+    for fault, found in faults.items():
+        if found.any():
+            raise DataError(f"The weight of row {found.argmax()} is {fault}.")
+    if not values.any():
+        raise DataError("All weights are zero; at least one row must have a positive weight.")
+    if values.max() > 1e300 / rows:
+        raise DataError("The weights are too large to add up; divide them all by a constant.")
+    return values

@@ -1,0 +1,26 @@
+"""The way from the root to a view."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from attrs import frozen
+
+
+@frozen(slots=False, eq=False, repr=False)
+class Step:
+    """One split on the way to a view: its predicate, the branch taken, and each branch's share.
+
+    Iterating gives this step and then the earlier ones, back to the root.
+    """
+
+    previous: "Step | None"
+    predicate: Callable[..., Any]
+    branch: int
+    shares: Sequence[float]
+    depth: int
+
+    def __iter__(self) -> Iterator["Step"]:
+        step: Step | None = self
+        while step is not None:
+            yield step
+            step = step.previous

@@ -1,0 +1,99 @@
+"""Signs that a column of text is not what its owner thinks it is."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from toolz import groupby
+
+from functree.common import Name
+from functree.data.cells import family
+from functree.errors import DataError, some, warn
+
+# Often meant as "missing". The second set are also ordinary levels, so they count beside numbers.
+_MARKERS = {"", "?", "??", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n"}
+_GAPS = _MARKERS | {"-", "--", "\u2013", "\u2014", ".", "*", "none", "nil", "missing", "unknown"}
+_SIGN, _MONEY = "[-+\u2212]?", "[$\u20ac\u00a3\u00a5]?"
+_DIGITS = r"(\d[\d.,'\u2019_ ]*|[.,]\d+)(e[-+]?\d+)?"
+_NUMBER = re.compile(rf"\(?{_SIGN}{_MONEY} ?{_SIGN}({_DIGITS}|inf) ?[%-]?{_MONEY}\)?")
+_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}([ t].*)?")
+
+
+def fold(text: str) -> str:
+    """Remove the differences that a reader would not notice."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
+def check_not_numbers(name: Name, levels: Sequence[Any], declare: str, codes_ok: bool) -> None:
+    """Refuse numbers that arrived as text, and cells of several types."""
+    texts = {level: fold(level) for level in levels if isinstance(level, str)}
+    if len(families := set(map(family, levels))) > 1:
+        samples = some({family(level): level for level in levels}.values())
+        raise DataError(
+            f"Column {name!r} mixes {' and '.join(sorted(families))}, such as {samples}. "
+            f"Convert it to one type, or pass {declare}."
+        )
+    numbers = [t for t, f in texts.items() if _NUMBER.fullmatch(f) and not _DATE.fullmatch(f)]
+    others = sorted(texts.keys() - numbers)
+    words = [text for text in others if texts[text] not in _GAPS and text != name]
+    # A few words among many numbers are a total, a unit or a slip; among few, as in 2, 4, more,
+    # they are levels.
+    if not numbers or (words and len(numbers) < max(10, 4 * len(words))):
+        return
+    if not others and all(text.isdecimal() for text in numbers):
+        if not codes_ok:
+            warn(
+                f"Column {name!r} holds numbers as text, such as {numbers[0]!r}, and is taken as "
+                f"nominal. Convert it to numbers, or pass {declare}."
+            )
+        return
+    if name in others:
+        sample, remedy = str(name), "Remove the rows that repeat the header"
+    elif others:
+        sample = (words or others)[0]
+        remedy = f"If that means missing, read the file with {_null_option(sample)}"
+    else:
+        sample = max(numbers, key=lambda text: len(re.sub(r"[\d.-]", "", text)))
+        remedy = "Convert it, or read the file with its decimal= and thousands= marks and no spaces"
+    raise DataError(
+        f"Column {name!r} looks like numbers but is text, with cells such as {sample!r}. "
+        f"{remedy}. If the cells really are levels, pass {declare}."
+    )
+
+
+def warn_of_odd_levels(name: Name, levels: Sequence[Any]) -> None:
+    """Warn of levels that may mean "missing", or may be one level typed in two ways."""
+    spellings = groupby(fold, [level for level in levels if isinstance(level, str)])
+    if markers := [text for key in sorted(_MARKERS & spellings.keys()) for text in spellings[key]]:
+        warn(
+            f"In column {name!r}, {some(markers)} is taken as a level. If it means missing, "
+            f"read the file with {_null_option(markers[0])}, or replace it with None."
+        )
+    if twins := [texts for texts in spellings.values() if len(texts) > 1]:
+        warn(
+            f"Column {name!r} has levels that differ only by case or spaces, and are kept apart: "
+            f"{some(twins, 3)}. Strip them and unify their case if they are the same."
+        )
+    elif padded := [t for (t,) in spellings.values() if t.strip() not in (t, "")]:
+        warn(f"Column {name!r} has levels with spaces around them, such as {some(padded, 3)}.")
+    if len(spellings) > 2 and name in levels:
+        warn(f"Column {name!r} has its own name as a level; a row may repeat the header.")
+
+
+def warn_if_not_categories(name: Name, levels: Sequence[Any], cells: int) -> None:
+    """Warn of an identifier, or of dates left as text."""
+    if len(levels) > 2 and all(isinstance(x, str) and _DATE.fullmatch(fold(x)) for x in levels):
+        warn(
+            f"Column {name!r} looks like dates as text, such as {levels[0]!r}, and is taken as "
+            f"nominal. Parse the dates, or pass nominal=[{name!r}]."
+        )
+    elif len(levels) >= max(10, 0.9 * cells):
+        warn(
+            f"Column {name!r} has {len(levels)} levels in {cells} rows, like an identifier, and a "
+            f"tree can learn it by heart. Pass drop=[{name!r}], or nominal=[{name!r}] to keep it."
+        )
+
+
+def _null_option(marker: str) -> str:
+    return f"na_values=[{marker!r}] (pandas) or null_values=[{marker!r}] (polars)"

@@ -1,0 +1,77 @@
+"""Taking a table apart into named columns, whichever library holds it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from functree.common import Name
+from functree.errors import DataError, some
+
+
+def has_names(table: Any) -> bool:
+    """Whether a table names its columns, unlike an array or a list of lists."""
+    if isinstance(table, list | tuple):
+        return bool(table) and isinstance(table[0], Mapping)
+    return isinstance(table, Mapping) or hasattr(table, "columns")
+
+
+def table_columns(table: Any) -> tuple[dict[Name, Any], int]:
+    """The cells of each column, and the number of rows. An array's columns are named 0, 1, ..."""
+    pairs = _named_columns(table)
+    names = [name.item() if isinstance(name, np.generic) else name for name, _ in pairs]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise DataError(f"The table has duplicate column names: {some(repeated)}. Rename them.")
+    columns = {name: cells for name, (_, cells) in zip(names, pairs, strict=True)}
+    for name, cells in columns.items():
+        if isinstance(cells, str) or not hasattr(cells, "__len__"):
+            raise DataError(
+                f"Column {name!r} must be a sequence of cells, not {some([cells])}. "
+                "To give one row as a dict, put it in a list."
+            )
+    by_length = {len(cells): name for name, cells in columns.items()}
+    if len(by_length) > 1:
+        lengths = " and ".join(f"{name!r} has {length}" for length, name in by_length.items())
+        raise DataError(f"The columns have unequal lengths: {lengths} rows.")
+    return columns, next(iter(by_length), len(table))
+
+
+def _named_columns(table: Any) -> list[tuple[Name, Any]]:
+    if hasattr(table, "toarray"):
+        raise DataError("Sparse matrices are not supported; make it dense with .toarray().")
+    if isinstance(table, Mapping):
+        return list(table.items())
+    if isinstance(table, list | tuple) and has_names(table):
+        names = dict.fromkeys(name for row in table for name in row)
+        return [(name, [row.get(name) for row in table]) for name in names]
+    if isinstance(table, np.ndarray | list | tuple):
+        return _array_columns(table)
+    import narwhals as nw
+
+    if nw.dependencies.is_pandas_like_dataframe(table):
+        return list(table.items())  # Only pandas allows names that are not text.
+    if nw.dependencies.is_pyarrow_table(table):
+        return list(zip(table.column_names, table.columns, strict=True))
+    frame = nw.from_native(table, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        return [(series.name, series) for series in frame.iter_columns()]
+    if hasattr(table, "__array__"):
+        return _array_columns(np.asarray(table))
+    raise DataError(
+        f"A table is a data frame, a dict of columns, a list of rows or an array, not "
+        f"{type(table).__name__}. Read a file with pandas or polars; collect a lazy frame."
+    )
+
+
+def _array_columns(table: Any) -> list[tuple[Name, Any]]:
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        return [(name, table[name]) for name in table.dtype.names]
+    # As objects, numbers that stand beside text in a list of rows stay numbers.
+    array = table if isinstance(table, np.ndarray) else np.array(table, object)
+    if not len(array.shape) or (array.ndim != 2 and len(array)):
+        raise DataError(
+            f"An array must be rows by columns, all rows of equal length, not of shape "
+            f"{array.shape}. Use reshape(-1, 1) for one column, or reshape(1, -1) for one row."
+        )
+    return list(enumerate((array.A if isinstance(array, np.matrix) else array).T))
