@@ -1,0 +1,1 @@
+"""Nodes, predicates, the recursion schemes, prediction and editing."""

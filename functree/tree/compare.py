@@ -1,0 +1,97 @@
+"""Comparing trees, and the subtrees within one."""
+
+import math
+from collections.abc import Hashable
+
+import numpy as np
+
+from functree.common import TOLERANCE
+from functree.tree.nodes import Leaf, Tree, check_tree
+from functree.tree.walk import Path, fold, paths
+
+
+def equivalent(a: Tree, b: Tree) -> bool:
+    """Whether two trees have the same shape and tests, and like predictions and shares of weight.
+
+    Numbers may differ by a relative 1e-9; `==` is exact.
+
+    >>> data = ft.datasets.weather()
+    >>> a, b = ft.cart(data), ft.cart(data.reweight(data.weights / 3))
+    >>> ft.equivalent(a, b), a == b
+    (True, False)
+    """
+    return first_difference(a, b) is None
+
+
+def first_difference(a: Tree, b: Tree) -> Path | None:
+    """The path of the first node, in preorder, at which two trees are not `equivalent`.
+
+    >>> tree = ft.id3(ft.datasets.watermelon_2())
+    >>> ft.first_difference(tree, ft.cut(tree, (0, 1)))
+    (0, 1)
+    """
+    check_tree(a, "a")
+    check_tree(b, "b")
+    for (path, x), (_, y) in zip(paths(a), paths(b), strict=False):
+        if not (
+            len(x.children) == len(y.children)
+            and getattr(x, "predicate", None) == getattr(y, "predicate", None)
+            and _close(x.weight / (a.weight or 1), y.weight / (b.weight or 1))
+            and _say_the_same(x.leaf, y.leaf)
+        ):
+            return path
+    return None
+
+
+def _close(a: float, b: float) -> bool:
+    return math.isclose(a, b, rel_tol=TOLERANCE)
+
+
+def _say_the_same(a: Leaf, b: Leaf) -> bool:
+    if a.schema.task != b.schema.task:
+        return False
+    if a.schema.classes:
+        classes = tuple({*a.schema.classes, *b.schema.classes})
+        shares = [[count / (x.weight or 1) for count in x.counts_in(classes)] for x in (a, b)]
+        return a.prediction == b.prediction and all(map(_close, *shares))
+    if callable(a.prediction) or callable(b.prediction):
+        return bool(a.prediction == b.prediction)
+    if not a.weight:
+        return True  # It answers as its parent, which has been compared.
+    # A mean near zero carries the rounding error of the values that it came from.
+    spread = math.sqrt(a.loss / a.weight)
+    return np.shape(a.prediction) == np.shape(b.prediction) and np.allclose(
+        a.prediction, b.prediction, TOLERANCE, 1e-12 * spread
+    )
+
+
+def repeated_subtrees(tree: Tree) -> tuple[tuple[Path, ...], ...]:
+    """The paths of subtrees that have the same tests and predictions, grouped, largest first.
+
+    Repeats that lie wholly inside larger repeats are left out. Many repeats suggest that the
+    tests on offer cannot express the concept.
+
+    >>> ask = ft.Split(ft.Threshold("b", 0), [ft.Leaf("no"), ft.Leaf("yes")])
+    >>> other = ft.Split(ft.Threshold("c", 0), [ask, ft.Leaf("yes")])
+    >>> ft.repeated_subtrees(ft.Split(ft.Threshold("a", 0), [ask, other]))
+    (((0,), (1, 0)),)
+    """
+    shapes: dict[Hashable, int] = {}
+    shape_of: dict[int, int] = {}
+
+    def number(node: Tree, below: tuple[int, ...]) -> int:
+        key = (node.prediction if isinstance(node, Leaf) else node.predicate, below)
+        shape_of[id(node)] = shapes.setdefault(key, len(shapes))
+        return shape_of[id(node)]
+
+    fold(number, tree)
+    places: dict[int, list[Path]] = {}
+    sizes = {}
+    for path, node in paths(tree):
+        if node.children:
+            places.setdefault(shape_of[id(node)], []).append(path)
+            sizes[path] = node.size
+    groups = [tuple(group) for group in places.values() if len(group) > 1]
+    repeated = {path for group in groups for path in group}
+    outermost = [group for group in groups if any(path[:-1] not in repeated for path in group)]
+    return tuple(sorted(outermost, key=lambda group: -sizes[group[0]]))

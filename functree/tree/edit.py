@@ -1,0 +1,151 @@
+"""Editing. Each function returns a new tree, which shares all that it left alone."""
+
+from collections.abc import Callable, Sequence
+
+from attrs import evolve
+
+from functree.data.rows import read_labelled
+from functree.data.targets import Target
+from functree.data.view import Predicate, View, check_view
+from functree.errors import ArgumentError, call, check_callable, check_number, part_name, some
+from functree.tree.nodes import Leaf, Split, Tree, check_tree
+from functree.tree.walk import Fork, unfold, with_children
+
+Learner = Callable[[View], Tree]
+Refitting = tuple[Tree, View, Leaf | None]
+
+
+def subtree(tree: Tree, path: Sequence[int]) -> Tree:
+    """The node that these branches lead to.
+
+    >>> ft.subtree(ft.id3(ft.datasets.watermelon_2()), (0, 1)).predicate.feature
+    'colour'
+    """
+    return lineage(tree, path)[-1]
+
+
+def replace(tree: Tree, path: Sequence[int], new: Tree) -> Tree:
+    """Put another subtree at a path. The nodes above keep their weights; `refit` renews them.
+
+    >>> tree = ft.cart(ft.datasets.weather(), max_depth=1)
+    >>> ft.replace(tree, [0], ft.Leaf("no", weight=10)).children[0].prediction
+    'no'
+    """
+    *above, _ = lineage(tree, path)
+    check_tree(new, "new")
+    if above and new.schema.task != tree.schema.task:
+        raise ArgumentError(
+            f"The tree is for {tree.schema.task}, but new is for {new.schema.task}."
+        )
+    if above:
+        new.leaf.counts_in(tree.schema.classes)  # Refuses a class that the tree lacks.
+    for node, branch in zip(above[::-1], path[::-1], strict=True):
+        new = with_children(node, (*node.children[:branch], new, *node.children[branch + 1 :]))
+    return new
+
+
+def cut(tree: Tree, path: Sequence[int]) -> Tree:
+    """Make the node at a path a leaf.
+
+    >>> len(ft.leaves(ft.cut(ft.id3(ft.datasets.watermelon_2()), [0])))
+    4
+    """
+    return replace(tree, path, subtree(tree, path).leaf)
+
+
+def refit(tree: Tree, view: View, *, target: Target | None = None) -> Tree:
+    """Keep the tests, and summarise every node afresh on these rows.
+
+    A leaf that no row reaches answers as its parent. `target` changes what the leaves say.
+
+    >>> by_hand = ft.Split(ft.Threshold("humidity", 80), [ft.Leaf("yes"), ft.Leaf("yes")])
+    >>> print(ft.refit(by_hand, ft.datasets.weather()))
+    all rows (weight 14, errors 5)
+    |  humidity <= 80 -> yes (weight 7, errors 1)
+    |  humidity > 80 -> no (weight 7, errors 3)
+    """
+    seed: Refitting = (tree, rows_for(tree, view).as_root(target), None)
+    return unfold(refit_step, seed)
+
+
+def refit_step(seed: Refitting) -> Tree | Fork[Refitting]:
+    """Refit one node, given its rows and its parent."""
+    node, view, parent = seed
+    leaf = Leaf.of(view, parent)
+    if isinstance(node, Leaf):
+        return leaf
+    parts = view.partition(node.predicate, count=len(node.children))
+    seeds: list[Refitting] = [
+        (child, part, leaf) for child, part in zip(node.children, parts, strict=True)
+    ]
+    return Fork(node.predicate, seeds, leaf)
+
+
+def rows_for(tree: Tree, view: View) -> View:
+    """Check a view against a tree, and give it the schema that the tree's new nodes should have."""
+    check_tree(tree)
+    checked = read_labelled("view", view, tree.schema)
+    if not tree.schema.features:  # Written by hand, so the view knows more than the tree.
+        return view.as_root(tree.schema.target)
+    same = checked.schema.classes == tree.schema.classes
+    schema = tree.schema if same else evolve(tree.schema, classes=checked.schema.classes)
+    return evolve(checked, schema=schema)
+
+
+def view_at(tree: Tree, view: View, path: Sequence[int]) -> View:
+    """The rows of a view that reach the node at a path, unknown ones in fractions.
+
+    >>> data = ft.datasets.watermelon_2()
+    >>> ft.view_at(ft.id3(data), data, (0, 1))["id"]
+    array([6, 8, 15], dtype=object)
+    """
+    *above, _ = lineage(tree, path)
+    view = read_labelled("view", view, tree.schema)
+    for node, branch in zip(above, path, strict=True):
+        assert isinstance(node, Split)
+        view = view.partition(node.predicate, shares=node.shares)[branch]
+    return view
+
+
+def force(view: View, predicate: Predicate, learner: Learner) -> Tree:
+    """Split the rows by a predicate of your choice, and let a learner grow each branch.
+
+    The learner counts depth from the branch. To force a split lower down, `replace` the node with
+    `force(view_at(tree, view, path), ...)`.
+
+    >>> tree = ft.force(ft.datasets.weather(), ft.Levels.each("windy", [False, True]), ft.id3)
+    >>> tree.predicate.feature, ft.depth(tree) > 1
+    ('windy', True)
+    """
+    check_view("view", view)
+    check_callable("predicate", predicate)
+    parts = view.partition(predicate)
+    grown = {branch: learn(learner, part) for branch, part in enumerate(parts) if len(part)}
+    target = next(iter(grown.values())).schema.target  # The learner may have brought its own.
+    leaf = Leaf.of(view.as_root(target))
+    children = [grown.get(b) or Leaf.of(part.as_root(target), leaf) for b, part in enumerate(parts)]
+    return Split(predicate, children, leaf)
+
+
+def learn(learner: Learner, view: View) -> Tree:
+    """Call a learner, and check what it returns."""
+    check_callable("learner", learner)
+    tree = call("learner", learner, view)
+    check_tree(tree, f"The result of the learner {part_name(learner)}")
+    return tree
+
+
+def lineage(tree: Tree, path: Sequence[int]) -> list[Tree]:
+    """The nodes from the root to the end of a path."""
+    check_tree(tree)
+    if isinstance(path, str) or not isinstance(path, Sequence):
+        raise ArgumentError(f"path must be a sequence of branch numbers, not {path!r}.")
+    line = [tree]
+    for branch in path:
+        if not (children := line[-1].children):
+            raise ArgumentError(
+                f"The path ({some(path)}) meets a leaf after {len(line) - 1} steps."
+            )
+        check_number(f"Step {len(line)} of the path", branch, 0, len(children) - 1, whole=True)
+        line.append(children[branch])
+    return line

@@ -1,0 +1,271 @@
+"""`Leaf` and `Split`: a tree is a value, whatever its depth."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import Factory, field, frozen
+
+from functree.common import as_tuple
+from functree.data.cells import family, sort_levels
+from functree.data.schema import Schema
+from functree.data.targets import Majority, Mean
+from functree.data.view import Predicate, View
+from functree.errors import ArgumentError, PartError, check_callable, check_number, some
+
+
+class _Node:
+    # `_flat` is prediction's cache. It is no attrs field, so it is no part of the value.
+    __slots__ = ("_flat",)
+
+    def __str__(self) -> str:
+        from functree.show.text import to_text
+
+        return to_text(self)  # type: ignore[arg-type]
+
+    def _repr_html_(self) -> str:
+        from functree.show.html import to_html
+
+        return to_html(self)  # type: ignore[arg-type]
+
+
+def _own_schema(leaf: "Leaf") -> Schema:
+    check_number("A leaf's weight", leaf.weight, below=True)
+    check_number("A leaf's loss", leaf.loss)
+    if isinstance(leaf.prediction, float | tuple) or callable(leaf.prediction):
+        return Schema((), (), Mean())
+    if family(leaf.prediction) in ("dict", "list", "ndarray", "NoneType"):
+        raise ArgumentError(
+            f"A leaf predicts a label or a float, not {leaf.prediction!r}. "
+            "To give its weight by class, use Leaf.from_counts."
+        )
+    return Schema((), (leaf.prediction,), Majority())
+
+
+def _all_in_own_class(leaf: "Leaf") -> tuple[float, ...]:
+    classes = leaf.schema.classes
+    if classes and leaf.loss:
+        raise ArgumentError("A leaf with errors needs its weight by class: use Leaf.from_counts.")
+    return tuple(float(leaf.weight) * (label == leaf.prediction) for label in classes)
+
+
+@frozen
+class Leaf(_Node):
+    """A prediction, with the weight, the total loss and the weight by class of its training rows.
+
+    Written by hand it needs only the prediction: a float for regression, or else a label.
+
+    >>> ft.Leaf("yes").weight
+    1.0
+    >>> print(ft.Leaf.from_counts({"yes": 3, "no": 1}))
+    all rows -> yes (weight 4, errors 1)
+    """
+
+    prediction: Any
+    weight: float = 1.0
+    loss: float = 0.0
+    schema: Schema = field(default=Factory(_own_schema, takes_self=True), repr=False)
+    counts: tuple[float, ...] = Factory(_all_in_own_class, takes_self=True)
+
+    @classmethod
+    def of(cls, view: View, parent: "Leaf | None" = None) -> "Leaf":
+        """Summarise a view's rows. A leaf that has none answers as its parent."""
+        if len(view.rows):
+            prediction, weight, loss, counts = view.summary
+            if weight or parent is None:
+                return cls(prediction, weight, loss, view.schema, counts)
+        if parent is None:
+            raise ArgumentError("A leaf of no rows needs a parent to answer for it.")
+        return cls(parent.prediction, 0.0, 0.0, view.schema, (0.0,) * len(view.schema.classes))
+
+    @classmethod
+    def from_counts(cls, counts: Mapping[Any, float], schema: Schema | None = None) -> "Leaf":
+        """Make a leaf from its weight by class."""
+        schema = schema or Schema((), sort_levels(counts), Majority())
+        for label, count in counts.items():
+            check_number(f"The weight of class {label!r}", count, below=True)
+        known = counts.keys() <= set(schema.classes)
+        if not (isinstance(schema.target, Majority) and schema.classes and known):
+            raise ArgumentError(f"The classes are {some(schema.classes)}, not {some(counts)}.")
+        weights = np.array([counts.get(label, 0) for label in schema.classes], float)
+        prediction, weight, loss, by_class = schema.target.from_counts(weights, schema.classes)
+        return cls(prediction, weight, loss, schema, by_class)
+
+    @property
+    def leaf(self) -> "Leaf":
+        """Itself, so that `node.leaf` is any node cut down to a leaf."""
+        return self
+
+    @property
+    def children(self) -> tuple["Tree", ...]:
+        """A leaf has none."""
+        return ()
+
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return 1
+
+    def counts_in(self, classes: Sequence[Any]) -> tuple[float, ...]:
+        """The weight in each of the given classes; a hand-written leaf may list other ones."""
+        if classes is self.schema.classes:
+            return self.counts
+        by_label = dict(zip(self.schema.classes, self.counts, strict=True))
+        if stray := [x for x, count in by_label.items() if count and x not in classes]:
+            raise ArgumentError(f"A leaf has class {some(stray)}, but its tree {some(classes)}.")
+        return tuple(by_label.get(label, 0.0) for label in classes)
+
+
+def _pooled(split: "Split") -> Leaf:
+    """The leaf that holds all the rows of a hand-written split's children."""
+    split.check()
+    leaves = [child.leaf for child in split.children]
+    if len({leaf.schema.task for leaf in leaves}) > 1:
+        mixed = some(leaf.prediction for leaf in leaves)
+        raise ArgumentError(f"The leaves mix labels and floats: {mixed}. Write 1.0 for regression.")
+    schema = next((leaf.schema for leaf in leaves if leaf.schema.features), leaves[0].schema)
+    if schema.classes:
+        if not schema.features and any(leaf.schema != schema for leaf in leaves):
+            classes = sort_levels({label for leaf in leaves for label in leaf.schema.classes})
+            schema = Schema((), classes, schema.target)
+        counts = np.sum([leaf.counts_in(schema.classes) for leaf in leaves], axis=0)
+        return Leaf.from_counts(dict(zip(schema.classes, counts.tolist(), strict=True)), schema)
+    if schema.target != Mean() or not all(isinstance(x.prediction, float) for x in leaves):
+        raise ArgumentError("These children do not tell what the split would predict: pass leaf=.")
+    weight = math.fsum(leaf.weight for leaf in leaves)
+    mean = math.fsum(leaf.prediction * leaf.weight / (weight or 1) for leaf in leaves)
+    loss = math.fsum(leaf.loss + leaf.weight * (leaf.prediction - mean) ** 2 for leaf in leaves)
+    return Leaf(mean, weight, loss, schema)
+
+
+@frozen(eq=False, repr=False, getstate_setstate=False)
+class Split(_Node):
+    """A predicate and one child for each of its branches.
+
+    `leaf` is what the node would be if it were cut: it gives the node's `prediction`, `weight`,
+    `loss`, `counts` and `schema`. Left out, it is pooled from the children. `size` is the number
+    of nodes.
+
+    >>> tree = ft.Split(ft.Threshold("age", 17.5), (ft.Leaf("child"), ft.Leaf("adult", weight=3)))
+    >>> match tree:
+    ...     case ft.Split(ft.Threshold(feature, value), (ft.Leaf(first), _)):
+    ...         print(feature, value, first, tree.prediction)
+    age 17.5 child adult
+    """
+
+    predicate: Predicate
+    children: tuple["Tree", ...] = field(converter=as_tuple)
+    leaf: Leaf = Factory(_pooled, takes_self=True)
+    size: int = field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.check()
+        object.__setattr__(self, "size", 1 + sum([child.size for child in self.children]))
+
+    def check(self) -> None:
+        """Require one tree for each branch of the predicate."""
+        check_callable("A split's predicate", self.predicate)
+        for child in self.children:
+            check_tree(child, "A split's child")
+        count = len(self.children)
+        if count < 2 or count != getattr(self.predicate, "branches", count):
+            raise ArgumentError(
+                f"A split needs one child for each branch, and two at least, but "
+                f"{self.predicate!r} was given {count}."
+            )
+
+    @property
+    def prediction(self) -> Any:
+        """What the node would predict as a leaf."""
+        return self.leaf.prediction
+
+    @property
+    def weight(self) -> float:
+        """The weight of the training rows that reach the node."""
+        return self.leaf.weight
+
+    @property
+    def loss(self) -> float:
+        """The total training loss that the node would have as a leaf."""
+        return self.leaf.loss
+
+    @property
+    def counts(self) -> tuple[float, ...]:
+        """The training weight by class."""
+        return self.leaf.counts
+
+    @property
+    def schema(self) -> Schema:
+        """The features, the classes and the target."""
+        return self.leaf.schema
+
+    @property
+    def shares(self) -> list[float]:
+        """The share of an unknown row that each branch takes: its share of the training weight."""
+        total = math.fsum([child.weight for child in self.children])
+        return [c.weight / total if total else 1 / len(self.children) for c in self.children]
+
+    # The generated versions of these recurse, and overflow the stack at a depth of some hundreds.
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Split):
+            return NotImplemented
+        return self is other or (self.size == other.size and _parts(self) == _parts(other))
+
+    def __hash__(self) -> int:
+        return hash(_parts(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return assemble, (_parts(self),)
+
+    def __repr__(self) -> str:
+        pieces: list[str] = []
+        pending: list[Tree | str] = [self]
+        while pending:
+            item = pending.pop()
+            if isinstance(item, Split):
+                pieces.append(f"Split(predicate={item.predicate!r}, children=(")
+                pending.append(f"), leaf={item.leaf!r})")
+                pending += [x for child in reversed(item.children) for x in (child, ", ")][:-1]
+            else:
+                pieces.append(item if isinstance(item, str) else repr(item))
+        return "".join(pieces)
+
+
+Tree: TypeAlias = Leaf | Split
+Part = tuple[Leaf, Predicate | None, int]
+
+
+def nodes(tree: Tree) -> Iterator[Tree]:
+    """Every node, in preorder: a parent first, and then its children from first to last.
+
+    >>> [node.weight for node in ft.nodes(ft.cart(ft.datasets.weather(), max_depth=1))]
+    [14.0, 10.0, 4.0]
+    """
+    check_tree(tree)
+    pending = [tree]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += node.children[::-1]
+
+
+def _parts(tree: Tree) -> tuple[Part, ...]:
+    return tuple((n.leaf, getattr(n, "predicate", None), len(n.children)) for n in nodes(tree))
+
+
+def assemble(parts: Sequence[Part]) -> Tree:
+    """Build a tree from the `(leaf, predicate, number of children)` of its nodes in preorder."""
+    built: list[Tree] = []
+    for leaf, predicate, count in reversed(parts):
+        children = [built.pop() for _ in range(count)]
+        built.append(leaf if predicate is None else Split(predicate, children, leaf))
+    (tree,) = built
+    return tree
+
+
+def check_tree(tree: object, name: str = "tree") -> None:
+    """Require a tree."""
+    if not isinstance(tree, _Node):
+        raise PartError(f"{name} must be a Leaf or a Split, not {type(tree).__name__}.")

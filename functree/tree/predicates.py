@@ -1,0 +1,296 @@
+"""The built-in tests.
+
+A predicate is any function from a view to the branch of each row, with -1 for unknown; a boolean
+result means branches 0 and 1. It may also have:
+
+- `branches`: how many it has, if not two;
+- `feature`, or `features` if there are several: the columns that it reads;
+- `describe(branch, schema)`: the condition of one branch, in words.
+"""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import pairwise
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import field, frozen
+
+from functree.common import Floats, Ints, Name, lazy
+from functree.data.cells import Measures, as_labels
+from functree.data.formulas import name_text
+from functree.data.schema import Schema
+from functree.data.view import Predicate, View
+from functree.errors import ArgumentError, DataError, check_number, part_name, some
+from functree.tree.numbers import number_text
+
+
+def _a_cut(value: float) -> float:
+    if type(value) is not float or value != value:
+        check_number("A threshold", value, -math.inf)
+    return float(value)
+
+
+def _side(values: Floats, cut: float) -> Ints:
+    side: Ints = np.subtract(values > cut, np.isnan(values), dtype=np.intp)
+    return side
+
+
+@frozen
+class Threshold:
+    """x <= value takes the first branch, and x > value the second.
+
+    `margin` is the distance to the nearest training value. It only tells printing how far it may
+    round, and is ignored by `==`.
+
+    >>> ft.Threshold("humidity", 80)(ft.datasets.weather())[:4]
+    array([1, 1, 1, 1])
+    """
+
+    branches: ClassVar[int] = 2
+    feature: Name
+    value: float = field(converter=_a_cut)
+    margin: float = field(default=0.0, eq=False, repr=False, kw_only=True)
+
+    def __call__(self, view: View) -> Ints:
+        return _side(view.numbers(self.feature), self.value)
+
+    def describe(self, branch: int, schema: Schema) -> str:
+        """The condition of one branch."""
+        value = number_text(self.value, schema.feature(self.feature).unit, self.margin)
+        return f"{name_text(self.feature)} {('<=', '>')[branch]} {value}"
+
+
+def _cuts(values: Iterable[float]) -> tuple[float, ...]:
+    cuts = tuple(map(_a_cut, values))
+    if not cuts or any(low >= high for low, high in pairwise(cuts)):
+        raise ArgumentError(f"Intervals needs cuts that increase, not ({some(cuts)}).")
+    return cuts
+
+
+@frozen
+class Intervals:
+    """Branch b holds cuts[b - 1] < x <= cuts[b]. `margin` is as in `Threshold`.
+
+    >>> ft.Intervals("humidity", [70, 90])(ft.datasets.weather())[:5]
+    array([1, 1, 1, 2, 1])
+    """
+
+    feature: Name
+    cuts: tuple[float, ...] = field(converter=_cuts)
+    margin: float = field(default=0.0, eq=False, repr=False, kw_only=True)
+
+    @property
+    def branches(self) -> int:
+        """One more than there are cuts."""
+        return len(self.cuts) + 1
+
+    def __call__(self, view: View) -> Ints:
+        values = view.numbers(self.feature)
+        return np.where(np.isnan(values), -1, np.searchsorted(self.cuts, values))
+
+    def describe(self, branch: int, schema: Schema) -> str:
+        """The condition of one branch."""
+        unit, name = schema.feature(self.feature).unit, name_text(self.feature)
+        cuts = [number_text(cut, unit, self.margin) for cut in self.cuts]
+        if branch == len(cuts):
+            return f"{name} > {cuts[-1]}"
+        return f"{cuts[branch - 1]} < " * (branch > 0) + f"{name} <= {cuts[branch]}"
+
+
+def _groups(groups: Iterable[Iterable[Hashable]]) -> tuple[tuple[Hashable, ...], ...]:
+    groups = list(groups)
+    if any(isinstance(group, str) or not isinstance(group, Iterable) for group in groups):
+        raise ArgumentError("Levels takes a list of levels for each branch; see Levels.each.")
+    return tuple(map(tuple, groups))
+
+
+@frozen(slots=False)
+class Levels:
+    """Branch b holds the levels in groups[b]. A level that is in no group is unknown.
+
+    >>> weather = ft.datasets.weather()
+    >>> ft.Levels("outlook", [["sunny", "rainy"], ["overcast"]])(weather)[:4]
+    array([0, 0, 1, 0])
+    >>> ft.Levels.each("outlook", ["sunny", "rainy"])(weather)[:4]
+    array([ 0,  0, -1,  1])
+    """
+
+    feature: Name
+    groups: tuple[tuple[Hashable, ...], ...] = field(converter=_groups)
+
+    def __attrs_post_init__(self) -> None:
+        if len(self._branch_of) < sum(map(len, self.groups)):
+            raise ArgumentError(
+                f"A level of {self.feature!r} is listed twice: {some(self.groups)}."
+            )
+
+    @classmethod
+    def each(cls, feature: Name, levels: Iterable[Hashable]) -> "Levels":
+        """One branch for each level."""
+        return cls(feature, [(level,) for level in levels])
+
+    @property
+    def branches(self) -> int:
+        """One for each group."""
+        return len(self.groups)
+
+    @lazy
+    def _branch_of(self) -> dict[Hashable, int]:
+        return {level: branch for branch, group in enumerate(self.groups) for level in group}
+
+    def __call__(self, view: View) -> Ints:
+        feature, branch_of = view.feature(self.feature), self._branch_of
+        if feature.kind == "continuous":
+            labels = as_labels(Measures(view.numbers(self.feature)))
+            levels, codes = labels.levels, labels.codes
+            if levels and any(isinstance(level, str) for level in branch_of):
+                raise DataError(f"Column {self.feature!r} has numbers, not {some(branch_of, 3)}.")
+        else:
+            levels, codes = feature.levels, view.codes(self.feature)
+        if len(codes) < len(levels):  # Deep in a tree, rows are fewer than levels.
+            found = [
+                branch_of.get(levels[code], -1) if code >= 0 else -1 for code in codes.tolist()
+            ]
+            return np.array(found, np.intp)
+        return np.array([*(branch_of.get(level, -1) for level in levels), -1]).take(codes)
+
+    def describe(self, branch: int, schema: Schema) -> str:
+        """The condition of one branch."""
+        group, name = self.groups[branch], name_text(self.feature)
+        if len(group) == 1:
+            return f"{name} = {group[0]}"
+        return f"{name} in {{{', '.join(map(str, group))}}}"
+
+
+@frozen
+class IsMissing:
+    """A known value takes the first branch, and a missing one the second.
+
+    >>> ft.IsMissing("colour")(ft.datasets.watermelon_2a())[:3]
+    array([1, 0, 0])
+    """
+
+    branches: ClassVar[int] = 2
+    feature: Name
+
+    def __call__(self, view: View) -> Ints:
+        return view.unknown(self.feature).astype(np.intp)
+
+    def describe(self, branch: int, schema: Schema) -> str:
+        """The condition of one branch."""
+        return f"{name_text(self.feature)} is {('known', 'missing')[branch]}"
+
+
+@frozen
+class MissingTo:
+    """Another predicate, whose unknown rows all take one branch instead of a share of each.
+
+    >>> green = ft.Levels("colour", [["green"], ["dark", "pale"]])
+    >>> ft.MissingTo(green, 0)(ft.datasets.watermelon_2a())[:3]
+    array([0, 1, 1])
+    """
+
+    predicate: Predicate
+    branch: int = field()
+
+    @branch.validator
+    def _check(self, _: object, branch: int) -> None:
+        check_number("MissingTo: branch", branch, 0, self.branches - 1, whole=True)
+
+    @property
+    def branches(self) -> int:
+        """As many as the inner predicate has."""
+        return getattr(self.predicate, "branches", 2)
+
+    @property
+    def feature(self) -> Name:
+        """The inner predicate's feature, if it has just one."""
+        return self.predicate.feature  # type: ignore[attr-defined,no-any-return]
+
+    @property
+    def features(self) -> tuple[Name, ...]:
+        """The columns that the inner predicate reads."""
+        return features_of(self.predicate)
+
+    def __call__(self, view: View) -> Ints:
+        branches = view.branches(self.predicate, self.branches)
+        return np.where(branches < 0, self.branch, branches)
+
+    def describe(self, branch: int, schema: Schema) -> str:
+        """The condition of one branch."""
+        return describe(self.predicate, branch, schema) + " or missing" * (branch == self.branch)
+
+
+def _terms(
+    terms: Mapping[Any, float] | Iterable[tuple[Name, float]],
+) -> tuple[tuple[Name, float], ...]:
+    pairs = [(name, float(weight)) for name, weight in dict(terms).items() if weight != 0]
+    if not pairs or not all(math.isfinite(weight) for _, weight in pairs):
+        raise ArgumentError(f"Linear needs finite coefficients, not all zero, not {some(pairs)}.")
+    return tuple(pairs)
+
+
+@frozen
+class Linear:
+    """w . x <= value takes the first branch. A row that lacks one of the inputs is unknown.
+
+    `terms` pairs columns with coefficients, in the columns' own units. Zero terms are left out.
+
+    >>> line = ft.Linear({"density": -0.8, "sugar": -0.044, "id": 0}, -0.313)
+    >>> data = ft.datasets.watermelon_3a()
+    >>> line.describe(0, data.schema)
+    '-0.8 * density - 0.044 * sugar <= -0.313'
+    >>> data["id"][line(data) == 1]
+    array([10, 11, 12, 15], dtype=object)
+    """
+
+    branches: ClassVar[int] = 2
+    terms: tuple[tuple[Name, float], ...] = field(converter=_terms)
+    value: float = field(converter=_a_cut)
+    margin: float = field(default=0.0, eq=False, repr=False, kw_only=True)
+
+    @property
+    def features(self) -> tuple[Name, ...]:
+        """The columns that have a term."""
+        return tuple(name for name, _ in self.terms)
+
+    def project(self, view: View) -> Floats:
+        """w . x for each row."""
+        # Term by term, in a fixed order: `X @ w` rounds one way alone and another in a batch.
+        total = np.zeros(len(view))
+        with np.errstate(invalid="ignore", over="ignore"):
+            for name, weight in self.terms:
+                total += weight * view.numbers(name)
+        return total
+
+    def __call__(self, view: View) -> Ints:
+        return _side(self.project(view), self.value)
+
+    def describe(self, branch: int, schema: Schema) -> str:
+        """The condition of one branch, with coefficients rounded as far as the margin allows."""
+        room = self.margin / abs(self.value) if self.margin and self.value else self.margin
+        text = ""
+        for name, weight in self.terms:
+            size = number_text(abs(weight), None, abs(weight) * room)
+            sign = ("-" * (weight < 0)) if not text else (" - " if weight < 0 else " + ")
+            text += sign + f"{size} * " * (size != "1") + name_text(name)
+        return f"{text} {('<=', '>')[branch]} {number_text(self.value, None, self.margin)}"
+
+
+def describe(predicate: Predicate, branch: int, schema: Schema) -> str:
+    """Put one branch of any predicate in words.
+
+    >>> ft.describe(ft.Threshold("age", 17.5), 1, ft.Leaf("adult").schema)
+    'age > 17.5'
+    """
+    if hasattr(predicate, "describe"):
+        return str(predicate.describe(branch, schema))
+    return f"{part_name(predicate)} = {branch}"
+
+
+def features_of(predicate: Predicate) -> tuple[Name, ...]:
+    """The columns that a predicate says it reads."""
+    if hasattr(predicate, "feature"):
+        return (predicate.feature,)
+    return tuple(getattr(predicate, "features", ()))
