@@ -1,0 +1,75 @@
+"""Absolute error, with median leaves."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import frozen
+
+from functree.common import TOLERANCE, Floats
+from functree.criteria.base import Scorer
+from functree.criteria.table import Table
+from functree.data.targets import Mean
+from functree.data.view import View
+from functree.errors import PartError
+
+
+@frozen
+class Median(Mean):
+    """The regression target whose leaves give the weighted median, and whose loss is |y - it|.
+
+    Where the weight divides evenly, the median is midway between the two middle values.
+
+    >>> ft.cart(ft.dataset({"x": [1, 1, 1]}, [1.0, 2.0, 60.0]), target=ft.Median()).prediction
+    2.0
+    """
+
+    def fit(self, view: View) -> Any:
+        order = view.y.argsort()
+        below = view.weights[order].cumsum()
+        half = below[-1] / 2
+        middle = below.searchsorted([half * (1 - TOLERANCE), half * (1 + TOLERANCE)])
+        return float(view.y[order[middle]].mean())
+
+    def losses(self, prediction: Any, view: View) -> Floats:
+        errors: Floats = abs(view.y - prediction)
+        return errors
+
+
+@frozen(repr=False)
+class absolute_error(Scorer):
+    """The fall in mean absolute deviation from the median. It brings `Median` leaves with it.
+
+    No fixed set of sums gives a median, so a threshold search takes time rows x distinct targets.
+
+    >>> data = ft.dataset({"x": [1, 2, 3, 4]}, [0.0, 4.0, 1.0, 9.0], weights=[1, 3, 3, 1])
+    >>> ft.cart(data, criterion=ft.absolute_error()).predicate
+    Threshold(feature='x', value=3.5)
+    """
+
+    target: ClassVar[Median] = Median()
+
+    @property
+    def task(self) -> str:
+        return "regression"
+
+    def scale(self, table: Table) -> float:
+        """The parent's mean absolute deviation."""
+        return self.target.summarise(table.view).loss / table.weight
+
+    def score(self, table: Table) -> Floats:
+        view = table.view
+        if view.schema.task != "regression":
+            raise PartError(f"The criterion {self!r} is for regression, not classification.")
+        # Between two neighbouring targets, the rows on the lighter side cross the gap to reach the
+        # median. So the total deviation is the sum over gaps of gap x min(below, above).
+        values = np.unique(view.y)
+        lows, gaps = values[:-1], np.diff(values)
+        weights = table.weights[..., None]
+        saved = np.zeros(len(table))
+        step = max(1, 200_000 // max(weights.size, len(view) * len(table.tested)))
+        for at in range(0, len(gaps), step):
+            below = table.tally((view.y[:, None] <= lows[at : at + step]) * view.weights[:, None])
+            above = weights - below
+            together = np.minimum(below.sum(axis=1), above.sum(axis=1))
+            saved += (together - np.minimum(below, above).sum(axis=1)) @ gaps[at : at + step]
+        return saved / table.weight

@@ -1,0 +1,255 @@
+"""The table of sums that a criterion scores."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import ArrayLike
+
+from functree.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
+from functree.data.targets import Majority, Mean, Target
+from functree.data.view import Predicate, View
+from functree.errors import ArgumentError, check_number
+
+
+class Table:
+    """Many candidate splits of one node, as a criterion sees them. Its arrays are read-only.
+
+    Most criteria need only `sums`, `weights` and `proportions`, which count the rows whose value
+    is known. `tally` adds up anything else by branch, and `children` gives the views themselves.
+
+    >>> def balance(table):  # A criterion: prefer branches of equal weight.
+    ...     return table.weights.min(axis=-1) / table.weight
+    >>> ft.grow(ft.datasets.weather(), criterion=balance).shares
+    [0.5, 0.5]
+
+    Each kind of search has a subclass. Candidates that test the same thing, and so lack the same
+    rows, form a group. A subclass gives `view`, `tested`, `groups`, `unknown`, `add_up` and
+    `predicate`, and the rest follows.
+    """
+
+    view: View
+    """The node's rows."""
+
+    @property
+    def tested(self) -> Sequence[Name]:
+        """The feature of each group, or None for a test of several."""
+        raise NotImplementedError
+
+    @lazy
+    def groups(self) -> Ints:
+        """The group of each candidate."""
+        return np.arange(len(self.tested))
+
+    @lazy
+    def unknown(self) -> Bools | None:
+        """`(groups, rows)`: which rows each group cannot place, or None if there are none."""
+        return None
+
+    def add_up(self, values: Floats) -> Floats:
+        """Sum `(k, rows)` by branch into a new `(branches, k, candidates)`.
+
+        With the candidates contiguous, a criterion's arithmetic runs along long rows of memory.
+        """
+        raise NotImplementedError
+
+    def predicate(self, candidate: int) -> Predicate:
+        """The test of one candidate."""
+        raise NotImplementedError
+
+    def tally(self, values: ArrayLike) -> Floats:
+        """Sum a number for each known row into `(candidates, branches)`. Weigh them yourself."""
+        values = np.asarray(values, float)
+        if values.shape[:1] != (len(self.view),) or values.ndim > 2:
+            raise ArgumentError(f"tally takes {len(self.view)} rows, not shape {values.shape}.")
+        if values.ndim == 1:
+            return self.add_up(values[None])[:, 0].T
+        return self.add_up(values.T).transpose(2, 0, 1)
+
+    def children(self, candidate: int) -> tuple[View, ...]:
+        """The views that one candidate would make."""
+        return self.view.partition(self.predicate(candidate))
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    @property
+    def target(self) -> Target:
+        """What made the statistics."""
+        return self.view.schema.target
+
+    @lazy
+    def sums(self) -> Floats:
+        """`(candidates, branches, statistics)`: by default, weight by class, or (w, wz, wz^2)."""
+        return read_only(self.add_up(self.view.statistics.T).transpose(2, 0, 1))
+
+    @lazy
+    def weights(self) -> Floats:
+        """`(candidates, branches)`: the known weight."""
+        return read_only(self.target.weight(self.sums))
+
+    @lazy
+    def proportions(self) -> Floats:
+        """`sums` over `weights`. An empty branch has the parent's, so that all are finite."""
+        weights = self.weights[..., None]
+        if weights.all():
+            return read_only(self.sums / weights)
+        own = self.sums / np.where(weights > 0, weights, 1)
+        return read_only(np.where(weights > 0, own, self.parent / self.target.weight(self.parent)))
+
+    @lazy
+    def parent(self) -> Floats:
+        """`(statistics,)`: the sums of all the node's rows, known or not."""
+        return read_only(np.add.reduce(self.view.statistics, axis=0))
+
+    @property
+    def weight(self) -> float:
+        """The node's weight, known or not."""
+        return self.view.weight
+
+    @lazy
+    def missing(self) -> Floats:
+        """`(candidates,)`: the weight whose value is unknown."""
+        if self.unknown is None:
+            return read_only(np.zeros(len(self)))
+        by_group: Floats = self.unknown @ self.view.weights
+        return read_only(by_group.take(self.groups))
+
+    @property
+    def complete(self) -> bool:
+        """Whether every candidate knows every row."""
+        return self.unknown is None
+
+    @lazy
+    def shares(self) -> Floats:
+        """`(candidates, branches)`: each branch's share of the known weight, and of the rest."""
+        return read_only(self.weights / self.weights.sum(axis=-1, keepdims=True))
+
+    @lazy
+    def features(self) -> Array:
+        """`(candidates,)`: the name of the feature tested, or None for a test of several."""
+        return read_only(np.fromiter(self.tested, object).take(self.groups))
+
+    @property
+    def depth(self) -> int:
+        """The node's depth."""
+        return self.view.depth
+
+
+@frozen(slots=False, eq=False, init=False, repr=False)
+class Counts(Table):
+    """A table from plain numbers, `(branches, classes)` or `(candidates, branches, classes)`.
+
+    `unknown` is the weight by class of the rows whose value is missing. For regression, each
+    branch gives (n, sum of y, sum of y^2). There are no rows behind it, so there is no `view`.
+
+    >>> colour = ft.Counts([[2, 2], [4, 2], [0, 4]], unknown=[2, 1])
+    >>> ft.gain(ft.entropy)(colour).round(6)
+    array([0.251966])
+    """
+
+    counts: Floats
+    left_out: Floats
+    task: str
+    level: int
+
+    def __init__(
+        self,
+        counts: ArrayLike,
+        *,
+        unknown: ArrayLike | None = None,
+        task: str = "classification",
+        depth: int = 0,
+    ) -> None:
+        check_number("depth", depth, whole=True)
+        sums = np.array(counts, float, ndmin=3)
+        if np.ndim(counts) not in (2, 3) or not sums.size or not np.isfinite(sums).all():
+            raise ArgumentError("Counts must be finite numbers, a list of them for each branch.")
+        left_out = np.zeros(sums.shape[-1]) if unknown is None else np.array(unknown, float)
+        if left_out.shape != sums.shape[-1:]:
+            raise ArgumentError(f"unknown must be {sums.shape[-1]} numbers, as each branch is.")
+        self.__attrs_init__(read_only(sums), left_out, task, depth)
+        weights = sums[..., :1] if task == "regression" else sums
+        if weights.min() < 0 or not weights.sum(axis=(1, 2)).all():
+            raise ArgumentError("Counts must not be negative, nor all zero.")
+
+    def __repr__(self) -> str:
+        options = f", unknown={self.left_out.tolist()}" * (not self.complete)
+        options += f", task={self.task!r}" * (self.task != "classification")
+        return (
+            f"Counts({self.counts.tolist()}{options}{f', depth={self.level}' * bool(self.level)})"
+        )
+
+    @property
+    def view(self) -> View:  # type: ignore[override]
+        """Plain counts have no rows."""
+        raise ArgumentError("This criterion reads the rows, so plain counts are not enough for it.")
+
+    @property
+    def tested(self) -> Sequence[Name]:
+        return [None] * len(self.counts)
+
+    @property
+    def target(self) -> Target:
+        return Mean() if self.task == "regression" else Majority()
+
+    @lazy
+    def sums(self) -> Floats:
+        return self.counts
+
+    @lazy
+    def parent(self) -> Floats:
+        return read_only(self.counts[0].sum(axis=0) + self.left_out)
+
+    @property
+    def weight(self) -> float:
+        return float(self.target.weight(self.parent))
+
+    @lazy
+    def missing(self) -> Floats:
+        return read_only(np.full(len(self), self.target.weight(self.left_out)))
+
+    @property
+    def complete(self) -> bool:
+        return not self.left_out.any()
+
+    @property
+    def depth(self) -> int:
+        return self.level
+
+
+@frozen(slots=False, eq=False, repr=False)
+class Branchings(Table):
+    """Candidates given outright, as the branch of each row: `(candidates, rows)`, -1 unknown."""
+
+    view: View
+    branches: Ints
+    count: int
+    names: Sequence[Name]
+    make: Callable[[int], Predicate]
+
+    @property
+    def tested(self) -> Sequence[Name]:
+        return self.names
+
+    @lazy
+    def unknown(self) -> Bools | None:
+        return read_only(self.branches < 0) if self.branches.min() < 0 else None
+
+    def add_up(self, values: Floats) -> Floats:
+        size = len(self.branches)
+        bins = ((self.branches + 1) * size + np.arange(size)[:, None]).ravel()
+        cells = (self.count + 1) * size
+        sums = [add_by_bin(bins, np.tile(row, size), cells)[size:] for row in values]
+        return np.array(sums).reshape(len(values), self.count, size).transpose(1, 0, 2)
+
+    def predicate(self, candidate: int) -> Predicate:
+        return self.make(candidate)
+
+    @classmethod
+    def of(cls, view: View, predicates: Sequence[Predicate]) -> "Branchings":
+        """Apply predicates that all have the same number of branches."""
+        count = getattr(predicates[0], "branches", 2)
+        branches = np.array([view.branches(predicate, count) for predicate in predicates])
+        names = [getattr(predicate, "feature", None) for predicate in predicates]
+        return cls(view, branches, count, names, predicates.__getitem__)

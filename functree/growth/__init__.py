@@ -1,0 +1,1 @@
+"""Hunt's algorithm, and the rules that stop it."""

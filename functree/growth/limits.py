@@ -1,0 +1,148 @@
+"""Stop rules that limit depth, weight, rows and gain."""
+
+import math
+
+import numpy as np
+from attrs import field, frozen
+
+from functree.common import TOLERANCE, Bools
+from functree.criteria.table import Table
+from functree.data.view import View
+from functree.errors import number
+from functree.growth.rules import Rule
+from functree.search.candidates import Candidate
+
+# A sum of fractions that should be exactly at a limit may fall just to either side of it.
+_ALMOST = 1 - TOLERANCE
+_HALF = 0.5 + TOLERANCE
+
+
+@frozen
+class max_depth(Rule):
+    """Stop at this depth; the root has depth 0.
+
+    >>> ft.depth(ft.grow(ft.datasets.weather(), stop=ft.stop.max_depth(2)))
+    2
+    """
+
+    depth: int = field(validator=number(whole=True))
+
+    def before(self, view: View) -> bool:
+        return view.depth >= self.depth
+
+
+@frozen
+class min_split(Rule):
+    """Split only a node that has at least this weight.
+
+    >>> ft.depth(ft.grow(ft.datasets.weather(), stop=ft.stop.min_split(14)))
+    1
+    """
+
+    weight: float = field(validator=number())
+
+    def before(self, view: View) -> bool:
+        return view.weight < self.weight * _ALMOST
+
+
+@frozen
+class min_leaf(Rule):
+    """Every branch that is not empty must get at least this weight, fractions of rows included.
+
+    >>> tree = ft.grow(ft.datasets.weather(), stop=ft.stop.min_leaf(6))
+    >>> [leaf.weight for leaf in ft.leaves(tree)]
+    [7.0, 7.0]
+    """
+
+    weight: float = field(validator=number())
+
+    def before(self, view: View) -> bool:
+        return view.weight < 2 * self.weight * _ALMOST
+
+    def vetoes(self, table: Table) -> Bools:
+        weights = table.weights if table.complete else table.shares * table.weight
+        return np.asarray(((weights > 0) & (weights < self.weight * _ALMOST)).any(axis=-1))
+
+
+@frozen
+class min_branches(Rule):
+    """C4.5's limit: two branches at least must have this much known weight. Others may be lighter.
+
+    >>> ft.grow(ft.datasets.weather(), splitter=ft.multiway, stop=ft.stop.min_branches(5)).shares
+    [0.357..., 0.285..., 0.357...]
+    """
+
+    weight: float = field(validator=number())
+
+    def before(self, view: View) -> bool:
+        return view.weight < 2 * self.weight * _ALMOST
+
+    def vetoes(self, table: Table) -> Bools:
+        too_few: Bools = (table.weights >= self.weight * _ALMOST).sum(axis=-1) < 2
+        return too_few
+
+
+@frozen(kw_only=True)
+class min_rows(Rule):
+    """Limits that count rows whatever their weight, as rpart's minsplit and minbucket do.
+
+    A node needs `split` rows to be split, and each branch that is not empty needs `leaf`.
+
+    >>> heavy = ft.datasets.weather().reweight([100] * 14)
+    >>> ft.depth(ft.cart(heavy, stop=ft.stop.min_rows(split=10, leaf=7)))
+    1
+    """
+
+    split: int = field(default=0, validator=number(whole=True))
+    leaf: int = field(default=0, validator=number(whole=True))
+
+    def before(self, view: View) -> bool:
+        return len(view) < self.split
+
+    def vetoes(self, table: Table) -> Bools:
+        known = table.tally(np.ones(len(table.view)))
+        rows = known + (len(table.view) - known.sum(axis=-1, keepdims=True))
+        few: Bools = ((known > 0) & (rows < self.leaf)).any(axis=-1)
+        return few
+
+
+@frozen
+class whole_rows(Rule):
+    """Every branch that is not empty must hold a row of which more than half has arrived there.
+
+    A row can be that row for one leaf only, so there are never more leaves than rows, however
+    many values are missing. On complete data it never binds. `cart` includes it.
+
+    >>> tree = ft.grow(ft.datasets.watermelon_2a(), stop=ft.stop.whole_rows())
+    >>> min(leaf.weight for leaf in ft.leaves(tree)) > 0.5
+    True
+    """
+
+    def before(self, view: View) -> bool:
+        return view.fractions is not None and int((view.fractions > _HALF).sum()) < 2
+
+    def vetoes(self, table: Table) -> Bools | None:
+        fractions = table.view.fractions
+        if fractions is None:
+            return None
+        lacking = (table.tally(fractions > _HALF) == 0) & (table.weights > 0)
+        if lacking.any() and table.unknown is not None:
+            largest = (table.unknown * fractions).max(axis=1).take(table.groups)
+            lacking &= table.shares * largest[:, None] <= _HALF
+        vetoed: Bools = lacking.any(axis=-1)
+        return vetoed
+
+
+@frozen
+class min_gain(Rule):
+    """Split only if the winner's score exceeds this. It is the node's own gain, not the tree's.
+
+    >>> xor = ft.dataset({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}, [0, 1, 1, 0])
+    >>> ft.depth(ft.grow(xor)), ft.depth(ft.grow(xor, stop=ft.stop.min_gain(0)))
+    (2, 0)
+    """
+
+    gain: float = field(default=0.0, validator=number(-math.inf))
+
+    def after(self, view: View, candidate: Candidate) -> bool:
+        return candidate.score <= self.gain + TOLERANCE * (candidate.scale or 0)

@@ -1,0 +1,112 @@
+"""What a stop rule is, and how rules combine.
+
+A stop rule is any function `(view, candidate) -> bool`, asked about a node's winning candidate;
+true makes the node a leaf.
+"""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from functree.common import Bools, lazy
+from functree.criteria.table import Table
+from functree.data.view import View
+from functree.errors import PartError, call, check_callable, part_name
+from functree.search.candidates import Candidate
+
+Stop = Callable[[View, Candidate], bool]
+
+
+class Rule:
+    """A base for rules that can also act earlier. Override any of the three moments.
+
+    >>> class nearly_pure(ft.stop.Rule):
+    ...     def before(self, view):
+    ...         return view.summary.loss <= 0.4 * view.weight
+    >>> ft.depth(ft.cart(ft.datasets.weather(), stop=nearly_pure() | ft.stop.max_depth(3)))
+    0
+    """
+
+    __slots__ = ()
+
+    def before(self, view: View) -> bool:
+        """Before the search: should the node be a leaf, whatever the candidates?"""
+        return False
+
+    def vetoes(self, table: Table) -> Bools | None:
+        """During the search: which candidates are ruled out? The best of the others goes on."""
+        return None
+
+    def after(self, view: View, candidate: Candidate) -> bool:
+        """After the search: should the node be a leaf, rather than take this winner?"""
+        return False
+
+    def __call__(self, view: View, candidate: Candidate) -> bool:
+        if self.before(view) or self.after(view, candidate):
+            return True
+        vetoes = self.vetoes(candidate.table)
+        return vetoes is not None and bool(vetoes[0])
+
+    def __or__(self, other: Stop) -> "any_of":
+        return any_of(self, other)
+
+    def __ror__(self, other: Stop) -> "any_of":
+        return any_of(other, self)
+
+
+@frozen(slots=False, init=False, repr=False)
+class any_of(Rule):
+    """Stop when any of the rules says so. None stands for no rule.
+
+    >>> ft.stop.any_of(ft.stop.max_depth(3), None) | ft.stop.min_leaf(5)
+    any_of(max_depth(depth=3), min_leaf(weight=5))
+    """
+
+    rules: tuple[Stop, ...]
+
+    def __init__(self, *rules: Stop | None) -> None:
+        flat = [x for rule in rules for x in (rule.rules if isinstance(rule, any_of) else [rule])]
+        kept = tuple(rule for rule in flat if rule is not None)
+        for rule in kept:
+            check_callable("A stop rule", rule)
+        self.__attrs_init__(kept)
+
+    def __repr__(self) -> str:
+        return f"any_of({', '.join(map(part_name, self.rules))})"
+
+    def _acting(self, moment: str) -> list[Callable[..., Any]]:
+        idle = getattr(Rule, moment)
+        rules = [rule for rule in self.rules if isinstance(rule, Rule)]
+        return [getattr(rule, moment) for rule in rules if getattr(type(rule), moment) is not idle]
+
+    @lazy
+    def _moments(self) -> tuple[list[Callable[..., Any]], ...]:
+        """The rules that act at each moment, so that the others cost nothing at every node."""
+        plain = [
+            r
+            for r in self.rules
+            if not isinstance(r, Rule) or type(r).__call__ is not Rule.__call__
+        ]
+        return self._acting("before"), self._acting("vetoes"), self._acting("after") + plain
+
+    def before(self, view: View) -> bool:
+        return any([_answer(rule, view) for rule in self._moments[0]])  # noqa: C419
+
+    def vetoes(self, table: Table) -> Bools | None:
+        masks = [
+            m for rule in self._moments[1] if (m := call("stop rule", rule, table)) is not None
+        ]
+        return reduce(np.logical_or, masks) if masks else None
+
+    def after(self, view: View, candidate: Candidate) -> bool:
+        return any(_answer(rule, view, candidate) for rule in self._moments[2])
+
+
+def _answer(rule: Callable[..., Any], *arguments: object) -> bool:
+    answer = call("stop rule", rule, *arguments)
+    if not isinstance(answer, bool | np.bool_):
+        raise PartError(f"The stop rule {part_name(rule)} must give True or False, not {answer!r}.")
+    return bool(answer)

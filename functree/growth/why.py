@@ -1,0 +1,73 @@
+"""Seeing why a node has the test that it has."""
+
+from collections.abc import Sequence
+
+from functree.criteria.base import Criterion, vetoed
+from functree.data.view import Predicate, View
+from functree.errors import part_name
+from functree.growth.grow import choose, prepare
+from functree.growth.rules import Stop
+from functree.report import Report
+from functree.search.candidates import Splitter, propose
+from functree.search.combine import binary
+from functree.search.select import Selector, best, gain_ratio
+from functree.tree.edit import subtree, view_at
+from functree.tree.nodes import Split, Tree
+from functree.tree.predicates import describe
+
+
+def candidates(
+    tree: Tree,
+    view: View,
+    path: Sequence[int] = (),
+    *,
+    splitter: Splitter = binary,
+    criterion: Criterion | None = None,
+    select: Selector = best,
+    stop: Stop | None = None,
+) -> Report:
+    """Search again at one node of a tree, and list the candidates, their scores and the winner.
+
+    A tree does not remember how it was grown: pass its training view, and its parts as to `grow`.
+    The caption says so if the winner is not the node's own test. `ratio` is the score over the
+    split information.
+
+    >>> data = ft.datasets.watermelon_2()
+    >>> parts = {"splitter": ft.multiway, "criterion": ft.gain(ft.entropy)}
+    >>> ft.candidates(ft.id3(data), data, (0, 1), **parts)
+    Candidates at (0, 1), scored by gain(entropy)
+    feature  test                                   score     ratio     winner
+    colour   colour = green | colour = dark | ...   0.251629  0.274018  True
+    touch    touch = hard | touch = soft            0.251629  0.274018  False
+    """
+    _, rule, scorer = prepare(view, splitter, criterion, select, stop, None)
+    node, rows = subtree(tree, path), view_at(tree, view, path)
+    found = propose(splitter, rows, scorer)
+    winner = choose(select, found)
+    chosen = None if winner is None else winner.predicate
+
+    assert isinstance(scorer, vetoed)
+    caption = f"Candidates at {tuple(path)}, scored by {part_name(scorer.criterion)}"
+    if winner and (rows.is_pure or rule(rows, winner)):
+        caption += ". Growth stops here"
+    if isinstance(node, Split) and chosen != (own := node.predicate):
+        caption += f". The tree tests {_text(own, rows)} instead, so it was made with other parts"
+    listed = list(found)
+    # A selector may return a new test, as J48's does when it moves the threshold.
+    marks = [each.predicate == chosen for each in listed]
+    if winner and not any(marks):
+        listed, marks = [*listed, winner], [*marks, True]
+    columns: dict[str, Sequence[object]] = {
+        "feature": [str(getattr(each.predicate, "feature", "")) for each in listed],
+        "test": [_text(each.predicate, rows) for each in listed],
+        "score": [each.score for each in listed],
+        "ratio": [gain_ratio(each, found.scale) for each in listed],
+        "winner": marks,
+    }
+    return Report(columns, caption)
+
+
+def _text(predicate: Predicate, view: View) -> str:
+    count = getattr(predicate, "branches", 2)
+    shown = [describe(predicate, branch, view.schema) for branch in range(min(count, 2))]
+    return " | ".join(shown + ["..."] * (count > 2))

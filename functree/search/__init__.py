@@ -1,0 +1,1 @@
+"""Splitters, which propose and score tests, and selectors, which choose one."""

@@ -1,0 +1,60 @@
+"""Selectors: which candidate wins? A selector is any function from candidates to one, or None."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from functree.common import TOLERANCE
+from functree.criteria.gain import split_information
+from functree.search.candidates import Candidate, Candidates
+
+Selector = Callable[[Candidates], Candidate | None]
+
+
+def best(candidates: Iterable[Candidate]) -> Candidate | None:
+    """The highest score. Ties, within 1e-9 of the scale, go to the earliest.
+
+    >>> ft.best(ft.multiway(ft.datasets.watermelon_2(), ft.gain(ft.entropy))).predicate.feature
+    'texture'
+    """
+    if type(candidates) is Candidates:
+        scores, scale = candidates.scores, candidates.scale
+    else:
+        candidates = [each for each in candidates if each.score > -math.inf]
+        scores, scale = [each.score for each in candidates], _scale(candidates)
+    return candidates[_first_highest(scores, scale)] if scores else None
+
+
+def best_ratio(candidates: Iterable[Candidate]) -> Candidate | None:
+    """C4.5's rule: the best gain ratio among the candidates that have at least the mean gain.
+
+    The scores are the gains, so use it with `gain(entropy)` and not with `ratio`.
+
+    >>> data = ft.datasets.tan_customers().select(["id", "gender", "car_type", "shirt_size"])
+    >>> found = ft.multiway(data, ft.gain(ft.entropy))
+    >>> ft.best(found).predicate.feature, ft.best_ratio(found).predicate.feature
+    ('id', 'car_type')
+    """
+    found = list(candidates)
+    if not found:
+        return None
+    scale = _scale(found)
+    mean = math.fsum(each.score for each in found) / len(found)
+    eligible = [each for each in found if each.score >= mean - TOLERANCE * scale]
+    ratios = [gain_ratio(each, scale) for each in eligible]
+    return eligible[_first_highest(ratios, scale)]
+
+
+def gain_ratio(candidate: Candidate, scale: float) -> float:
+    """A candidate's score over its split information, with rounding error counted as no gain."""
+    information = float(split_information(candidate.table)[0])
+    real = abs(candidate.score) > TOLERANCE * scale and information > 0
+    return candidate.score / information if real else 0.0
+
+
+def _scale(found: Sequence[Candidate]) -> float:
+    return max((abs(x.score) if x.scale is None else x.scale for x in found), default=0.0)
+
+
+def _first_highest(scores: Sequence[float], scale: float) -> int:
+    enough = max(scores) - TOLERANCE * scale
+    return [score >= enough for score in scores].index(True)

@@ -1,0 +1,175 @@
+"""The sorted sweep: every cut of many columns, scored from one prefix sum."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import ArrayLike
+
+from functree.common import TOLERANCE, Bools, Floats, Ints, Name, lazy, read_only
+from functree.criteria.base import Criterion, scale_of, scores_of
+from functree.criteria.table import Table
+from functree.data.order import Order, blocks
+from functree.data.view import Predicate, View
+from functree.errors import ArgumentError
+from functree.search.candidates import Candidates
+
+# Makes the test that cuts a column between two neighbouring values.
+Maker = Callable[[int, float, float], Predicate]
+# Chooses one cut in each row of scores `(columns, cuts)`, given their scale.
+Picker = Callable[[Floats, float], Ints]
+
+
+def midpoint(low: float, high: float) -> float:
+    """The threshold between two neighbours: halfway, but always with low <= it < high.
+
+    >>> ft.midpoint(1, 2), ft.midpoint(1e308, 1.6e308), ft.midpoint(0.0, float("inf"))
+    (1.5, 1.3e+308, 0.0)
+    """
+    middle = (low + high) / 2
+    if not low <= middle < high:  # The sum overflowed, or no float lies between the two.
+        middle = low / 2 + high / 2
+    return middle if low <= middle < high else low
+
+
+@frozen(slots=False, eq=False, repr=False)
+class Cuts(Table):
+    """The cuts of a block of sorted columns.
+
+    Cut r of a column lies after its row of rank r. `kept` lists those that lie between different
+    known values, as places in the grid `(columns, rows - 1)`; None means all of them.
+    """
+
+    view: View
+    order: Order
+    block: slice
+    names: Sequence[Name]
+    make: Maker
+    kept: Ints | None = None
+    known: Bools | None = None
+
+    @classmethod
+    def of(
+        cls, view: View, order: Order, block: slice, names: Sequence[Name], make: Maker
+    ) -> "Cuts":
+        """Find the cuts."""
+        if order.plain[block].all():
+            return cls(view, order, block, names, make)
+        values = order.values(block)
+        kept = (values[:, :-1] < values[:, 1:]).ravel().nonzero()[0]
+        known = values == values if np.isnan(values[:, -1]).any() else None
+        return cls(view, order, block, names, make, kept, known)
+
+    @property
+    def tested(self) -> Sequence[Name]:
+        return self.names[self.block]
+
+    def __len__(self) -> int:
+        return len(self.tested) * (len(self.view.rows) - 1) if self.kept is None else len(self.kept)
+
+    @lazy
+    def places(self) -> Ints:
+        """Where each candidate is in the grid."""
+        return np.arange(len(self)) if self.kept is None else self.kept
+
+    @lazy
+    def groups(self) -> Ints:
+        return read_only(self.places // (len(self.view) - 1))
+
+    @lazy
+    def unknown(self) -> Bools | None:
+        if self.known is None:
+            return None
+        return read_only(np.isnan(self.order.unsorted(self.block)))
+
+    @property
+    def complete(self) -> bool:
+        return self.known is None
+
+    @lazy
+    def neighbours(self) -> tuple[Floats, Floats]:
+        """The values on either side of each cut."""
+        values, at = self.order.values(self.block), self.places + self.groups
+        return read_only(values.take(at)), read_only(values.take(at + 1))
+
+    def add_up(self, values: Floats) -> Floats:
+        ranked = values.take(self.order.positions[self.block], axis=1)
+        if self.known is not None:
+            ranked *= self.known
+        k, columns, size = ranked.shape
+        sums = np.empty((2, k, columns, size - 1))
+        np.add.accumulate(ranked[..., :-1], axis=2, out=sums[0])
+        # The total less the prefix would be quicker, but can round to below zero, or to nothing.
+        np.add.accumulate(ranked[..., :0:-1], axis=2, out=sums[1, ..., ::-1])
+        flat = sums.reshape(2, k, -1)
+        return flat if self.kept is None else flat.take(self.kept, axis=2)
+
+    def predicate(self, candidate: int) -> Predicate:
+        column, rank = divmod(int(self.places[candidate]), len(self.view) - 1)
+        return _cut(self.order, self.make, self.block.start + column, rank)
+
+
+def _cut(order: Order, make: Maker, column: int, rank: int) -> Predicate:
+    return make(column, order.value(column, rank), order.value(column, rank + 1))
+
+
+def lowest_best(scores: Floats, scale: float) -> Ints:
+    """In each row, the first of the highest scores."""
+    enough = np.maximum.reduce(scores, axis=1, keepdims=True) - TOLERANCE * scale
+    ranks: Ints = (scores >= enough).argmax(axis=1)
+    return ranks
+
+
+def sweep(
+    view: View,
+    criterion: Criterion,
+    make: Maker,
+    *,
+    values: ArrayLike | None = None,
+    pick: Picker = lowest_best,
+) -> Candidates:
+    """Find the best cut of each continuous feature, or of each row of `values`, `(k, rows)`.
+
+    `make(j, low, high)` builds the test that cuts the j-th of them between two of its values.
+    `pick(scores, scale)` chooses a cut in each row of scores; by default, the lowest best.
+
+    >>> data = ft.datasets.watermelon_3a()
+    >>> def on_sum(j, low, high):
+    ...     return ft.Linear({"density": 1, "sugar": 1}, ft.midpoint(low, high))
+    >>> found = ft.sweep(data, ft.gain(ft.gini), on_sum, values=[data["density"] + data["sugar"]])
+    >>> round(found[0].predicate.value, 4)
+    0.8765
+    """
+    size = len(view.rows)
+    names: Sequence[Name] = view.schema.continuous
+    if values is not None:
+        matrix = np.ascontiguousarray(values, float)
+        if matrix.size and matrix.shape[1:] != (size,):
+            raise ArgumentError(f"values must have shape (k, {size}), not {matrix.shape}.")
+        names = [None] * len(matrix)
+    if not names or size < 2:
+        return Candidates(view)
+    order = view.order if values is None else Order.of(matrix)
+    best: list[float] = []
+    ranks: list[int] = []
+    tried: list[int] = []
+    scale = 0.0
+    for block in blocks(len(names), view.statistics.size):
+        table = Cuts.of(view, order, block, names, make)
+        columns = len(table.tested)
+        if table.kept is None:
+            grid = scores = scores_of(criterion, table)
+        else:
+            grid = np.full(columns * (size - 1), -math.inf)
+            if len(table):
+                grid[table.kept] = scores = scores_of(criterion, table)
+        if len(table):
+            scale = max(scale, scale_of(criterion, table, scores))
+        grid = grid.reshape(columns, -1)
+        chosen = pick(grid, scale)
+        ranks += chosen.tolist()
+        best += grid[np.arange(columns), chosen].tolist()
+        tried += np.add.reduce(grid > -math.inf, axis=1).tolist()
+    found = Candidates(view, best, names, tried, lambda j: _cut(order, make, j, ranks[j]), scale)
+    return found.admissible()
