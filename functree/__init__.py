@@ -1,0 +1,184 @@
+"""Decision trees as immutable values and pure functions."""
+
+from functree import datasets, estimate, prune, stop, weka
+from functree.criteria.absolute import Median, absolute_error
+from functree.criteria.base import Scorer, on_views, vetoed
+from functree.criteria.costs import Costs, cost_sensitive
+from functree.criteria.divergence import chi_square, hellinger, twoing
+from functree.criteria.gain import gain, gini_index, ratio, split_information
+from functree.criteria.impurity import (
+    classification_error,
+    entropy,
+    gini,
+    impurity,
+    self_information,
+    tsallis,
+    variance,
+)
+from functree.criteria.table import Counts, Table
+from functree.data.dataset import dataset
+from functree.data.formulas import Formula, pairwise
+from functree.data.sampling import bootstrap, folds, holdout
+from functree.data.schema import Feature, Schema
+from functree.data.targets import Majority, Mean, Summary
+from functree.data.view import View
+from functree.errors import (
+    ArgumentError,
+    DataError,
+    DataWarning,
+    FunctreeError,
+    LimitError,
+    PartError,
+)
+from functree.evaluation import (
+    CrossValidation,
+    compare,
+    confusion_matrix,
+    cross_validate,
+    error,
+    squared_error,
+)
+from functree.growth.grow import grow
+from functree.growth.why import candidates
+from functree.recipes.classic import c45, cart, id3
+from functree.recipes.j48 import j48
+from functree.report import Report
+from functree.search.candidates import Candidate, Candidates, propose, score
+from functree.search.combine import binary, concat, on_features
+from functree.search.intervals import mdl_intervals, quantile_intervals
+from functree.search.levels import multiway, ordinal_cuts, subsets
+from functree.search.lookahead import lookahead
+from functree.search.missing import learn_missing
+from functree.search.select import best, best_ratio
+from functree.search.sweep import midpoint, sweep
+from functree.search.thresholds import boundary_thresholds, brute_thresholds, thresholds
+from functree.show import *  # noqa: F403
+from functree.tree.compare import equivalent, first_difference, repeated_subtrees
+from functree.tree.edit import cut, force, refit, replace, subtree, view_at
+from functree.tree.nodes import Leaf, Split, Tree, nodes
+from functree.tree.predicates import (
+    Intervals,
+    IsMissing,
+    Levels,
+    Linear,
+    MissingTo,
+    Threshold,
+    describe,
+)
+from functree.tree.predict import classes, leaf_index, predict, predict_proba
+from functree.tree.walk import Fork, depth, fold, leaves, paths, route, unfold, with_children
+
+__all__ = [
+    "ArgumentError",
+    "Candidate",
+    "Candidates",
+    "Costs",
+    "Counts",
+    "CrossValidation",
+    "DataError",
+    "DataWarning",
+    "Feature",
+    "Fork",
+    "Formula",
+    "FunctreeError",
+    "Intervals",
+    "IsMissing",
+    "Leaf",
+    "Levels",
+    "LimitError",
+    "Linear",
+    "Majority",
+    "Mean",
+    "Median",
+    "MissingTo",
+    "PartError",
+    "Report",
+    "Schema",
+    "Scorer",
+    "Split",
+    "Summary",
+    "Table",
+    "Threshold",
+    "Tree",
+    "View",
+    "absolute_error",
+    "best",
+    "best_ratio",
+    "binary",
+    "bootstrap",
+    "boundary_thresholds",
+    "brute_thresholds",
+    "c45",
+    "candidates",
+    "cart",
+    "chi_square",
+    "classes",
+    "classification_error",
+    "compare",
+    "concat",
+    "confusion_matrix",
+    "cost_sensitive",
+    "cross_validate",
+    "cut",
+    "dataset",
+    "datasets",
+    "depth",
+    "describe",
+    "entropy",
+    "equivalent",
+    "error",
+    "estimate",
+    "first_difference",
+    "fold",
+    "folds",
+    "force",
+    "gain",
+    "gini",
+    "gini_index",
+    "grow",
+    "hellinger",
+    "holdout",
+    "id3",
+    "impurity",
+    "j48",
+    "leaf_index",
+    "learn_missing",
+    "leaves",
+    "lookahead",
+    "mdl_intervals",
+    "midpoint",
+    "multiway",
+    "nodes",
+    "on_features",
+    "on_views",
+    "ordinal_cuts",
+    "pairwise",
+    "paths",
+    "predict",
+    "predict_proba",
+    "propose",
+    "prune",
+    "quantile_intervals",
+    "ratio",
+    "refit",
+    "repeated_subtrees",
+    "replace",
+    "route",
+    "score",
+    "self_information",
+    "split_information",
+    "squared_error",
+    "stop",
+    "subsets",
+    "subtree",
+    "sweep",
+    "thresholds",
+    "tsallis",
+    "twoing",
+    "unfold",
+    "variance",
+    "vetoed",
+    "view_at",
+    "weka",
+    "with_children",
+]

@@ -1,0 +1,197 @@
+"""Cost-complexity pruning (Breiman, Friedman, Olshen and Stone, 1984)."""
+
+import heapq
+from bisect import bisect
+from collections.abc import Sequence
+from typing import overload
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import ArrayLike
+
+from functree.common import TOLERANCE, Floats, lazy
+from functree.criteria.gain import check_impurity_kind, measure
+from functree.criteria.impurity import Impurity, variance
+from functree.data.targets import Mean
+from functree.data.view import View
+from functree.errors import PartError, check_number, number
+from functree.prune.estimates import held_out_losses
+from functree.prune.replace import cut_where
+from functree.tree.nodes import Tree, nodes
+from functree.tree.walk import fold
+
+
+@frozen
+class cost_complexity:
+    """The smallest subtree that minimises risk / total weight + alpha x leaves.
+
+    The risk is the training loss: misclassified weight, cost, or squared error. rpart's cp is
+    alpha x total weight / the root's risk. Given an `impurity`, the risk is weight x impurity, and
+    alpha is scikit-learn's `ccp_alpha`.
+
+    >>> tree = ft.id3(ft.datasets.watermelon_2())
+    >>> [len(ft.leaves(ft.prune.cost_complexity(alpha)(tree))) for alpha in (0, 0.05, 1)]
+    [9, 4, 1]
+    """
+
+    alpha: float = field(validator=number())
+    impurity: Impurity | None = field(default=None, kw_only=True)
+
+    @impurity.validator
+    def _check(self, _: object, impurity: object) -> None:
+        if impurity is not None:
+            check_impurity_kind("impurity", impurity)
+
+    def __call__(self, tree: Tree) -> Tree:
+        return weakest_links(tree, impurity=self.impurity).at(self.alpha)
+
+
+@frozen(slots=False, repr=False)
+class PruningSequence(Sequence[Tree]):
+    """The nested subtrees that are optimal as alpha rises, from the largest to the root alone.
+
+    Item k is optimal from `alphas[k]` up to the next; it has `sizes[k]` leaves and a risk of
+    `risks[k]`, as a share of the total weight. Trees are built only when they are asked for.
+
+    >>> sequence = ft.prune.weakest_links(ft.id3(ft.datasets.watermelon_2()))
+    >>> sequence.sizes, len(ft.leaves(sequence[1]))
+    ((9, 6, 4, 3, 1), 6)
+    """
+
+    tree: Tree
+    alphas: tuple[float, ...]
+    # For each node in preorder: its risk, the first item in which it is no split, and its parent.
+    _node_risks: tuple[float, ...]
+    _cut_at: tuple[int, ...]
+    _parents: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return len(self.alphas)
+
+    @overload
+    def __getitem__(self, item: int) -> Tree: ...
+    @overload
+    def __getitem__(self, item: slice) -> list[Tree]: ...
+    def __getitem__(self, item: int | slice) -> Tree | list[Tree]:
+        if isinstance(item, slice):
+            return [self[k] for k in range(len(self))[item]]
+        k = range(len(self))[item]
+        return cut_where(self.tree, [cut_at <= k for cut_at in self._cut_at])
+
+    def __repr__(self) -> str:
+        return f"<PruningSequence of {len(self)} trees, from {self.sizes[0]} leaves to 1>"
+
+    def place(self, alpha: float) -> int:
+        """Which item is optimal at this alpha."""
+        check_number("alpha", alpha)
+        return bisect(self.alphas, alpha * (1 + TOLERANCE)) - 1
+
+    def at(self, alpha: float) -> Tree:
+        """The subtree that is optimal at this alpha."""
+        return self[self.place(alpha)]
+
+    def over_leaves(self, values: ArrayLike) -> Floats:
+        """Given a number for each node in preorder, sum it over each subtree's leaves."""
+        values = np.asarray(values, float)
+        # A node is a leaf from the item in which it is cut until that in which its parent is.
+        first = np.array(self._cut_at)
+        last = np.append(first, len(self))[list(self._parents)]
+        values = np.where(first < last, values, 0)
+        changes = np.bincount(first, values, len(self) + 1) - np.bincount(
+            last, values, len(self) + 1
+        )
+        sums: Floats = changes.cumsum()[:-1]
+        return sums
+
+    @lazy
+    def sizes(self) -> tuple[int, ...]:
+        """The number of leaves of each subtree."""
+        return tuple(self.over_leaves(np.ones(self.tree.size)).astype(int).tolist())
+
+    @lazy
+    def risks(self) -> tuple[float, ...]:
+        """The training risk of each subtree, as a share of the total weight."""
+        return tuple(self.over_leaves(self._node_risks).tolist())
+
+    def errors(self, held: View) -> tuple[float, ...]:
+        """Each subtree's `ft.estimate.validation` on other rows, in one pass."""
+        losses = self.over_leaves(held_out_losses(self.tree, held)[0])
+        return tuple((losses.clip(min=0) / held.weight).tolist())
+
+
+def weakest_links(tree: Tree, *, impurity: Impurity | None = None) -> PruningSequence:
+    """Cut, again and again, the splits with the least (risk as leaf - risk) / (leaves - 1).
+
+    The sequence is exact, and links that tie are cut together. Its first tree, at alpha 0, has
+    already lost the splits that lower no risk.
+
+    >>> sequence = ft.prune.weakest_links(ft.id3(ft.datasets.watermelon_2()))
+    >>> [round(alpha * 17, 3) for alpha in sequence.alphas]
+    [0.0, 0.333, 0.5, 1.0, 2.5]
+    """
+    listed = list(nodes(tree))
+    risks = (_risks(listed, impurity) / (tree.weight or 1)).tolist()
+    strengths = _strengths(tree, risks)
+    parents = [-1] * len(listed)
+    for at, node in enumerate(listed):
+        child_at = at + 1
+        for child in node.children:  # A split goes when its parent does, if not before.
+            parents[child_at] = at
+            strengths[child_at] = min(strengths[child_at], strengths[at])
+            child_at += child.size
+    alphas = [0.0]
+    for strength in sorted(set(strengths)):
+        if strength > alphas[-1] * (1 + TOLERANCE):
+            alphas.append(strength)
+    cut_at = tuple(bisect(alphas, strength) - 1 for strength in strengths)
+    return PruningSequence(tree, tuple(alphas), tuple(risks), cut_at, tuple(parents))
+
+
+Link = tuple[float, float, int]  # Minus its strength, the risk that it saves, the leaves it adds.
+
+
+def _strengths(tree: Tree, risks: list[float]) -> list[float]:
+    """For each node, the alpha at which it becomes a leaf if nothing above it is cut first.
+
+    Each subtree keeps a heap of its links, strongest first. A link that is stronger than the split
+    above it cannot outlast that split, so the two become one link. That takes time n log^2 n.
+    """
+    strengths: list[float] = []
+
+    def step(_: Tree, below: Sequence[tuple[float, list[Link]]]) -> tuple[float, list[Link]]:
+        risk = risks[-1 - len(strengths)]  # A fold visits the nodes in the reverse of preorder.
+        if not below:
+            strengths.append(0.0)
+            return risk, []
+        *smaller, heap = sorted((links for _, links in below), key=len)
+        for link in (link for links in smaller for link in links):
+            heapq.heappush(heap, link)
+        saved, added = risk - sum(child_risk for child_risk, _ in below), len(below) - 1
+        if abs(saved) <= TOLERANCE * abs(risk):
+            saved = 0.0
+        while heap and -heap[0][0] > saved / added:
+            _strength, more_saved, more_added = heapq.heappop(heap)
+            saved, added = saved + more_saved, added + more_added
+        heapq.heappush(heap, (-saved / added, saved, added))
+        strengths.append(max(saved / added, 0.0))
+        return risk, heap
+
+    fold(step, tree)
+    return strengths[::-1]
+
+
+def _risks(listed: list[Tree], impurity: Impurity | None) -> Floats:
+    schema = listed[0].schema
+    squared = isinstance(schema.target, Mean) and type(schema.target).losses is Mean.losses
+    if impurity is None or (impurity is variance and squared):
+        return np.array([node.loss for node in listed], float)
+    check_impurity_kind("impurity", impurity)
+    if not schema.classes:
+        raise PartError("A regression tree keeps only its loss, so prune it without impurity=.")
+    counts = np.array([node.leaf.counts_in(schema.classes) for node in listed])
+    weights = counts.sum(axis=1)
+    filled = weights > 0
+    risks: Floats = np.zeros(len(listed))
+    proportions = counts[filled] / weights[filled, None]
+    risks[filled] = weights[filled] * measure(impurity, proportions, "classification")
+    return risks

@@ -1,0 +1,85 @@
+"""Choosing cost complexity's alpha by cross-validation.
+
+The folds are reproducible for one seed and one order of the rows. They depend on that order, and
+tell k copies of a row from one row of weight k.
+"""
+
+import numpy as np
+
+from functree.common import TOLERANCE
+from functree.criteria.impurity import Impurity
+from functree.data import sampling
+from functree.data.view import View, check_view
+from functree.errors import check_choice
+from functree.prune.complexity import weakest_links
+from functree.prune.estimates import held_out_losses
+from functree.report import Report
+from functree.tree.edit import Learner, learn
+from functree.tree.nodes import Tree
+
+
+def alpha_scores(
+    learner: Learner,
+    view: View,
+    *,
+    folds: int = 10,
+    seed: int = 0,
+    impurity: Impurity | None = None,
+    tree: Tree | None = None,
+) -> Report:
+    """The cross-validated error of each subtree in the weakest-link sequence, like rpart's table.
+
+    Each fold's tree is pruned at the geometric mean of the alphas between which the subtree is
+    optimal. Pass `tree` if `learner(view)` is already grown. The result depends on the order of
+    the rows, as `ft.folds` does.
+
+    >>> list(ft.prune.alpha_scores(ft.cart, ft.datasets.tan_customers()))
+    ['alpha', 'leaves', 'risk', 'error', 'standard_error']
+    """
+    check_view("view", view)
+    sequence = weakest_links(tree or learn(learner, view), impurity=impurity)
+    roots = np.sqrt(sequence.alphas)
+    typical = [*(roots[:-1] * roots[1:]).tolist(), np.inf]
+    sums = np.zeros((2, len(sequence)))
+    for train, held in sampling.folds(view, folds, seed=seed):
+        own = weakest_links(learn(learner, train), impurity=impurity)
+        places = [own.place(alpha) for alpha in typical]
+        sums += [own.over_leaves(losses)[places] for losses in held_out_losses(own.tree, held)]
+    error, mean_square = sums.clip(min=0) / view.weight
+    standard_error = np.sqrt((mean_square - error**2).clip(min=0) / view.weight)
+    return Report(
+        {
+            "alpha": sequence.alphas,
+            "leaves": sequence.sizes,
+            "risk": sequence.risks,
+            "error": error.tolist(),
+            "standard_error": standard_error.tolist(),
+        }
+    )
+
+
+def choose_alpha(
+    learner: Learner,
+    view: View,
+    *,
+    one_se: bool = False,
+    folds: int = 10,
+    seed: int = 0,
+    impurity: Impurity | None = None,
+    tree: Tree | None = None,
+) -> float:
+    """The alpha of the smallest subtree that has the least error in `alpha_scores`.
+
+    With `one_se`, it is that of the smallest within one standard error of the least. The result
+    depends on the order of the rows, as `ft.folds` does.
+
+    >>> data = ft.datasets.tan_customers()
+    >>> alpha = ft.prune.choose_alpha(ft.cart, data, one_se=True)
+    >>> len(ft.leaves(ft.prune.cost_complexity(alpha)(ft.cart(data))))
+    2
+    """
+    check_choice("one_se", one_se, [True, False])
+    scores = alpha_scores(learner, view, folds=folds, seed=seed, impurity=impurity, tree=tree)
+    errors = np.array(scores["error"])
+    enough = errors.min() * (1 + TOLERANCE) + one_se * scores["standard_error"][errors.argmin()]
+    return float(scores["alpha"][(errors <= enough).nonzero()[0][-1]])

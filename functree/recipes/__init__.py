@@ -1,0 +1,1 @@
+"""The named algorithms, each a few public parts put together."""

@@ -1,0 +1,102 @@
+"""Which splits J48 rules out, and which it takes back before it prunes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import field, frozen
+
+from functree.common import Bools
+from functree.criteria.table import Table
+from functree.data.view import View
+from functree.errors import number
+from functree.growth.rules import Rule
+from functree.search.sweep import Cuts
+from functree.tree.nodes import Tree
+from functree.tree.walk import fold, with_children
+from functree.weka.tolerance import EPSILON
+
+
+@frozen
+class min_objects(Rule):
+    """Weka's -M: a node needs errors and 2M weight, and a nominal test needs M in two branches.
+
+    >>> ft.depth(ft.id3(ft.datasets.weather(), stop=ft.weka.min_objects(3)))
+    1
+    """
+
+    weight: float = field(default=2, validator=number())
+
+    def before(self, view: View) -> bool:
+        return 2 * self.weight - view.weight > EPSILON or view.summary.loss < EPSILON
+
+    def vetoes(self, table: Table) -> Bools | None:
+        if (numeric := _numeric(table)).all():
+            return None
+        too_few = (self.weight - table.weights < EPSILON).sum(axis=-1) < 2
+        return too_few & ~numeric.take(table.groups)  # type: ignore[no-any-return]
+
+
+@frozen
+class side_minimum(Rule):
+    """Each side of a threshold needs m: a tenth of the known weight per class, from M up to 25.
+
+    There must also be 2m known rows, whatever their weight.
+
+    >>> ft.cart(ft.datasets.watermelon_3a(), stop=ft.weka.side_minimum(8)).shares
+    [0.47..., 0.52...]
+    """
+
+    weight: float = field(default=2, validator=number())
+
+    def vetoes(self, table: Table) -> Bools | None:
+        if not (numeric := _numeric(table)).any():
+            return None
+        view = table.view
+        known = (
+            np.ones((len(numeric), len(view)), bool) if table.unknown is None else ~table.unknown
+        )
+        tenth = 0.1 * (known @ view.weights) / (len(view.schema.classes) or 1)
+        least = np.where(tenth - self.weight < EPSILON, self.weight, np.minimum(tenth, 25))
+        least[2 * least - known.sum(axis=1) > EPSILON] = np.inf
+        light = (least.take(table.groups)[:, None] - table.weights >= EPSILON).any(axis=-1)
+        return light & numeric.take(table.groups)
+
+
+def _numeric(table: Table) -> Bools:
+    """Which groups of candidates test a continuous feature."""
+    schema = table.view.schema
+    return np.array([schema.feature(name).kind == "continuous" for name in table.tested])
+
+
+@frozen
+class min_gap(Rule):
+    """A sweep cuts only between neighbours with low + gap < high.
+
+    >>> ft.depth(ft.cart(ft.dataset({"x": [0, 1e-6]}, [0, 1]), stop=ft.weka.min_gap()))
+    0
+    """
+
+    gap: float = field(default=1e-5, validator=number())
+
+    def vetoes(self, table: Table) -> Bools | None:
+        if not isinstance(table, Cuts):
+            return None
+        low, high = table.neighbours
+        return low + self.gap >= high
+
+
+def collapse(tree: Tree) -> Tree:
+    """Make a leaf of every split whose leaves make no fewer training errors, to within 0.001.
+
+    >>> ft.depth(ft.weka.collapse(ft.cart(ft.datasets.tan_loan(), max_depth=1)))
+    0
+    """
+
+    def step(node: Tree, below: Sequence[tuple[Tree, float]]) -> tuple[Tree, float]:
+        # Weka works from the top, so it compares with the leaves as they were grown.
+        errors = sum(errors for _, errors in below) if below else node.loss
+        if errors >= node.loss - 0.001:
+            return node.leaf, errors
+        return with_children(node, [child for child, _ in below]), errors
+
+    return fold(step, tree)[0]
