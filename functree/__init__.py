@@ -43,12 +43,15 @@ from functree.growth.why import candidates
 from functree.recipes.classic import c45, cart, id3
 from functree.recipes.j48 import j48
 from functree.report import Report
+from functree.search import directions
 from functree.search.candidates import Candidate, Candidates, propose, score
+from functree.search.climb import climb
 from functree.search.combine import binary, concat, on_features
 from functree.search.intervals import mdl_intervals, quantile_intervals
 from functree.search.levels import multiway, ordinal_cuts, subsets
 from functree.search.lookahead import lookahead
 from functree.search.missing import learn_missing
+from functree.search.oblique import drop_terms, linear
 from functree.search.select import best, best_ratio
 from functree.search.sweep import midpoint, sweep
 from functree.search.thresholds import boundary_thresholds, brute_thresholds, thresholds
@@ -114,6 +117,7 @@ __all__ = [
     "chi_square",
     "classes",
     "classification_error",
+    "climb",
     "compare",
     "concat",
     "confusion_matrix",
@@ -124,6 +128,8 @@ __all__ = [
     "datasets",
     "depth",
     "describe",
+    "directions",
+    "drop_terms",
     "entropy",
     "equivalent",
     "error",
@@ -144,6 +150,7 @@ __all__ = [
     "leaf_index",
     "learn_missing",
     "leaves",
+    "linear",
     "lookahead",
     "mdl_intervals",
     "midpoint",

@@ -33,6 +33,13 @@ def midpoint(low: float, high: float) -> float:
     return middle if low <= middle < high else low
 
 
+def margin_between(low: float, high: float) -> float:
+    """How far the midpoint is from the nearer neighbour, which is how far printing may round it."""
+    middle = midpoint(low, high)
+    margin = min(middle - low, high - middle)
+    return margin if margin < math.inf else 0.0
+
+
 @frozen(slots=False, eq=False, repr=False)
 class Cuts(Table):
     """The cuts of a block of sorted columns.

@@ -11,15 +11,13 @@ from functree.criteria.table import Table
 from functree.data.view import View
 from functree.search.candidates import Candidates, score
 from functree.search.select import best
-from functree.search.sweep import Cuts, midpoint, sweep
+from functree.search.sweep import Cuts, margin_between, midpoint, sweep
 from functree.tree.predicates import Threshold
 
 
 def threshold_between(feature: Name, low: float, high: float) -> Threshold:
     """The test that cuts a feature midway between two neighbouring values."""
-    value = midpoint(low, high)
-    margin = min(value - low, high - value)
-    return Threshold(feature, value, margin=margin if margin < np.inf else 0.0)
+    return Threshold(feature, midpoint(low, high), margin=margin_between(low, high))
 
 
 def thresholds(view: View, criterion: Criterion) -> Candidates:
