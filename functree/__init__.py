@@ -42,6 +42,7 @@ from functree.growth.grow import grow
 from functree.growth.why import candidates
 from functree.recipes.classic import c45, cart, id3
 from functree.recipes.j48 import j48
+from functree.recipes.oblique import oblique
 from functree.report import Report
 from functree.search import directions
 from functree.search.candidates import Candidate, Candidates, propose, score
@@ -56,6 +57,7 @@ from functree.search.select import best, best_ratio
 from functree.search.sweep import midpoint, sweep
 from functree.search.thresholds import boundary_thresholds, brute_thresholds, thresholds
 from functree.show import *  # noqa: F403
+from functree.storage import dumps, loads
 from functree.tree.compare import equivalent, first_difference, repeated_subtrees
 from functree.tree.edit import cut, force, refit, replace, subtree, view_at
 from functree.tree.nodes import Leaf, Split, Tree, nodes
@@ -130,6 +132,7 @@ __all__ = [
     "describe",
     "directions",
     "drop_terms",
+    "dumps",
     "entropy",
     "equivalent",
     "error",
@@ -151,11 +154,13 @@ __all__ = [
     "learn_missing",
     "leaves",
     "linear",
+    "loads",
     "lookahead",
     "mdl_intervals",
     "midpoint",
     "multiway",
     "nodes",
+    "oblique",
     "on_features",
     "on_views",
     "ordinal_cuts",

@@ -34,6 +34,11 @@ def add_by_bin(bins: Ints, weights: Floats, size: int = 0) -> Floats:
     return np.bincount(bins, weights, size)  # type: ignore[return-value]
 
 
+def weighted_sum(weights: Floats, values: Floats) -> float:
+    """A dot product. BLAS shares a long one among threads, and then its last digit varies."""
+    return float(weights.dot(values) if len(weights) < 1000 else np.einsum("i,i", weights, values))
+
+
 class lazy(Generic[T]):
     """A property that is computed once, on a frozen instance.
 

@@ -43,7 +43,7 @@ def read_cells(name: Name, cells: Any) -> Cells:
         return _from_array(name, cells)
     if isinstance(cells, list | tuple | range):
         return _from_objects(name, cells)
-    import narwhals as nw  # Imported on use: it would double the time of `import functree`.
+    import narwhals.stable.v2 as nw  # On use: it would double the time of `import functree`.
 
     series = nw.from_native(cells, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
@@ -69,7 +69,7 @@ def _from_array(name: Name, array: Array) -> Cells:
 
 
 def _from_series(name: Name, series: Any) -> Cells:
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     dtype = series.dtype
     if dtype.is_float():
@@ -107,6 +107,8 @@ def _factorise(name: Name, cells: Sequence[Any]) -> Labels:
             f"Column {name!r} has nested cells, such as {some([sample])}; "
             "spread it over several columns, or drop it."
         )
+    if any(issubclass(kind, complex | np.complexfloating) for kind in types):
+        raise DataError(f"Column {name!r} has complex numbers; pass their parts as two columns.")
     codes = dict.fromkeys(cells, -1)
     levels = [value for value in codes if not _is_missing(value)]
     codes.update(zip(levels, range(len(levels)), strict=True))

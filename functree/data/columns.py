@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 
 from functree.common import Array, Bools, Floats, Name
-from functree.data.cells import Cells, Labels, Measures, as_labels, family, recode, sort_levels
+from functree.data.cells import (
+    Cells,
+    Labels,
+    Measures,
+    as_labels,
+    family,
+    is_missing,
+    recode,
+    sort_levels,
+)
 from functree.data.schema import Feature, Kind, Unit
 from functree.data.store import Column
 from functree.errors import DataError, some, warn
@@ -17,15 +26,19 @@ EPOCH = dt.datetime(1970, 1, 1)
 
 
 def infer_kind(cells: Cells) -> Kind:
-    """Numbers, dates and time spans are continuous; text, booleans and categories are not."""
+    """Numbers, dates and time spans are continuous; text, booleans and categories are not.
+
+    Nor is a column of gaps, whatever its dtype: without levels, it promises nothing of later rows.
+    """
     if isinstance(cells, Measures):
-        return "continuous"
+        known = not np.isnan(cells.values[:1]).all() and cells.missing is None
+        return "continuous" if known or not is_missing(cells).all() else "nominal"
     if cells.declared:
         return "ordinal" if cells.ordered else "nominal"
-    if cells.levels and all(isinstance(level, bool) for level in cells.levels):
+    if all(isinstance(level, bool) for level in cells.levels):
         return "nominal"
     families = set(map(family, cells.levels))
-    return "continuous" if len(families) <= 1 and families <= UNITS.keys() else "nominal"
+    return "continuous" if len(families) == 1 and families <= UNITS.keys() else "nominal"
 
 
 def continuous_column(name: Name, cells: Cells) -> Column:

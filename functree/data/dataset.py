@@ -150,7 +150,7 @@ def _column(
     if kind == "continuous":
         column = continuous_column(name, cells)
         unnamed = isinstance(name, str) and (not name or name.startswith("Unnamed: "))
-        if unnamed and not (declared or quiet) and not np.isnan(column.values).all():
+        if unnamed and not (declared or quiet):
             warn(f"Column {name!r} may be row numbers saved with the file; pass drop=[{name!r}].")
         return column
     column = discrete_column(name, cells, kind, levels, used)

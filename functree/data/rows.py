@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from functree.common import Name
-from functree.data.cells import family, read_cells
+from functree.data.cells import family, is_missing, read_cells
 from functree.data.columns import UNITS, continuous_column, discrete_column, infer_kind
 from functree.data.formulas import Formula
 from functree.data.schema import Feature, Schema
@@ -96,7 +96,8 @@ class _ColumnsOnUse(Mapping[Name, Column]):
     def _column(self, name: Name) -> Column:
         cells = read_cells(name, self._cells[name])
         expected = self._schema.feature(name)
-        if expected.kind == infer_kind(cells) == "continuous":
+        measures = infer_kind(cells) == "continuous" or is_missing(cells).all()
+        if expected.kind == "continuous" and measures:
             return continuous_column(name, cells)
         # Known levels keep their codes, for the predicates that read codes. New ones follow.
         found = discrete_column(name, cells).feature.levels
@@ -113,7 +114,7 @@ def _families(feature: Feature) -> set[str]:
 def _check_types(expected: Feature, found: Column) -> None:
     name, levels = expected.name, found.feature.levels
     if found.feature.kind == "continuous" and np.isnan(found.values).all():
-        return
+        return  # Gaps have no type.
     if (known := _families(expected)) and (odd := _families(found.feature) - known):
         samples = some([level for level in levels if family(level) in odd], 3)
         raise DataError(

@@ -11,9 +11,10 @@ from functree.common import Name
 from functree.data.cells import family
 from functree.errors import DataError, some, warn
 
-# Often meant as "missing". The second set are also ordinary levels, so they count beside numbers.
+# Often meant as "missing". The last are also ordinary levels, so they count only beside numbers.
 _MARKERS = {"", "?", "??", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n"}
-_GAPS = _MARKERS | {"-", "--", "\u2013", "\u2014", ".", "*", "none", "nil", "missing", "unknown"}
+_DASHES = {"-", "--", "\u2013", "\u2014", "."}
+_GAPS = _MARKERS | _DASHES | {"*", "none", "nil", "missing", "unknown"}
 _SIGN, _MONEY = "[-+\u2212]?", "[$\u20ac\u00a3\u00a5]?"
 _DIGITS = r"(\d[\d.,'\u2019_ ]*|[.,]\d+)(e[-+]?\d+)?"
 _NUMBER = re.compile(rf"\(?{_SIGN}{_MONEY} ?{_SIGN}({_DIGITS}|inf) ?[%-]?{_MONEY}\)?")
@@ -54,7 +55,7 @@ def check_not_numbers(name: Name, levels: Sequence[Any], declare: str, codes_ok:
         sample = (words or others)[0]
         remedy = f"If that means missing, read the file with {_null_option(sample)}"
     else:
-        sample = max(numbers, key=lambda text: len(re.sub(r"[\d.-]", "", text)))
+        sample = max(numbers, key=lambda text: len(re.sub(r"[0-9.-]", "", text)))
         remedy = "Convert it, or read the file with its decimal= and thousands= marks and no spaces"
     raise DataError(
         f"Column {name!r} looks like numbers but is text, with cells such as {sample!r}. "
@@ -65,7 +66,8 @@ def check_not_numbers(name: Name, levels: Sequence[Any], declare: str, codes_ok:
 def warn_of_odd_levels(name: Name, levels: Sequence[Any]) -> None:
     """Warn of levels that may mean "missing", or may be one level typed in two ways."""
     spellings = groupby(fold, [level for level in levels if isinstance(level, str)])
-    if markers := [text for key in sorted(_MARKERS & spellings.keys()) for text in spellings[key]]:
+    doubtful = _MARKERS if "+" in spellings else _MARKERS | _DASHES
+    if markers := [text for key in sorted(doubtful & spellings.keys()) for text in spellings[key]]:
         warn(
             f"In column {name!r}, {some(markers)} is taken as a level. If it means missing, "
             f"read the file with {_null_option(markers[0])}, or replace it with None."
@@ -77,7 +79,7 @@ def warn_of_odd_levels(name: Name, levels: Sequence[Any]) -> None:
         )
     elif padded := [t for (t,) in spellings.values() if t.strip() not in (t, "")]:
         warn(f"Column {name!r} has levels with spaces around them, such as {some(padded, 3)}.")
-    if len(spellings) > 2 and name in levels:
+    if len(spellings) > 2 and name in levels and max(map(len, spellings)) > 1:
         warn(f"Column {name!r} has its own name as a level; a row may repeat the header.")
 
 

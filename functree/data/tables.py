@@ -47,11 +47,11 @@ def _named_columns(table: Any) -> list[tuple[Name, Any]]:
         return [(name, [row.get(name) for row in table]) for name in names]
     if isinstance(table, np.ndarray | list | tuple):
         return _array_columns(table)
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     if nw.dependencies.is_pandas_like_dataframe(table):
         return list(table.items())  # Only pandas allows names that are not text.
-    if nw.dependencies.is_pyarrow_table(table):
+    if hasattr(table, "column_names"):  # An Arrow table or record batch.
         return list(zip(table.column_names, table.columns, strict=True))
     frame = nw.from_native(table, pass_through=True)
     if isinstance(frame, nw.DataFrame):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 from attrs import frozen
 
-from functree.common import TOLERANCE, Floats, Ints, add_by_bin
+from functree.common import TOLERANCE, Floats, Ints, add_by_bin, weighted_sum
 from functree.errors import call
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Mean:
         if len(y) == 1:
             return first
         # Measured from one of the values, the mean of equal values is exactly that value.
-        return first + float(view.weights.dot(y - first)) / view.weight
+        return first + weighted_sum(view.weights, y - first) / view.weight
 
     def losses(self, prediction: Any, view: "View") -> Floats:
         """The loss of each row under a leaf's prediction, before weighting."""
@@ -54,8 +54,8 @@ class Mean:
     def summarise(self, view: "View") -> Summary:
         """Reduce the rows to what a node keeps."""
         prediction = call("target's", self.fit, view)
-        loss = view.weights.dot(call("target's", self.losses, prediction, view))
-        return Summary(prediction, view.weight, float(loss))
+        losses = call("target's", self.losses, prediction, view)
+        return Summary(prediction, view.weight, weighted_sum(view.weights, losses))
 
     def statistics(self, view: "View") -> Floats:
         """Give each row (w, wz, wz^2), where z is y less the node's mean.

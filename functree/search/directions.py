@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 from attrs import field, frozen
+from attrs.validators import optional
 from numpy.typing import ArrayLike
 
 from functree.common import TOLERANCE, Floats
@@ -48,15 +49,16 @@ class discriminant:
 class logistic:
     """Ridge logistic regression of each class on the rest, and of two groups of classes.
 
-    It minimises the log loss, summed over the rows, + penalty x |w|^2 / 2. The two groups are the
-    sides of the first discriminant.
+    It minimises the log loss, summed over the rows, + penalty x |w|^2 / 2. By default the data set
+    the penalty, by MacKay's rule: the effective number of coefficients / |w|^2. So it is light
+    where the classes part cleanly. The two groups are the sides of the first discriminant.
 
     >>> z = np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]])
-    >>> ft.directions.logistic()(z, ft.dataset(z, [0, 0, 0, 1])).round(2)
+    >>> ft.directions.logistic(1)(z, ft.dataset(z, [0, 0, 0, 1])).round(2)
     array([[-0.59, -0.59]])
     """
 
-    penalty: float = field(default=1.0, validator=number(above=True, below=True))
+    penalty: float | None = field(default=None, validator=optional(number(above=True, below=True)))
 
     def __call__(self, z: Floats, view: View) -> Floats:
         x, basis = _narrow(z)
@@ -71,16 +73,20 @@ class logistic:
 
     def _fit(self, x: Floats, y: Floats, weights: Floats) -> Floats:
         """Newton's method. The penalty never falls to nothing, however heavy the weights."""
-        ridge = np.full(x.shape[1], max(self.penalty, TOLERANCE * weights.sum()))
-        ridge[-1] /= 100  # The intercept is all but free.
-        w = np.zeros(x.shape[1])
+        held_back = np.append(np.ones(x.shape[1] - 1), 0.01)  # The intercept is all but free.
+        w, penalty = np.zeros(x.shape[1]), self.penalty or 1.0
         for _ in range(25):
+            ridge = held_back * max(penalty, TOLERANCE * weights.sum())
             p = (1 + np.tanh(x @ w / 2)) / 2
-            curvature = (x.T * (weights * p * (1 - p))) @ x + np.diag(ridge)
-            step = np.linalg.solve(curvature, (weights * (y - p)) @ x - ridge * w)
+            covariance = np.linalg.inv((x.T * (weights * p * (1 - p))) @ x + np.diag(ridge))
+            step = covariance @ ((weights * (y - p)) @ x - ridge * w)
             w += step
             if abs(step).max() <= 0.01 * abs(w).max():
                 break
+            if self.penalty is None:
+                effective = (1 - ridge * covariance.diagonal())[:-1].sum()
+                wanted = effective / max(w[:-1] @ w[:-1], TOLERANCE)
+                penalty = min(max(wanted, penalty / 4), penalty * 2)  # Gently, or Newton leaps.
         return w
 
 

@@ -50,7 +50,7 @@ class Threshold:
     branches: ClassVar[int] = 2
     feature: Name
     value: float = field(converter=_a_cut)
-    margin: float = field(default=0.0, eq=False, repr=False, kw_only=True)
+    margin: float = field(default=0.0, converter=float, eq=False, repr=False, kw_only=True)
 
     def __call__(self, view: View) -> Ints:
         return _side(view.numbers(self.feature), self.value)
@@ -78,7 +78,7 @@ class Intervals:
 
     feature: Name
     cuts: tuple[float, ...] = field(converter=_cuts)
-    margin: float = field(default=0.0, eq=False, repr=False, kw_only=True)
+    margin: float = field(default=0.0, converter=float, eq=False, repr=False, kw_only=True)
 
     @property
     def branches(self) -> int:
@@ -248,7 +248,7 @@ class Linear:
     branches: ClassVar[int] = 2
     terms: tuple[tuple[Name, float], ...] = field(converter=_terms)
     value: float = field(converter=_a_cut)
-    margin: float = field(default=0.0, eq=False, repr=False, kw_only=True)
+    margin: float = field(default=0.0, converter=float, eq=False, repr=False, kw_only=True)
 
     @property
     def features(self) -> tuple[Name, ...]:

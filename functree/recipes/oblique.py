@@ -1,0 +1,93 @@
+"""An oblique tree with good defaults."""
+
+from functools import partial
+
+from functree import stop as rules
+from functree.criteria.base import Criterion
+from functree.criteria.gain import gain
+from functree.criteria.impurity import Impurity, classification_error
+from functree.data.targets import Majority
+from functree.data.view import View, check_view
+from functree.errors import check_choice, check_number
+from functree.growth.grow import grow
+from functree.growth.rules import Stop
+from functree.prune import alpha_scores, cost_complexity
+from functree.recipes.classic import criterion_from, limits
+from functree.search.climb import climb
+from functree.search.combine import binary, concat
+from functree.search.directions import discriminant, least_squares, logistic, principal
+from functree.search.oblique import drop_terms, linear
+from functree.tree.edit import Learner, replace, view_at
+from functree.tree.nodes import Tree
+from functree.tree.walk import leaves, paths
+
+
+def oblique(
+    view: View,
+    *,
+    seed: int = 0,
+    impurity: Impurity | None = None,
+    criterion: Criterion | None = None,
+    max_depth: int | None = None,
+    min_leaf: float = 0,
+    prune: bool = True,
+    folds: int = 5,
+) -> Tree:
+    """A tree of linear, axis and nominal tests, pruned by cross-validated cost complexity.
+
+    At each node it fits directions, climbs from the best cut, and drops the terms that do not
+    help. Linear tests can overfit, so the subtrees of `cart`'s tree compete in the pruning too.
+
+    The result is reproducible for one seed and one order of the rows. The folds depend on that
+    order, and tell k copies of a row from one row of weight k.
+
+    >>> x = np.random.default_rng(0).random((200, 2))
+    >>> tree = ft.oblique(ft.dataset(x, x[:, 0] + x[:, 1] < 1))
+    >>> ft.depth(tree), [round(weight, 1) for name, weight in tree.predicate.terms]
+    (1, [1.0, 1.0])
+    """
+    check_view("view", view)
+    check_choice("prune", prune, [True, False])
+    check_number("folds", folds, 2, whole=True)
+    fitted = (logistic(), discriminant()) if view.schema.classes else (least_squares(),)
+    lines = concat(binary, linear(*fitted, principal()))
+    splitter = drop_terms(climb(lines, steps=12, cost=3, seed=seed), cost=0.5)
+    stop: Stop = rules.whole_rows() | limits(max_depth=max_depth, min_leaf=min_leaf)
+    straight = partial(grow, criterion=criterion_from(impurity, criterion), stop=stop)
+    slanted = partial(straight, splitter=splitter)
+    if not prune or view.is_pure:
+        return slanted(view)
+    learner, tree = _smallest_good([slanted, straight], view, min(folds, len(view)), seed)
+    if impurity is None and criterion is None and tree.schema.target == Majority():
+        fewest_errors = {"criterion": gain(classification_error), "stop": stop | rules.max_depth(1)}
+        return _redo_last_splits(tree, view, partial(learner, **fewest_errors))
+    return tree
+
+
+def _smallest_good(
+    learners: list[Learner], view: View, folds: int, seed: int
+) -> tuple[Learner, Tree]:
+    """Of all the learners' subtrees, the smallest within one standard error of the least error."""
+    options = []
+    for learner in learners:
+        tree = learner(view)
+        scores = alpha_scores(learner, view, folds=folds, seed=seed, tree=tree)
+        columns = [scores[key] for key in ("error", "standard_error", "leaves", "alpha")]
+        options += [(*row, learner, tree) for row in zip(*columns, strict=True)]
+    least, spread, *_ = min(options, key=lambda option: option[0])
+    good = [option for option in options if option[0] <= least + spread]
+    *_, alpha, learner, tree = min(good, key=lambda option: option[2])
+    return learner, cost_complexity(alpha)(tree)
+
+
+def _redo_last_splits(tree: Tree, view: View, stump: Learner) -> Tree:
+    """Gini chose each test to prepare for further splits. Where none follows, only errors count."""
+    for path, node in paths(tree):
+        if node.size == 3 and (errors := _errors(node)):
+            if _errors(other := stump(view_at(tree, view, path))) < errors * (1 - 1e-9):
+                tree = replace(tree, path, other)
+    return tree
+
+
+def _errors(tree: Tree) -> float:
+    return sum(leaf.loss for leaf in leaves(tree))

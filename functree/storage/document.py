@@ -1,0 +1,208 @@
+"""The saved document: a list of schemas and a flat list of nodes."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from functree.data.schema import Feature, Schema
+from functree.data.targets import Majority, Mean
+from functree.errors import DataError, PartError, check_number, some
+from functree.storage.values import Codec
+from functree.tree.nodes import Leaf, Split, Tree, nodes
+
+VERSION = 1
+_SUMMARY = ("prediction", "weight", "loss", "counts")
+
+# What a damaged document can make a constructor, or the JSON parser, raise.
+_FAULTS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+def dumps(tree: Tree, *, types: Mapping[str, Any] | None = None) -> str:
+    """Write a tree as standard JSON, from which `loads` makes an equal tree. Store it as UTF-8.
+
+    `types` gives a name to each class or function of your own that the tree holds.
+
+    >>> def is_humid(view):
+    ...     return view["humidity"] > 80
+    >>> tree = ft.force(ft.datasets.weather(), is_humid, ft.cart)
+    >>> types = {"is_humid": is_humid}
+    >>> ft.loads(ft.dumps(tree, types=types), types=types) == tree
+    True
+    """
+    codec = Codec(types)
+    schemas: dict[str, int] = {}  # By their text, for `==` would take the class 1 for True.
+    places: dict[int, int] = {}
+    lines = []
+    for at, node in enumerate(nodes(tree)):
+        _check_leaf(node.leaf, tree.leaf)  # What could not be loaded is better refused now.
+        if id(node.schema) not in places:
+            text = _json(_write_schema(node.schema, codec))
+            places[id(node.schema)] = schemas.setdefault(text, len(schemas))
+        lines.append(_json({"schema": places[id(node.schema)], **_write_node(node, at, codec)}))
+    lists = [",\n".join(rows) for rows in (schemas, lines)]
+    head = f'"format": "functree", "version": {VERSION}'
+    return f'{{{head},\n"schemas": [\n{lists[0]}\n],\n"nodes": [\n{lists[1]}\n]}}\n'
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def _write_schema(schema: Schema, codec: Codec) -> dict[str, Any]:
+    features = [
+        {
+            "name": codec.write(f.name),
+            "kind": f.kind,
+            "levels": codec.write(f.levels),
+            "unit": f.unit,
+        }
+        for f in schema.features
+    ]
+    classes, target = codec.write(schema.classes), codec.write(schema.target)
+    return {"features": features, "classes": classes, "target": target}
+
+
+def _write_node(node: Tree, at: int, codec: Codec) -> dict[str, Any]:
+    written = {key: codec.write(getattr(node, key)) for key in _SUMMARY}
+    if isinstance(node, Split):
+        children = [at + 1]
+        for child in node.children[:-1]:
+            children.append(children[-1] + child.size)
+        written |= {"predicate": codec.write(node.predicate), "children": children}
+    return written
+
+
+def loads(text: str | bytes, *, types: Mapping[str, Any] | None = None) -> Tree:
+    """Read what `dumps` wrote, in this release or an earlier one, and check that it is a tree.
+
+    Nothing is imported, and no name is looked up anywhere but in `types`.
+
+    >>> ft.loads(ft.dumps(ft.Leaf(True)))
+    Leaf(prediction=True, weight=1.0, loss=0.0, counts=(1.0,))
+    """
+    if not isinstance(text, str | bytes):
+        raise PartError(f"loads takes the text of a saved tree, not {type(text).__name__}.")
+    codec = Codec(types)
+    try:
+        document = json.loads(text)
+    except (RecursionError, ValueError) as error:
+        raise DataError(f"The saved tree is cut short, or is not JSON: {error}.") from error
+    if not isinstance(document, dict) or document.get("format") != "functree":
+        raise DataError('This JSON is not a saved tree: it lacks "format": "functree".')
+    if type(version := document.get("version")) is not int or version != VERSION:
+        raise DataError(
+            f"The saved tree has format version {some([version])}, and this release reads version "
+            f"{VERSION}. If it is from a later format, upgrade functree."
+        )
+    try:
+        _, _, schemas, written = _entries(document, "format", "version", "schemas", "nodes")
+        return _read_nodes(written, [_read_schema(each, codec) for each in _list(schemas)], codec)
+    except _FAULTS as error:
+        where = "".join(f" {note}" for note in getattr(error, "__notes__", ()))
+        raise DataError(f"The saved tree cannot be loaded.{where} {error}") from error
+
+
+def _entries(written: Any, *keys: str) -> list[Any]:
+    if not isinstance(written, dict) or written.keys() != set(keys):
+        raise DataError(f"Expected an object with the keys {some(keys)}, not {some([written])}.")
+    return [written[key] for key in keys]
+
+
+def _list(written: Any) -> list[Any]:
+    if not isinstance(written, list):
+        raise DataError(f"Expected a list, not {some([written])}.")
+    return written
+
+
+def _distinct(what: str, values: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(set(values)) < len(values):
+        raise DataError(f"The {what} have a repeat: {some(values)}.")
+    return values
+
+
+def _read_schema(written: Any, codec: Codec) -> Schema:
+    listed, classes, target = _entries(written, "features", "classes", "target")
+    features = []
+    for each in _list(listed):
+        name, kind, levels, unit = _entries(each, "name", "kind", "levels", "unit")
+        levels = _distinct("levels", codec.read(_list(levels)))
+        if levels and kind == "continuous":
+            raise DataError(f"The continuous feature {name!r} has levels.")
+        features.append(Feature(codec.read(name), kind, levels, unit))
+    schema = Schema(features, _distinct("classes", codec.read(_list(classes))), codec.read(target))
+    _distinct("features", schema.names)
+    if not isinstance(schema.target, Majority if schema.classes else Mean):
+        raise DataError(f"{schema.target!r} is no target for {len(schema.classes)} classes.")
+    if isinstance(schema.target, Majority):
+        schema.target.cost(0, len(schema.classes))  # Refuses a matrix of the wrong size.
+    return schema
+
+
+def _read_nodes(written: Any, schemas: list[Schema], codec: Codec) -> Tree:
+    if not _list(written):
+        raise DataError("It has no nodes.")
+    unclaimed: dict[int, Tree] = {}
+    at = 0
+    try:
+        root = _read_leaf(written[0], schemas, codec)
+        for at in reversed(range(len(written))):
+            leaf, node = _read_leaf(written[at], schemas, codec), written[at]
+            _check_leaf(leaf, root)
+            if "children" not in node:
+                unclaimed[at] = leaf
+                continue
+            children = [_claim(child, at, unclaimed) for child in _list(node["children"])]
+            unclaimed[at] = Split(codec.read(node["predicate"]), children, leaf)
+    except _FAULTS as error:
+        error.add_note(f"In node {at}:")
+        raise
+    if len(unclaimed) > 1:
+        raise DataError(f"No split leads to node {max(unclaimed)}.")
+    return unclaimed[0]
+
+
+def _claim(child: Any, parent: int, unclaimed: dict[int, Tree]) -> Tree:
+    check_number("A child's place", child, whole=True)
+    if child <= parent:
+        raise DataError(f"Its child {child} does not come after it, so the nodes may form a cycle.")
+    if child not in unclaimed:
+        raise DataError(f"Its child {child} is missing, or has two parents.")
+    return unclaimed.pop(child)
+
+
+def _read_leaf(written: Any, schemas: list[Schema], codec: Codec) -> Leaf:
+    split = ("predicate", "children") if isinstance(written, dict) and "children" in written else ()
+    place, prediction, weight, loss, counts, *_ = _entries(written, "schema", *_SUMMARY, *split)
+    check_number("schema", place, 0, len(schemas) - 1, whole=True)
+    read = codec.read
+    return Leaf(read(prediction), read(weight), read(loss), schemas[place], read(_list(counts)))
+
+
+def _check_leaf(leaf: Leaf, root: Leaf) -> None:
+    check_number("A weight", leaf.weight, 0, 1e301)
+    check_number("A loss", leaf.loss, -math.inf)
+    said, classes = leaf.prediction, leaf.schema.classes
+    if leaf.schema.task != root.schema.task:
+        raise DataError("The tree mixes classification and regression.")
+    if len(leaf.counts) != len(classes):
+        raise DataError(f"A node has {len(leaf.counts)} counts for {len(classes)} classes.")
+    if not classes:
+        if len({_outputs(each) for each in (said, root.prediction) if not callable(each)}) > 1:
+            raise DataError(f"A node predicts {said!r}, but the root {root.prediction!r}.")
+        return
+    for count in leaf.counts:
+        check_number("A count", count, 0, 1e301)
+    if not math.isclose(math.fsum(leaf.counts), leaf.weight, rel_tol=1e-6):
+        raise DataError(f"The counts {some(leaf.counts)} do not add up to {leaf.weight!r}.")
+    if said not in leaf.schema.class_codes or said not in root.schema.class_codes:
+        raise DataError(f"A node predicts {said!r}, which is not among {some(classes)}.")
+    leaf.counts_in(root.schema.classes)  # Refuses a class that the tree lacks.
+
+
+def _outputs(prediction: Any) -> int | None:
+    """How many numbers a regression leaf gives, or None for a plain one."""
+    several = isinstance(prediction, tuple)
+    for value in prediction if several else [prediction]:
+        check_number("A prediction", value, -math.inf)
+    return len(prediction) if several else None
