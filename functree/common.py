@@ -34,6 +34,18 @@ def add_by_bin(bins: Ints, weights: Floats, size: int = 0) -> Floats:
     return np.bincount(bins, weights, size)  # type: ignore[return-value]
 
 
+def add_last(values: Floats) -> Floats:
+    """Sum over the last axis, which very often has just two entries."""
+    if values.shape[-1] == 2:
+        return values[..., 0] + values[..., 1]
+    return np.add.reduce(values, -1)  # type: ignore[no-any-return]
+
+
+def extremes(values: Array) -> tuple[Any, Any]:
+    """The least and the greatest value. On a few values, `min` and `max` take four times as long."""
+    return values.item(values.argmin()), values.item(values.argmax())
+
+
 def weighted_sum(weights: Floats, values: Floats) -> float:
     """A dot product. BLAS shares a long one among threads, and then its last digit varies."""
     return float(weights.dot(values) if len(weights) < 1000 else np.einsum("i,i", weights, values))

@@ -94,6 +94,8 @@ class Wrapper(Scorer):
 
 def scores_of(criterion: Criterion, table: Table) -> Floats:
     """Call a criterion, and check what it returns."""
+    if type(criterion) is vetoed:
+        return criterion.score(table)  # It checks the criterion within.
     try:
         scores = np.asarray(call("criterion", criterion, table))
     except TypeError as error:
@@ -105,7 +107,7 @@ def scores_of(criterion: Criterion, table: Table) -> Floats:
             f"The criterion {part_name(criterion)} must give one score for each candidate, shape "
             f"({len(table)},), but gave {scores.dtype} of shape {scores.shape}."
         )
-    if not np.maximum.reduce(scores) < np.inf:
+    if not scores.item(scores.argmax()) < np.inf:  # argmax finds a NaN too.
         raise PartError(
             f"The criterion {part_name(criterion)} gave NaN or +inf; each score must be finite, "
             "or -inf to veto. Mind branches of weight 0."

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import TOLERANCE, Floats
+from functree.common import TOLERANCE, Floats, add_last
 from functree.criteria.base import Scorer, Wrapper, scale_of, scores_of
 from functree.criteria.impurity import Impurity, entropy, gini, variance
 from functree.criteria.table import Table
@@ -32,7 +32,7 @@ def measure(impurity: Impurity, proportions: Floats, task: str) -> Floats:
             f"The impurity {part_name(impurity)} must reduce the last axis alone (axis=-1), from "
             f"shape {proportions.shape} to {proportions.shape[:-1]}, but gave {values.shape}."
         )
-    if not np.isfinite(values).all():
+    if np.count_nonzero(np.isfinite(values)) < values.size:
         sample = proportions[~np.isfinite(values)][0].tolist()
         raise PartError(
             f"The impurity {part_name(impurity)} must be finite, but gave NaN or inf for {sample}."
@@ -64,14 +64,19 @@ class gain(Scorer):
 
     def scale(self, table: Table) -> float:
         """The parent's impurity."""
-        return float(self._of_sums(table.parent[None], table)[0])
+        # A search asks for it twice, and at a small node it costs as much as all the branches'.
+        owner, value = table.__dict__.get("_parent_impurity", (None, 0.0))
+        if owner is not self:
+            value = self._of_sums(table.parent[None], table).item()
+            table.__dict__["_parent_impurity"] = (self, value)
+        return value  # type: ignore[no-any-return]
 
     def score(self, table: Table) -> Floats:
         impurities = measure(self.impurity, table.proportions, table.target.task)
-        after: Floats = np.add.reduce(table.weights * impurities, axis=-1) / table.weight
+        after = add_last(table.weights * impurities) / table.weight
         if table.complete:
             return self.scale(table) - after
-        known = table.sums.sum(axis=1)
+        known = add_last(table.sums.swapaxes(1, 2))
         return table.target.weight(known) / table.weight * self._of_sums(known, table) - after
 
     def _of_sums(self, sums: Floats, table: Table) -> Floats:

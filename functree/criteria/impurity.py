@@ -90,7 +90,9 @@ def gini(p: Floats) -> Any:
     >>> print(f"{ft.gini([1, 5]):.6f}")
     0.277778
     """
-    return np.add.reduce(p * (1 - p), axis=-1)
+    if p.shape[-1] == 2:
+        return 2 * p[..., 0] * p[..., 1]
+    return 1 - np.einsum("...k,...k", p, p)
 
 
 @impurity(concave=True)

@@ -1,6 +1,7 @@
 """The table of sums that a criterion scores."""
 
 from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 import numpy as np
 from attrs import frozen
@@ -31,10 +32,11 @@ class Table:
     view: View
     """The node's rows."""
 
-    @property
-    def tested(self) -> Sequence[Name]:
-        """The feature of each group, or None for a test of several."""
-        raise NotImplementedError
+    filled: ClassVar[bool] = False
+    """A promise that no branch is empty."""
+
+    tested: Sequence[Name]
+    """The feature of each group, or None for a test of several."""
 
     @lazy
     def groups(self) -> Ints:
@@ -92,7 +94,7 @@ class Table:
     def proportions(self) -> Floats:
         """`sums` over `weights`. An empty branch has the parent's, so that all are finite."""
         weights = self.weights[..., None]
-        if weights.all():
+        if self.filled or weights.all():
             return read_only(self.sums / weights)
         own = self.sums / np.where(weights > 0, weights, 1)
         return read_only(np.where(weights > 0, own, self.parent / self.target.weight(self.parent)))
@@ -100,7 +102,7 @@ class Table:
     @lazy
     def parent(self) -> Floats:
         """`(statistics,)`: the sums of all the node's rows, known or not."""
-        return read_only(np.add.reduce(self.view.statistics, axis=0))
+        return read_only(np.add.reduce(self.view.statistics, 0))
 
     @property
     def weight(self) -> float:
@@ -186,7 +188,7 @@ class Counts(Table):
         raise ArgumentError("This criterion reads the rows, so plain counts are not enough for it.")
 
     @property
-    def tested(self) -> Sequence[Name]:
+    def tested(self) -> Sequence[Name]:  # type: ignore[override]
         return [None] * len(self.counts)
 
     @property
@@ -225,12 +227,8 @@ class Branchings(Table):
     view: View
     branches: Ints
     count: int
-    names: Sequence[Name]
+    tested: Sequence[Name]
     make: Callable[[int], Predicate]
-
-    @property
-    def tested(self) -> Sequence[Name]:
-        return self.names
 
     @lazy
     def unknown(self) -> Bools | None:

@@ -81,6 +81,9 @@ def _from_series(name: Name, series: Any) -> Cells:
         return Measures(times, missing)
     if dtype not in (nw.Categorical, nw.Enum):
         return _from_objects(name, series.to_list())
+    if series.implementation.is_pandas() and hasattr(native := series.to_native(), "cat"):
+        levels, codes = [*map(_plain, native.cat.categories)], native.cat.codes.to_numpy(np.intp)
+        return Labels(levels, codes, declared=True, ordered=native.cat.ordered)
     found = _factorise(name, series.to_list())
     polars = series.implementation.is_polars()
     if polars and dtype == nw.Categorical:
@@ -93,23 +96,24 @@ def _from_series(name: Name, series: Any) -> Cells:
 
 
 def _from_objects(name: Name, cells: Sequence[Any]) -> Cells:
-    if set(map(type, cells)) == {float}:
+    if len(cells) and type(cells[0]) is float and set(map(type, cells)) == {float}:
         return Measures(np.array(cells))
     return _factorise(name, cells)
 
 
 def _factorise(name: Name, cells: Sequence[Any]) -> Labels:
-    nested = (list, tuple, Mapping, Set, np.ndarray)
-    types = set(map(type, cells))
-    if any(issubclass(kind, nested) or kind.__hash__ is None for kind in types):
-        sample = next(c for c in cells if isinstance(c, nested) or not isinstance(c, Hashable))
+    try:
+        codes = dict.fromkeys(cells, -1)
+        nested = [cell for cell in codes if isinstance(cell, tuple | frozenset)]
+    except TypeError:
+        nested = [c for c in cells if isinstance(c, tuple) or not isinstance(c, Hashable)] or [*cells]
+    if nested:
         raise DataError(
-            f"Column {name!r} has nested cells, such as {some([sample])}; "
+            f"Column {name!r} has nested cells, such as {some(nested[:1])}; "
             "spread it over several columns, or drop it."
         )
-    if any(issubclass(kind, complex | np.complexfloating) for kind in types):
+    if any(isinstance(cell, complex | np.complexfloating) for cell in codes):
         raise DataError(f"Column {name!r} has complex numbers; pass their parts as two columns.")
-    codes = dict.fromkeys(cells, -1)
     levels = [value for value in codes if not _is_missing(value)]
     codes.update(zip(levels, range(len(levels)), strict=True))
     return Labels([*map(_plain, levels)], np.fromiter(map(codes.get, cells), np.intp, len(cells)))

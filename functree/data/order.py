@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import frozen
 
-from functree.common import Bools, Floats, Ints
+from functree.common import Floats, Ints
 
 # Work on this many cells at a time, so that they stay in the processor's cache.
 BLOCK = 1 << 15
@@ -13,7 +13,9 @@ BLOCK = 1 << 15
 
 def blocks(columns: int, cells_each: int) -> list[slice]:
     """Group columns into runs of about `BLOCK` cells."""
-    width = BLOCK // (cells_each or 1) or 1
+    if columns * cells_each <= BLOCK:
+        return [slice(0, columns)]
+    width = BLOCK // cells_each or 1
     return [slice(start, start + width) for start in range(0, columns, width)]
 
 
@@ -30,7 +32,7 @@ class Order:
     slots: Ints
     rows: Ints
     positions: Ints
-    plain: Bools
+    plain: Sequence[bool]
 
     @classmethod
     def of(cls, matrix: Floats, slots: Ints | None = None, rows: Ints | None = None) -> "Order":
@@ -38,12 +40,12 @@ class Order:
         slots = np.arange(len(matrix)) if slots is None else slots
         rows = np.arange(matrix.shape[1]) if rows is None else rows
         positions = np.empty((len(slots), len(rows)), np.intp)
-        plain = np.empty(len(slots), bool)
+        plain: list[bool] = []
         for block in blocks(len(slots), len(rows)):
             values = _gather(matrix, slots[block], rows)
-            positions[block] = values.argsort()
-            values.sort()
-            plain[block] = (values[:, :-1] < values[:, 1:]).all(axis=1)
+            positions[block] = _argsort(values)
+            values = np.take_along_axis(values, positions[block], axis=1)
+            plain += (values[:, :-1] < values[:, 1:]).all(axis=1).tolist()
         return cls(matrix, slots, rows, positions, plain)
 
     def values(self, block: slice) -> Floats:
@@ -62,13 +64,14 @@ class Order:
     def select(self, columns: Sequence[int]) -> "Order":
         """The order of some of the columns."""
         at = np.array(columns, np.intp)
-        return Order(self.matrix, self.slots[at], self.rows, self.positions[at], self.plain[at])
+        plain = [self.plain[column] for column in columns]
+        return Order(self.matrix, self.slots[at], self.rows, self.positions[at], plain)
 
     def take(self, kept: Ints) -> "Order":
         """The order of some of the rows, each named at most once."""
         columns, size = self.positions.shape
         rows = self.rows.take(kept)
-        if len(kept) * 8 < size:
+        if len(kept) < 16 or len(kept) * 16 < size:
             # Sorting a small part afresh is quicker than reading the whole to find it.
             values = _gather(self.matrix, self.slots, rows)
             return Order(self.matrix, self.slots, rows, values.argsort(), self.plain)
@@ -79,6 +82,13 @@ class Order:
             renumbered = renumber.take(self.positions[block].ravel())
             renumbered.compress(renumbered >= 0, out=positions[block].ravel())
         return Order(self.matrix, self.slots, rows, positions, self.plain)
+
+
+def _argsort(values: Floats) -> Ints:
+    # NumPy leaves its quick sort when it meets a NaN, so infinity stands in, if it is not in use.
+    if np.isnan(values).any() and not (values == np.inf).any():
+        values = np.fmin(values, np.inf)
+    return values.argsort()
 
 
 def _gather(matrix: Floats, slots: Ints, rows: Ints) -> Floats:

@@ -8,15 +8,15 @@ from attrs import frozen
 
 @frozen(slots=False, eq=False, repr=False)
 class Step:
-    """One split on the way to a view: its predicate, the branch taken, and each branch's share.
+    """One split on the way to a view: its predicate, the branch taken, and the branches' weights.
 
-    Iterating gives this step and then the earlier ones, back to the root.
+    Only the ratios of `weights` matter. Iterating gives this step and then the earlier ones, back to the root.
     """
 
     previous: "Step | None"
     predicate: Callable[..., Any]
     branch: int
-    shares: Sequence[float]
+    weights: Sequence[float]
     depth: int
 
     def __iter__(self) -> Iterator["Step"]:

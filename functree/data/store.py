@@ -48,8 +48,10 @@ class Store:
         """Copy the continuous columns into one matrix."""
         continuous = [column for column in columns if column.feature.kind == "continuous"]
         matrix = np.empty((len(continuous), len(outcomes)))
-        for slot, column in enumerate(continuous):
-            matrix[slot] = column.values
+        # A few rows at a time, for the columns of a row-major array share their cache lines.
+        for rows in (slice(at, at + 4096) for at in range(0, len(outcomes), 4096)):
+            for slot, column in enumerate(continuous):
+                matrix[slot, rows] = column.values[rows]
         slots = {column.feature.name: slot for slot, column in enumerate(continuous)}
         by_name = {column.feature.name: column for column in columns}
         read_only(matrix)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 from attrs import frozen
 
-from functree.common import TOLERANCE, Floats, Ints, add_by_bin, weighted_sum
+from functree.common import TOLERANCE, Floats, Ints, add_by_bin, add_last, weighted_sum
 from functree.errors import call
 
 if TYPE_CHECKING:
@@ -41,8 +41,6 @@ class Mean:
         """The prediction of a leaf that holds these rows."""
         y = view.y
         first = y.item(0)
-        if len(y) == 1:
-            return first
         # Measured from one of the values, the mean of equal values is exactly that value.
         return first + weighted_sum(view.weights, y - first) / view.weight
 
@@ -53,6 +51,8 @@ class Mean:
 
     def summarise(self, view: "View") -> Summary:
         """Reduce the rows to what a node keeps."""
+        if len(view.rows) == 1 and type(self) is Mean:  # As are half the nodes of a full tree.
+            return Summary(view.y.item(0), view.weight, 0.0)
         prediction = call("target's", self.fit, view)
         losses = call("target's", self.losses, prediction, view)
         return Summary(prediction, view.weight, weighted_sum(view.weights, losses))
@@ -117,8 +117,13 @@ class Majority:
         """Summarise rows of which only the weight by class is known."""
         weights = tuple(counts.tolist())
         weight = math.fsum(weights)
-        code = int(self.decide(counts / (weight or 1)))
-        loss = math.fsum(map(float.__mul__, weights, self.cost(code, len(weights))))
+        if type(self) is Majority:  # The same as below, but without NumPy's cost for each call.
+            enough = max(weights) * (1 - TOLERANCE)
+            code = [each >= enough for each in weights].index(True)
+            loss = math.fsum(weights[:code] + weights[code + 1 :])
+        else:
+            code = int(self.decide(counts / (weight or 1)))
+            loss = math.fsum(map(float.__mul__, weights, self.cost(code, len(weights))))
         return Summary(classes[code], weight, loss, weights)
 
     def statistics(self, view: "View") -> Floats:
@@ -129,8 +134,7 @@ class Majority:
 
     def weight(self, sums: Floats) -> Floats:
         """Read the weight from sums of statistics."""
-        weight: Floats = np.add.reduce(sums, axis=-1)
-        return weight
+        return add_last(sums)
 
     def shares(self, known: Floats) -> Floats:
         """Divide an unknown row among branches, given the known weight in each."""

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import ArrayLike
 
-from functree.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
+from functree.common import Array, Bools, Floats, Ints, Name, extremes, lazy, read_only
 from functree.data.cells import check_weights, label_array
 from functree.data.formulas import Formula
 from functree.data.order import Order
@@ -182,7 +182,7 @@ class View:
         mask = np.asarray(keep(self) if callable(keep) else keep)
         if mask.dtype != bool or mask.shape != self.rows.shape:
             raise ArgumentError(f"filter takes one boolean for each of the {len(self)} rows.")
-        return self._subset(mask.nonzero()[0], self.path)
+        return self._subset(mask.nonzero()[0], self.path, self.weights[mask])
 
     def reweight(self, weights: ArrayLike) -> "View":
         """The same rows with new weights. Rows that are given 0 drop out."""
@@ -214,10 +214,9 @@ class View:
     def branches(self, predicate: Predicate, count: int) -> Ints:
         """Apply a predicate, and check that each row gets a branch below `count`, or -1."""
         branches = np.asarray(call("predicate", predicate, self))
-        if branches.shape == self.rows.shape:
-            if branches.dtype == bool:
-                return branches.astype(np.intp)
-            if branches.dtype.kind in "iu" and not ((branches < -1) | (branches >= count)).any():
+        if branches.shape == self.rows.shape and branches.dtype.kind in "biu":
+            low, high = extremes(branches) if len(branches) else (0, 0)
+            if low >= -1 and high < count:
                 return branches.astype(np.intp, copy=False)
         raise PartError(
             f"The predicate {part_name(predicate)} must give each of {len(self)} rows a whole "
@@ -241,35 +240,33 @@ class View:
         >>> [round(part.weights[part.rows == 7].item() * 15) for part in melons.partition(texture)]
         [7, 5, 3]
         """
-        count = len(shares) if shares is not None else count or getattr(predicate, "branches", 2)
+        shares = None if shares is None else list(shares)
+        count = len(shares) if shares else count or getattr(predicate, "branches", 2)
         branches = self.branches(predicate, count)
-        totals = add_by_bin(branches + 1, self.weights, count + 1)
-        complete = totals.item(0) == 0
-        if shares is None:
-            shares = self.schema.target.shares(totals[1:]).tolist()
-        unknown = None if complete else branches < 0
-        children = []
-        for branch, share in enumerate(shares):
-            step = Step(self.path, predicate, branch, shares, self.depth + 1)
-            if unknown is None or share == 0:
-                children.append(self._subset((branches == branch).nonzero()[0], step))
-                continue
-            part = np.where(unknown, share, branches == branch)
-            weights = self.weights * part
-            kept = weights.nonzero()[0]
-            fractions = part if self.fractions is None else self.fractions * part
-            children.append(self._subset(kept, step, weights.take(kept), fractions.take(kept)))
+        members = _members(branches, count)
+        weights = [self.weights.take(kept) for kept in members]
+        totals = [float(np.add.reduce(own)) for own in weights]
+        depth, children = self.depth + 1, []
+        if sum(map(len, members)) == len(branches):
+            for branch, kept in enumerate(members):
+                step = Step(self.path, predicate, branch, shares or totals, depth)
+                children.append(self._subset(kept, step, weights[branch]))
+                children[-1].__dict__["weight"] = totals[branch]
+            return tuple(children)
+        shares = shares or self.schema.target.shares(np.array(totals)).tolist()
+        unknown = (branches < 0).nonzero()[0]
+        for branch, (own, share) in enumerate(zip(members, shares, strict=True)):
+            arriving = unknown[self.weights.take(unknown) * share > 0]
+            kept = np.sort(np.concatenate([own, arriving]), kind="stable")
+            part = np.where(branches.take(kept) < 0, share, 1.0)
+            fractions = part if self.fractions is None else self.fractions.take(kept) * part
+            step = Step(self.path, predicate, branch, shares, depth)
+            children.append(self._subset(kept, step, self.weights.take(kept) * part, fractions))
         return tuple(children)
 
     def _subset(
-        self,
-        kept: Ints,
-        path: Step | None,
-        weights: Floats | None = None,
-        fractions: Floats | None = None,
+        self, kept: Ints, path: Step | None, weights: Floats, fractions: Floats | None = None
     ) -> "View":
-        if weights is None:
-            weights = self.weights.take(kept)
         if fractions is None and self.fractions is not None:
             fractions = self.fractions.take(kept)
         view = View(self.store, self.schema, self.rows.take(kept), weights, fractions, path)
@@ -283,6 +280,14 @@ class View:
     def _alike(self, other: "View", *cached: str) -> "View":
         other.__dict__.update({key: self.__dict__[key] for key in cached if key in self.__dict__})
         return other
+
+
+def _members(branches: Ints, count: int) -> list[Ints]:
+    """The rows of each branch."""
+    if count <= 8:
+        return [(branches == branch).nonzero()[0] for branch in range(count)]
+    order = branches.argsort(kind="stable")
+    return np.split(order, branches.take(order).searchsorted(np.arange(count)))[1:]
 
 
 def check_view(name: str, view: object) -> None:

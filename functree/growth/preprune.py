@@ -56,10 +56,10 @@ def _in_place(node: Tree, view: View) -> Tree:
         return Leaf(own.prediction, weight, 0.0, own.schema)
 
     for step in view.path or ():
-        weight = node.weight / step.shares[step.branch]
-        children: list[Tree] = [stand_in(weight * share) for share in step.shares]
+        unit = node.weight / step.weights[step.branch]
+        children: list[Tree] = [stand_in(unit * weight) for weight in step.weights]
         children[step.branch] = node
-        node = Split(step.predicate, children, stand_in(weight))
+        node = Split(step.predicate, children, stand_in(unit * sum(step.weights)))
     return node
 
 

@@ -5,7 +5,6 @@ true makes the node a leaf.
 """
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -93,20 +92,25 @@ class any_of(Rule):
         return self._acting("before"), self._acting("vetoes"), self._acting("after") + plain
 
     def before(self, view: View) -> bool:
-        return any([_answer(rule, view) for rule in self._moments[0]])  # noqa: C419
+        return _any(self._moments[0], view)
 
     def vetoes(self, table: Table) -> Bools | None:
-        masks = [
-            m for rule in self._moments[1] if (m := call("stop rule", rule, table)) is not None
-        ]
-        return reduce(np.logical_or, masks) if masks else None
+        found = None
+        for rule in self._moments[1]:
+            if (mask := call("stop rule", rule, table)) is not None:
+                found = mask if found is None else np.logical_or(found, mask)
+        return found
 
     def after(self, view: View, candidate: Candidate) -> bool:
-        return any(_answer(rule, view, candidate) for rule in self._moments[2])
+        return _any(self._moments[2], view, candidate)
 
 
-def _answer(rule: Callable[..., Any], *arguments: object) -> bool:
-    answer = call("stop rule", rule, *arguments)
-    if not isinstance(answer, bool | np.bool_):
-        raise PartError(f"The stop rule {part_name(rule)} must give True or False, not {answer!r}.")
-    return bool(answer)
+def _any(rules: list[Callable[..., Any]], *arguments: object) -> bool:
+    for rule in rules:
+        answer = call("stop rule", rule, *arguments)
+        if answer is not False and not isinstance(answer, bool | np.bool_):
+            name = part_name(getattr(rule, "__self__", rule))
+            raise PartError(f"The stop rule {name} must give True or False, not {answer!r}.")
+        if answer:
+            return True
+    return False

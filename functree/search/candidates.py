@@ -190,7 +190,7 @@ def score(view: View, criterion: Criterion, predicates: Iterable[Predicate]) -> 
 
 def score_branchings(table: Branchings, criterion: Criterion) -> Candidates:
     """Score a table. A test that does not separate the rows gets -inf, unseen by the criterion."""
-    view, branches, names = table.view, table.branches, table.names
+    view, branches, names = table.view, table.branches, table.tested
     highest = branches.max(axis=1, keepdims=True, initial=-1)
     kept = ((branches >= 0) & (branches < highest)).any(axis=1).nonzero()[0].tolist()
     scores, scale = np.full(len(names), -np.inf), 0.0

@@ -135,7 +135,7 @@ class _Turns(Table):
         return self.space.view
 
     @property
-    def tested(self) -> Sequence[Name]:
+    def tested(self) -> Sequence[Name]:  # type: ignore[override]
         return [None] * len(self.moves)
 
     @lazy

@@ -1,13 +1,13 @@
 """Splitters for nominal and ordinal features."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from toolz import groupby
 
-from functree.common import TOLERANCE
+from functree.common import TOLERANCE, Floats, Ints
 from functree.criteria.base import Criterion, scale_of, scores_of
 from functree.criteria.table import Branchings
 from functree.data.order import blocks
@@ -15,7 +15,8 @@ from functree.data.schema import Feature
 from functree.data.view import View
 from functree.errors import number
 from functree.search.candidates import Candidates, score_branchings
-from functree.search.groupings import Divisions, Groupings, Prefixes, Present, present_levels
+from functree.search.groupings import Divisions, Groupings, Prefixes
+from functree.search.present import Present, present_levels
 from functree.tree.predicates import Levels
 
 
@@ -49,10 +50,12 @@ def ordinal_cuts(view: View, criterion: Criterion) -> Candidates:
     >>> ft.ordinal_cuts(sizes, ft.gain(ft.gini))[0].predicate.groups
     (('S', 'M'), ('L', 'X'))
     """
-    found = [
-        _best(Prefixes(present, np.arange(len(present.codes))[None]), criterion)
-        for present in present_levels(view, "ordinal")
-    ]
+    if not view.schema.discrete:
+        return Candidates(view)
+    found = []
+    for present in present_levels(view, "ordinal"):
+        as_declared = np.tile(np.arange(present.count), (len(present.features), 1, 1))
+        found.append(_best(Prefixes(present, as_declared), criterion).admissible())
     return Candidates.join(view, found)
 
 
@@ -63,7 +66,8 @@ class subsets:
     For two classes or regression, a `convex` criterion sorts the k levels present by their mean
     and tries the k - 1 prefixes, as rpart does. That is exact unless a limit on leaves vetoes one.
     Otherwise all 2^(k-1) - 1 divisions are tried, up to `max_levels` levels. Beyond that it is a
-    heuristic: sort the levels by each class's share in turn, and try every prefix.
+    heuristic: for each of the ten heaviest classes, sort the levels by its share and try every
+    prefix.
 
     The first group holds the earliest level. A level absent from the node is in neither.
 
@@ -74,32 +78,57 @@ class subsets:
     max_levels: int = field(default=16, validator=number(2, 22, whole=True))
 
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
-        found = [self._search(present, criterion) for present in present_levels(view, "nominal")]
-        return Candidates.join(view, found)
+        if not view.schema.discrete:
+            return Candidates(view)
+        lots = (self._search(present, criterion) for present in present_levels(view, "nominal"))
+        return Candidates.join(view, [found.admissible() for lot in lots for found in lot])
 
-    def _search(self, present: Present, criterion: Criterion) -> Candidates:
-        view, count = present.view, len(present.codes)
-        statistics = len(present.sums)
+    def _search(self, present: Present, criterion: Criterion) -> Iterator[Candidates]:
+        view, count = present.view, present.count
+        statistics = view.statistics.shape[1]
         plain = statistics == (2 if view.schema.classes else 3)
-        sortable = plain and getattr(criterion, "convex", False)
-        if count > self.max_levels or (sortable and count > 2):
-            means = present.sums / view.schema.target.weight(present.sums.T)
-            means = means[1:2] if plain else means[means.any(axis=1)]
-            # Rounded, so that the order of the rows cannot reorder levels that have equal means.
-            keys = np.round(means / np.maximum(abs(means).max(axis=1, keepdims=True), 1e-300), 12)
-            found = _best(Prefixes(present, keys.argsort(axis=1, kind="stable")), criterion)
+        if count > self.max_levels or (plain and count > 2 and getattr(criterion, "convex", False)):
+            found = _best(Prefixes(present, _by_mean(present, plain)), criterion)
             # rpart keeps to prefixes under any limit, but it has no fractions of rows to limit.
-            vetoes = view.fractions is not None and sum(found.tried) < count - 1
-            if count > self.max_levels or not vetoes:
-                return found
-        return _best(Divisions(present), criterion)
+            if count > self.max_levels or view.fractions is None:
+                yield found
+                return
+            yield found.take([at for at, tried in enumerate(found.tried) if tried == count - 1])
+            again = [at for at, tried in enumerate(found.tried) if tried < count - 1]
+        else:
+            again = list(range(len(present.features)))
+        for block in blocks(len(again), statistics << count) if again else ():
+            yield _best(Divisions(present.take(again[block])), criterion)
+
+
+def _by_mean(present: Present, plain: bool) -> Ints:
+    """Sort the levels by the mean of one statistic, or of each of the ten largest in turn."""
+    sums = present.sums
+    keys = [1]
+    if not plain:
+        sizes = _rounded(abs(present.view.statistics).sum(axis=0))
+        keys = sorted(at for at in (-sizes).argsort(kind="stable")[:10].tolist() if sizes[at])
+    means = sums[keys] / present.view.schema.target.weight(sums.transpose(1, 2, 0))
+    return _rounded(means).argsort(kind="stable").transpose(1, 0, 2)
+
+
+def _rounded(values: Floats) -> Floats:
+    """To twelve digits, so that the order of the rows cannot reorder values that are equal."""
+    largest = np.maximum(abs(values).max(axis=-1, keepdims=True), 1e-300)
+    return np.rint(values / largest * 1e12)  # type: ignore[no-any-return]
 
 
 def _best(table: Groupings, criterion: Criterion) -> Candidates:
+    """The best division of each feature, which may be a vetoed one."""
     scores = scores_of(criterion, table)
-    scale = scale_of(criterion, table, scores)
-    if not (tried := int(np.count_nonzero(scores > -np.inf))):
-        return Candidates(table.view)
-    at = table.earliest((scores >= scores.max() - TOLERANCE * scale).nonzero()[0])
-    winner = table.predicate(at)
-    return Candidates(table.view, [scores.item(at)], table.tested, [tried], lambda _: winner, scale)
+    scale, each = scale_of(criterion, table, scores), table.each
+    grid = scores.reshape(-1, each)
+    tried = (grid > -np.inf).sum(axis=1).tolist()
+    tied = grid >= grid.max(axis=1, keepdims=True) - TOLERANCE * scale
+    places = tied.argmax(axis=1) + np.arange(0, len(scores), each)
+    for at in (tied.sum(axis=1) > 1).nonzero()[0].tolist():
+        places[at] = at * each + table.earliest(at, tied[at].nonzero()[0])
+    # A fresh table, so that the candidates do not keep this one's sums alive.
+    bare, best = evolve(table), scores.take(places).tolist()
+    names = table.tested
+    return Candidates(table.view, best, names, tried, lambda j: bare.predicate(places.item(j)), scale)

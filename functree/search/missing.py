@@ -66,7 +66,7 @@ class _Sided(Table):
         return self.table.view
 
     @property
-    def tested(self) -> Sequence[Name]:
+    def tested(self) -> Sequence[Name]:  # type: ignore[override]
         return self.table.tested
 
     @lazy

@@ -14,6 +14,7 @@ from functree.data.order import Order, blocks
 from functree.data.view import Predicate, View
 from functree.errors import ArgumentError
 from functree.search.candidates import Candidates
+from functree.search.prefix import Addends
 
 # Makes the test that cuts a column between two neighbouring values.
 Maker = Callable[[int, float, float], Predicate]
@@ -51,26 +52,13 @@ class Cuts(Table):
     view: View
     order: Order
     block: slice
-    names: Sequence[Name]
+    tested: Sequence[Name]
     make: Maker
+    statistics: Addends
     kept: Ints | None = None
     known: Bools | None = None
 
-    @classmethod
-    def of(
-        cls, view: View, order: Order, block: slice, names: Sequence[Name], make: Maker
-    ) -> "Cuts":
-        """Find the cuts."""
-        if order.plain[block].all():
-            return cls(view, order, block, names, make)
-        values = order.values(block)
-        kept = (values[:, :-1] < values[:, 1:]).ravel().nonzero()[0]
-        known = values == values if np.isnan(values[:, -1]).any() else None
-        return cls(view, order, block, names, make, kept, known)
-
-    @property
-    def tested(self) -> Sequence[Name]:
-        return self.names[self.block]
+    filled = True
 
     def __len__(self) -> int:
         return len(self.tested) * (len(self.view.rows) - 1) if self.kept is None else len(self.kept)
@@ -100,21 +88,24 @@ class Cuts(Table):
         values, at = self.order.values(self.block), self.places + self.groups
         return read_only(values.take(at)), read_only(values.take(at + 1))
 
+    @lazy
+    def sums(self) -> Floats:
+        sums = self.statistics.sides(self.order.positions[self.block], self.known, self.kept)
+        return read_only(sums.transpose(2, 0, 1))
+
     def add_up(self, values: Floats) -> Floats:
-        ranked = values.take(self.order.positions[self.block], axis=1)
-        if self.known is not None:
-            ranked *= self.known
-        k, columns, size = ranked.shape
-        sums = np.empty((2, k, columns, size - 1))
-        np.add.accumulate(ranked[..., :-1], axis=2, out=sums[0])
-        # The total less the prefix would be quicker, but can round to below zero, or to nothing.
-        np.add.accumulate(ranked[..., :0:-1], axis=2, out=sums[1, ..., ::-1])
-        flat = sums.reshape(2, k, -1)
-        return flat if self.kept is None else flat.take(self.kept, axis=2)
+        addends = Addends.of(values, self.view.weights, len(self.tested))
+        return addends.sides(self.order.positions[self.block], self.known, self.kept)
 
     def predicate(self, candidate: int) -> Predicate:
         column, rank = divmod(int(self.places[candidate]), len(self.view) - 1)
         return _cut(self.order, self.make, self.block.start + column, rank)
+
+
+def _gaps(values: Floats) -> tuple[Ints, Bools | None]:
+    """The `kept` and `known` of sorted columns."""
+    kept = (values[:, :-1] < values[:, 1:]).ravel().nonzero()[0]
+    return kept, values == values if np.isnan(values[:, -1]).any() else None
 
 
 def _cut(order: Order, make: Maker, column: int, rank: int) -> Predicate:
@@ -123,8 +114,8 @@ def _cut(order: Order, make: Maker, column: int, rank: int) -> Predicate:
 
 def lowest_best(scores: Floats, scale: float) -> Ints:
     """In each row, the first of the highest scores."""
-    enough = np.maximum.reduce(scores, axis=1, keepdims=True) - TOLERANCE * scale
-    ranks: Ints = (scores >= enough).argmax(axis=1)
+    enough = np.maximum.reduce(scores, 1, keepdims=True) - TOLERANCE * scale
+    ranks: Ints = (scores >= enough).argmax(1)
     return ranks
 
 
@@ -158,25 +149,34 @@ def sweep(
     if not names or size < 2:
         return Candidates(view)
     order = view.order if values is None else Order.of(matrix)
+    statistics = Addends.of(view.statistics.T, view.weights, len(names))
     best: list[float] = []
     ranks: list[int] = []
     tried: list[int] = []
     scale = 0.0
-    for block in blocks(len(names), view.statistics.size):
-        table = Cuts.of(view, order, block, names, make)
-        columns = len(table.tested)
-        if table.kept is None:
-            grid = scores = scores_of(criterion, table)
-        else:
-            grid = np.full(columns * (size - 1), -math.inf)
+    for block in blocks(len(names), statistics.values.size):
+        tested = names[block]
+        gaps = () if all(order.plain[block]) else _gaps(order.values(block))
+        table = Cuts(view, order, block, tested, make, statistics, *gaps)
+        if gaps:
+            grid = np.full(len(tested) * (size - 1), -math.inf)
             if len(table):
                 grid[table.kept] = scores = scores_of(criterion, table)
-        if len(table):
+        else:
+            grid = scores = scores_of(criterion, table)
+        if not gaps or len(table):
             scale = max(scale, scale_of(criterion, table, scores))
-        grid = grid.reshape(columns, -1)
-        chosen = pick(grid, scale)
-        ranks += chosen.tolist()
-        best += grid[np.arange(columns), chosen].tolist()
-        tried += np.add.reduce(grid > -math.inf, axis=1).tolist()
+        grid = grid.reshape(-1, size - 1)
+        chosen = pick(grid, scale).tolist()
+        ranks += chosen
+        best += map(grid.item, range(len(tested)), chosen)
+        tried += _admissible(grid)
     found = Candidates(view, best, names, tried, lambda j: _cut(order, make, j, ranks[j]), scale)
     return found.admissible()
+
+
+def _admissible(grid: Floats) -> list[int]:
+    """How many cuts of each column are not vetoed."""
+    if grid.item(grid.argmin()) > -math.inf:
+        return [grid.shape[1]] * len(grid)
+    return [int(np.count_nonzero(row)) for row in grid > -math.inf]

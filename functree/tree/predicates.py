@@ -32,7 +32,8 @@ def _a_cut(value: float) -> float:
 
 
 def _side(values: Floats, cut: float) -> Ints:
-    side: Ints = np.subtract(values > cut, np.isnan(values), dtype=np.intp)
+    side = (values > cut).astype(np.intp)
+    side[np.isnan(values)] = -1
     return side
 
 
