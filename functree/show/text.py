@@ -1,14 +1,17 @@
 """A tree as text, and the words for a node that every other output shares."""
 
 import math
+import re
+from typing import Any
 
 from functree.data.targets import Majority, Mean
-from functree.errors import check_number
-from functree.tree.nodes import Leaf, Split, Tree, check_tree
-from functree.tree.predicates import describe
+from functree.errors import part_name
+from functree.show.outline import Entry, outline
+from functree.tree.nodes import Leaf, Tree
 
 # Deeper lines give their depth as a number, or a long chain would be mostly indentation.
-_MOST_INDENTS = 24
+MOST_INDENTS = 24
+_BOX_WIDTH = 36
 
 
 def to_text(tree: Tree, *, max_depth: int | None = None) -> str:
@@ -20,50 +23,78 @@ def to_text(tree: Tree, *, max_depth: int | None = None) -> str:
     |  outlook = overcast -> yes (weight 4, errors 0)
     |  outlook = rainy ... (weight 5, errors 2)
     """
-    check_tree(tree)
-    if max_depth is not None:
-        check_number("max_depth", max_depth, whole=True)
     lines = []
-    pending: list[tuple[int, str, Tree]] = [(0, "all rows", tree)]
-    while pending:
-        depth, condition, node = pending.pop()
-        indent = "|  " * min(depth, _MOST_INDENTS) + f"[{depth}] " * (depth > _MOST_INDENTS)
-        if isinstance(node, Leaf):
-            condition += f" -> {prediction_text(node, tree)}"
-        elif depth == max_depth:
-            condition += " ..."
-        else:
-            pending += [(depth + 1, *branch) for branch in branches(node, tree)][::-1]
-        lines.append(f"{indent}{condition} ({summary_text(node, tree)})")
+    for entry in outline(tree, max_depth):
+        text = indent(entry.depth) + entry.condition + " ..." * bool(entry.hidden)
+        if isinstance(entry.node, Leaf):
+            text += f" -> {prediction_text(entry.speaker.prediction, tree)}"
+        lines.append(f"{text} ({summary_text(entry.node, tree)})")
     return "\n".join(lines)
 
 
-def branches(node: Split, root: Tree) -> list[tuple[str, Tree]]:
-    """Each child of a node, with the condition that leads to it."""
-    return [(describe(node.predicate, b, root.schema), c) for b, c in enumerate(node.children)]
+def indent(depth: int) -> str:
+    """What comes before the line of a node."""
+    return "|  " * min(depth, MOST_INDENTS) + f"[{depth}] " * (depth > MOST_INDENTS)
 
 
-def prediction_text(node: Tree, root: Tree) -> str:
-    """A node's prediction, with digits enough to tell it from the others in its tree."""
-    said = node.prediction
-    if root.schema.classes or not isinstance(said, float | tuple):
+def prediction_text(said: Any, root: Tree) -> str:
+    """A prediction, with digits enough to tell it from the others in its tree."""
+    if root.schema.classes:
         return str(said)
     if isinstance(said, tuple):
         return f"({', '.join(f'{value:.6g}' for value in said)})"
+    if not isinstance(said, float):
+        return part_name(said) if hasattr(said, "__name__") else str(said)
     spread = math.sqrt(root.loss / root.weight) if root.weight else 0
-    offset = abs(said) / spread if spread else 1
-    return f"{said:.{min(17, 6 + int(math.log10(min(max(offset / 10, 1), 1e17))))}g}"
+    offset = abs(said) / spread if 0 < spread < math.inf else 1
+    return f"{said:.{min(17, 6 + int(math.log10(min(max(1, offset / 10), 1e17))))}g}"
 
 
 def summary_text(node: Tree, root: Tree) -> str:
     """A node's training weight and loss."""
+    return f"weight {amount_text(node.weight)}, {loss_name(root)} {amount_text(node.loss)}"
+
+
+def loss_name(root: Tree) -> str:
+    """What a tree's loss adds up."""
     target = type(root.schema.target)
     if issubclass(target, Majority):
-        loss = "errors" if target.cost is Majority.cost else "cost"
-    else:
-        loss = "squared error" if target.losses is Mean.losses else "loss"
-    return f"weight {_amount(node.weight)}, {loss} {_amount(node.loss)}"
+        return "errors" if target.cost is Majority.cost else "cost"
+    return "squared error" if target.losses is Mean.losses else "loss"
 
 
-def _amount(value: float) -> str:
-    return f"{value:.0f}" if 1e4 <= value < 1e12 else f"{value:.4g}"
+def amount_text(value: float) -> str:
+    """A weight or a loss, in about four digits."""
+    return f"{value:.0f}" if 9999.5 <= value < 1e12 else f"{value:.4g}"
+
+
+def hidden_text(count: int) -> str:
+    """Say how many nodes are left out."""
+    return f"{count:,} more node{'s' * (count != 1)} not shown"
+
+
+def box_texts(entry: Entry, root: Tree) -> tuple[str, str, str]:
+    """The condition, the prediction (for a leaf) and the small print of a node in a diagram."""
+    is_leaf = isinstance(entry.node, Leaf)
+    said = f"→ {prediction_text(entry.speaker.prediction, root)}" if is_leaf else ""
+    notes = summary_text(entry.node, root) + f"\n{hidden_text(entry.hidden)}" * bool(entry.hidden)
+    return wrap(entry.condition), wrap(said), notes
+
+
+def wrap(text: str, width: int = _BOX_WIDTH) -> str:
+    """Break a long list or sum between its items. `textwrap` would break names too."""
+    width = max(width, int(math.sqrt(3 * len(text))))  # A very long one makes a square.
+    first, *items = re.split(r"(?<=,) (?=\S)| (?=[-+] )", text)
+    lines = [first]
+    for item in items:
+        if len(lines[-1]) + len(item) < width:
+            lines[-1] += f" {item}"
+        else:
+            lines.append(item)
+    return "\n".join(lines)
+
+
+def printable(text: str) -> str:
+    """Spell out the control characters that no font has and that XML forbids; keep line breaks."""
+    text = re.sub(r"\r\n?", "\n", text).replace("\t", "    ")
+    return re.sub(r"[\0-\t\v-\x1f\x7f-\x9f\ud800-\udfff]", lambda m: ascii(m[0])[1:-1], text)

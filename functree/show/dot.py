@@ -1,0 +1,43 @@
+"""A tree in Graphviz's DOT language."""
+
+from functree.show.colours import INK, LINE, fills
+from functree.show.outline import outline
+from functree.show.text import box_texts, printable
+from functree.tree.nodes import Tree
+
+# Graphviz reads entities such as &lt; even in a plain label.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "&": "&amp;"})
+_PIECE = 2000  # It refuses a quoted string of over 16 kB, but joins shorter ones.
+_HEADER = f"""digraph tree {{
+  graph [ordering=out, bgcolor=transparent, nodesep=0.2, ranksep=0.35];
+  node [shape=box, fontname=Helvetica, fontsize=11, fontcolor="{INK}", color="{LINE}"];
+  edge [color="{LINE}", arrowsize=0.6];"""
+
+
+def to_dot(tree: Tree, *, max_depth: int | None = None, max_nodes: int | None = None) -> str:
+    r"""The source of a Graphviz diagram, for `dot -Tpdf tree.dot -o tree.pdf`.
+
+    Each box gives the condition that leads to it. Past `max_nodes`, the heaviest splits are shown.
+
+    >>> print(ft.to_dot(ft.cart(ft.datasets.weather(), max_depth=1)))
+    digraph tree {
+    ...
+      2 [label="outlook = overcast\n→ yes\nweight 4, errors 0", ...];
+      0 -> 2;
+    }
+    """
+    entries = outline(tree, max_depth, max_nodes)
+    lines = [_HEADER]
+    for at, (entry, fill) in enumerate(zip(entries, fills(entries, tree), strict=True)):
+        label = "\n".join(filter(None, box_texts(entry, tree)))
+        style = "rounded,filled" + ",dashed" * bool(entry.hidden)
+        lines.append(f'  {at} [label={_quoted(label)}, style="{style}", fillcolor="{fill}"];')
+        if at:
+            lines.append(f"  {entry.parent} -> {at};")
+    return "\n".join([*lines, "}"])
+
+
+def _quoted(text: str) -> str:
+    text = printable(text)
+    pieces = (text[at : at + _PIECE] for at in range(0, len(text), _PIECE))
+    return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in pieces)
