@@ -1,7 +1,7 @@
 """What the plots share: their axes, and text that appears as it was typed."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from functree.errors import PartError, optional_import
 from functree.show.text import printable
@@ -20,11 +20,10 @@ def library(module: str) -> Any:
 def axes(ax: "Axes | None", inches: tuple[float, float] | None = None) -> "Axes":
     """The caller's axes, or else those of a new figure."""
     if ax is None:
-        made: Axes = library("pyplot").subplots(figsize=inches, layout="constrained")[1]
-        return made
+        ax = library("pyplot").subplots(figsize=inches, layout="constrained")[1]
     if not isinstance(ax, library("axes").Axes):
         raise PartError(f"ax must be one matplotlib Axes, not {type(ax).__name__}.")
-    return ax
+    return cast("Axes", ax)
 
 
 def literal(texts: Iterable[str]) -> dict[str, Any]:

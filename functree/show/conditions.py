@@ -71,7 +71,8 @@ class OnColumn:
     def __str__(self) -> str:
         name = name_text(self.feature)
         whole = [str(level) for level, share in self.levels if share == 1]
-        if not (self.levels or self.others) and self.missing:
+        crossed = self.lower and self.upper and self.lower.value >= self.upper.value
+        if self.missing and (crossed or not (self.levels or self.others)):
             return f"{name} is missing"
         tests = [self._range(name)] if self.lower or self.upper else []
         if len(whole) == 1:

@@ -49,7 +49,8 @@ def plot_tree(
     extents = [np.array([text.extent() for text in label]) for label in labels]
     sizes = np.array([(each[:, 0].max() * 1.04, each[:, 1].sum()) for each in extents])
     sizes += (2 * _PAD, _PAD + 1.5 * _BAR * bool(tree.schema.classes))
-    room = ax_given.bbox.size if ax_given else np.array([4.0, 3.0])
+    # A new figure is bound for a page or a notebook, where width is scarcer than height.
+    room = np.array(ax_given.bbox.size if ax_given else (1, 2), float)
     centres, along = _place(entries, sizes, room)
     span = _span(centres, sizes)
     inches = (span + 2 * _PAD) / 72

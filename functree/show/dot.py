@@ -1,5 +1,7 @@
 """A tree in Graphviz's DOT language."""
 
+from collections import Counter
+
 from functree.show.colours import INK, LINE, fills
 from functree.show.outline import outline
 from functree.show.text import box_texts, printable
@@ -8,16 +10,19 @@ from functree.tree.nodes import Tree
 # Graphviz reads entities such as &lt; even in a plain label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "&": "&amp;"})
 _PIECE = 2000  # It refuses a quoted string of over 16 kB, but joins shorter ones.
+_MOST_ABREAST = 12
 _HEADER = f"""digraph tree {{
   graph [ordering=out, bgcolor=transparent, nodesep=0.2, ranksep=0.35];
-  node [shape=box, fontname=Helvetica, fontsize=11, fontcolor="{INK}", color="{LINE}"];
+  node [shape=box, margin="0.15,0.08", color="{LINE}"];
+  node [fontname=Helvetica, fontsize=11, fontcolor="{INK}"];
   edge [color="{LINE}", arrowsize=0.6];"""
 
 
 def to_dot(tree: Tree, *, max_depth: int | None = None, max_nodes: int | None = None) -> str:
     r"""The source of a Graphviz diagram, for `dot -Tpdf tree.dot -o tree.pdf`.
 
-    Each box gives the condition that leads to it. Past `max_nodes`, the heaviest splits are shown.
+    Each box gives the condition that leads to it. A wide tree runs to the right. Past `max_nodes`,
+    the heaviest splits are shown.
 
     >>> print(ft.to_dot(ft.cart(ft.datasets.weather(), max_depth=1)))
     digraph tree {
@@ -28,6 +33,9 @@ def to_dot(tree: Tree, *, max_depth: int | None = None, max_nodes: int | None = 
     """
     entries = outline(tree, max_depth, max_nodes)
     lines = [_HEADER]
+    if max(Counter(entry.depth for entry in entries).values()) > _MOST_ABREAST:
+        lines.append("  graph [rankdir=LR, nodesep=0.1, ranksep=0.8, splines=line];")
+        lines.append("  edge [tailport=e, headport=w];")
     for at, (entry, fill) in enumerate(zip(entries, fills(entries, tree), strict=True)):
         label = "\n".join(filter(None, box_texts(entry, tree)))
         style = "rounded,filled" + ",dashed" * bool(entry.hidden)

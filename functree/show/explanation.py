@@ -15,7 +15,7 @@ from functree.show.outline import speaker_of
 from functree.show.text import indent, prediction_text, summary_text
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
 from functree.tree.numbers import number_text
-from functree.tree.predicates import Linear, Threshold, describe, features_of
+from functree.tree.predicates import Intervals, IsMissing, Linear, MissingTo, Threshold, describe, features_of
 from functree.tree.predict import predict, predict_proba
 
 
@@ -90,11 +90,11 @@ def explain(tree: Tree, row: Any) -> Explanation:
 def _as_table(row: Any) -> Any:
     if isinstance(row, View) or hasattr(row, "columns"):
         return row
-    if hasattr(row, "_asdict"):
+    if hasattr(row, "_asdict"):  # A named tuple, as from pandas' `itertuples`.
         row = row._asdict()
     if hasattr(row, "items"):
         row = dict(row.items())
-    elif not isinstance(row, list | tuple | np.ndarray):
+    elif not isinstance(row, list | tuple) and not (isinstance(row, np.ndarray) and row.ndim):
         raise DataError(
             "row must be a dict, a pandas series, a sequence of values or a table of one row, "
             f"not {type(row).__name__}."
@@ -160,9 +160,21 @@ def _value_text(value: Any, name: Name, test: Predicate, view: View) -> str:
     feature = view.feature(name)
     if value is None or feature.kind != "continuous":
         return "missing" if value is None else str(value)
-    # Rounding must never carry a value across the threshold that is printed beside it.
-    room = abs(value - test.value) if isinstance(test, Threshold) else 0.0
-    return number_text(value, feature.unit, abs(value) if isinstance(test, Linear) else room)
+    return number_text(value, feature.unit, _room(value, test))
+
+
+def _room(value: float, test: Predicate) -> float:
+    """How far a value is from the cuts printed beside it, which rounding must not cross."""
+    match test:
+        case MissingTo(inner):
+            return _room(value, inner)
+        case Threshold(value=cut):
+            return abs(value - cut)
+        case Intervals(cuts=cuts):
+            return min(abs(value - cut) for cut in cuts)
+        case Linear() | IsMissing():
+            return abs(value)
+    return 0.0
 
 
 def _percent(share: float) -> str:

@@ -11,6 +11,8 @@ from functree.data.view import View
 from functree.errors import DataError
 
 _MOST_CELLS = 2**23  # In one block of the grid, over all columns.
+# Steps of its inverse powers spread a level's points evenly over a square, with no random draw.
+_PLASTIC = 1.324717957
 
 
 class Axis(NamedTuple):
@@ -22,13 +24,12 @@ class Axis(NamedTuple):
     points: Floats
 
     @classmethod
-    def of(cls, view: View, name: Name) -> "Axis":
-        """Span a view's values, with a margin."""
+    def of(cls, view: View, name: Name, dimension: int) -> "Axis":
+        """Span a view's values, with a margin, along the first dimension (0) or the second."""
         feature = view.feature(name)
         if feature.kind != "continuous" and feature.levels:
             codes = view.codes(name)
-            # The golden ratio spreads a level's points evenly, and with no random draw.
-            spread = (np.arange(len(view)) * 0.6180339887 % 1 - 0.5) * 0.6
+            spread = (np.arange(len(view)) / _PLASTIC ** (dimension + 1) % 1 - 0.5) * 0.6
             points = np.where(codes < 0, np.nan, codes + spread)
             return cls(feature, -0.5, len(feature.levels) - 0.5, points)
         points = view.numbers(name)

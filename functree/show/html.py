@@ -26,7 +26,8 @@ _MOST_IN_BAR = 8
 # Text takes the page's colour and greys are translucent, so one style suits light and dark pages.
 _STYLE = """<style>
 .functree{font:13px/1.65 system-ui,sans-serif;overflow-x:auto;text-align:left}
-.functree summary,.functree p{margin:0;padding:0;white-space:pre-wrap}
+.functree summary,.functree p{margin:0;padding:0}
+.functree summary,.functree .leaf{white-space:nowrap}
 .functree summary{cursor:pointer;display:block}
 .functree summary:hover{background:#8882}
 .functree summary::-webkit-details-marker{display:none}
@@ -35,10 +36,12 @@ _STYLE = """<style>
 .functree [open]>summary::before{content:"\\25be"}
 .functree details>:not(summary){margin:0 0 0 4px;padding-left:12px;border-left:1px solid #8886}
 .functree details.flat>:not(summary){margin:0;padding:0;border:0}
+.functree span{display:inline-block;vertical-align:top;white-space:pre-wrap;
+width:max-content;max-width:60em}
 .functree i{display:inline-block;width:56px;height:10px;margin-right:7px;border-radius:2px;
 box-shadow:0 0 0 1px #8888;print-color-adjust:exact}
 .functree .key i{width:10px;margin-right:4px}
-.functree .key span{display:inline-block;margin:0 14px 4px 0}
+.functree .key span{margin:0 14px 4px 0}
 .functree small{font-size:12px;opacity:.75;margin-left:4px}
 </style>"""
 
@@ -86,7 +89,7 @@ def _words(entry: Entry, root: Tree) -> str:
     text = f"[{entry.depth}] " * (entry.depth > MOST_INDENTS) + _escape(entry.condition)
     if isinstance(entry.node, Leaf):
         text += f" → <b>{_escape(prediction_text(entry.speaker.prediction, root))}</b>"
-    return f"{text} <small>{summary_text(entry.node, root)}</small>"
+    return f"<span>{text} <small>{summary_text(entry.node, root)}</small></span>"
 
 
 def _bar(entry: Entry, height: float | None, root: Tree) -> str:

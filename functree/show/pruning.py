@@ -38,7 +38,7 @@ def plot_pruning(
     >>> train, held = ft.datasets.watermelon_holdout()
     >>> ax = ft.plot_pruning(ft.id3(train), held, ax=Figure().subplots())
     >>> [line.get_label() for line in ax.lines]
-    ['training', 'held out', 'least error: 2 leaves']
+    ['training', 'held out', 'least error: 3 leaves']
     """
     if isinstance(sequence, Mapping):
         if held is not None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from functree.common import Array, Floats, Ints, Name
 from functree.data.formulas import Formula, name_text
-from functree.data.rows import input_names, read_labelled
+from functree.data.rows import input_names, read_labelled, read_rows
 from functree.data.view import View
 from functree.errors import ArgumentError, DataError, check_number, some
 from functree.show.canvas import MOST_IN_LEGEND, axes, legend, library, literal
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _MARKERS = "o^sDvPX"  # Seven against eight colours, so that the pairs seldom repeat.
 _MOST_TICKS = 30
-_MOST_IN_TITLE = 4
+_MOST_IN_TITLE = 6
 
 
 def plot_regions(
@@ -53,12 +53,10 @@ def plot_regions(
     view = read_labelled("view", view, tree.schema)
     check_number("resolution", resolution, 2, 4000, whole=True)
     names = _most_important(tree, view) if columns is None else _checked(columns)
-    plane = [Axis.of(view, name) for name in names]
+    plane = [Axis.of(view, name, dimension) for dimension, name in enumerate(names)]
     fixed = _fixed(view, names, {} if at is None else at)
-    answers = [
-        (predict(tree, table), leaf_index(tree, table))
-        for table in blocks(plane, fixed, resolution)
-    ]
+    grid = (read_rows(table, view.schema) for table in blocks(plane, fixed, resolution))
+    answers = [(predict(tree, rows), leaf_index(tree, rows)) for rows in grid]
     said, reached = (np.concatenate(parts) for parts in zip(*answers, strict=True))
     ax = axes(ax)
     x, y = (_plotted(axis, axis.points) for axis in plane)
@@ -139,7 +137,7 @@ def _draw_values(
     both = both[np.isfinite(both)]
     scale = {"cmap": "viridis", "vmin": both.min(), "vmax": both.max()}
     drawn = ax.imshow(said[..., 0], **scale, **image)
-    ax.scatter(*points, c=view.y, edgecolors="white", **scale, **dots)
+    ax.scatter(points[0], points[1], c=view.y, edgecolors="white", **scale, **dots)
     label = "prediction" if said.shape[-1] == 1 else f"first of {said.shape[-1]} predictions"
     ax.figure.colorbar(drawn, ax=ax, label=label)
 
@@ -176,7 +174,7 @@ def _title(ax: "Axes", tree: Tree, fixed: Mapping[Name, Any]) -> None:
     if len(held) > _MOST_IN_TITLE:
         held[_MOST_IN_TITLE:] = [f"and {len(held) - _MOST_IN_TITLE} more"]
     if held:
-        title = printable(wrap(f"at {', '.join(held)}", 64))
+        title = printable(wrap(f"at {', '.join(held)}", 44))
         ax.set_title(title, size="small", **literal([title]))
 
 

@@ -1,0 +1,123 @@
+"""Trees of every kind, each with rows that it can predict."""
+
+import datetime as dt
+from functools import cache
+
+import numpy as np
+from attrs import frozen
+
+import functree as ft
+
+AWKWARD = ['size 6"', "a\\b", "R&D <x>", "$x$", "色泽", "two\nlines", "&lt;", "_x", "\\N", "$\\bad{$"]
+
+
+class Extremes(ft.Mean):
+    def fit(self, view):
+        return float(view.y.min()), float(view.y.max())
+
+    def losses(self, prediction, view):
+        return np.full(len(view), prediction[1] - prediction[0])
+
+
+@frozen
+class Slope:
+    slope: float
+
+    def __call__(self, view):
+        return self.slope * np.nan_to_num(view["a"])
+
+
+class Slopes(ft.Mean):
+    def fit(self, view):
+        a = np.nan_to_num(view["a"])
+        return Slope(round(float(a @ view.y / (a @ a or 1)), 3))
+
+
+def in_circle(view):
+    return view["a"] ** 2 + view["b"] ** 2 < 1
+
+
+def plane(target, gaps=0.1, rows=80):
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, rows))
+    y = target(a, b)
+    a, b = np.where(rng.random((2, rows)) < gaps, np.nan, [a, b])
+    return ft.dataset({"a": a, "b": b}, y)
+
+
+def by_hand(predicate, *children):
+    return ft.Split(predicate, [c if hasattr(c, "children") else ft.Leaf(c) for c in children])
+
+
+def named(text):
+    """The text is a column's name, a level and a class."""
+    data = ft.dataset({text: [text, text, "z", "z"], "n": [1, 2, 3, 4]}, [text, text, "z", "z"])
+    return ft.cart(data), data
+
+
+@cache
+def chain(depth=4999):
+    """The tree that parity grows: each split takes off one row."""
+    tree = ft.Leaf(depth % 2)
+    for x in reversed(range(depth)):
+        tree = ft.Split(ft.Threshold("x", x + 0.5), [ft.Leaf(x % 2), tree])
+    return tree
+
+
+@cache
+def bush(depth=13):
+    def halve(span):
+        if len(span) == 1:
+            return ft.Leaf(span[0] % 3)
+        half = len(span) // 2
+        return ft.Fork(ft.Threshold("x", span[half] - 0.5), [span[:half], span[half:]])
+
+    return ft.unfold(halve, range(5 * 2 ** (depth - 3)))
+
+
+def fan(count):
+    return by_hand(ft.Levels.each("c", [f"level {n}" for n in range(count)]), *range(count))
+
+
+def _kinds():
+    labels = plane(lambda a, b: np.where(a + b > 0, "up", "down"))
+    values = plane(lambda a, b: a + b * b)
+    melons = ft.datasets.watermelon_2a()
+    ratios = labels.select(["a", ft.Formula("*", ["a", "b"]), ft.Formula("+", ["a", "b"])])
+    days = [dt.datetime(2024, 1, 1) + dt.timedelta(days=2 * n) for n in range(8)]
+    waits = [dt.timedelta(hours=n % 2) for n in range(8)]
+    dated = ft.dataset({"day": days, "wait": waits}, list("aabbbbac"))
+    line = by_hand(ft.Linear({"a": 1, "b": 0.5}, 0), "down", "up")
+    bands = by_hand(ft.Intervals("a", [-1, 1]), "down", line, "up")
+    known = by_hand(ft.IsMissing("a"), bands, by_hand(ft.Threshold("a", 0), "up", "down"))
+    sent = by_hand(ft.MissingTo(ft.Threshold("a", 1), 0), bands, "up")
+    empty = by_hand(ft.Threshold("a", 0), ft.Leaf("down", weight=0), "up")
+
+    def regressor(target):
+        return ft.refit(ft.cart(values, max_depth=2), values, target=target)
+
+    return {
+        "cart": (ft.cart(labels), labels),
+        "regression": (ft.cart(values, max_depth=3), values),
+        "levels": (ft.cart(melons), melons),
+        "empty leaves": (ft.id3(ft.datasets.watermelon_2()), melons),
+        "weka": (ft.j48(labels), labels),
+        "oblique": (ft.refit(line, labels), labels),
+        "intervals": (ft.refit(bands, labels), labels),
+        "is missing": (known, labels),
+        "missing to": (sent, labels),
+        "learnt missing": (ft.grow(labels, splitter=ft.learn_missing()), labels),
+        "formula": (ft.cart(ratios, max_depth=2), labels),
+        "dates": (ft.cart(dated), dated),
+        "tuples": (regressor(Extremes()), values),
+        "models": (regressor(Slopes()), values),
+        "own predicate": (by_hand(in_circle, line, "up"), labels),
+        "empty by hand": (empty, labels),
+        "regression by hand": (by_hand(ft.Threshold("a", 0), 1.0, 2.0), values),
+        "lone leaf": (ft.Leaf("up"), labels),
+        "lone empty leaf": (ft.Leaf("up", weight=0), labels),
+        "lone value": (ft.Leaf(1.5), values),
+    }
+
+
+KINDS = _kinds()
