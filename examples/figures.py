@@ -27,7 +27,8 @@ def wedges(rows: int) -> ft.View:
 def overview() -> Figure:
     """Grow on half of the rows, and keep the subtree that does best on the other half."""
     train, held = ft.holdout(wedges(500), 1 / 2, seed=0)
-    sequence = ft.prune.weakest_links(ft.grow(train, splitter=ft.concat(ft.binary, ft.linear())))
+    splitter = ft.concat(ft.binary, ft.linear(ft.directions.logistic()))
+    sequence = ft.prune.weakest_links(ft.grow(train, splitter=splitter))
     _, _, best = min(zip(sequence.errors(held), sequence.sizes, range(len(sequence)), strict=True))
     tree = sequence[best]
 

@@ -23,13 +23,14 @@ if TYPE_CHECKING:
 _PAD, _BAR, _SIBLING_GAP, _LEVEL_GAP = 6.0, 5.0, 8.0, 24.0
 _STYLES = [(10.0, INK), (11.0, INK), (8.0, FAINT_INK)]
 _MOST_INCHES = 40
+_PAGE = np.array([10 * 72, np.inf])  # A notebook shrinks what is too wide, but scrolls down freely.
 
 
 def plot_tree(
     tree: Tree,
     *,
     max_depth: int | None = None,
-    max_nodes: int | None = 40,
+    max_nodes: int | None = 31,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw a tree as boxes, each with the condition that leads to it and a bar of its classes.
@@ -49,8 +50,7 @@ def plot_tree(
     extents = [np.array([text.extent() for text in label]) for label in labels]
     sizes = np.array([(each[:, 0].max() * 1.04, each[:, 1].sum()) for each in extents])
     sizes += (2 * _PAD, _PAD + 1.5 * _BAR * bool(tree.schema.classes))
-    # A new figure is bound for a page or a notebook, where width is scarcer than height.
-    room = np.array(ax_given.bbox.size if ax_given else (1, 2), float)
+    room = np.divide(ax_given.bbox.size, ax_given.figure.dpi / 72) if ax_given else _PAGE
     centres, along = _place(entries, sizes, room)
     span = _span(centres, sizes)
     inches = (span + 2 * _PAD) / 72
@@ -90,8 +90,8 @@ def _place(entries: Sequence[Entry], sizes: Floats, room: Floats) -> tuple[Float
     """The boxes' centres, and the axis along which depth runs."""
     gaps = (_SIBLING_GAP, _LEVEL_GAP)
     down, right = arrange(entries, sizes, gaps), arrange(entries, sizes[:, ::-1], gaps)[:, ::-1]
-    down_scale, right_scale = ((room / _span(each, sizes)).min() for each in (down, right))
-    return (right, 0) if right_scale > 1.5 * down_scale else (down, 1)
+    down_scale, right_scale = (min(1, *room / _span(each, sizes)) for each in (down, right))
+    return (right, 0) if right_scale > 1.25 * down_scale else (down, 1)
 
 
 def _span(centres: Floats, sizes: Floats) -> Floats:

@@ -15,7 +15,15 @@ from functree.show.outline import speaker_of
 from functree.show.text import indent, prediction_text, summary_text
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
 from functree.tree.numbers import number_text
-from functree.tree.predicates import Intervals, IsMissing, Linear, MissingTo, Threshold, describe, features_of
+from functree.tree.predicates import (
+    Intervals,
+    IsMissing,
+    Linear,
+    MissingTo,
+    Threshold,
+    describe,
+    features_of,
+)
 from functree.tree.predict import predict, predict_proba
 
 

@@ -11,7 +11,7 @@ from functree.data.rows import input_names, read_labelled, read_rows
 from functree.data.view import View
 from functree.errors import ArgumentError, DataError, check_number, some
 from functree.show.canvas import MOST_IN_LEGEND, axes, legend, library, literal
-from functree.show.colours import INK, LINE, class_colour
+from functree.show.colours import LINE, class_colour
 from functree.show.grid import Axis, as_cells, blocks, typical
 from functree.show.importance import importances
 from functree.show.text import printable, wrap
@@ -120,11 +120,11 @@ def _draw_classes(
     # Translucent, so that the regions are pale on a light page and dim on a dark one.
     tints = library("colors").to_rgba_array(colours, alpha=0.35)
     ax.imshow(tints[codes.reshape(said.shape[:2])], **image)
-    handles = []
+    handles, ink = [], ax.xaxis.label.get_color()
     for code, colour in enumerate(colours):
         if (ours := view.class_codes == code).any() or code < MOST_IN_LEGEND:
             x, y, marker = points[0][ours], points[1][ours], _MARKERS[code % len(_MARKERS)]
-            handles.append(ax.scatter(x, y, color=colour, marker=marker, edgecolors=INK, **dots))
+            handles.append(ax.scatter(x, y, color=colour, marker=marker, edgecolors=ink, **dots))
     beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": 1 + (len(classes) > 12)}
     scale = 6 / dots["s"] ** 0.5
     legend(ax, handles, classes, frameon=False, markerscale=scale, handletextpad=0.2, **beside)

@@ -2,13 +2,27 @@
 
 import datetime as dt
 from functools import cache
+from itertools import product
 
 import numpy as np
+import pytest
 from attrs import frozen
+from hypothesis import strategies as st
 
 import functree as ft
 
-AWKWARD = ['size 6"', "a\\b", "R&D <x>", "$x$", "色泽", "two\nlines", "&lt;", "_x", "\\N", "$\\bad{$"]
+AWKWARD = [
+    'size 6"',
+    "a\\b",
+    "R&D <x>",
+    "$x$",
+    "色泽",
+    "two\nlines",
+    "&lt;",
+    "_x",
+    "\\N",
+    "$\\bad{$",
+]
 
 
 class Extremes(ft.Mean):
@@ -65,14 +79,16 @@ def chain(depth=4999):
 
 
 @cache
-def bush(depth=13):
+def bush():
+    """A balanced tree of 10,239 nodes."""
+
     def halve(span):
         if len(span) == 1:
             return ft.Leaf(span[0] % 3)
         half = len(span) // 2
         return ft.Fork(ft.Threshold("x", span[half] - 0.5), [span[:half], span[half:]])
 
-    return ft.unfold(halve, range(5 * 2 ** (depth - 3)))
+    return ft.unfold(halve, range(5120))
 
 
 def fan(count):
@@ -121,3 +137,35 @@ def _kinds():
 
 
 KINDS = _kinds()
+each_kind = pytest.mark.parametrize(("tree", "data"), KINDS.values(), ids=KINDS)
+
+_cuts = st.sampled_from([-np.inf, 0.0, 1.0, 2.0, 3.0, np.inf])
+_groups = st.permutations("pqrs").flatmap(
+    lambda x: st.sampled_from([[x[:1], x[1:2]], [x[:2], x[2:]], [x[:1], x[1:2], x[2:3]]])
+)
+_plain = st.one_of(
+    st.builds(ft.Threshold, st.sampled_from(["a", "b", ft.Formula("-", "ab")]), _cuts),
+    st.builds(ft.weka.TolerantThreshold, st.just("a"), _cuts),
+    st.builds(ft.Intervals, st.just("a"), st.sets(_cuts, min_size=1, max_size=2).map(sorted)),
+    st.builds(ft.Levels, st.just("c"), _groups),
+    st.builds(ft.IsMissing, st.sampled_from("ac")),
+    st.sampled_from([ft.Levels("a", [[0, 2], [1]]), ft.Linear({"a": 1, "b": -1}, 0), in_circle]),
+)
+_predicates = _plain | st.builds(ft.MissingTo, _plain, st.integers(0, 1))
+_leaves = st.builds(
+    ft.Leaf.from_counts, st.fixed_dictionaries({"no": st.integers(0, 3), "yes": st.integers(0, 3)})
+)
+
+
+@st.composite
+def trees(draw, depth=4):
+    """Hand-written trees that test few columns, and so test them again and again."""
+    if not depth or not draw(st.integers(0, 3)):
+        return draw(_leaves)
+    test = draw(_predicates)
+    return ft.Split(test, [draw(trees(depth - 1)) for _ in range(getattr(test, "branches", 2))])
+
+
+# Every case that those trees tell apart: cuts, gaps, and a level that none of them has seen.
+_cells = product([None, -np.inf, 0, 1, 1 + 1e-7, 2, 2.5, 4], [None, 0.0, 2.0], [None, *"pqrsz"])
+ROWS = [dict(zip("abc", row, strict=True)) for row in _cells]
