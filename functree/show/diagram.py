@@ -48,7 +48,8 @@ def plot_tree(
     ax_given = ax is not None and axes(ax)
     labels = _labels(entries, tree)
     extents = [np.array([text.extent() for text in label]) for label in labels]
-    sizes = np.array([(each[:, 0].max() * 1.04, each[:, 1].sum()) for each in extents])
+    # Small text is fitted to whole pixels, and comes out wider than it measures.
+    sizes = np.array([(each[:, 0].max() * 1.08, each[:, 1].sum()) for each in extents])
     sizes += (2 * _PAD, _PAD + 1.5 * _BAR * bool(tree.schema.classes))
     room = np.divide(ax_given.bbox.size, ax_given.figure.dpi / 72) if ax_given else _PAGE
     centres, along = _place(entries, sizes, room)

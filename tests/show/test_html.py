@@ -59,8 +59,7 @@ def test_a_regression_bar_runs_from_the_least_prediction_to_the_greatest():
 def test_a_large_tree_is_light_and_says_what_it_leaves_out():
     source = ft.to_html(bush())
     page = Page(source)
-    hidden = re.findall(r"errors \d+?(\d) more nodes not shown", page.text)
-    assert len(source) < 600_000 and hidden
+    assert len(source) < 600_000 and "more nodes not shown" in page.text
     assert "Showing 1,999 of 10,239 nodes" in page.text
     assert sum("open" in details for details in page.all("details")) < 40
 

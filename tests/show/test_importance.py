@@ -10,7 +10,7 @@ from tests.show.zoo import KINDS, by_hand, chain, each_kind, in_circle
 def test_shares_add_up_to_one_or_are_all_zero(tree, data):
     shares = list(ft.importances(tree).values())
     assert min(shares, default=0) >= 0
-    assert sum(shares) == pytest.approx(any(shares))
+    assert sum(shares) == pytest.approx(1 if any(shares) else 0)
 
 
 @pytest.mark.parametrize(

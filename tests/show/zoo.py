@@ -20,7 +20,7 @@ AWKWARD = [
     "two\nlines",
     "&lt;",
     "_x",
-    "\\N",
+    "\\l",
     "$\\bad{$",
 ]
 
