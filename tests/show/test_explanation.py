@@ -11,11 +11,11 @@ import functree as ft
 from tests.show.zoo import AWKWARD, KINDS, ROWS, by_hand, chain, each_kind, named, trees
 
 
-@given(trees(3), st.sampled_from(ROWS))
-def test_steps_are_the_route_of_the_row(tree, row):
-    data = ft.dataset([row], ["no"])
-    _, *route = ft.route(tree, data)
-    steps = ft.explain(tree, row).steps
+@given(trees(3), st.integers(0, len(ROWS) - 1))
+def test_steps_are_the_route_of_the_row(tree, at):
+    data = ft.dataset(ROWS, ["no"] * len(ROWS))
+    _, *route = ft.route(tree, data.filter(data.rows == at))
+    steps = ft.explain(tree, ROWS[at]).steps
     assert [step.share for step in steps] == pytest.approx([rows.weight for _, _, rows in route])
     assert [(step.depth, step.is_leaf) for step in steps] == [
         (rows.depth, not node.children) for _, node, rows in route
