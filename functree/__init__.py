@@ -56,7 +56,19 @@ from functree.search.oblique import drop_terms, linear
 from functree.search.select import best, best_ratio
 from functree.search.sweep import midpoint, sweep
 from functree.search.thresholds import boundary_thresholds, brute_thresholds, thresholds
-from functree.show import *  # noqa: F403
+from functree.show import (
+    Explanation,
+    Rule,
+    explain,
+    importances,
+    plot_pruning,
+    plot_regions,
+    plot_tree,
+    rules,
+    to_dot,
+    to_html,
+    to_text,
+)
 from functree.storage import dumps, loads
 from functree.tree.compare import equivalent, first_difference, repeated_subtrees
 from functree.tree.edit import cut, force, refit, replace, subtree, view_at
@@ -82,6 +94,7 @@ __all__ = [
     "CrossValidation",
     "DataError",
     "DataWarning",
+    "Explanation",
     "Feature",
     "Fork",
     "Formula",
@@ -98,6 +111,7 @@ __all__ = [
     "MissingTo",
     "PartError",
     "Report",
+    "Rule",
     "Schema",
     "Scorer",
     "Split",
@@ -137,6 +151,7 @@ __all__ = [
     "equivalent",
     "error",
     "estimate",
+    "explain",
     "first_difference",
     "fold",
     "folds",
@@ -148,6 +163,7 @@ __all__ = [
     "hellinger",
     "holdout",
     "id3",
+    "importances",
     "impurity",
     "j48",
     "leaf_index",
@@ -166,6 +182,9 @@ __all__ = [
     "ordinal_cuts",
     "pairwise",
     "paths",
+    "plot_pruning",
+    "plot_regions",
+    "plot_tree",
     "predict",
     "predict_proba",
     "propose",
@@ -176,6 +195,7 @@ __all__ = [
     "repeated_subtrees",
     "replace",
     "route",
+    "rules",
     "score",
     "self_information",
     "split_information",
@@ -185,6 +205,9 @@ __all__ = [
     "subtree",
     "sweep",
     "thresholds",
+    "to_dot",
+    "to_html",
+    "to_text",
     "tsallis",
     "twoing",
     "unfold",

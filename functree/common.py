@@ -42,7 +42,7 @@ def add_last(values: Floats) -> Floats:
 
 
 def extremes(values: Array) -> tuple[Any, Any]:
-    """The least and the greatest value. On a few values, `min` and `max` take four times as long."""
+    """The least and the greatest value. On a few values, `min` and `max` are far slower."""
     return values.item(values.argmin()), values.item(values.argmax())
 
 

@@ -27,7 +27,8 @@ def impurity(
 
     `concave=True` lets searches take shortcuts that are exact only for concave impurities;
     `check_impurity` tests the claim. With `task="regression"`, the function receives the means of
-    the target's statistics, by default (1, z, z^2) with z the centred target.
+    the target's statistics, by default (1, z, z^2) with z the centred target; `concave` then also
+    promises that it is linear in the last of these, as variance is.
 
     >>> @ft.impurity(concave=True)
     ... def kearns_mansour(p):

@@ -106,7 +106,9 @@ def _factorise(name: Name, cells: Sequence[Any]) -> Labels:
         codes = dict.fromkeys(cells, -1)
         nested = [cell for cell in codes if isinstance(cell, tuple | frozenset)]
     except TypeError:
-        nested = [c for c in cells if isinstance(c, tuple) or not isinstance(c, Hashable)] or [*cells]
+        nested = [c for c in cells if isinstance(c, tuple) or not isinstance(c, Hashable)] or [
+            *cells
+        ]
     if nested:
         raise DataError(
             f"Column {name!r} has nested cells, such as {some(nested[:1])}; "

@@ -45,7 +45,7 @@ class Order:
             values = _gather(matrix, slots[block], rows)
             positions[block] = _argsort(values)
             values = np.take_along_axis(values, positions[block], axis=1)
-            plain += (values[:, :-1] < values[:, 1:]).all(axis=1).tolist()
+            plain += [bool(rises.all()) for rises in values[:, :-1] < values[:, 1:]]
         return cls(matrix, slots, rows, positions, plain)
 
     def values(self, block: slice) -> Floats:

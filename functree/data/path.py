@@ -8,9 +8,10 @@ from attrs import frozen
 
 @frozen(slots=False, eq=False, repr=False)
 class Step:
-    """One split on the way to a view: its predicate, the branch taken, and the branches' weights.
+    """One split on the way to a view: its predicate, the branch taken, and each branch's weight.
 
-    Only the ratios of `weights` matter. Iterating gives this step and then the earlier ones, back to the root.
+    Only the ratios of the weights matter. Iterating gives this step and then the earlier ones,
+    back to the root.
     """
 
     previous: "Step | None"

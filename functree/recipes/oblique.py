@@ -1,16 +1,19 @@
 """An oblique tree with good defaults."""
 
 from functools import partial
+from operator import itemgetter
+from typing import Any
 
 from functree import stop as rules
+from functree.common import TOLERANCE
 from functree.criteria.base import Criterion
 from functree.criteria.gain import gain
 from functree.criteria.impurity import Impurity, classification_error
 from functree.data.targets import Majority
 from functree.data.view import View, check_view
 from functree.errors import check_choice, check_number
+from functree.estimate import resubstitution
 from functree.growth.grow import grow
-from functree.growth.rules import Stop
 from functree.prune import alpha_scores, cost_complexity
 from functree.recipes.classic import criterion_from, limits
 from functree.search.climb import climb
@@ -19,7 +22,7 @@ from functree.search.directions import discriminant, least_squares, logistic, pr
 from functree.search.oblique import drop_terms, linear
 from functree.tree.edit import Learner, replace, view_at
 from functree.tree.nodes import Tree
-from functree.tree.walk import leaves, paths
+from functree.tree.walk import paths
 
 
 def oblique(
@@ -37,6 +40,7 @@ def oblique(
 
     At each node it fits directions, climbs from the best cut, and drops the terms that do not
     help. Linear tests can overfit, so the subtrees of `cart`'s tree compete in the pruning too.
+    Under the default criterion, a split with only leaves below it is then redone for least error.
 
     The result is reproducible for one seed and one order of the rows. The folds depend on that
     order, and tell k copies of a row from one row of weight k.
@@ -52,7 +56,7 @@ def oblique(
     fitted = (logistic(), discriminant()) if view.schema.classes else (least_squares(),)
     lines = concat(binary, linear(*fitted, principal()))
     splitter = drop_terms(climb(lines, steps=12, cost=3, seed=seed), cost=0.5)
-    stop: Stop = rules.whole_rows() | limits(max_depth=max_depth, min_leaf=min_leaf)
+    stop = rules.whole_rows() | limits(max_depth=max_depth, min_leaf=min_leaf)
     straight = partial(grow, criterion=criterion_from(impurity, criterion), stop=stop)
     slanted = partial(straight, splitter=splitter)
     if not prune or view.is_pure:
@@ -68,26 +72,24 @@ def _smallest_good(
     learners: list[Learner], view: View, folds: int, seed: int
 ) -> tuple[Learner, Tree]:
     """Of all the learners' subtrees, the smallest within one standard error of the least error."""
-    options = []
+    options: list[dict[str, Any]] = []
     for learner in learners:
         tree = learner(view)
         scores = alpha_scores(learner, view, folds=folds, seed=seed, tree=tree)
-        columns = [scores[key] for key in ("error", "standard_error", "leaves", "alpha")]
-        options += [(*row, learner, tree) for row in zip(*columns, strict=True)]
-    least, spread, *_ = min(options, key=lambda option: option[0])
-    good = [option for option in options if option[0] <= least + spread]
-    *_, alpha, learner, tree = min(good, key=lambda option: option[2])
-    return learner, cost_complexity(alpha)(tree)
+        rows = (dict(zip(scores, row, strict=True)) for row in zip(*scores.values(), strict=True))
+        options += [{**row, "learner": learner, "tree": tree} for row in rows]
+    least = min(options, key=itemgetter("error"))
+    good = [each for each in options if each["error"] <= least["error"] + least["standard_error"]]
+    chosen = min(good, key=itemgetter("leaves"))
+    return chosen["learner"], cost_complexity(chosen["alpha"])(chosen["tree"])
 
 
 def _redo_last_splits(tree: Tree, view: View, stump: Learner) -> Tree:
     """Gini chose each test to prepare for further splits. Where none follows, only errors count."""
+    errors = resubstitution()
     for path, node in paths(tree):
-        if node.size == 3 and (errors := _errors(node)):
-            if _errors(other := stump(view_at(tree, view, path))) < errors * (1 - 1e-9):
+        if node.size == 3 and errors(node):
+            other = stump(view_at(tree, view, path))
+            if errors(other) < errors(node) * (1 - TOLERANCE):
                 tree = replace(tree, path, other)
     return tree
-
-
-def _errors(tree: Tree) -> float:
-    return sum(leaf.loss for leaf in leaves(tree))

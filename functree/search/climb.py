@@ -77,7 +77,7 @@ class climb:
     ) -> Floats:
         """Climb from a plane: coefficients in standard units, and then a constant."""
         inputs = np.column_stack([space.z, np.ones(len(space.z))])
-        known = np.isfinite(space.raw[free[:-1]]).all(axis=0)
+        known: Bools = np.logical_and.reduce(np.isfinite(space.raw[free[:-1]]))
         axes, record = np.eye(len(free))[free], -np.inf
         moves = axes
         for _ in range(self.steps):

@@ -42,7 +42,8 @@ class discriminant:
         within = (residuals.T * shares) @ residuals + self.shrinkage * np.eye(x.shape[1])
         whiten = np.linalg.inv(np.linalg.cholesky(within))
         axes = np.linalg.svd(np.sqrt(priors)[:, None] * means @ whiten.T, full_matrices=False).Vh
-        return axes[: len(priors) - 1] @ whiten @ basis
+        leading: Floats = axes[: len(priors) - 1] @ whiten @ basis
+        return leading
 
 
 @frozen
@@ -126,7 +127,8 @@ class principal:
             shares = weights / weights.sum()
             centred = x - shares @ x
             axes.append(np.linalg.eigh((centred.T * shares) @ centred).eigenvectors.T[[-1, 0]])
-        return np.concatenate(axes) @ basis
+        found: Floats = np.concatenate(axes) @ basis
+        return found
 
 
 @frozen

@@ -12,6 +12,7 @@ from functree.criteria.base import Criterion, scale_of, scores_of
 from functree.criteria.table import Branchings
 from functree.data.order import blocks
 from functree.data.schema import Feature
+from functree.data.targets import Majority, Mean
 from functree.data.view import View
 from functree.errors import number
 from functree.search.candidates import Candidates, score_branchings
@@ -86,7 +87,8 @@ class subsets:
     def _search(self, present: Present, criterion: Criterion) -> Iterator[Candidates]:
         view, count = present.view, present.count
         statistics = view.statistics.shape[1]
-        plain = statistics == (2 if view.schema.classes else 3)
+        usual = type(view.schema.target).statistics in (Majority.statistics, Mean.statistics)
+        plain = usual and len(view.schema.classes) <= 2
         if count > self.max_levels or (plain and count > 2 and getattr(criterion, "convex", False)):
             found = _best(Prefixes(present, _by_mean(present, plain)), criterion)
             # rpart keeps to prefixes under any limit, but it has no fractions of rows to limit.
@@ -131,4 +133,6 @@ def _best(table: Groupings, criterion: Criterion) -> Candidates:
     # A fresh table, so that the candidates do not keep this one's sums alive.
     bare, best = evolve(table), scores.take(places).tolist()
     names = table.tested
-    return Candidates(table.view, best, names, tried, lambda j: bare.predicate(places.item(j)), scale)
+    return Candidates(
+        table.view, best, names, tried, lambda j: bare.predicate(places.item(j)), scale
+    )

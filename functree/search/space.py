@@ -63,12 +63,13 @@ class Space:
             mantissas, exponents = np.frexp(own / np.take_along_axis(own, main, axis=1))
             # Seven digits are plenty, and the rest would vary with the order of the rows.
             own = np.ldexp(mantissas.astype(np.float32).astype(float), exponents)
-        return own[np.isfinite(own).all(axis=1) & (np.count_nonzero(own, axis=1) > 1)]
+        news: Floats = own[np.isfinite(own).all(axis=1) & (np.count_nonzero(own, axis=1) > 1)]
+        return news
 
     def direction(self, test: Linear) -> Floats:
         """The direction of a test, in standard units."""
         terms = dict(test.terms)
-        return np.array([terms.get(name, 0.0) for name in self.names]) * self.deviations
+        return np.multiply(self.deviations, [terms.get(name, 0.0) for name in self.names])
 
     def best_cuts(self, directions: Floats, criterion: Criterion) -> Candidates:
         """Sweep along each direction for its best threshold."""

@@ -159,7 +159,7 @@ def sweep(
         gaps = () if all(order.plain[block]) else _gaps(order.values(block))
         table = Cuts(view, order, block, tested, make, statistics, *gaps)
         if gaps:
-            grid = np.full(len(tested) * (size - 1), -math.inf)
+            grid: Floats = np.full(len(tested) * (size - 1), -math.inf)
             if len(table):
                 grid[table.kept] = scores = scores_of(criterion, table)
         else:

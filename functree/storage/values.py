@@ -100,7 +100,7 @@ class Codec:
             written = {"type": name, "fields": {key: self.write(fields[key]) for key in fields}}
         else:
             written = {"type": name, "fields": self.write(fields)}
-        comparable = name not in BUILT_IN and type(value).__eq__ is not object.__eq__
+        comparable = name not in BUILT_IN and _overrides(value, "__eq__")
         if comparable and self.read(written) != value:
             raise ArgumentError(f"{value!r} cannot be saved: its arguments do not make it again.")
         return written
@@ -117,7 +117,7 @@ class Codec:
             case {"named": str(name)} if len(written) == 1 and name not in BUILT_IN:
                 return self._known(name)
             case dict():
-                tag, content = next(iter(written.items())) if len(written) == 1 else (None, None)
+                tag, content = next(iter(written.items())) if len(written) == 1 else ("", None)
                 if tag in _SCALARS:
                     return _SCALARS[tag][2](content)
                 if tag in _COLLECTIONS and isinstance(content, list):
@@ -141,6 +141,10 @@ class Codec:
         return self._types[name]
 
 
+def _overrides(value: Any, method: str) -> bool:
+    return getattr(type(value), method) is not getattr(object, method)
+
+
 def _fields(value: Any) -> dict[str, Any] | tuple[Any, ...]:
     """The arguments that make an instance again, by name or in order."""
     kind = type(value)
@@ -148,7 +152,7 @@ def _fields(value: Any) -> dict[str, Any] | tuple[Any, ...]:
         return {"value": value.value}
     if attrs.has(kind):
         return {f.alias: getattr(value, f.name) for f in attrs.fields(kind) if f.init}
-    if kind.__reduce__ is not object.__reduce__:
+    if _overrides(value, "__reduce__"):
         match value.__reduce__():
             case (maker, tuple(arguments)) if maker is kind:
                 return arguments
@@ -156,7 +160,7 @@ def _fields(value: Any) -> dict[str, Any] | tuple[Any, ...]:
         return {name: getattr(value, name) for name in inspect.signature(kind).parameters}
     except (AttributeError, ValueError):
         raise ArgumentError(
-            f"The class {kind.__name__} cannot be saved: it must keep each argument of its constructor "
-            "under that argument's name, as attrs classes and dataclasses do. Or list the object "
-            "itself in types."
+            f"The class {kind.__name__} cannot be saved: it must keep each argument of its "
+            "constructor under that argument's name, as attrs classes and dataclasses do. Or list "
+            "the object itself in types."
         ) from None

@@ -1,0 +1,39 @@
+"""Run the benchmarks, on one thread, and print each as a Markdown table."""
+
+import argparse
+import platform
+from importlib.metadata import version
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks import j48, oblique, prediction, pruning, scaling, speed, startup
+
+SUITES = {
+    "speed": speed,
+    "prediction": prediction,
+    "j48": j48,
+    "import": startup,
+    "pruning": pruning,
+    "scaling": scaling,
+    "oblique": oblique,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; by default, all")
+parser.add_argument("--only", default="", help="run only the rows whose name contains this")
+parser.add_argument("--repeats", type=int, default=3, help="times are the median of so many runs")
+parser.add_argument("--seed", type=int, default=0, help="for the data and the folds")
+parser.add_argument("--scale", type=float, default=1, help="multiplies the rows of generated data")
+options = parser.parse_args()
+if unknown := set(options.suites) - SUITES.keys():
+    parser.error(f"there is no suite {unknown.pop()}")
+
+versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn"))
+print(f"Python {platform.python_version()}, {versions}, {platform.machine()}")
+with threadpool_limits(1):
+    for name in options.suites or SUITES:
+        print(f"\n## {name}\n\n{SUITES[name].__doc__}\n")
+        for at, row in enumerate(SUITES[name].run(options)):
+            if at == 0:
+                print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
+            print(f"| {' | '.join(row.values())} |", flush=True)

@@ -1,0 +1,31 @@
+"""A target and an impurity: Poisson deviance, 2 x (mean of y log y - mean y x log mean y)."""
+
+import numpy as np
+from sklearn.tree import DecisionTreeRegressor
+
+import functree as ft
+
+
+def x_log_x(x: np.ndarray) -> np.ndarray:
+    return x * np.log(np.where(x > 0, x, 1))
+
+
+class Rate(ft.Mean):
+    def statistics(self, view: ft.View) -> np.ndarray:
+        return (view.weights * [np.ones(len(view)), view.y, x_log_x(view.y)]).T
+
+
+@ft.impurity(task="regression")
+def deviance(means: np.ndarray) -> np.ndarray:
+    return 2 * (means[..., 2] - x_log_x(means[..., 1]))
+
+
+rng = np.random.default_rng(0)
+x = rng.random((1000, 3))
+events = rng.poisson(np.exp(3 * x[:, 0] + x[:, 1]))
+data = ft.dataset(x, events, task="regression")
+tree = ft.cart(data, impurity=deviance, target=Rate(), max_depth=3)
+print(tree)
+peer = DecisionTreeRegressor(criterion="poisson", max_depth=3).fit(x, events)
+assert np.allclose(ft.predict(tree, x), peer.predict(x))
+assert not np.allclose(ft.predict(tree, x), ft.predict(ft.cart(data, max_depth=3), x))

@@ -1,0 +1,19 @@
+"""Labour contracts: 57 rows of text and numbers, with a third of the cells missing."""
+
+from pathlib import Path
+
+import pandas as pd
+
+import functree as ft
+
+frame = pd.read_csv(Path(__file__).parent.parent / "tests/reference/j48/labor.csv")
+data = ft.dataset(frame, target="class")
+print(data, f"{frame.isna().to_numpy().mean():.0%} of the cells are missing", sep="\n", end="\n\n")
+
+tree = ft.c45(data)
+print(tree, ft.rules(tree), ft.explain(tree, frame.iloc[[1]]), sep="\n\n", end="\n\n")
+print(ft.confusion_matrix(tree, data), end="\n\n")
+
+result = ft.cross_validate(ft.c45, data, repeats=3)
+print(f"Cross-validated: {result}")
+assert result.error < ft.error(tree.leaf, data)
