@@ -1,5 +1,37 @@
-"""Check a part of your own against the laws of its kind. It needs the `testing` extra."""
+"""Check a part of your own against the laws of its kind. It needs the `testing` extra.
+
+>>> from functree.testing import check_impurity
+>>> check_impurity(lambda p: 1 - (p**2).sum(axis=-1))
+>>> check_impurity(lambda p: 2 - (p**2).sum(axis=-1))
+Traceback (most recent call last):
+AssertionError: The impurity <lambda> breaks the law zero_when_pure: ...
+"""
 
 from functree.errors import optional_import
 
 optional_import("hypothesis", "testing")
+
+from functree.testing import laws, strategies  # noqa: E402
+from functree.testing.checks import (  # noqa: E402
+    check_agreement,
+    check_criterion,
+    check_impurity,
+    check_learner,
+    check_predicate,
+    check_pruner,
+    check_splitter,
+)
+from functree.testing.reference import naive_cart  # noqa: E402
+
+__all__ = [
+    "check_agreement",
+    "check_criterion",
+    "check_impurity",
+    "check_learner",
+    "check_predicate",
+    "check_pruner",
+    "check_splitter",
+    "laws",
+    "naive_cart",
+    "strategies",
+]

@@ -7,7 +7,7 @@ few columns and small whole numbers.
 from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from string import ascii_lowercase
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -18,66 +18,13 @@ from functree.common import Floats
 from functree.data.schema import Kind
 from functree.data.view import Predicate, check_view
 from functree.errors import ArgumentError, check_choice, check_number
+from functree.testing.palettes import COUNTS, NUMBERS, OUTCOMES, WEIGHTS, blobs, draw_rows, pick
 from functree.testing.sheet import Sheet
 
 __all__ = ["distributions", "moments", "predicates", "resamples", "tables", "trees", "views"]
 
-T = TypeVar("T")
 KINDS: tuple[Kind, ...] = ("continuous", "nominal", "ordinal")
 TASKS = ("classification", "regression")
-
-# A draw costs more than fitting a row does. So a whole row is one draw of bytes, and each byte
-# picks its cell from a palette, in which the simplest values come first.
-_NUMBERS: list[Sequence[float]] = [
-    range(4),
-    range(2),
-    range(16),
-    range(64),
-    [sign * k / 10 for k in range(1, 25) for sign in (1, -1)],
-    [k * 1e-12 for k in range(8)],
-    [1e9 + k for k in range(8)],
-    [1 + k * 2.0**-52 for k in range(6)],
-    [0, 1, -1, 0.001, -0.001, 1000, -1000, 1e12],
-]
-_OUTCOMES: list[Sequence[float]] = [
-    range(4),
-    range(2),
-    [sign * k / 10 for k in range(64) for sign in (1, -1)],
-    [k * 1e-9 for k in range(8)],
-    [1e6 + k for k in range(8)],
-    [0, 1, 2, 3, 4, 5, -1, 1000],
-]
-_WEIGHTS: list[Sequence[float]] = [
-    [1],
-    [1],
-    [1, 2, 3, 4],
-    [1, 1, 2, 0],
-    [1, 0.5, 0.25, 0.1, 0.3, 0.7, 1.5, 2.5],
-    [1, 5, 10, 20, 50],
-    [1, 0.01, 100],
-]
-_COUNTS: list[Sequence[float]] = [
-    range(4),
-    range(256),
-    [k * k for k in range(256)],
-    [0] * 64 + [*range(64)],
-    [0, 1, 2, 10, 100, 1000, 10**4, 10**6, 10**9],
-    range(100, 108),
-]
-
-
-def _pick(byte: int, palette: Sequence[T]) -> T:
-    return palette[byte * len(palette) // 256]
-
-
-def _bytes(size: int) -> st.SearchStrategy[bytes]:
-    return st.binary(min_size=size, max_size=size)
-
-
-def _rows(draw: st.DrawFn, width: int, fewest: int, most: int) -> list[bytes]:
-    # Lists left to themselves are short. This floor shrinks first, and then any row can go.
-    floor = fewest + int((most - fewest) * (draw(_bytes(1))[0] / 256) ** 2)
-    return draw(st.lists(_bytes(width), min_size=floor, max_size=most))
 
 
 def _check_classes(classes: int | None) -> None:
@@ -97,13 +44,13 @@ def distributions(*, classes: int | None = None) -> st.SearchStrategy[Floats]:
     _check_classes(classes)
 
     def build(style: bytes, cells: bytes) -> Floats:
-        counts = np.array([_pick(byte, _pick(style[0], _COUNTS)) for byte in cells], float)
+        counts = np.array([pick(byte, pick(style[0], COUNTS)) for byte in cells], float)
         counts[0] += not counts.any()
         proportions: Floats = counts / counts.sum()
         return proportions
 
     cells = st.binary(min_size=classes or 2, max_size=classes or 12)
-    return st.builds(build, _bytes(1), cells)
+    return st.builds(build, blobs(1), cells)
 
 
 def moments() -> st.SearchStrategy[Floats]:
@@ -113,7 +60,7 @@ def moments() -> st.SearchStrategy[Floats]:
     >>> find(moments(), lambda m: m[1] > 0)
     array([1., 1., 1.])
     """
-    samples = st.lists(st.integers(-100, 100), min_size=1, max_size=6)
+    samples = st.lists(st.integers(-100, 100), min_size=1, max_size=4)
     return st.builds(
         lambda z, unit: ((np.array(z)[:, None] * unit) ** np.arange(3)).mean(axis=0),
         samples,
@@ -143,22 +90,22 @@ def tables(
 
     @st.composite
     def build(draw: st.DrawFn) -> ft.Counts:
-        style = draw(_bytes(5))
-        kinds = classes or _pick(style[0], [2, 2, 3, 4, 6])
-        branches, count = _pick(style[1], range(2, max_branches + 1)), _pick(style[2], [1, 2, 4])
-        weights = _pick(style[3], [w for w in _WEIGHTS if all(w)]) if weighted else [1]
+        style = draw(blobs(5))
+        kinds = classes or pick(style[0], [2, 2, 3, 4, 6])
+        branches, count = pick(style[1], range(2, max_branches + 1)), pick(style[2], [1, 2, 4])
+        weights = pick(style[3], [w for w in WEIGHTS if all(w)]) if weighted else [1]
         sums = np.zeros((count, branches + 1, kinds if task == "classification" else 3))
-        for at, row in enumerate(_rows(draw, 7, 2, 30)):
-            y = _pick(row[0], range(kinds))
+        for at, row in enumerate(draw_rows(draw, 7, 2, 30)):
+            y = pick(row[0], range(kinds))
             own = np.eye(kinds)[y] if task == "classification" else np.array([1, y, y * y])
-            places = np.array([_pick(byte, range(branches)) for byte in row[3 : 3 + count]])
+            places = np.array([pick(byte, range(branches)) for byte in row[3 : 3 + count]])
             if at == 0:
                 first = places
             elif at == 1:
                 places = (first + 1 + places % (branches - 1)) % branches
             elif missing and style[4] > 160 and row[2] > 200:
                 places[:] = branches
-            sums[range(count), places] += own * _pick(row[1], weights)
+            sums[range(count), places] += own * pick(row[1], weights)
         return ft.Counts(sums[:, :-1], unknown=sums[0, -1], task=task)
 
     return build()
@@ -198,9 +145,9 @@ def views(
 
     @st.composite
     def build(draw: st.DrawFn) -> ft.View:
-        styles = [draw(_bytes(4)) for _ in range(max_features)]
-        aim, outcome, weighing, signal, gaps = (draw(_bytes(1))[0] for _ in range(5))
-        rows = _rows(draw, max_features + 2, min_rows, max_rows)
+        styles = [draw(blobs(4)) for _ in range(max_features)]
+        aim, outcome, weighing, signal, gaps = (draw(blobs(1))[0] for _ in range(5))
+        rows = draw_rows(draw, max_features + 2, min_rows, max_rows)
         # Each column keeps its own byte of the rows, so dropping one leaves the others as they are.
         slots = [slot for slot, style in enumerate(styles) if style[0] > 90] or [0]
         columns = dict(
@@ -208,15 +155,15 @@ def views(
             for name, slot in zip(ascii_lowercase, slots, strict=False)
         )
         labels: list[Any] = []
-        if (task or _pick(aim, ["classification", *TASKS])) == "classification":
-            labels = list(range(classes or _pick(outcome, [2, 2, 2, 3, 3, 4, 5, 6, 8])))
-        outcomes = labels or [float(y) for y in _pick(outcome, _OUTCOMES)]
+        if (task or pick(aim, ["classification", *TASKS])) == "classification":
+            labels = list(range(classes or pick(outcome, [2, 2, 2, 3, 3, 4, 5, 6, 8])))
+        outcomes = labels or [float(y) for y in pick(outcome, OUTCOMES)]
         # On pure noise, every pruner would cut every tree down to its root.
-        share = _pick(signal, [0, 0, 0.5, 0.8])
+        share = pick(signal, [0, 0, 0.5, 0.8])
         cells = [row[0] * (1 - share) + (row[2] + row[-1]) / 2 * share for row in rows]
-        y = [_pick(int(cell), outcomes) for cell in cells]
-        palette = _pick(weighing, _WEIGHTS) if weighted else [1]
-        weights = [_pick(row[1], palette) for row in rows]
+        y = [pick(int(cell), outcomes) for cell in cells]
+        palette = pick(weighing, WEIGHTS) if weighted else [1]
+        weights = [pick(row[1], palette) for row in rows]
         weights[-min_rows:] = [weight or 1 for weight in weights[-min_rows:]]
         return Sheet(columns, y, weights, labels).view()
 
@@ -226,14 +173,14 @@ def views(
 def _column(
     name: str, style: bytes, cells: list[int], kinds: Sequence[Any], gaps: int
 ) -> tuple[ft.Feature, list[Any]]:
-    kind = _pick(style[1], kinds)
+    kind = pick(style[1], kinds)
     if kind == "continuous":
-        feature, palette = ft.Feature(name), [*map(float, _pick(style[2], _NUMBERS))]
+        feature, palette = ft.Feature(name), [*map(float, pick(style[2], NUMBERS))]
     else:
-        feature = ft.Feature(name, kind, "pqrstu"[: _pick(style[2], [2, 3, 3, 4, 5, 6])])
+        feature = ft.Feature(name, kind, "pqrstu"[: pick(style[2], [2, 3, 3, 4, 5, 6])])
         palette = list(feature.levels)  # type: ignore[arg-type]
-    known = _pick(style[3], [256, 256, 230, 230, 200, 200, 150, 50]) if gaps >= 128 else 256
-    return feature, [_pick(c * 256 // known, palette) if c < known else None for c in cells]
+    known = pick(style[3], [256, 256, 230, 230, 200, 200, 150, 50]) if gaps >= 128 else 256
+    return feature, [pick(c * 256 // known, palette) if c < known else None for c in cells]
 
 
 def resamples(view: ft.View, *, max_rows: int = 40) -> st.SearchStrategy[ft.View]:
@@ -252,13 +199,13 @@ def resamples(view: ft.View, *, max_rows: int = 40) -> st.SearchStrategy[ft.View
 
     @st.composite
     def build(draw: st.DrawFn) -> ft.View:
-        rows = _rows(draw, len(sheet.columns) + 2, 1, max_rows)
+        rows = draw_rows(draw, len(sheet.columns) + 2, 1, max_rows)
 
         def mix(at: int, cells: Sequence[Any]) -> list[Any]:
-            return [_pick((row[0] + 2 * max(row[at] - 128, 0)) % 256, cells) for row in rows]
+            return [pick((row[0] + 2 * max(row[at] - 128, 0)) % 256, cells) for row in rows]
 
         columns = {f: mix(at, cells) for at, (f, cells) in enumerate(sheet.columns.items(), 2)}
-        weights = [_pick(row[0], sheet.weights) for row in rows]
+        weights = [pick(row[0], sheet.weights) for row in rows]
         return evolve(sheet, columns=columns, y=mix(1, sheet.y), weights=weights).view()
 
     return build()
@@ -272,28 +219,33 @@ def predicates(view: ft.View) -> st.SearchStrategy[Predicate]:
     Levels(feature='outlook', groups=(('sunny',), ('overcast',), ('rainy',)))
     """
     check_view("view", view)
-    return _bytes(4).map(lambda style: _predicate(view, style))
+    return blobs(4).map(lambda style: _predicate(view, style))
 
 
 def _predicate(view: ft.View, style: bytes) -> Predicate:
-    feature = _pick(style[0], view.schema.features)
+    feature = pick(style[0], view.schema.features)
     name, levels = feature.name, feature.levels
     test: Predicate = ft.IsMissing(name)
     if feature.kind == "continuous":
         values = np.unique(view[name][np.isfinite(view[name])]).tolist() or [0.0]
         cuts = [ft.midpoint(*gap) for gap in pairwise(values)] or values
-        cut = _pick(style[1], cuts)
+        cut = pick(style[1], cuts)
         builders: list[Callable[[], Predicate]] = [
             *[lambda: ft.Threshold(name, cut)] * 4,
             lambda: ft.Intervals(name, sorted({cuts[0], cut, cuts[-1]})),
             lambda: ft.Linear({view.schema.continuous[0]: 0.5} | {name: -1}, -cut),
         ]
-        test = _pick(style[2], builders)()
+        test = pick(style[2], builders)()
     elif len(levels) > 1:
-        at = _pick(style[1], range(1, len(levels)))
-        groups = [[(x,) for x in levels], [levels[:at], levels[at:]], [levels[::2], levels[1::2]]]
-        test = ft.Levels(name, _pick(style[2], groups[:1] + groups))
-    return _pick(style[3], [*[test] * 14, ft.MissingTo(test, 0), ft.IsMissing(name)])
+        at = pick(style[1], range(1, len(levels)))
+        groups: list[Any] = [
+            [(x,) for x in levels],
+            [levels[:at], levels[at:]],
+            [levels[::2], levels[1::2]],
+        ]
+        test = ft.Levels(name, pick(style[2], groups[:1] + groups))
+    variants: list[Predicate] = [*[test] * 14, ft.MissingTo(test, 0), ft.IsMissing(name)]
+    return pick(style[3], variants)
 
 
 def trees(view: ft.View | None = None, *, max_splits: int = 24) -> st.SearchStrategy[ft.Tree]:
@@ -314,8 +266,8 @@ def trees(view: ft.View | None = None, *, max_splits: int = 24) -> st.SearchStra
 
     @st.composite
     def build(draw: st.DrawFn) -> ft.Tree:
-        habit = draw(_bytes(1))[0]
-        styles = _rows(draw, 6, 0, max_splits)[::-1]
+        habit = draw(blobs(1))[0]
+        styles = draw_rows(draw, 6, 0, max_splits)[::-1]
 
         def step(seed: tuple[ft.View, ft.Leaf | None]) -> Any:
             rows, parent = seed
@@ -325,7 +277,7 @@ def trees(view: ft.View | None = None, *, max_splits: int = 24) -> st.SearchStra
             style = styles.pop()
             if parent is not None and style[4] < (200 if rows.is_pure else 20):
                 return leaf
-            test = _test(rows, style, _pick(habit, ["any", "best", "best", "peel"]))
+            test = _test(rows, style, pick(habit, ["any", "best", "best", "peel"]))
             return ft.Fork(test, [(part, leaf) for part in rows.partition(test)], leaf)
 
         return ft.unfold(step, (root, None))

@@ -1,0 +1,109 @@
+"""What the laws of several kinds of part have in common."""
+
+import math
+import pickle
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+import functree as ft
+from functree.testing.sheet import Sheet
+
+# Looser than the ties of growth: a part is not at fault for arithmetic that loses a few digits.
+ROUNDING = 1e-8
+
+
+def require_untouched(use: Callable[[], object], *inputs: Any) -> None:
+    """Require that a call does not write to its inputs, nor try to."""
+    before = [_contents(each) for each in inputs]
+    try:
+        use()
+    except Exception as error:  # Any other error is for the next law to report.
+        frozen = "read-only" in str(error) or type(error).__name__.startswith("Frozen")
+        if frozen:
+            raise AssertionError(f"It tried to write to its input: {error!r}.") from error
+    if before != [_contents(each) for each in inputs]:
+        raise AssertionError("It changed its input.")
+
+
+def _contents(value: Any) -> object:
+    if isinstance(value, ft.View):
+        cached = [value.rows.tolist(), value.statistics.tolist(), value.summary]
+        return Sheet.of(value), repr(value.schema), cached
+    return value.tobytes() if isinstance(value, np.ndarray) else repr(value)
+
+
+def require_repeatable(result: Callable[[], object], other_work: Callable[[], object]) -> None:
+    """Require equal results, whatever the part did in between, and no use of a global generator."""
+    generators = _generators()
+    first = result()
+    for _ in range(2):
+        again = result()
+        if again != first:
+            raise AssertionError(f"It gave\n{first}\nand then\n{again}")
+        other_work()
+    if generators != _generators():
+        raise AssertionError("It draws from, or seeds, a global generator.")
+
+
+def _generators() -> object:
+    return random.getstate(), pickle.dumps(np.random.get_state())
+
+
+def other_rows(view: ft.View) -> ft.View:
+    """As many rows as a view has, with the same columns, but with the targets reversed."""
+    sheet = Sheet.of(view)
+    return Sheet(sheet.columns, sheet.y[::-1], sheet.weights, sheet.classes, sheet.extras).view()
+
+
+def require_true_summaries(tree: ft.Tree, train: ft.View) -> None:
+    """Require each node to say of its training rows what `ft.refit` would."""
+    true = ft.refit(tree, train)
+    for (path, node), fresh in zip(ft.paths(tree), ft.nodes(true), strict=True):
+        if not (
+            ft.equivalent(node.leaf, fresh.leaf)
+            and (fresh.weight or not fresh.counts or node.prediction == fresh.prediction)
+            and math.isclose(node.weight, fresh.weight, rel_tol=ROUNDING)
+            and math.isclose(node.loss, fresh.loss, rel_tol=ROUNDING, abs_tol=ROUNDING * true.loss)
+        ):
+            raise AssertionError(
+                f"The node at {path} holds\n{node.leaf!r}\nbut its rows give\n{fresh.leaf!r}"
+            )
+
+
+@frozen
+class _Routing:
+    """Stands for a test by the branch that it gives each row."""
+
+    taken: tuple[int, ...]
+
+    def __call__(self, view: ft.View) -> Any:
+        return np.array(self.taken)
+
+
+def comparable(test: Any, view: ft.View, branches: int) -> Any:
+    """A test as a value. Two closures are never equal, so they are known by what they do."""
+    if any("__eq__" in vars(kind) for kind in type(test).__mro__[:-1]):
+        return test
+    return _Routing(tuple(view.branches(test, branches).tolist()))
+
+
+def comparable_tree(tree: ft.Tree, view: ft.View) -> ft.Tree:
+    """A tree in which every test is `comparable`."""
+
+    def step(node: ft.Tree, below: tuple[ft.Tree, ...]) -> ft.Tree:
+        if isinstance(node, ft.Leaf):
+            return node
+        return ft.Split(comparable(node.predicate, view, len(below)), below, node.leaf)
+
+    return ft.fold(step, tree)
+
+
+def require_same_tree(a: ft.Tree, b: ft.Tree, view: ft.View, second: Callable[[], str]) -> None:
+    """Require equivalent trees. `second` says where the second came from."""
+    path = ft.first_difference(comparable_tree(a, view), comparable_tree(b, view))
+    if path is not None:
+        raise AssertionError(f"The trees part at node {path}.\n\n{a}\n\n{second()}\n\n{b}")

@@ -1,0 +1,189 @@
+"""The laws of a criterion. `tests` are some predicates of the rows in `view`.
+
+As in growth, a criterion is shown only nodes that are not pure, and tests that separate the rows.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from attrs import evolve, frozen
+from toolz import groupby
+
+import functree as ft
+from functree.common import Floats, Ints
+from functree.criteria.base import Criterion
+from functree.criteria.table import Branchings
+from functree.data.view import Predicate
+from functree.testing.claims import (
+    ROUNDING,
+    other_rows,
+    require_repeatable,
+    require_untouched,
+)
+from functree.testing.sheet import Sheet
+
+__all__ = [
+    "LAWS",
+    "convex_shortcuts_are_exact",
+    "deterministic",
+    "finite",
+    "indifferent_to_branch_order",
+    "indifferent_to_empty_branches",
+    "indifferent_to_row_order",
+    "leaves_input_alone",
+    "same_alone_as_in_batch",
+]
+
+Tests = Sequence[Predicate]
+
+
+def leaves_input_alone(criterion: Criterion, view: ft.View, tests: Tests) -> None:
+    """It does not write to the table, nor to the view."""
+    for table in _tables(criterion, view, tests):
+        arrays = [table.sums, table.weights, table.proportions, table.shares, table.parent]
+        require_untouched(partial(criterion, table), table.view, table.missing, *arrays)
+
+
+def finite(criterion: Criterion, view: ft.View, tests: Tests) -> None:
+    """It gives each candidate one score, which is finite or else -inf."""
+    for table in _tables(criterion, view, tests):
+        scores = _scores(criterion, table)
+        if not (scores.shape == (len(table),) and (scores < np.inf).all()):
+            raise AssertionError(
+                f"It gives {scores.tolist()} for the candidates {table.sums.tolist()}."
+            )
+
+
+def deterministic(criterion: Criterion, view: ft.View, tests: Tests) -> None:
+    """It gives the same scores every time."""
+
+    def scores(view: ft.View) -> str:
+        return repr([_scores(criterion, t).tolist() for t in _tables(criterion, view, tests)])
+
+    require_repeatable(partial(scores, view), partial(scores, other_rows(view)))
+
+
+def same_alone_as_in_batch(criterion: Criterion, view: ft.View, tests: Tests) -> None:
+    """A candidate's score does not depend on the others that are scored with it."""
+    for table in _tables(criterion, view, tests):
+        for at, score in enumerate(_scores(criterion, table)):
+            alone = Branchings.of(table.view, [table.predicate(at)])
+            _require_scores(criterion, alone, [score], f"beside {table.sums.tolist()}")
+    if not view.is_pure:
+        for found in ft.thresholds(_root(criterion, view), criterion):
+            _require_scores(criterion, found.table, [found.score], "in a sweep of thresholds")
+
+
+def indifferent_to_branch_order(criterion: Criterion, view: ft.View, tests: Tests) -> None:
+    """The order of the branches does not matter."""
+    for table in _tables(criterion, view, tests):
+        order = np.arange(table.count)
+        for places in (order[::-1], np.roll(order, 1)):
+            _require_same_when_moved(criterion, table, places, table.count)
+
+
+def indifferent_to_empty_branches(criterion: Criterion, view: ft.View, tests: Tests) -> None:
+    """A branch that no row takes does not matter."""
+    for table in _tables(criterion, view, tests):
+        order = np.arange(table.count)
+        for empty in (table.count, 1, 0):
+            _require_same_when_moved(criterion, table, order + (order >= empty), table.count + 1)
+
+
+def indifferent_to_row_order(criterion: Criterion, view: ft.View, tests: Tests) -> None:
+    """The order of the rows does not matter."""
+    backwards = Sheet.of(view).take(range(len(view))[::-1]).view()
+    tables = (_tables(criterion, rows, tests) for rows in (view, backwards))
+    for table, other in zip(*tables, strict=True):
+        _require_scores(criterion, table, _scores(criterion, other), "with the rows reversed")
+
+
+def convex_shortcuts_are_exact(criterion: Criterion, view: ft.View) -> None:
+    """If it declares `convex`, class boundaries and sorted levels hold the best of all splits."""
+    if not getattr(criterion, "convex", False):
+        return
+    # A node's descendants have other mixtures of the classes, and cost nothing to make.
+    root = _root(criterion, view)
+    for _, _, node in ft.route(ft.cart(root, max_depth=2), root):
+        for search in () if node.is_pure else (ft.boundary_thresholds, ft.subsets()):
+            quick = search(node, criterion)
+            scores = dict(zip(quick.features, quick.scores, strict=True))
+            # A bare function declares nothing, so the search tries everything.
+            for best in search(node, lambda table: criterion(table)):
+                score = scores.get(best.table.features[0], -np.inf)
+                if not (
+                    score >= best.score - _noise(criterion, best.table, np.array([best.score]))
+                ):
+                    raise AssertionError(
+                        f"On rows {node.rows.tolist()} the shortcut finds {score}, not {best}."
+                    )
+
+
+LAWS = (
+    leaves_input_alone,
+    finite,
+    deterministic,
+    same_alone_as_in_batch,
+    indifferent_to_branch_order,
+    indifferent_to_empty_branches,
+    indifferent_to_row_order,
+    convex_shortcuts_are_exact,
+)
+
+
+def _root(criterion: Criterion, view: ft.View) -> ft.View:
+    return view.as_root(getattr(criterion, "target", None))
+
+
+def _tables(criterion: Criterion, view: ft.View, tests: Tests) -> Iterator[Branchings]:
+    """One table for each number of branches."""
+    root = _root(criterion, view)
+    useful = [test for test in tests if len(set(np.ravel(test(root)).tolist()) - {-1}) > 1]
+    by_count = groupby(lambda test: getattr(test, "branches", 2), useful)
+    for alike in () if root.is_pure else by_count.values():
+        yield Branchings.of(root, alike)
+
+
+def _scores(criterion: Criterion, table: ft.Table) -> Floats:
+    return np.array(criterion(table), float)
+
+
+def _noise(criterion: Criterion, table: ft.Table, scores: Floats) -> float:
+    """The difference that is only rounding, even if every score is the residue of a zero gain."""
+    declared = criterion.scale(table) if hasattr(criterion, "scale") else None
+    largest = abs(scores).max(initial=0, where=np.isfinite(scores))
+    terms = abs(table.parent).max() / min(table.weight, 1)
+    return float(ROUNDING * max(abs(declared or 0), largest) + 1e-12 * max(terms, 1))
+
+
+def _require_scores(
+    criterion: Criterion, table: ft.Table, others: Sequence[float] | Floats, where: str
+) -> None:
+    scores = _scores(criterion, table)
+    same = np.isclose(scores, others, 0, _noise(criterion, table, scores), equal_nan=True)
+    for at in np.flatnonzero(~same)[:1]:
+        raise AssertionError(
+            f"It gives {scores[at]} for {table.sums[at].tolist()}, but {others[at]} {where}."
+        )
+
+
+@frozen
+class _Moved:
+    """A test whose branch b has become branch places[b]."""
+
+    test: Predicate
+    places: Ints
+    branches: int
+
+    def __call__(self, view: ft.View) -> Ints:
+        return np.append(self.places, -1)[view.branches(self.test, len(self.places))]
+
+
+def _require_same_when_moved(
+    criterion: Criterion, table: Branchings, places: Ints, count: int
+) -> None:
+    tests = [_Moved(table.predicate(at), places, count) for at in range(len(table))]
+    moved = evolve(Branchings.of(table.view, tests), names=table.names)
+    where = f"with these as branches {places.tolist()} of {count}"
+    _require_scores(criterion, table, _scores(criterion, moved), where)

@@ -1,0 +1,171 @@
+"""The laws of an impurity. `p` and `q` are class proportions, or for regression (1, E z, E z^2)."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from functree.common import Floats, read_only
+from functree.criteria.impurity import Impurity
+from functree.testing.claims import ROUNDING, require_repeatable, require_untouched
+
+__all__ = [
+    "LAWS",
+    "concave",
+    "declares_truly",
+    "deterministic",
+    "finite",
+    "greatest_when_uniform",
+    "leaves_input_alone",
+    "non_negative",
+    "same_alone_as_in_batch",
+    "symmetric",
+    "zero_when_pure",
+]
+
+
+def leaves_input_alone(impurity: Impurity, p: Floats) -> None:
+    """It does not write to the proportions."""
+    batch = read_only(np.array([p, _pure(impurity, p)[0]]))
+    require_untouched(lambda: getattr(impurity, "formula", impurity)(batch), batch)
+
+
+def finite(impurity: Impurity, p: Floats) -> None:
+    """It gives one finite number for each distribution, even where a proportion is zero."""
+    for batch in (p[None], _pure(impurity, p), np.array([[p, p, p]] * 2)):
+        values = _at(impurity, batch)
+        if values.shape != batch.shape[:-1]:
+            raise AssertionError(
+                f"From shape {batch.shape} it gives {values.shape}; reduce with axis=-1."
+            )
+        odd = ~np.isfinite(values)
+        if odd.any():
+            raise AssertionError(f"It gives {values[odd][0]} for {batch[odd][0].tolist()}.")
+
+
+def deterministic(impurity: Impurity, p: Floats, q: Floats) -> None:
+    """It gives the same number every time."""
+    require_repeatable(lambda: repr(_one(impurity, p)), lambda: _one(impurity, q))
+
+
+def same_alone_as_in_batch(impurity: Impurity, p: Floats, q: Floats) -> None:
+    """The value of a distribution does not depend on the others that come with it."""
+    points = np.array([p, q, _pure(impurity, p)[0]])
+    alone, noise = np.array([_one(impurity, x) for x in points]), _noise(impurity, p, q)
+    for places in (np.arange(3), np.array([[0, 1], [2, 0], [1, 1]]), np.arange(300) % 3):
+        # A search hands over its tables transposed.
+        together = _at(impurity, np.asfortranarray(points[places]))
+        for at in places[abs(together - alone[places]) > noise][:1]:
+            raise AssertionError(
+                f"It gives {alone[at]} for {points[at].tolist()} alone, but "
+                f"{together[places == at][0]} in a batch of shape {points[places].shape}."
+            )
+
+
+def non_negative(impurity: Impurity, p: Floats) -> None:
+    """It is never below zero."""
+    value = _one(impurity, p)
+    if value < -_noise(impurity, p):
+        raise AssertionError(f"It gives {value} for {p.tolist()}.")
+
+
+def zero_when_pure(impurity: Impurity, p: Floats) -> None:
+    """It is zero where every row has the same target."""
+    pure = _pure(impurity, p)
+    for at in np.flatnonzero(abs(_at(impurity, pure)) > _noise(impurity, p))[:1]:
+        raise AssertionError(f"It gives {_one(impurity, pure[at])} for {pure[at].tolist()}.")
+
+
+def symmetric(impurity: Impurity, p: Floats) -> None:
+    """The order of the classes does not matter."""
+    if _for_regression(impurity):
+        others = p[None] * [1, -1, 1]  # What is left of the claim: the sign of z does not matter.
+    else:
+        others = np.tile(p, (len(p) * (len(p) - 1) // 2, 1))
+        for swapped, (i, j) in zip(others, combinations(range(len(p)), 2), strict=True):
+            swapped[[i, j]] = p[[j, i]]
+    value, values = _one(impurity, p), _at(impurity, others)
+    for at in np.flatnonzero(abs(values - value) > _noise(impurity, p))[:1]:
+        raise AssertionError(
+            f"It gives {value} for {p.tolist()}, but {values[at]} for {others[at].tolist()}."
+        )
+
+
+def greatest_when_uniform(impurity: Impurity, p: Floats) -> None:
+    """No distribution is more mixed than the uniform one."""
+    widest = _widest(impurity, p)
+    points = _between(p, widest)
+    values, most = _at(impurity, points), _one(impurity, widest)
+    for at in np.flatnonzero(values > most + _noise(impurity, p))[:1]:
+        raise AssertionError(
+            f"It gives {values[at]} for {points[at].tolist()}, but {most} for {widest.tolist()}."
+        )
+
+
+def concave(impurity: Impurity, p: Floats, q: Floats) -> None:
+    """A mixture is at least as impure as its parts are on average, so no gain is negative."""
+    points = _between(p, q)
+    values, noise = _at(impurity, points), _noise(impurity, p, q)
+    for step in (32, 16, 8, 4, 2, 1):
+        means = (values[: -2 * step] + values[2 * step :]) / 2
+        for at in np.flatnonzero(values[step:-step] < means - noise)[:1]:
+            ends = [[float(f"{x:.12g}") for x in points[end]] for end in (at, at + 2 * step)]
+            raise AssertionError(
+                f"It averages {means[at]:.12g} over {ends[0]} and {ends[1]}, "
+                f"but gives only {values[at + step]:.12g} for their even mixture."
+            )
+
+
+def declares_truly(impurity: Impurity, p: Floats, q: Floats) -> None:
+    """If it declares `concave=True`, on which searches rely for shortcuts, it is concave."""
+    if getattr(impurity, "concave", False):
+        concave(impurity, p, q)
+
+
+LAWS = (
+    leaves_input_alone,
+    finite,
+    deterministic,
+    same_alone_as_in_batch,
+    non_negative,
+    zero_when_pure,
+    symmetric,
+    greatest_when_uniform,
+    concave,
+    declares_truly,
+)
+
+
+def _at(impurity: Impurity, points: Floats) -> Floats:
+    """Call an impurity as growth does: on proportions as they are, and never on just one."""
+    return np.asarray(getattr(impurity, "formula", impurity)(points.copy("K")), float)
+
+
+def _one(impurity: Impurity, p: Floats) -> float:
+    return float(_at(impurity, p[None]).item())
+
+
+def _for_regression(impurity: Impurity) -> bool:
+    return getattr(impurity, "task", None) == "regression"
+
+
+def _pure(impurity: Impurity, p: Floats) -> Floats:
+    if _for_regression(impurity):
+        return np.array([[1, 0, 0], [1, p[1], p[1] * p[1]]])
+    return np.eye(len(p))
+
+
+def _widest(impurity: Impurity, p: Floats) -> Floats:
+    """Uniform proportions; for regression, the same E z^2 spread evenly about zero."""
+    return p * [1, 0, 1] if _for_regression(impurity) else np.full(len(p), 1 / len(p))
+
+
+def _between(p: Floats, q: Floats) -> Any:
+    """65 evenly spaced mixtures. Rounding must not push one outside of the two."""
+    return (p + np.linspace(0, 1, 65)[:, None] * (q - p)).clip(np.minimum(p, q), np.maximum(p, q))
+
+
+def _noise(impurity: Impurity, *points: Floats) -> float:
+    """The difference that is only rounding, whatever unit the impurity is in."""
+    sizes = abs(_at(impurity, np.array([*points, *(_widest(impurity, p) for p in points)])))
+    return ROUNDING * float(sizes.max(initial=0, where=np.isfinite(sizes)))

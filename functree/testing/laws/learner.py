@@ -1,0 +1,182 @@
+"""The laws of a learner. "The same tree" means `ft.equivalent`."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from random import Random
+
+from attrs import evolve
+
+import functree as ft
+from functree.testing.claims import (
+    comparable_tree,
+    other_rows,
+    require_repeatable,
+    require_same_tree,
+    require_true_summaries,
+    require_untouched,
+)
+from functree.testing.examples import source
+from functree.testing.sheet import Sheet
+from functree.tree.edit import Learner
+
+__all__ = [
+    "LAWS",
+    "agrees",
+    "deterministic",
+    "gives_a_tree",
+    "indifferent_to_constant_columns",
+    "indifferent_to_duplicate_columns",
+    "indifferent_to_increasing_transforms",
+    "indifferent_to_row_order",
+    "indifferent_to_zero_weights",
+    "leaves_input_alone",
+    "true_summaries",
+    "weights_are_copies",
+]
+
+
+def leaves_input_alone(learner: Learner, view: ft.View) -> None:
+    """It does not write to the view."""
+    require_untouched(partial(learner, view), view)
+
+
+def gives_a_tree(learner: Learner, view: ft.View) -> None:
+    """It gives a tree, which can predict the training rows."""
+    tree = learner(view)
+    if not (isinstance(tree, ft.Leaf | ft.Split)):
+        raise AssertionError(f"It gives {tree!r}.")
+    ft.predict(tree, view)
+
+
+def deterministic(learner: Learner, view: ft.View) -> None:
+    """It gives the same tree every time."""
+    require_repeatable(
+        lambda: comparable_tree(learner(view), view), partial(learner, other_rows(view))
+    )
+
+
+def indifferent_to_row_order(learner: Learner, view: ft.View) -> None:
+    """Any order of the rows gives the same tree."""
+    sheet, rows = Sheet.of(view), range(len(view))
+    _require_same(
+        learner, sheet, sheet.take(rows[::-1]), sheet.take(Random(0).sample(rows, len(rows)))
+    )
+
+
+def indifferent_to_zero_weights(learner: Learner, view: ft.View) -> None:
+    """Rows of weight 0 are as good as absent."""
+    sheet, count = Sheet.of(view), len(view)
+    padded = sheet.take([*range(count)] * 2).weighted([0] * count + [*sheet.weights])
+    for feature, cells in sheet.columns.items():
+        if feature.kind == "continuous":  # New values, which a threshold might be drawn to.
+            moved = [None if x is None else x * 0.9 + 0.3 for x in cells]
+            padded = padded.with_column(feature, [*moved, *cells])
+    _require_same(learner, sheet, evolve(padded, y=[*sheet.y[::-1], *sheet.y]))
+
+
+def weights_are_copies(learner: Learner, view: ft.View) -> None:
+    """A row of weight k is the same as k copies of it, and as two of weight k / 2."""
+    sheet = Sheet.of(view)
+    counts = [int(w) if w in (2, 3, 4) else 1 + (at + 1) % 3 for at, w in enumerate(sheet.weights)]
+    copies = sheet.take(at for at, count in enumerate(counts) for _ in range(count))
+    _require_same(learner, sheet.weighted(counts), copies.weighted([1] * sum(counts)))
+    halves = sheet.weighted(weight / 2 for weight in sheet.weights)
+    _require_same(learner, sheet, halves.take([*range(len(view))] * 2))
+
+
+def indifferent_to_duplicate_columns(learner: Learner, view: ft.View) -> None:
+    """Copies of the columns, placed after them, change nothing: ties go to the earliest."""
+    wider = sheet = Sheet.of(view)
+    # All are copied, since a copy of just one would shift the mean gain that C4.5 goes by.
+    for feature in view.schema.features:
+        wider = wider.with_column(evolve(feature, name=f"{feature.name}'"), sheet.columns[feature])
+    _require_same(learner, sheet, wider)
+
+
+def indifferent_to_constant_columns(learner: Learner, view: ft.View) -> None:
+    """A column with one value in every row changes nothing."""
+    sheet = Sheet.of(view)
+    # Only of kinds that the learner is known to take.
+    alike = {f.kind: evolve(f, name=f"constant {f.kind}") for f in view.schema.features}
+    constants = {f: [f.levels[-1] if f.levels else 1.0] * len(view) for f in alike.values()}
+    _require_same(learner, sheet, evolve(sheet, columns={**constants, **sheet.columns}))
+
+
+def indifferent_to_increasing_transforms(learner: Learner, view: ft.View) -> None:
+    """Only the order of a column's values decides which training rows reach which leaf."""
+    # A raised subtree gets rows that lie between the two that its threshold was set by. Under
+    # these transforms each value stays on its side of every midpoint, so even those rows stay put.
+    sheet, step = Sheet.of(view), min(6, 900 / len(view))
+    rescaled = [_recoded(sheet, lambda x, _, at, s=s: x * s ** (-1) ** at) for s in (2**-60, 2**60)]
+    _require_same_partition(learner, sheet, *rescaled)
+    _require_same_partition(
+        learner,
+        _recoded(sheet, lambda _, rank, __: 2.0**rank),
+        _recoded(sheet, lambda _, rank, __: 2.0 ** (step * rank)),
+        _recoded(sheet, lambda _, rank, __: 2.0**rank - 2.0**45),
+    )
+
+
+def true_summaries(learner: Learner, view: ft.View) -> None:
+    """Each node's prediction, weight and loss are those of the training rows that reach it."""
+    tree = learner(view)
+    if tree.schema.features:  # Leaves that are written by hand claim nothing about any rows.
+        require_true_summaries(tree, view)
+
+
+def agrees(learner: Learner, view: ft.View, other: Learner) -> None:
+    """It grows the same tree as another learner. This is the law of `check_agreement`."""
+    require_same_tree(learner(view), other(view), view, lambda: "The other learner grows:")
+
+
+LAWS = (
+    leaves_input_alone,
+    gives_a_tree,
+    deterministic,
+    indifferent_to_row_order,
+    indifferent_to_zero_weights,
+    weights_are_copies,
+    indifferent_to_duplicate_columns,
+    indifferent_to_constant_columns,
+    indifferent_to_increasing_transforms,
+    true_summaries,
+)
+
+
+def _require_same(learner: Learner, sheet: Sheet, *others: Sheet) -> None:
+    tree = learner(sheet.view())
+    for other in others:
+        view = other.view()
+        require_same_tree(tree, learner(view), view, partial(_contrast, sheet, other))
+
+
+def _contrast(first: Sheet, second: Sheet) -> str:
+    return f"That is grown on {source(first)}\nand this on {source(second)}"
+
+
+def _recoded(sheet: Sheet, recode: Callable[..., float]) -> Sheet:
+    """Replace each number by `recode(value, its rank, its column's place)`."""
+    for at, (feature, cells) in enumerate(sheet.columns.items()):
+        if feature.kind == "continuous" and feature.name not in sheet.extras:
+            values = sorted(set(cells) - {None})
+            new = {x: recode(x, rank, at) for rank, x in enumerate(values)}
+            if len(set(filter(math.isfinite, new.values()))) == len(values):
+                sheet = sheet.with_column(feature, map(new.get, cells))
+    return sheet
+
+
+def _require_same_partition(learner: Learner, sheet: Sheet, *others: Sheet) -> None:
+    def grow(view: ft.View) -> tuple[ft.Tree, list[list[int]]]:
+        tree = learner(view)
+        reached = [rows for _, node, rows in ft.route(tree, view) if not node.children]
+        return tree, sorted(rows.rows.tolist() for rows in reached)
+
+    tree, partition = grow(sheet.view())
+    for other in others:
+        other_tree, other_partition = grow(other.view())
+        if partition != other_partition:
+            raise AssertionError(
+                f"The leaves hold the rows {partition}, and then {other_partition}."
+                f"\n\n{tree}\n\n{_contrast(sheet, other)}\n\n{other_tree}"
+            )

@@ -1,0 +1,112 @@
+"""The laws of a splitter. As in growth, it is shown only nodes that are not pure."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+
+import functree as ft
+from functree.criteria.base import Criterion
+from functree.data.view import Predicate
+from functree.search.candidates import Splitter
+from functree.testing.claims import (
+    ROUNDING,
+    comparable,
+    other_rows,
+    require_repeatable,
+    require_untouched,
+)
+
+__all__ = [
+    "LAWS",
+    "deterministic",
+    "finds_the_best",
+    "gives_candidates",
+    "leaves_input_alone",
+    "scores_truly",
+    "separates_rows",
+]
+
+Enumeration = Callable[[ft.View], Iterable[Predicate]]
+
+
+def leaves_input_alone(splitter: Splitter, view: ft.View, criterion: Criterion) -> None:
+    """It does not write to the view."""
+    require_untouched(partial(_found, splitter, view, criterion), view)
+
+
+def gives_candidates(splitter: Splitter, view: ft.View, criterion: Criterion) -> None:
+    """It gives candidates, perhaps none, whose scores are finite."""
+    for found in _found(splitter, view, criterion):
+        if not (np.isfinite(found.score)):
+            raise AssertionError(f"It gives {found}.")
+
+
+def deterministic(splitter: Splitter, view: ft.View, criterion: Criterion) -> None:
+    """It gives the same candidates every time."""
+
+    def result(view: ft.View) -> object:
+        found = _found(splitter, view, criterion)
+        return [(comparable(x.predicate, view, _count(x)), x.score) for x in found]
+
+    require_repeatable(partial(result, view), partial(result, other_rows(view)))
+
+
+def separates_rows(splitter: Splitter, view: ft.View, criterion: Criterion) -> None:
+    """Each candidate sends known rows down two branches at least, so growth ends."""
+    for found in _found(splitter, view, criterion):
+        taken = view.branches(found.predicate, _count(found)).tolist()
+        if not (len(set(taken) - {-1}) > 1):
+            raise AssertionError(f"{found} gives the branches {taken}.")
+
+
+def scores_truly(splitter: Splitter, view: ft.View, criterion: Criterion) -> None:
+    """Each candidate has the score that the criterion gives to the children that it makes."""
+    for found in _found(splitter, view, criterion):
+        true = _best_score(view, criterion, [found.predicate])
+        if not (abs(found.score - true) <= _noise(view, found)):
+            raise AssertionError(f"It gives {found}, whose children score {true}.")
+
+
+def finds_the_best(
+    splitter: Splitter, view: ft.View, criterion: Criterion, enumeration: Enumeration | None
+) -> None:
+    """Given an enumeration of the tests that it searches, its best score is theirs."""
+    if enumeration is None or view.is_pure:
+        return
+    winner = ft.best(_found(splitter, view, criterion))
+    rival = ft.best(ft.score(view, criterion, enumeration(view)))
+    if not (
+        abs(winner.score - rival.score) <= _noise(view, rival)
+        if winner and rival
+        else winner is rival
+    ):
+        raise AssertionError(f"Its best is {winner}, but the enumeration's is {rival}.")
+
+
+LAWS = (
+    leaves_input_alone,
+    gives_candidates,
+    deterministic,
+    separates_rows,
+    scores_truly,
+    finds_the_best,
+)
+
+
+def _found(splitter: Splitter, view: ft.View, criterion: Criterion) -> list[ft.Candidate]:
+    return [] if view.is_pure else list(ft.propose(splitter, view, criterion))
+
+
+def _count(candidate: ft.Candidate) -> int:
+    return getattr(candidate.predicate, "branches", 2)
+
+
+def _best_score(view: ft.View, criterion: Criterion, tests: Iterable[Predicate]) -> float:
+    return max(ft.score(view, criterion, tests).scores, default=-np.inf)
+
+
+def _noise(view: ft.View, candidate: ft.Candidate) -> float:
+    """A zero gain is a residue of rounding, so the node's mean loss sets the scale too."""
+    loss = view.summary.loss / view.weight
+    return ROUNDING * max(abs(candidate.score), candidate.scale or 0, loss)
