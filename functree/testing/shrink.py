@@ -5,7 +5,7 @@ way twice. A part with hidden state is such a test, so this shrinks the values t
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -23,12 +23,17 @@ _MOST_TRIALS = 2000
 
 def shrink(example: Example, simpler: Simplifier, fails: Callable[[Example], bool]) -> Example:
     """Take simpler examples that still fail, until there is none."""
-    pending = simpler(example)
+    pending, passed, progress = simpler(example), 0, False
     for _ in range(_MOST_TRIALS):
         if (trial := next(pending, None)) is None:
-            break
-        if fails(trial):
-            example, pending = trial, simpler(trial)
+            if not progress:
+                break
+            pending, passed, progress = simpler(example), 0, False
+        elif fails(trial):
+            # The steps that were just refused would most likely be again, so they wait a round.
+            example, pending, progress = trial, islice(simpler(trial), passed, None), True
+        else:
+            passed += 1
     return example
 
 
