@@ -1,0 +1,370 @@
+import pickle
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ExtraTreeClassifier,
+    ExtraTreeRegressor,
+)
+from sklearn.utils.estimator_checks import check_estimator
+
+import functree as ft
+from functree.sklearn import TreeClassifier, TreeRegressor, from_sklearn
+from tests import references
+
+# The estimators
+
+
+@pytest.fixture(scope="module")
+def shop():
+    """A frame with text and gaps, and labels that follow a rule nine times in ten."""
+    rng = np.random.default_rng(0)
+    price, colour = rng.uniform(0, 10, 150), rng.choice(["red", "green", "blue"], 150)
+    sold = ((price < 6) & (colour != "green")) ^ (rng.random(150) < 0.1)
+    frame = pd.DataFrame({"price": price, "colour": colour})
+    return frame.mask(rng.random(frame.shape) < 0.05), np.where(sold, "sold", "kept")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [TreeClassifier(), TreeRegressor(), TreeClassifier(ft.c45), TreeRegressor(alpha=1e-3)],
+    ids=["cart-classes", "cart-numbers", "c45", "pruned"],
+)
+def test_every_check_of_scikit_learn_passes(model):
+    results = check_estimator(model, on_skip=None)
+    passed = {result["check_name"] for result in results if result["status"] == "passed"}
+    assert "check_sample_weight_equivalence_on_dense_data" in passed
+    # That check is skipped for every estimator, unless SciPy is started in a special mode.
+    assert {result["check_name"] for result in results} - passed <= {"check_array_api_input"}
+
+
+@pytest.mark.parametrize("learner", [ft.cart, ft.id3, ft.c45, ft.j48, partial(ft.cart, min_leaf=9)])
+def test_the_tree_is_the_learners_own(shop, learner):
+    X, y = shop
+    weights = np.arange(len(y)) % 3
+    model = TreeClassifier(learner).fit(X, y, sample_weight=weights)
+    tree = learner(ft.dataset(X, y, weights=weights))
+    assert model.tree_ == tree
+    assert model.predict(X).tolist() == ft.predict(tree, X).tolist()
+    np.testing.assert_array_equal(model.predict_proba(X), ft.predict_proba(tree, X))
+
+
+@pytest.mark.parametrize("make", [dict, pl.DataFrame, pa.table, pd.DataFrame])
+def test_any_table_with_names_is_read_by_name(make):
+    columns = {"size": [1.0, None, 3.0, 4.0], "colour": ["a", "b", None, "b"]}
+    model = TreeRegressor().fit(make(columns), [1, 2, 3, 5])
+    assert model.tree_ == ft.cart(ft.dataset(columns, [1.0, 2.0, 3.0, 5.0]))
+    assert (model.feature_names_in_.tolist(), model.n_features_in_) == (["size", "colour"], 2)
+    shuffled = make({"other": [0] * 4} | dict(reversed(columns.items())))
+    np.testing.assert_array_equal(model.predict(shuffled), ft.predict(model.tree_, columns))
+    with pytest.raises(ft.DataError, match="no column 'size'"):
+        model.predict(make({"colour": ["a"]}))
+
+
+def test_columns_go_by_position_when_either_table_has_no_names(shop):
+    X, y = shop
+    named, unnamed = TreeClassifier().fit(X, y), TreeClassifier().fit(X.to_numpy().tolist(), y)
+    assert not hasattr(unnamed, "feature_names_in_")
+    with pytest.warns(UserWarning, match="feature names"):
+        assert (named.predict(X.to_numpy()) == named.predict(X)).all()
+    with pytest.warns(UserWarning, match="feature names"):
+        assert (unnamed.predict(X) == named.predict(X)).all()
+    with pytest.raises(ft.DataError, match="1 columns, but fit had 2"):
+        unnamed.predict({"price": [1.0]})
+
+
+def test_columns_can_be_declared_dropped_and_kept_aside():
+    X = np.array([[0, 1, 5, 7], [1, 2, 6, 7], [2, 3, 5, 8]])
+    model = TreeClassifier(drop=[0], nominal=[1], ordinal=[2], extras=[3]).fit(X, [0, 1, 0])
+    assert [(f.name, f.kind) for f in model.tree_.schema.features] == [
+        (1, "nominal"),
+        (2, "ordinal"),
+    ]
+    assert model.predict(X).tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [True, False, True],
+        [7.0, 2.0, 7.0],
+        np.array([7, 2, 7], np.uint8),
+        pd.Series(pd.Categorical(["z", "a", "z"], ["z", "unused", "a"])),
+        pl.Series(["z", "a", "z"]),
+    ],
+)
+def test_labels_keep_their_type_and_classes_are_sorted(y):
+    X, labels = [[1], [2], [3]], np.asarray(y)
+    model = TreeClassifier().fit(X, y)
+    np.testing.assert_array_equal(model.predict(X), labels, strict=True)
+    assert model.classes_.tolist() == sorted(set(labels.tolist()))
+    assert model.predict_proba(X).tolist() == [[0, 1], [1, 0], [0, 1]]
+
+
+def test_probabilities_follow_classes_whatever_the_learners_tree_lists():
+    model = TreeClassifier(lambda view: ft.Leaf("b")).fit([[1], [2], [3]], ["a", "b", "c"])
+    assert model.predict_proba([[1]]).tolist() == [[0, 1, 0]]
+
+
+def test_a_row_without_a_target_is_an_error():
+    with pytest.raises(ft.DataError, match="NaN or None, first in row 1"):
+        TreeClassifier().fit([[1], [2]], ["a", None])
+
+
+def test_pipeline_and_cross_val_score(shop):
+    X, y = shop
+    data, folds = ft.dataset(X, y), list(KFold(3).split(X))
+    held = [np.isin(data.rows, rows) for _, rows in folds]
+    errors = [ft.error(ft.j48(data.filter(~each)), data.filter(each)) for each in held]
+    assert 1 - cross_val_score(TreeClassifier(ft.j48), X, y, cv=folds) == pytest.approx(errors)
+    # The imputer hands on an array of objects, in which text stands beside numbers.
+    imputed = make_pipeline(SimpleImputer(strategy="most_frequent"), TreeClassifier(ft.j48))
+    filled = TreeClassifier(ft.j48).fit(X.fillna(X.mode().iloc[0]), y)
+    assert imputed.fit(X, y)[-1].tree_.size == filled.tree_.size > 1
+    assert cross_val_score(imputed, X, y, cv=folds, scoring="roc_auc").min() > 0.5
+    assert cross_val_score(TreeRegressor(max_depth=2), X, y == "sold", cv=folds).min() > 0
+
+
+def test_grid_search_tunes_depth_leaf_size_impurity_and_pruning(shop):
+    X, y = shop
+    grid = {
+        "max_depth": [1, 4],
+        "min_leaf": [1, 5],
+        "impurity": [ft.gini, ft.tsallis(1.5)],
+        "alpha": [0.02, 1],
+        "pruner": [ft.prune.pessimistic(0.5)],
+    }
+    search = GridSearchCV(TreeClassifier(), grid, cv=2, error_score="raise").fit(X, y)
+    best = dict(search.best_params_)
+    pruner, alpha = best.pop("pruner"), best.pop("alpha")
+    assert (best["max_depth"], alpha) == (4, 0.02)
+    expected = ft.prune.cost_complexity(alpha)(pruner(ft.cart(ft.dataset(X, y), **best)))
+    assert pickle.loads(pickle.dumps(search)).best_estimator_.tree_ == expected
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"max_depth": 0},
+        {"min_split": 40},
+        {"min_leaf": 20},
+        {"min_gain": 0.05},
+        {"impurity": ft.classification_error},
+        {"criterion": ft.ratio(ft.gain(ft.entropy))},
+    ],
+    ids=lambda options: next(iter(options)),
+)
+def test_each_option_reaches_the_learner(shop, options):
+    data = ft.dataset(*shop)
+    for learner in (ft.cart, lambda view, **given: ft.cart(view, **given)):
+        tree = clone(TreeClassifier(learner, **options)).fit(*shop).tree_
+        assert tree == ft.cart(data, **options) != ft.cart(data)
+
+
+def test_a_limit_that_the_learner_lacks_joins_its_own_stop_rule(shop):
+    own, data = ft.stop.min_leaf(12), ft.dataset(*shop)
+    learner = partial(ft.grow, stop=own)
+    tree = TreeClassifier(learner, max_depth=3).fit(*shop).tree_
+    assert tree == ft.grow(data, stop=own | ft.stop.max_depth(3))
+    assert tree not in (learner(data), ft.grow(data, stop=ft.stop.max_depth(3)))
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (TreeClassifier(ft.j48, impurity=ft.gini), "j48 cannot honour impurity"),
+        (TreeClassifier(lambda view: ft.cart(view), max_depth=0), "cannot honour max_depth"),
+        (TreeClassifier("cart"), "learner must be a function"),
+        (TreeClassifier(impurity="gini"), "impurity must be a function"),
+        (TreeClassifier(max_depth=-1), "depth must be a whole number"),
+        (TreeClassifier(alpha=-1), "alpha must be a number"),
+        (TreeClassifier(pruner="mdl"), "pruner must be a function"),
+        (TreeClassifier(pruner=ft.depth), "result of the pruner depth"),
+        (TreeRegressor(ft.c45), "c45 needs classes"),
+    ],
+)
+def test_an_option_that_cannot_be_honoured_is_an_error(model, message):
+    with pytest.raises(ft.FunctreeError, match=message):
+        model.fit([[1], [2]], [0, 1])
+    assert not hasattr(model, "tree_")
+
+
+def test_without_scikit_learn_the_import_names_the_extra():
+    code = "import sys; sys.modules['sklearn'] = None; import functree; import functree.sklearn"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "ImportError: This needs sklearn, which comes with functree's 'sklearn'" in done.stderr
+
+
+# Conversion
+
+
+def awkward(seed, gaps):
+    """Columns of several scales, one of them with values that float32 cannot tell apart."""
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=(150, 4))
+    y = np.exp((z.sum(axis=1) + rng.normal(size=150)) / 3)
+    X = np.column_stack([z[:, 0], z[:, 1].round(1), 1e6 + z[:, 2] / 4, z[:, 3] * 1e20])
+    if gaps:
+        X[(y > 1.5) & (rng.random(150) < 0.7), 0] = np.nan
+        X[rng.random(150) < 0.2, 1] = np.nan
+    return X, y, rng.choice([0, 0.3, 1, 2.5], 150)
+
+
+def probes(model, X):
+    """At each split, a row that reaches it, with the tested cell missing or on every edge."""
+    fitted, rows = model.tree_, [X]
+    reached = model.decision_path(X).toarray().argmax(axis=0)
+    for at in np.isfinite(fitted.threshold).nonzero()[0]:
+        if fitted.children_left[at] >= 0:
+            near = np.float32(fitted.threshold[at])
+            steps = np.array([np.nextafter(near, np.float32(end)) for end in (-np.inf, np.inf)])
+            edges = np.array([fitted.threshold[at], *(steps.astype(float) + float(near)) / 2])
+            cells = [np.nan, *edges, *np.nextafter(edges, np.inf), *np.nextafter(edges, -np.inf)]
+            rows.append(np.tile(X[reached[at]], (len(cells), 1)))
+            rows[-1][:, fitted.feature[at]] = cells
+    return np.vstack(rows)
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeClassifier(),
+        DecisionTreeClassifier(criterion="entropy", class_weight="balanced", max_leaf_nodes=12),
+        DecisionTreeClassifier(ccp_alpha=0.01),
+        ExtraTreeClassifier(min_samples_leaf=2),
+        DecisionTreeRegressor(),
+        DecisionTreeRegressor(criterion="poisson", max_depth=5),
+        ExtraTreeRegressor(),
+    ],
+    ids=str,
+)
+def test_a_converted_tree_predicts_the_same_at_every_edge(model, weighted, gaps):
+    X, y, weights = awkward(1, gaps)
+    if classes := isinstance(model, DecisionTreeClassifier):
+        y = np.array(["low", "mid", "high"])[np.digitize(y, [0.7, 1.4])]
+    model = clone(model).set_params(random_state=0).fit(X, y, weights if weighted else None)
+    tree = from_sklearn(model)
+    rows = probes(model, X)
+    assert ft.predict(tree, rows).tolist() == model.predict(rows).tolist()
+    if classes:
+        assert ft.classes(tree).tolist() == model.classes_.tolist()
+        np.testing.assert_allclose(
+            ft.predict_proba(tree, rows), model.predict_proba(rows), 0, 1e-12
+        )
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeClassifier(max_depth=4),
+        DecisionTreeRegressor(max_depth=4),
+        DecisionTreeRegressor(max_depth=4, criterion="absolute_error"),
+        DecisionTreeRegressor(max_depth=4, criterion="poisson"),
+    ],
+    ids=str,
+)
+def test_converted_nodes_hold_the_weights_and_losses_of_their_rows(model):
+    X, y, weights = awkward(2, gaps=False)
+    y = y > 1 if isinstance(model, DecisionTreeClassifier) else y
+    tree = from_sklearn(clone(model).set_params(random_state=0).fit(X, y, weights))
+    fresh = ft.refit(tree, ft.dataset(X, y, weights=weights))
+    sums = [[(node.weight, node.loss) for node in ft.nodes(each)] for each in (tree, fresh)]
+    np.testing.assert_allclose(*sums, atol=1e-9)
+
+
+def test_a_split_on_missingness_alone():
+    model = DecisionTreeClassifier().fit([[7], [7], [8], [np.nan], [np.nan]], [0, 0, 0, 1, 1])
+    assert from_sklearn(model).predicate == ft.IsMissing(0)
+
+
+def test_a_near_tie_of_classes_goes_as_in_scikit_learn():
+    model = DecisionTreeClassifier().fit([[0], [0]], ["a", "b"], sample_weight=[1, 1 + 1e-12])
+    assert ft.predict(from_sklearn(model), [[0]]).tolist() == model.predict([[0]]).tolist() == ["b"]
+
+
+def test_names_come_from_the_frame_or_the_caller(shop):
+    X, y = pd.get_dummies(shop[0]), shop[1]
+    model = DecisionTreeClassifier(random_state=0).fit(X, y)
+    tree = from_sklearn(model)
+    assert ft.predict(tree, X[X.columns[::-1]]).tolist() == model.predict(X).tolist()
+    unnamed = clone(model).fit(X.to_numpy(float), y)
+    assert from_sklearn(unnamed, names=X.columns) == tree
+    assert from_sklearn(unnamed).schema.names == (0, 1, 2, 3)
+
+
+def test_every_pruner_takes_a_converted_tree(shop):
+    X, y = pd.get_dummies(shop[0]), shop[1]
+    tree = from_sklearn(DecisionTreeClassifier(random_state=0).fit(X[:100], y[:100]))
+    train, held = ft.dataset(X[:100], y[:100]), ft.dataset(X[100:], y[100:])
+    for pruner in (
+        ft.prune.reduced_error(held),
+        ft.prune.pessimistic(1),
+        ft.prune.mdl(),
+        ft.prune.error_based(train),
+        ft.prune.cost_complexity(0.02),
+    ):
+        assert 1 < pruner(tree).size < tree.size
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "impurity"),
+    [
+        ("kyphosis", DecisionTreeClassifier(), ft.gini),
+        ("diabetes", DecisionTreeClassifier(), ft.gini),
+        ("diabetes", DecisionTreeClassifier(criterion="entropy"), ft.entropy),
+        ("diabetes_weighted", DecisionTreeClassifier(min_samples_leaf=7), ft.gini),
+        ("cpu", DecisionTreeRegressor(), ft.variance),
+        ("cpu", DecisionTreeRegressor(criterion="absolute_error"), None),
+    ],
+)
+def test_weakest_links_are_ccp_alphas_with_repeats_merged(name, model, impurity):
+    data = references.view("rpart", name)
+    given = np.column_stack([data[feature] for feature in data.schema.names]), data.y, data.weights
+    model = clone(model).set_params(random_state=0)
+    path, tree = model.cost_complexity_pruning_path(*given), from_sklearn(model.fit(*given))
+    alphas = path.ccp_alphas
+    last = np.append(~np.isclose(alphas[1:], alphas[:-1], rtol=1e-7, atol=1e-10), True)
+    sequence = ft.prune.weakest_links(tree, impurity=impurity)
+    np.testing.assert_allclose(sequence.alphas, alphas[last], rtol=1e-7, atol=1e-10)
+    np.testing.assert_allclose(sequence.risks, path.impurities[last], rtol=1e-7, atol=1e-10)
+    between = np.mean(sequence.alphas[-4:-2])
+    pruned = from_sklearn(model.set_params(ccp_alpha=between).fit(*given))
+    assert ft.prune.cost_complexity(between, impurity=impurity)(tree) == pruned
+
+
+def test_a_deep_tree_converts():
+    X, y = np.arange(1200.0)[:, None], np.arange(1200) % 2
+    tree = from_sklearn(DecisionTreeClassifier().fit(X, y))
+    assert ft.depth(tree) == 1199
+    assert (ft.predict(tree, X) == y).all()
+
+
+def test_what_cannot_be_converted_is_refused():
+    X, y = [[1], [2], [3]], [0, 1, 1]
+    for model, message in [
+        (RandomForestClassifier(2).fit(X, y), "not RandomForestClassifier.*estimators_"),
+        (DecisionTreeClassifier(), "not fitted"),
+        (DecisionTreeRegressor().fit(X, np.ones((3, 2))), "2 outputs"),
+        (DecisionTreeRegressor(monotonic_cst=[1]).fit(X, y), "monotonic_cst"),
+        (DecisionTreeClassifier().fit(X, y, sample_weight=[-1, 2, 2]), "negative weights"),
+    ]:
+        with pytest.raises(ft.FunctreeError, match=message):
+            from_sklearn(model)
+    for names in (["a", "b"], "a"):
+        with pytest.raises(ft.ArgumentError, match="names must list 1"):
+            from_sklearn(DecisionTreeClassifier().fit(X, y), names=names)
