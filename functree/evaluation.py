@@ -1,13 +1,14 @@
 """Measuring trees and learners."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from itertools import product
+from itertools import chain, product
+from numbers import Real
 from statistics import fmean, stdev
-from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from toolz import partition
 
 from functree.common import Floats
@@ -20,8 +21,10 @@ from functree.errors import (
     PartError,
     call,
     check_callable,
+    check_choice,
     check_number,
     optional_import,
+    part_name,
 )
 from functree.report import Report
 from functree.tree.edit import Learner, learn
@@ -30,6 +33,7 @@ from functree.tree.predict import predict
 from functree.tree.walk import leaves
 
 Metric = Callable[[Tree, View], float]
+Score = tuple[float, int, float]  # A fold's error, leaves and held-out weight.
 
 
 def confusion_matrix(tree: Tree, view: View) -> Floats:
@@ -70,7 +74,8 @@ def squared_error(tree: Tree, view: View) -> float:
     predicted = predict(tree, rows)
     if predicted.ndim > 1:
         raise DataError("This tree has several outputs, and the view has one target.")
-    return float(rows.weights @ (rows.y - predicted) ** 2 / rows.weight)
+    # Not a dot product, whose rounding depends on how many threads the process gives to BLAS.
+    return float((rows.weights * (rows.y - predicted) ** 2).sum() / rows.weight)
 
 
 def _rows(tree: Tree, view: View, task: str, advice: str) -> View:
@@ -100,8 +105,8 @@ class CrossValidation:
 
     @property
     def error_sd(self) -> float:
-        """The standard deviation of the folds' errors."""
-        return stdev(self.errors)
+        """The standard deviation of the folds' errors, or NaN if one of them is infinite."""
+        return stdev(self.errors) if all(map(math.isfinite, self.errors)) else math.nan
 
     @property
     def leaves(self) -> float:
@@ -134,13 +139,15 @@ def cross_validate(
     """Repeated stratified cross-validation. `metric` defaults to `error` or `squared_error`.
 
     Any `executor` gives exactly the serial result. A task is one repeat, with all its folds, so
-    the data is not sent once a fold. The result depends on the order of the rows, and tells k
-    copies from weight k, as `folds` does.
+    the data is not sent once a fold. `progress` shows a tqdm bar. The result depends on the order
+    of the rows, and tells k copies from weight k, as `folds` does.
 
     >>> result = ft.cross_validate(ft.c45, ft.datasets.tan_customers(), folds=5, repeats=2)
     >>> len(result.errors), result.error < 0.5
     (10, True)
     """
+    check_callable("learner", learner)
+    check_view("view", view)
     return _run([(learner, view)], folds, repeats, seed, metric, executor, progress)[0]
 
 
@@ -157,13 +164,17 @@ def compare(
 ) -> Report:
     """`cross_validate` every learner on every view, on the same folds: one row for each pair.
 
+    The result depends on the order of the rows, and tells k copies from weight k.
+
     >>> report = ft.compare({"id3": ft.id3, "c45": ft.c45}, {"weather": ft.datasets.weather()})
     >>> list(report), report["learner"]
     (['data', 'learner', 'error', 'error_sd', 'leaves', 'leaves_sd'], ('id3', 'c45'))
     """
-    for name, given in (("learners", learners), ("views", views)):
+    for kind, given, check in ("learners", learners, check_callable), ("views", views, check_view):
         if not isinstance(given, Mapping) or not given:
-            raise ArgumentError(f"{name} must be a dict from names to {name}, and not empty.")
+            raise ArgumentError(f"{kind} must be a dict from names to {kind}, and not empty.")
+        for name, each in given.items():
+            check(f"{kind}[{name!r}]", each)
     names = list(product(views, learners))
     pairs = [(learners[learner], views[data]) for data, learner in names]
     results = _run(pairs, folds, repeats, seed, metric, executor, progress)
@@ -185,34 +196,55 @@ def _run(
 ) -> list[CrossValidation]:
     check_number("repeats", repeats, 1, whole=True)
     check_number("seed", seed, whole=True)
+    check_number("folds", folds, 2, min(len(view) for _, view in pairs), whole=True)
+    check_choice("progress", progress, [True, False])
     if metric is not None:
         check_callable("metric", metric)
     if executor is not None and not isinstance(executor, Executor):
         raise PartError(
             "executor must be a concurrent.futures.Executor, like client.get_executor()."
         )
-    for learner, view in pairs:
-        check_callable("learner", learner)
-        check_view("view", view)
-        check_number("folds", folds, 2, len(view), whole=True)
     # Neighbouring seeds must not share repeats, or two runs would not be independent.
     seeds = [seed, *np.random.SeedSequence(seed).generate_state(repeats - 1).tolist()]
-    tasks = [(learner, view, folds, each, metric) for learner, view in pairs for each in seeds]
-    done: Any = (executor.map if executor else map)(_repeat, *zip(*tasks, strict=True))
+    tasks = [_Repeat(*pair, folds, each, metric) for pair in pairs for each in seeds]
+    scores = _scores(tasks, executor)
     if progress:
-        done = optional_import("tqdm.auto", "progress").tqdm(done, total=len(tasks), unit="repeat")
-    return [
-        CrossValidation(*zip(*(fold for repeat in group for fold in repeat), strict=True))
-        for group in partition(repeats, list(done))
-    ]
+        tqdm = optional_import("tqdm.auto", "progress").tqdm
+        scores = tqdm(scores, total=len(tasks) * folds, unit="fold")
+    groups = partition(repeats * folds, list(scores))
+    return [CrossValidation(*zip(*group, strict=True)) for group in groups]
 
 
-def _repeat(
-    learner: Learner, view: View, folds: int, seed: int, metric: Metric | None
-) -> list[tuple[float, int, float]]:
-    metric = metric or (error if view.schema.classes else squared_error)
-    return [
-        (float(call("metric", metric, tree, held)), len(leaves(tree)), held.weight)
-        for train, held in sampling.folds(view, folds, seed=seed)
-        for tree in [learn(learner, train)]
-    ]
+@frozen(eq=False)
+class _Repeat:
+    """One task: every fold of one repeat of one learner on one view."""
+
+    learner: Learner
+    view: View
+    folds: int
+    seed: int
+    metric: Metric | None
+
+    def scores(self) -> Iterator[Score]:
+        metric = self.metric or (error if self.view.schema.classes else squared_error)
+        # A copy leaves behind the sorted order that the view may have cached, as a pickle does.
+        # Tied rows are then added up in the same order on every executor.
+        for train, held in sampling.folds(evolve(self.view), self.folds, seed=self.seed):
+            tree = learn(self.learner, train)
+            value = call("metric", metric, tree, held)
+            if not isinstance(value, Real) or math.isnan(value):
+                raise PartError(
+                    f"The metric {part_name(metric)} must give a number, not {value!r}."
+                )
+            yield float(value), len(leaves(tree)), held.weight
+
+    def run(self) -> list[Score]:
+        return list(self.scores())
+
+
+def _scores(tasks: Sequence[_Repeat], executor: Executor | None) -> Iterator[Score]:
+    """Each fold's score, in order, as soon as it is known. Nothing starts until one is asked for."""
+    if executor is None:
+        yield from chain.from_iterable(map(_Repeat.scores, tasks))
+    else:
+        yield from chain.from_iterable(executor.map(_Repeat.run, tasks))
