@@ -33,11 +33,12 @@ def j48(
     check_number("min_leaf", min_leaf)
     check_choice("prune", prune, [True, False])
     pruner = error_based(view, confidence=confidence, raising=raising, tolerance=weka.EPSILON)
+    select = weka.first_best_ratio(weka.many_valued(view), count_idle=bool(min_leaf < weka.EPSILON))
     tree = grow(
         view,
         splitter=concat(weka.mdl_corrected(weka.thresholds), multiway),
         criterion=weka.information_gain(),
-        select=weka.snap_to_data(weka.first_best_ratio(weka.many_valued(view)), view),
+        select=weka.snap_to_data(select, view),
         stop=any_of(weka.min_objects(min_leaf), weka.side_minimum(min_leaf), weka.min_gap(), stop),
         target=weka.FirstBestClass(),
         max_splits=max_splits,

@@ -5,7 +5,7 @@ from attrs import evolve, field, frozen
 
 from functree.common import Floats, Ints, Name, as_tuple, lazy
 from functree.data.view import View, check_view
-from functree.errors import a_part
+from functree.errors import a_part, one_of
 from functree.growth.grow import choose
 from functree.search.candidates import Candidate, Candidates
 from functree.search.select import Selector
@@ -29,7 +29,8 @@ def many_valued(view: View) -> tuple[Name, ...]:
 class first_best_ratio:
     """Weka's `best_ratio`: a gain may be 0.001 below the mean, and the ratio must be positive.
 
-    The features in `ignored` do not count towards the mean, though they can win.
+    The features in `ignored` do not count towards the mean, though they can win. With
+    `count_idle`, a nominal feature that offers no test counts as a gain of 0, as it does under -M 0.
 
     >>> found = ft.multiway(ft.datasets.watermelon_2(), ft.gain(ft.entropy))
     >>> ft.weka.first_best_ratio()(found).predicate.feature
@@ -37,9 +38,13 @@ class first_best_ratio:
     """
 
     ignored: tuple[Name, ...] = field(default=(), converter=as_tuple)
+    count_idle: bool = field(default=False, validator=one_of(True, False), kw_only=True)
 
     def __call__(self, candidates: Candidates) -> Candidate | None:
-        scored = zip(candidates.features, candidates.scores, strict=True)
+        scored = list(zip(candidates.features, candidates.scores, strict=True))
+        if self.count_idle:
+            names = {f.name for f in candidates.view.schema.discrete if len(f.levels) > 1}
+            scored += [(name, 0.0) for name in names.difference(candidates.features)]
         if not (gains := [gain for feature, gain in scored if feature not in self.ignored]):
             return None
         enough = sum(gains) / len(gains) - 0.001

@@ -55,7 +55,7 @@ class side_minimum(Rule):
         known = (
             np.ones((len(numeric), len(view)), bool) if table.unknown is None else ~table.unknown
         )
-        tenth = 0.1 * (known @ view.weights) / (len(view.schema.classes) or 1)
+        tenth = 0.1 * (known * view.weights).sum(axis=1) / (len(view.schema.classes) or 1)
         least = np.where(tenth - self.weight < EPSILON, self.weight, np.minimum(tenth, 25))
         least[2 * least - known.sum(axis=1) > EPSILON] = np.inf
         light = (least.take(table.groups)[:, None] - table.weights >= EPSILON).any(axis=-1)

@@ -42,18 +42,20 @@ public class Driver {
         Object root = field(model, J48.class, "m_root");
         return String.format(
             "{\"tree\": %s, \"probabilities\": %s, \"predictions\": %s}",
-            j48Node(root, test(root).distribution(), 0), probabilities, predictions);
+            j48Node(root, 0), probabilities, predictions);
     }
 
-    /** A leaf is described by a branch of its parent's distribution, as when Weka prints it. */
-    static String j48Node(Object node, Distribution above, int branch) throws Exception {
+    /** A leaf is described by the weights that it predicts from. An empty one takes a label. */
+    static String j48Node(Object node, int labelAbove) throws Exception {
+        Distribution own = test(node).distribution();
+        int label = Utils.gr(own.total(), 0) ? own.maxClass() : labelAbove;
         if ((boolean) field(node, ClassifierTree.class, "m_isLeaf")) {
-            return leaf(above.maxClass(branch), above.perBag(branch), above.numIncorrect(branch));
+            return leaf(label, own.total(), own.numIncorrect());
         }
         C45Split test = (C45Split) test(node);
         List<String> children = new ArrayList<>();
         for (Object child : (Object[]) field(node, ClassifierTree.class, "m_sons")) {
-            children.add(j48Node(child, test.distribution(), children.size()));
+            children.add(j48Node(child, label));
         }
         return String.format(
             "{\"attribute\": %s, \"threshold\": %s, \"children\": %s}",

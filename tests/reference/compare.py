@@ -9,6 +9,7 @@ import numpy as np
 import functree as ft
 from tests import references
 from tests.reference import rpart, weka
+from tests.reference.record import weakest_links
 from tests.reference.tables import random_table
 
 SAME = "same"
@@ -20,7 +21,7 @@ def j48_job(seed):
     declaration, table = random_table(rng, gaps=True)
     options = {
         "confidence": float(rng.choice([0.01, 0.1, 0.25, 0.25, 0.4, 0.5])),
-        "min_leaf": int(rng.choice([1, 1, 2, 2, 2, 3, 5, 10, 30, 60])),
+        "min_leaf": int(rng.choice([0, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 5, 10, 30])),
         "prune": bool(rng.random() < 0.7),
         "raising": bool(rng.random() < 0.7),
     }
@@ -35,8 +36,11 @@ def j48_verdict(view, table, options, fit):
         return f"{UNEXPLAINED}: another tree"
     if not np.allclose(ft.predict_proba(tree, table), fit["probabilities"], rtol=0, atol=1e-6):
         return f"{UNEXPLAINED}: other probabilities"
-    if (ft.predict(tree, table) != ft.classes(tree)[fit["predictions"]]).any():
-        return f"{UNEXPLAINED}: other predictions"
+    theirs = np.array(fit["predictions"])
+    if (ft.weka.FirstBestClass().decide(ft.predict_proba(tree, table)) != theirs).any():
+        return f"{UNEXPLAINED}: another most probable class"
+    if (ft.predict(tree, table) != ft.classes(tree)[theirs]).any():
+        return "same tree and probabilities, but Weka predicts against a leaf's label"
     return SAME
 
 
@@ -48,13 +52,41 @@ def rpart_job(seed):
     )
     split, leaf = [(20, 7), (20, 7), (2, 1), (6, 2), (10, 5), (60, 25)][rng.integers(6)]
     controls = {"minsplit": split, "minbucket": leaf, "maxdepth": int(rng.choice([2, 5, 30, 30]))}
-    return declaration, table, controls | {"cp": -1, "xval": 0, "maxsurrogate": 0, "maxcompete": 0}
+    return declaration, table, controls | {"xval": 0, "maxsurrogate": 0, "maxcompete": 0}
+
+
+def rpart_fits(jobs):
+    """The fit at cp = 0, with the tree as it was grown, at cp = -1."""
+    pruned, grown = (rpart.run([(*job[:2], job[2] | {"cp": cp}) for job in jobs]) for cp in (0, -1))
+    return [fit | {"grown_tree": full["tree"]} for fit, full in zip(pruned, grown, strict=True)]
 
 
 def rpart_verdict(view, table, controls, fit):
     limits = ft.stop.min_rows(split=controls["minsplit"], leaf=controls["minbucket"])
     tree = ft.cart(view, max_depth=controls["maxdepth"], min_gain=0, stop=limits)
-    return "; ".join(sorted(set(_departures(tree, fit["tree"], view)))) or SAME
+    reasons = set(_departures(tree, fit["grown_tree"], view))
+    return "; ".join(sorted(reasons or set(_pruning_departures(tree, fit, view)))) or SAME
+
+
+def _pruning_departures(tree, fit, view):
+    """Given that the grown trees agree."""
+    sequence = ft.prune.weakest_links(tree)
+    if tree.children and tree.loss:
+        rows = weakest_links(fit["grown_tree"])[::-1]
+        ours = np.array([sequence.alphas, sequence.risks]) * tree.weight / tree.loss
+        theirs = [[row[key] for row in rows] for key in ("cp", "rel_error")]
+        same_sizes = sequence.sizes == tuple(row["nsplit"] + 1 for row in rows)
+        if not (same_sizes and np.allclose(ours, theirs, rtol=1e-6, atol=1e-12)):
+            yield f"{UNEXPLAINED}: another pruning sequence"
+    pruned = ft.prune.cost_complexity(0)(tree)
+    if any(_departures(pruned, fit["tree"], view)):
+        risk = sum(leaf.loss for leaf in ft.leaves(pruned))
+        equal = np.isclose(risk, _risk(fit["tree"]), rtol=0, atol=1e-9 * tree.loss)
+        yield "at cp = 0, a split that saves no risk" if equal else f"{UNEXPLAINED} at cp = 0"
+
+
+def _risk(node):
+    return sum(map(_risk, node["children"])) if "children" in node else node["risk"]
 
 
 def _departures(ours, theirs, view):
@@ -64,15 +96,17 @@ def _departures(ours, theirs, view):
         yield f"{UNEXPLAINED}: another weight or risk"
     our_side = ours.predicate(view) if ours.children else np.zeros(len(view), int)
     their_side = _side(theirs, view)
-    if (our_side != their_side).any():
+    if any(not child["n"] for child in theirs.get("children", ())):
+        yield "rpart's midpoint rounds onto a value, and leaves a branch empty"
+    elif (our_side != their_side).any():
         yield _why(view, our_side, their_side)
     elif ours.children:
-        cut = theirs.get("threshold")
-        if cut is not None and not np.isclose(ours.predicate.value, cut, rtol=1e-12, atol=1e-15):
-            if ours.predicate.feature == theirs["attribute"]:
-                yield f"{UNEXPLAINED}: another threshold"
         if ours.predicate.feature != theirs["attribute"]:
             yield "tied splits"
+        elif "threshold" in theirs and not np.isclose(
+            ours.predicate.value, theirs["threshold"], 1e-12, 1e-15
+        ):
+            yield f"{UNEXPLAINED}: another threshold"
         parts = view.partition(ours.predicate)
         for each in zip(ours.children, theirs["children"], parts, strict=True):
             yield from _departures(*each)
@@ -113,7 +147,10 @@ def _impurity(view):
     return sum(w * (Fraction(y) - mean) ** 2 for w, y in rows)
 
 
-PROGRAMS = {"j48": (j48_job, weka.run, j48_verdict), "rpart": (rpart_job, rpart.run, rpart_verdict)}
+PROGRAMS = {
+    "j48": (j48_job, weka.run, j48_verdict),
+    "rpart": (rpart_job, rpart_fits, rpart_verdict),
+}
 
 
 def compare(program, seeds):

@@ -32,4 +32,4 @@ fit_one <- function(job) {
 }
 
 jobs <- jsonlite::parse_json(file("stdin"))
-cat(jsonlite::toJSON(lapply(jobs, fit_one), digits = I(17), null = "null"))
+cat(jsonlite::toJSON(lapply(jobs, fit_one), digits = I(17), null = "null", na = "null"))

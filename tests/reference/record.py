@@ -11,7 +11,9 @@ def j48_results(declaration, table):
     options = declaration["options"]
     jobs = [(declaration, table, each) for each in options.values()]
     features = [table[column["name"]] for column in declaration["columns"]]
-    complete = [None not in row for row in zip(table[declaration["target"]], *features, strict=True)]
+    complete = [
+        None not in row for row in zip(table[declaration["target"]], *features, strict=True)
+    ]
     if nominal := all(column["kind"] == "nominal" for column in declaration["columns"]):
         rows = {
             name: [cell for cell, keep in zip(cells, complete, strict=True) if keep]
@@ -21,7 +23,9 @@ def j48_results(declaration, table):
     fits = dict(zip([*options, "id3"], weka.run(jobs), strict=False))
     results = {
         "trees": {key: fits[key]["tree"] for key in options},
-        "probabilities": [[round(p, 6) for p in row] for row in fits["default"]["probabilities"]],
+        "probabilities": [
+            [float(f"{p:.6g}") for p in row] for row in fits["default"]["probabilities"]
+        ],
     }
     if nominal:
         results["id3" if all(complete) else "id3_complete_rows"] = fits["id3"]["tree"]
@@ -37,7 +41,7 @@ def rpart_results(declaration, table):
         "root_risk": fit["tree"]["risk"],
         "grown_tree": grown["tree"],
         "weakest_link": links,
-        "reachable": {"cptable": agree(fit["cptable"], links)},
+        "reachable": declaration["reachable"] | {"cptable": agree(fit["cptable"], links)},
     }
 
 
@@ -51,7 +55,8 @@ def weakest_links(tree):
         return math.fsum(leaf["risk"] for leaf in leaves(node))
 
     def strength(split):
-        return (split["risk"] - risk(split)) / (len(leaves(split)) - 1)
+        saved = split["risk"] - risk(split)
+        return saved / (len(leaves(split)) - 1) if saved > 1e-9 * split["risk"] else 0.0
 
     def weakest(node):
         if "children" not in node:

@@ -21,7 +21,7 @@ def _read(fit, declaration):
     classes, nodes, splits = declaration["classes"], iter(fit["nodes"]), iter(fit["splits"] or ())
 
     def value(number):
-        return classes[int(number) - 1] if classes else number
+        return classes[int(number) - 1] if classes and number else number
 
     def subtree():  # rpart lists its nodes, and their splits, in preorder.
         node = next(nodes)
