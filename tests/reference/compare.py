@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -28,20 +29,20 @@ def j48_job(seed):
     return declaration, table, options
 
 
-def j48_verdict(view, table, options, fit):
+def j48_verdicts(view, table, options, fit):
     tree = ft.j48(view, **options)
     try:
         references.assert_same_as_weka(tree, fit["tree"])
     except AssertionError:
-        return f"{UNEXPLAINED}: another tree"
+        return {f"{UNEXPLAINED}: another tree"}
     if not np.allclose(ft.predict_proba(tree, table), fit["probabilities"], rtol=0, atol=1e-6):
-        return f"{UNEXPLAINED}: other probabilities"
+        return {f"{UNEXPLAINED}: other probabilities"}
     theirs = np.array(fit["predictions"])
     if (ft.weka.FirstBestClass().decide(ft.predict_proba(tree, table)) != theirs).any():
-        return f"{UNEXPLAINED}: another most probable class"
+        return {f"{UNEXPLAINED}: another most probable class"}
     if (ft.predict(tree, table) != ft.classes(tree)[theirs]).any():
-        return "same tree and probabilities, but Weka predicts against a leaf's label"
-    return SAME
+        return {"same tree and probabilities, but Weka predicts against a leaf's label"}
+    return {SAME}
 
 
 def rpart_job(seed):
@@ -56,16 +57,21 @@ def rpart_job(seed):
 
 
 def rpart_fits(jobs):
-    """The fit at cp = 0, with the tree as it was grown, at cp = -1."""
-    pruned, grown = (rpart.run([(*job[:2], job[2] | {"cp": cp}) for job in jobs]) for cp in (0, -1))
+    """The fit at cp = 0, and the tree as it was grown.
+
+    A negative cp keeps the splits that save no errors. Regression needs none, as every gain lowers
+    its risk, and under one rpart can stop splitting after it has searched a node of no risk.
+    """
+    pruned = rpart.run([(*job, controls | {"cp": 0}) for *job, controls in jobs])
+    grown = rpart.run([(d, t, each | {"cp": -1 if d["classes"] else 0}) for d, t, each in jobs])
     return [fit | {"grown_tree": full["tree"]} for fit, full in zip(pruned, grown, strict=True)]
 
 
-def rpart_verdict(view, table, controls, fit):
+def rpart_verdicts(view, table, controls, fit):
     limits = ft.stop.min_rows(split=controls["minsplit"], leaf=controls["minbucket"])
     tree = ft.cart(view, max_depth=controls["maxdepth"], min_gain=0, stop=limits)
-    reasons = set(_departures(tree, fit["grown_tree"], view))
-    return "; ".join(sorted(reasons or set(_pruning_departures(tree, fit, view)))) or SAME
+    reasons = set(_departures(tree, fit["grown_tree"], view, view))
+    return reasons or set(_pruning_departures(tree, fit, view)) or {SAME}
 
 
 def _pruning_departures(tree, fit, view):
@@ -79,7 +85,7 @@ def _pruning_departures(tree, fit, view):
         if not (same_sizes and np.allclose(ours, theirs, rtol=1e-6, atol=1e-12)):
             yield f"{UNEXPLAINED}: another pruning sequence"
     pruned = ft.prune.cost_complexity(0)(tree)
-    if any(_departures(pruned, fit["tree"], view)):
+    if any(_departures(pruned, fit["tree"], view, view)):
         risk = sum(leaf.loss for leaf in ft.leaves(pruned))
         equal = np.isclose(risk, _risk(fit["tree"]), rtol=0, atol=1e-9 * tree.loss)
         yield "at cp = 0, a split that saves no risk" if equal else f"{UNEXPLAINED} at cp = 0"
@@ -89,17 +95,21 @@ def _risk(node):
     return sum(map(_risk, node["children"])) if "children" in node else node["risk"]
 
 
-def _departures(ours, theirs, view):
+def _departures(ours, theirs, view, root):
     """Walk both trees for as long as they divide the rows alike, and say why they part."""
     sizes = [theirs[key] for key in ("n", "weight", "risk")]
     if not np.allclose([len(view), ours.weight, ours.loss], sizes, rtol=1e-9, atol=1e-12):
         yield f"{UNEXPLAINED}: another weight or risk"
     our_side = ours.predicate(view) if ours.children else np.zeros(len(view), int)
     their_side = _side(theirs, view)
-    if any(not child["n"] for child in theirs.get("children", ())):
-        yield "rpart's midpoint rounds onto a value, and leaves a branch empty"
-    elif (our_side != their_side).any():
-        yield _why(view, our_side, their_side)
+    if (our_side != their_side).any():
+        names = [ours.children and ours.predicate.feature, theirs.get("attribute")]
+        if "threshold" in theirs and theirs["threshold"] in view[theirs["attribute"]]:
+            yield "rpart's midpoint rounds onto a value"
+        elif any(map(partial(_parts_tied_levels, view), names, (our_side, their_side))):
+            yield "tied levels, sorted in another order"
+        else:
+            yield _why(view, our_side, their_side, root)
     elif ours.children:
         if ours.predicate.feature != theirs["attribute"]:
             yield "tied splits"
@@ -109,7 +119,7 @@ def _departures(ours, theirs, view):
             yield f"{UNEXPLAINED}: another threshold"
         parts = view.partition(ours.predicate)
         for each in zip(ours.children, theirs["children"], parts, strict=True):
-            yield from _departures(*each)
+            yield from _departures(*each, root)
     elif view.schema.classes and ours.prediction != theirs["value"]:
         tied = np.isclose(ours.counts_in(view.schema.classes), max(ours.counts), rtol=1e-9, atol=0)
         yield "tied classes" if tied[view.schema.class_codes[theirs["value"]]] else UNEXPLAINED
@@ -124,7 +134,19 @@ def _side(node, view):
     return cells >= node["threshold"] if "threshold" in node else np.isin(cells, node["right"])
 
 
-def _why(view, our_side, their_side):
+def _parts_tied_levels(view, name, side):
+    """Whether a cut through the sorted levels falls between two of equal mean."""
+    if not name or view.feature(name).kind != "nominal" or len(view.schema.classes) > 2:
+        return False
+    y, codes = view.class_codes if view.schema.classes else view.y, view.codes(name)
+    first, second = (
+        [np.average(y[codes == code], weights=view.weights[codes == code]) for code in set(part)]
+        for part in (codes[side == 0], codes[side == 1])
+    )
+    return np.isclose(np.array(first)[:, None], second, rtol=1e-12, atol=0).any()
+
+
+def _why(view, our_side, their_side, root):
     whole = _impurity(view)
     ours, theirs = (
         whole - _impurity(view.filter(side == 0)) - _impurity(view.filter(side == 1))
@@ -132,6 +154,8 @@ def _why(view, our_side, their_side):
     )
     if abs(ours - theirs) <= whole * Fraction(1, 10**9):
         return "tied splits" if our_side.any() and their_side.any() else "a split of no gain"
+    if not their_side.any() and ours < _impurity(root) * Fraction(1, 10**10):
+        return "rpart refuses a gain of under 1e-10 of the root's impurity"
     return f"{UNEXPLAINED}: {'our' if ours > theirs else 'their'} split gains more"
 
 
@@ -148,21 +172,22 @@ def _impurity(view):
 
 
 PROGRAMS = {
-    "j48": (j48_job, weka.run, j48_verdict),
-    "rpart": (rpart_job, rpart_fits, rpart_verdict),
+    "j48": (j48_job, weka.run, j48_verdicts),
+    "rpart": (rpart_job, rpart_fits, rpart_verdicts),
 }
 
 
 def compare(program, seeds):
-    """Print how many tables got each verdict, and count those that have no explanation."""
+    """Print how many tables got each verdict, and count the verdicts that explain nothing."""
     make, run, judge = PROGRAMS[program]
     jobs, found, splits = [*map(make, seeds)], defaultdict(list), 0
     for seed, (declaration, table, options), fit in zip(seeds, jobs, run(jobs), strict=True):
         with warnings.catch_warnings(action="ignore", category=ft.DataWarning):
             view = references.as_view(declaration, table)
-        found[judge(view, table, options, fit)].append(seed)
+        for verdict in judge(view, table, options, fit):
+            found[verdict].append(seed)
         splits += "children" in fit["tree"]
-    print(f"{len(jobs)} tables, {splits} of them with a split")
+    print(f"{len(jobs)} tables, {splits} of them with a split. One may get several verdicts.")
     for verdict, listed in sorted(found.items(), key=lambda item: -len(item[1])):
         print(f"{len(listed):6}  {verdict}", f"(seeds {str(listed[:8])[1:-1]})" * (verdict != SAME))
     return sum(len(listed) for verdict, listed in found.items() if UNEXPLAINED in verdict)

@@ -24,7 +24,9 @@ fit_one <- function(job) {
     nodes = data.frame(id = as.numeric(rownames(nodes)), var = as.character(nodes$var), n = nodes$n,
                        weight = nodes$wt, risk = nodes$dev, value = nodes$yval,
                        others = nodes$ncompete + nodes$nsurrogate),
-    splits = unname(fit$splits[, c("ncat", "index"), drop = FALSE]),
+    directions = I(as.numeric(fit$splits[, "ncat"])),
+    # As text, since jsonlite writes 15 digits at most and a threshold needs all 17.
+    indices = I(sprintf("%.17g", fit$splits[, "index"])),
     sides = fit$csplit,
     cptable = unname(fit$cptable[, 1:3, drop = FALSE]),
     fitted = as.vector(predict(fit, frame, type = "vector"))
@@ -32,4 +34,4 @@ fit_one <- function(job) {
 }
 
 jobs <- jsonlite::parse_json(file("stdin"))
-cat(jsonlite::toJSON(lapply(jobs, fit_one), digits = I(17), null = "null", na = "null"))
+cat(jsonlite::toJSON(lapply(jobs, fit_one), digits = NA, null = "null", na = "null"))

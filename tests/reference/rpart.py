@@ -18,7 +18,8 @@ def run(jobs):
 
 
 def _read(fit, declaration):
-    classes, nodes, splits = declaration["classes"], iter(fit["nodes"]), iter(fit["splits"] or ())
+    classes, nodes = declaration["classes"], iter(fit["nodes"])
+    splits = zip(fit["directions"], map(float, fit["indices"]), strict=True)
 
     def value(number):
         return classes[int(number) - 1] if classes and number else number
