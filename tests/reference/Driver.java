@@ -41,8 +41,23 @@ public class Driver {
         }
         Object root = field(model, J48.class, "m_root");
         return String.format(
-            "{\"tree\": %s, \"probabilities\": %s, \"predictions\": %s}",
-            j48Node(root, 0), probabilities, predictions);
+            "{\"tree\": %s, \"probabilities\": %s, \"predictions\": %s, \"unsent\": %s}",
+            j48Node(root, 0), probabilities, predictions, unsent(root));
+    }
+
+    /** The most weight that a split counts in a branch, and that the child there does not hold. */
+    static double unsent(Object node) throws Exception {
+        if ((boolean) field(node, ClassifierTree.class, "m_isLeaf")) {
+            return 0;
+        }
+        double most = 0;
+        int branch = 0;
+        for (Object child : (Object[]) field(node, ClassifierTree.class, "m_sons")) {
+            double counted = test(node).distribution().perBag(branch++);
+            double held = test(child).distribution().total();
+            most = Math.max(most, Math.max(Math.abs(counted - held), unsent(child)));
+        }
+        return most;
     }
 
     /** A leaf is described by the weights that it predicts from. An empty one takes a label. */

@@ -35,14 +35,20 @@ def j48_verdicts(view, table, options, fit):
         references.assert_same_as_weka(tree, fit["tree"])
     except AssertionError:
         return {f"{UNEXPLAINED}: another tree"}
-    if not np.allclose(ft.predict_proba(tree, table), fit["probabilities"], rtol=0, atol=1e-6):
-        return {f"{UNEXPLAINED}: other probabilities"}
-    theirs = np.array(fit["predictions"])
-    if (ft.weka.FirstBestClass().decide(ft.predict_proba(tree, table)) != theirs).any():
-        return {f"{UNEXPLAINED}: another most probable class"}
-    if (ft.predict(tree, table) != ft.classes(tree)[theirs]).any():
-        return {"same tree and probabilities, but Weka predicts against a leaf's label"}
-    return {SAME}
+    # A share of under 1e-6 of an unknown row is never sent down, but Weka's split still counts it.
+    found = {"Weka counts a share that it did not send"} if fit["unsent"] > 1e-9 else set()
+    probabilities, theirs = ft.predict_proba(tree, table), np.array(fit["predictions"])
+    if not np.allclose(probabilities, fit["probabilities"], rtol=0, atol=1e-6):
+        found.add(
+            "other probabilities, from that share"
+            if found
+            else f"{UNEXPLAINED}: other probabilities"
+        )
+    elif (ft.weka.FirstBestClass().decide(probabilities) != theirs).any():
+        found.add(f"{UNEXPLAINED}: another most probable class")
+    elif (ft.predict(tree, table) != ft.classes(tree)[theirs]).any():
+        found.add("Weka predicts against a leaf's label")
+    return found or {SAME}
 
 
 def rpart_job(seed):
@@ -51,6 +57,8 @@ def rpart_job(seed):
     declaration, table = random_table(
         rng, gaps=False, regression=rng.random() < 0.4, ordinal=True, most_levels=10
     )
+    if declaration["classes"] and len(set(table["y"]) - {None}) < 2:
+        return rpart_job(rng.integers(2**32))  # rpart can fail on a table of one class.
     split, leaf = [(20, 7), (20, 7), (2, 1), (6, 2), (10, 5), (60, 25)][rng.integers(6)]
     controls = {"minsplit": split, "minbucket": leaf, "maxdepth": int(rng.choice([2, 5, 30, 30]))}
     return declaration, table, controls | {"xval": 0, "maxsurrogate": 0, "maxcompete": 0}
