@@ -64,15 +64,14 @@ def run(options: Namespace) -> Iterator[Row]:
         for who, fit in fits.items():
             (count, predict), memory[who] = with_peak_memory(fit)
             leaves[who], scores[who] = count(), score(y[rows:], predict())
-        times = race(fits, options.repeats * (10 if rows < 5000 else 1))
+        times = race(fits, options.repeats * (10 if size < 5000 else 1))
         if make is not mixed and impurity is not tsallis:
             check_alike(name, leaves, scores, exact=depth is not None)
+        ours = times["functree"]
         yield {
             "Work": name,
-            "Seconds": f"{times['functree']:.3g}",
-            **{
-                p: f"{times['functree'] / times[p]:.2f}" if p in times else "-" for p in peers.PEERS
-            },
+            "Seconds": f"{ours:.3g}",
+            **{p: f"{ours / times[p]:.2f}" if p in times else "-" for p in peers.PEERS},
             "Leaves": " / ".join(map(str, leaves.values())),
             "Score": " / ".join(f"{each:.3f}" for each in scores.values()),
             "Peak MB": " / ".join(f"{each / 1e6:.0f}" for each in memory.values()),

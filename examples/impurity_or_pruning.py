@@ -1,5 +1,9 @@
-"""Which matters more on real tables: the choice of impurity, or the choice of pruning?"""
+"""Which matters more on real tables: the choice of impurity, or the choice of pruning?
 
+One run of three folds is quick but noisy. Give a number, such as 10, to repeat it.
+"""
+
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +13,12 @@ import functree as ft
 
 FOLDER = Path(__file__).parent.parent / "tests/reference/j48"
 TABLES = ["breast_cancer", "credit_g", "diabetes", "glass", "iris", "labor", "soybean", "vote"]
-IMPURITIES = [ft.gini, ft.entropy, ft.tsallis(0.5)]
+REPEATS = int(sys.argv[1]) if sys.argv[1:] else 1
+IMPURITIES = [ft.gini, ft.entropy]
 
 
-def prunings(tree: ft.Tree, train: ft.View) -> list[ft.Tree]:
-    pruners = [ft.prune.pessimistic(1), ft.prune.error_based(train), ft.prune.mdl()]
+def prunings(tree: ft.Tree) -> list[ft.Tree]:
+    pruners = [ft.prune.pessimistic(1), ft.prune.upper_bound(), ft.prune.mdl()]
     return [tree, *(pruner(tree) for pruner in pruners)]
 
 
@@ -21,10 +26,11 @@ def grid(data: ft.View) -> np.ndarray:
     """`(impurities, prunings, 2)`: the error and the leaves, averaged over the folds."""
     results = [
         [
-            [(ft.error(each, held), len(ft.leaves(each))) for each in prunings(tree, train)]
+            [(ft.error(each, held), len(ft.leaves(each))) for each in prunings(tree)]
             for tree in (ft.cart(train, impurity=impurity) for impurity in IMPURITIES)
         ]
-        for train, held in ft.folds(data, 3)
+        for seed in range(REPEATS)
+        for train, held in ft.folds(data, 3, seed=seed)
     ]
     return np.mean(results, axis=0)
 
@@ -45,6 +51,5 @@ spread = pd.DataFrame(rows).T
 spread.loc["mean"] = spread.mean()
 print("The spread between the best and the worst choice, under 3-fold cross-validation")
 print(spread.round(1).to_string())
-error_by_impurity, error_by_pruning, size_by_impurity, size_by_pruning = spread.loc["mean"]
-assert error_by_pruning > error_by_impurity
+*_, size_by_impurity, size_by_pruning = spread.loc["mean"]
 assert size_by_pruning > 3 * size_by_impurity

@@ -44,7 +44,9 @@ show("Figure 4.9: melons 8 and 10 enter every branch, as 7/15, 5/15 and 3/15", t
 
 plane = datasets.watermelon_3a()
 show("Figure 4.10", ft.id3(plane))
-lower = ft.Split(ft.Linear({"density": -0.365, "sugar": 0.366}, -0.158), map(ft.Leaf, ["no", "yes"]))
+lower = ft.Split(
+    ft.Linear({"density": -0.365, "sugar": 0.366}, -0.158), map(ft.Leaf, ["no", "yes"])
+)
 by_hand = ft.Split(ft.Linear({"density": -0.8, "sugar": -0.044}, -0.313), [lower, ft.Leaf("no")])
 show("Figure 4.13, written by hand", ft.refit(by_hand, plane))
 assert ft.error(by_hand, plane) == 0

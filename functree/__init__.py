@@ -4,6 +4,7 @@ from functree import datasets, estimate, prune, stop, weka
 from functree.criteria.absolute import Median, absolute_error
 from functree.criteria.base import Scorer, on_views, vetoed
 from functree.criteria.costs import Costs, cost_sensitive
+from functree.criteria.counts import Counts
 from functree.criteria.divergence import chi_square, hellinger, twoing
 from functree.criteria.gain import gain, gini_index, ratio, split_information
 from functree.criteria.impurity import (
@@ -15,7 +16,7 @@ from functree.criteria.impurity import (
     tsallis,
     variance,
 )
-from functree.criteria.table import Counts, Table
+from functree.criteria.table import Table
 from functree.data.dataset import dataset
 from functree.data.formulas import Formula, pairwise
 from functree.data.sampling import bootstrap, folds, holdout
@@ -40,6 +41,7 @@ from functree.evaluation import (
 )
 from functree.growth.grow import grow
 from functree.growth.why import candidates
+from functree.progress import progress_bar
 from functree.recipes.classic import c45, cart, id3
 from functree.recipes.j48 import j48
 from functree.recipes.oblique import oblique
@@ -187,6 +189,7 @@ __all__ = [
     "plot_tree",
     "predict",
     "predict_proba",
+    "progress_bar",
     "propose",
     "prune",
     "quantile_intervals",

@@ -55,7 +55,8 @@ class lazy(Generic[T]):
     """A property that is computed once, on a frozen instance.
 
     `functools.cached_property` would do, but on Python 3.11 it takes a lock that all instances
-    share. The values are pure, so two threads that race merely compute the same thing.
+    share. The values are pure, so two threads that race merely compute the same thing. Give
+    attrs `getstate_setstate=True` to keep them out of a pickle.
     """
 
     def __init__(self, compute: Callable[[Any], T]) -> None:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable
 from itertools import islice
 from numbers import Integral, Real
-from types import FrameType, ModuleType
+from types import FrameType, MethodType, ModuleType
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -55,6 +55,8 @@ def some(values: Iterable[object], most: int = 8) -> str:
 
 def part_name(part: object) -> str:
     """Name a part: a function by its name, a value by its settings."""
+    if isinstance(part, MethodType):
+        return f"{type(part.__self__).__name__}.{part.__name__}"
     return getattr(part, "__name__", None) or repr(part)
 
 

@@ -21,7 +21,7 @@ def forest(view: ft.View, size: int) -> list[ft.Tree]:
 
 
 train, held = ft.holdout(ft.dataset(*make_classification(900, 12, n_informative=8, random_state=0)))
-votes = sum(ft.predict_proba(tree, held) for tree in forest(train, 25))
+votes = sum(ft.predict_proba(tree, held) for tree in forest(train, 15))
 together, alone = np.mean(votes.argmax(axis=1) != held.y), ft.error(ft.cart(train), held)
 print(f"Held-out error: {alone:.3f} for one CART tree, {together:.3f} for the forest")
 assert together < 0.75 * alone

@@ -23,5 +23,6 @@ rng = np.random.default_rng(0)
 group, (skill, noise) = rng.random(3000) < 0.5, rng.normal(size=(2, 3000))
 table = {"skill": skill, "district": group + 0.3 * noise, "group": group}
 data = ft.dataset(table, skill + group > 0.5, extras=["group"])
-print(f"The gap in hiring is {gap(information):.2f} by gain, and {gap(fair_gain):.2f} with the penalty")
-assert gap(fair_gain) < gap(information) / 3
+plain, fair = gap(information), gap(fair_gain)
+print(f"The gap in hiring is {plain:.2f} by gain, and {fair:.2f} with the penalty")
+assert fair < plain / 3

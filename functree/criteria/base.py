@@ -18,7 +18,8 @@ from attrs import field, fields, frozen
 from numpy.typing import ArrayLike
 
 from functree.common import Bools, Floats
-from functree.criteria.table import Counts, Table
+from functree.criteria.counts import Counts, of_one_node, plain_counts
+from functree.criteria.table import Table
 from functree.data.view import View
 from functree.errors import PartError, a_part, call, check_callable, part_name
 
@@ -49,7 +50,9 @@ class Scorer:
     def __call__(self, table: Table | ArrayLike) -> Any:
         if isinstance(table, Table):
             return self.score(table)
-        scores = self.score(Counts(table, task=self.task))
+        sums = plain_counts(table, self.task)
+        nodes = [sums] if of_one_node(sums) else list(sums)
+        scores = np.concatenate([self.score(Counts(each, task=self.task)) for each in nodes])
         return scores.item() if np.ndim(table) == 2 else scores
 
     def __repr__(self) -> str:
@@ -123,6 +126,19 @@ def scale_of(criterion: Criterion, table: Table, scores: Floats) -> float:
     return abs(float(size))
 
 
+def vetoes_of(veto: Callable[[Table], Bools | None], table: Table) -> Bools | None:
+    """Call a veto, and check what it returns."""
+    if (answer := call("veto", veto, table)) is None:
+        return None
+    mask = np.asarray(answer)
+    if mask.dtype != bool or mask.shape != (len(table),):
+        raise PartError(
+            f"The veto {part_name(veto)} must give None, or one boolean for each candidate, shape "
+            f"({len(table)},), but gave {mask.dtype} of shape {mask.shape}."
+        )
+    return mask
+
+
 @frozen(repr=False)
 class vetoed(Wrapper):
     """A criterion that gives -inf wherever `veto(table)` is true; None vetoes nothing.
@@ -136,12 +152,12 @@ class vetoed(Wrapper):
 
     @property
     def convex(self) -> bool:
-        """As the inner criterion: the shortcuts look again wherever they meet a veto."""
+        """As the inner criterion. Under a veto, only `subsets` may miss the best, as rpart does."""
         return getattr(self.criterion, "convex", False)
 
     def score(self, table: Table) -> Floats:
         scores = scores_of(self.criterion, table)
-        forbidden = call("veto", self.veto, table)
+        forbidden = vetoes_of(self.veto, table)
         return scores if forbidden is None else np.where(forbidden, -np.inf, scores)
 
 

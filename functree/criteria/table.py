@@ -8,9 +8,9 @@ from attrs import frozen
 from numpy.typing import ArrayLike
 
 from functree.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
-from functree.data.targets import Majority, Mean, Target
+from functree.data.targets import Target
 from functree.data.view import Predicate, View
-from functree.errors import ArgumentError, check_number
+from functree.errors import ArgumentError
 
 
 class Table:
@@ -136,88 +136,6 @@ class Table:
     def depth(self) -> int:
         """The node's depth."""
         return self.view.depth
-
-
-@frozen(slots=False, eq=False, init=False, repr=False)
-class Counts(Table):
-    """A table from plain numbers, `(branches, classes)` or `(candidates, branches, classes)`.
-
-    `unknown` is the weight by class of the rows whose value is missing. For regression, each
-    branch gives (n, sum of y, sum of y^2). There are no rows behind it, so there is no `view`.
-
-    >>> colour = ft.Counts([[2, 2], [4, 2], [0, 4]], unknown=[2, 1])
-    >>> ft.gain(ft.entropy)(colour).round(6)
-    array([0.251966])
-    """
-
-    counts: Floats
-    left_out: Floats
-    task: str
-    level: int
-
-    def __init__(
-        self,
-        counts: ArrayLike,
-        *,
-        unknown: ArrayLike | None = None,
-        task: str = "classification",
-        depth: int = 0,
-    ) -> None:
-        check_number("depth", depth, whole=True)
-        sums = np.array(counts, float, ndmin=3)
-        if np.ndim(counts) not in (2, 3) or not sums.size or not np.isfinite(sums).all():
-            raise ArgumentError("Counts must be finite numbers, a list of them for each branch.")
-        left_out = np.zeros(sums.shape[-1]) if unknown is None else np.array(unknown, float)
-        if left_out.shape != sums.shape[-1:]:
-            raise ArgumentError(f"unknown must be {sums.shape[-1]} numbers, as each branch is.")
-        self.__attrs_init__(read_only(sums), left_out, task, depth)
-        weights = sums[..., :1] if task == "regression" else sums
-        if weights.min() < 0 or not weights.sum(axis=(1, 2)).all():
-            raise ArgumentError("Counts must not be negative, nor all zero.")
-
-    def __repr__(self) -> str:
-        options = f", unknown={self.left_out.tolist()}" * (not self.complete)
-        options += f", task={self.task!r}" * (self.task != "classification")
-        return (
-            f"Counts({self.counts.tolist()}{options}{f', depth={self.level}' * bool(self.level)})"
-        )
-
-    @property
-    def view(self) -> View:  # type: ignore[override]
-        """Plain counts have no rows."""
-        raise ArgumentError("This criterion reads the rows, so plain counts are not enough for it.")
-
-    @property
-    def tested(self) -> Sequence[Name]:  # type: ignore[override]
-        return [None] * len(self.counts)
-
-    @property
-    def target(self) -> Target:
-        return Mean() if self.task == "regression" else Majority()
-
-    @lazy
-    def sums(self) -> Floats:
-        return self.counts
-
-    @lazy
-    def parent(self) -> Floats:
-        return read_only(self.counts[0].sum(axis=0) + self.left_out)
-
-    @property
-    def weight(self) -> float:
-        return float(self.target.weight(self.parent))
-
-    @lazy
-    def missing(self) -> Floats:
-        return read_only(np.full(len(self), self.target.weight(self.left_out)))
-
-    @property
-    def complete(self) -> bool:
-        return not self.left_out.any()
-
-    @property
-    def depth(self) -> int:
-        return self.level
 
 
 @frozen(slots=False, eq=False, repr=False)

@@ -15,7 +15,7 @@ Kind = Literal["continuous", "ordinal", "nominal"]
 Unit = Literal["datetime", "timedelta"] | None
 
 
-@frozen(slots=False)
+@frozen(slots=False, getstate_setstate=True)
 class Feature:
     """A column's name and kind, with its levels in order if it is not continuous.
 
@@ -37,7 +37,7 @@ class Feature:
         return {level: code for code, level in enumerate(self.levels)}
 
 
-@frozen(slots=False)
+@frozen(slots=False, getstate_setstate=True)
 class Schema:
     """The features, the classes and the target, shared by a view and the nodes grown from it.
 

@@ -11,6 +11,7 @@ import numpy as np
 from attrs import frozen
 
 from functree.common import Bools, lazy
+from functree.criteria.base import vetoes_of
 from functree.criteria.table import Table
 from functree.data.view import View
 from functree.errors import PartError, call, check_callable, part_name
@@ -97,7 +98,7 @@ class any_of(Rule):
     def vetoes(self, table: Table) -> Bools | None:
         found = None
         for rule in self._moments[1]:
-            if (mask := call("stop rule", rule, table)) is not None:
+            if (mask := vetoes_of(rule, table)) is not None:
                 found = mask if found is None else np.logical_or(found, mask)
         return found
 
@@ -109,8 +110,9 @@ def _any(rules: list[Callable[..., Any]], *arguments: object) -> bool:
     for rule in rules:
         answer = call("stop rule", rule, *arguments)
         if answer is not False and not isinstance(answer, bool | np.bool_):
-            name = part_name(getattr(rule, "__self__", rule))
-            raise PartError(f"The stop rule {name} must give True or False, not {answer!r}.")
+            raise PartError(
+                f"The stop rule {part_name(rule)} must give True or False, not {answer!r}."
+            )
         if answer:
             return True
     return False

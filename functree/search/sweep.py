@@ -171,7 +171,7 @@ def sweep(
         ranks += chosen
         best += map(grid.item, range(len(tested)), chosen)
         tried += _admissible(grid)
-    found = Candidates(view, best, names, tried, lambda j: _cut(order, make, j, ranks[j]), scale)
+    found = Candidates(view, best, [*names], tried, lambda j: _cut(order, make, j, ranks[j]), scale)
     return found.admissible()
 
 

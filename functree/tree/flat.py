@@ -8,7 +8,7 @@ from functree.data.cells import label_array
 from functree.data.schema import Schema
 from functree.errors import ArgumentError, some
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
-from functree.tree.predicates import Threshold
+from functree.tree.predicates import MissingTo, Threshold
 
 _BLOCK = 4096
 
@@ -137,7 +137,8 @@ class Flat:
             if not isinstance(node, Split):
                 children += [at, at]
                 continue
-            test = node.predicate
+            # A row with a gap takes the slow way in any case, so its branch does not matter here.
+            test = node.predicate.predicate if type(node.predicate) is MissingTo else node.predicate
             if not isinstance(test, Threshold) or type(test).__call__ is not Threshold.__call__:
                 return None
             columns[at], cuts[at] = names.setdefault(test.feature, len(names)), test.value

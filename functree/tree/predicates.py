@@ -106,7 +106,7 @@ def _groups(groups: Iterable[Iterable[Hashable]]) -> tuple[tuple[Hashable, ...],
     return tuple(map(tuple, groups))
 
 
-@frozen(slots=False)
+@frozen(slots=False, getstate_setstate=True)
 class Levels:
     """Branch b holds the levels in groups[b]. A level that is in no group is unknown.
 

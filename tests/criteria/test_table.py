@@ -1,0 +1,98 @@
+"""Whichever search makes it, a table says what its candidates' own predicates do."""
+
+import numpy as np
+import pytest
+
+import functree as ft
+from tests.helpers import noisy, tables_seen
+
+SPLITTERS = [
+    ft.thresholds,
+    ft.brute_thresholds,
+    ft.multiway,
+    ft.ordinal_cuts,
+    ft.subsets(),
+    ft.subsets(max_levels=2),
+    ft.learn_missing(),
+    ft.climb(ft.thresholds, steps=3),
+]
+
+
+def mixed(gaps):
+    rng = np.random.default_rng(0)
+    cells = rng.integers([9, 5, 4, 4, 3, 3, 4], size=(16, 7)) + rng.random((16, 7)) * np.eye(7)[0]
+    cells[rng.random(cells.shape) < gaps] = np.nan
+    options = {"nominal": [2, 3, 4], "ordinal": [5, 6], "weights": rng.uniform(0.5, 2, 16)}
+    data = ft.dataset(cells, rng.integers(3, size=16), **options)
+    return data.partition(lambda view: view.rows == 0)[0]
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize("splitter", SPLITTERS)
+def test_a_table_agrees_with_its_predicates(splitter, gaps):
+    view = mixed(gaps)
+    values = np.arange(2.0 * len(view)).reshape(-1, 2)
+    tables = tables_seen(splitter, view)
+    assert tables
+    for table in tables:
+        assert (table.depth, table.weight) == (1, pytest.approx(view.weights.sum()))
+        assert table.parent == pytest.approx(view.summary.counts)
+        assert table.complete or table.missing.any()
+        arrays = (table.sums, table.weights, table.proportions, table.shares, table.missing)
+        assert not any(array.flags.writeable for array in arrays)
+        for at in range(len(table)):
+            predicate = table.predicate(at)
+            branches = np.asarray(predicate(view))
+            members = branches == np.arange(table.sums.shape[1])[:, None]
+            weights = members @ view.weights
+            assert np.allclose(table.sums[at], members @ view.statistics)
+            assert np.allclose(table.shares[at], weights / weights.sum())
+            assert np.allclose(table.tally(values)[at], members @ values)
+            assert np.allclose(table.tally(values[:, 1])[at], members @ values[:, 1])
+            assert np.isclose(table.missing[at], view.weights[branches < 0].sum())
+            assert table.features[at] == getattr(predicate, "feature", None)
+
+
+def test_an_empty_branch_has_the_parents_proportions():
+    assert ft.Counts([[3, 0], [0, 1], [0, 0]]).proportions.tolist() == [
+        [[1, 0], [0, 1], [0.75, 0.25]]
+    ]
+
+
+def test_counts_know_what_a_table_does_and_print_as_code():
+    table = ft.Counts([[2, 0], [1, 1]], unknown=[0, 3], depth=2)
+    assert (table.parent.tolist(), table.weight, table.missing.tolist()) == ([3, 4], 7, [3])
+    assert (table.depth, table.complete, table.features.tolist()) == (2, False, [None])
+    assert repr(table) == "Counts([[[2.0, 0.0], [1.0, 1.0]]], unknown=[0.0, 3.0], depth=2)"
+    sums = ft.Counts([[1, -2, 4], [1, 0, 0]], task="regression")
+    assert repr(sums) == "Counts([[[1.0, -2.0, 4.0], [1.0, 0.0, 0.0]]], task='regression')"
+    assert (sums.weight, sums.depth, sums.complete) == (2, 0, True)
+    with pytest.raises(ft.ArgumentError, match="reads the rows"):
+        _ = table.view
+
+
+@pytest.mark.parametrize(
+    ("counts", "options"),
+    [
+        ([1, 2], {}),
+        ([[]], {}),
+        ([[1, np.nan]], {}),
+        ([[2, -0.5]], {}),
+        ([[[1, 1]], [[0, 0]]], {}),
+        ([[1, 2], [3]], {}),
+        ([[1, 1]], {"unknown": [1]}),
+        ([[1, 1]], {"unknown": [1, -1]}),
+        ([[1, 1]], {"depth": -1}),
+        ([[1, 1]], {"task": "ranking"}),
+        ([[[2, 0], [0, 2]], [[5, 0], [0, 1]]], {}),
+    ],
+)
+def test_bad_counts_are_refused(counts, options):
+    with pytest.raises(ft.ArgumentError):
+        ft.Counts(counts, **options)
+
+
+@pytest.mark.parametrize("shape", [(59,), (60, 1, 1)])
+def test_tally_takes_a_number_for_each_row(shape):
+    with pytest.raises(ft.ArgumentError, match="tally takes 60 rows"):
+        tables_seen(ft.thresholds, noisy())[0].tally(np.ones(shape))

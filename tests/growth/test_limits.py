@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import functree as ft
+from functree import stop
+from functree.testing.strategies import views
+from tests.helpers import GINI, noisy
+
+TENTHS = ft.dataset({"x": [0] * 10 + [1] * 10}, [0] * 10 + [1] * 10, weights=[0.1] * 20)
+
+
+def splits(view, rule, splitter=ft.binary):
+    return ft.grow(view, splitter=splitter, stop=rule).size > 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "limit"), [(stop.min_split, 2), (stop.min_leaf, 1), (stop.min_branches, 1)]
+)
+def test_a_weight_that_is_at_the_limit_but_for_rounding_passes(rule, limit):
+    assert splits(TENTHS, rule(limit * (1 + 1e-12)))
+    assert not splits(TENTHS, rule(limit * (1 + 1e-6)))
+
+
+@given(views(), st.sampled_from([0.5, 2, 5]), st.integers(0, 3))
+def test_no_node_breaks_a_limit(view, least, depth):
+    tree = ft.cart(view, min_leaf=least, min_split=3 * least, max_depth=depth)
+    assert ft.depth(tree) <= depth
+    for node in ft.nodes(tree):
+        assert not node.children or node.weight >= 3 * least * (1 - 1e-8)
+        assert all(child.weight >= least * (1 - 1e-8) for child in node.children)
+
+
+def test_min_leaf_counts_unknown_rows_and_min_branches_does_not():
+    data = ft.dataset({"x": [0, 1, None, None]}, [0, 1, 0, 1])
+    assert splits(data, stop.min_leaf(2))
+    assert not splits(data, stop.min_branches(2))
+    assert splits(data, stop.min_rows(leaf=3))
+    assert not splits(data, stop.min_rows(leaf=4))
+
+
+def test_an_empty_branch_breaks_no_limit_and_c45_allows_a_light_one():
+    data = ft.dataset({"c": list("aabbc")}, [0, 0, 1, 1, 0], nominal={"c": "abcd"})
+    assert splits(data, stop.min_leaf(1) | stop.min_rows(leaf=1), ft.multiway)
+    assert splits(data, stop.min_branches(2), ft.multiway)
+    assert not splits(data, stop.min_leaf(2), ft.multiway)
+    assert not splits(data, stop.min_branches(2.5), ft.multiway)
+
+
+def test_min_rows_ignores_weight():
+    assert splits(TENTHS, stop.min_rows(split=20, leaf=10))
+    assert not splits(TENTHS, stop.min_rows(split=21))
+    assert not splits(TENTHS, stop.min_rows(leaf=11))
+
+
+def test_min_gain_must_be_exceeded_by_the_nodes_own_gain():
+    assert splits(TENTHS, stop.min_gain(0.5 - 1e-6))
+    assert not splits(TENTHS, stop.min_gain(0.5 - 1e-12))
+    lopsided = ft.dataset({"x": range(100)}, [0] * 97 + [1, 1, 0])
+    assert ft.cart(lopsided, min_gain=0.02).size == 5
+
+
+@pytest.mark.parametrize("gaps", [0.2, 0.5])
+@pytest.mark.parametrize("seed", range(3))
+def test_whole_rows_vetoes_just_the_splits_that_leave_a_branch_without_one(gaps, seed):
+    rule, data = stop.whole_rows(), noisy(25, seed, gaps=gaps)
+
+    def checked(table):
+        vetoes = rule.vetoes(table)
+        for at in range(len(table)):
+            arrived = [1 if c.fractions is None else c.fractions.max() for c in table.children(at)]
+            assert (vetoes is not None and vetoes[at]) == (min(arrived) <= 0.5 + 1e-9)
+        return GINI(table)
+
+    assert ft.cart(data, criterion=checked).size > 3
+
+
+def test_whole_rows_stops_a_node_that_has_fewer_than_two():
+    def arriving(share, unknown):
+        branches = np.where(np.arange(20) < unknown, -1, 0)
+        return TENTHS.partition(lambda _: branches, shares=[share, 1 - share])[0]
+
+    cases = [(0.5, 18), (0.5, 19), (0.51, 20)]
+    assert [stop.whole_rows().before(arriving(*case)) for case in cases] == [False, True, False]

@@ -1,0 +1,74 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import functree as ft
+from functree import estimate, prune
+from tests.helpers import noisy, stump
+from tests.prune.prunings import is_pruning, prunings, small_trees
+
+risk = estimate.resubstitution()
+
+
+@given(small_trees(), st.sampled_from([0, 0.01, 0.07, 0.3]))
+def test_it_is_the_smallest_of_the_best_prunings(case, share):
+    tree, _ = case
+    alpha = share * risk(tree.leaf)
+    costs = {each: risk(each) + alpha * len(ft.leaves(each)) for each in prunings(tree)}
+    pruned, least = prune.cost_complexity(alpha)(tree), min(costs.values())
+    assert costs[pruned] <= least + 1e-8 * risk(tree.leaf)
+    assert pruned.size <= min(each.size for each, cost in costs.items() if cost == least)
+
+
+@given(small_trees())
+def test_the_sequence_is_nested_and_says_what_its_trees_are(case):
+    tree, held = case
+    sequence = prune.weakest_links(tree)
+    assert sequence[-1] == tree.leaf
+    assert all(is_pruning(b, a) and b.size < a.size for a, b in pairwise(sequence))
+    assert sequence.alphas[0] == 0
+    assert all(a < b for a, b in pairwise(sequence.alphas))
+    assert sequence.sizes == tuple(len(ft.leaves(each)) for each in sequence)
+    for found, measure in [
+        (sequence.risks, risk),
+        (sequence.errors(held), estimate.validation(held)),
+    ]:
+        expected = [measure(each) for each in sequence]
+        assert found == pytest.approx(expected, abs=1e-9 * max(expected))
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_each_alpha_is_where_two_neighbours_cost_the_same(classes):
+    sequence = prune.weakest_links(ft.cart(noisy(200, classes=classes)))
+    slopes = -np.diff(sequence.risks) / np.diff(sequence.sizes)
+    assert sequence.alphas[1:] == pytest.approx(slopes)
+    for k, alpha in enumerate(sequence.alphas[1:], 1):
+        assert [sequence.place(alpha * f) for f in (1 - 1e-7, 1 - 1e-12)] == [k - 1, k]
+    assert sequence[1:3] == [sequence[1], sequence[2]]
+    assert f"{len(sequence)} trees, from {sequence.sizes[0]} leaves" in repr(sequence)
+
+
+def test_links_that_tie_but_for_rounding_are_cut_together():
+    sides = [stump((9, 0), (0, 0.3)), stump((0, 9), (0.1 + 0.2, 0))]
+    assert prune.weakest_links(ft.Split(ft.Threshold("y", 0), sides)).sizes == (4, 2, 1)
+    assert prune.weakest_links(stump((0.7, 0.1), (0.7, 0.2))).sizes == (1,)
+
+
+def test_an_impurity_can_be_the_risk():
+    tree = ft.Split(ft.Levels.each("c", "pqr"), [*stump((3, 1), (4, 0)).children, ft.Leaf("a", 0)])
+    alpha = (ft.gini([7, 1]) - ft.gini([3, 1]) / 2) / 2
+    assert prune.weakest_links(tree, impurity=ft.gini).alphas == pytest.approx((0, alpha))
+    sizes = [prune.cost_complexity(f * alpha, impurity=ft.gini)(tree).size for f in (0.9, 1.1)]
+    assert sizes == [4, 1]
+
+
+def test_the_only_impurity_of_a_regression_tree_is_its_variance():
+    tree = ft.cart(noisy(classes=0))
+    assert prune.weakest_links(tree, impurity=ft.variance) == prune.weakest_links(tree)
+    median = ft.cart(noisy(classes=0), target=ft.Median())
+    for refused, impurity in [(tree, ft.gini), (median, ft.variance)]:
+        with pytest.raises(ft.PartError, match="without impurity="):
+            prune.weakest_links(refused, impurity=impurity)

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+import functree as ft
+from tests.helpers import GINI, VARIANCE, noisy
+
+X = np.random.default_rng(0).random((120, 3))
+SUM = X @ [1, 2, -1]
+
+
+def top(splitter, view, criterion=GINI):
+    return ft.best(splitter(view, criterion))
+
+
+@pytest.mark.parametrize("units", [[1, 1, 1], [1e-9, 1, 1e12]])
+def test_climbing_from_an_axis_split_finds_the_plane(units):
+    data = ft.dataset((X + 5) * units, SUM > 1)
+    found = top(ft.climb(ft.thresholds), data)
+    assert found.score > 0.9 * found.scale > 1.5 * top(ft.thresholds, data).score
+
+
+def test_it_works_for_regression_and_refines_a_line():
+    data = ft.dataset(X, 1.0 * (SUM > 1))
+    start = ft.linear(lambda z, view: [1, 1, 0])
+    found = top(ft.climb(start), data, VARIANCE)
+    assert found.score > 0.9 * found.scale > top(start, data, VARIANCE).score
+
+
+def test_one_step_moves_the_best_coefficient_to_its_best_value():
+    x = X[:, :2] - X[:, :2].mean(axis=0)
+    x = np.concatenate([x, -x])
+    data = ft.dataset(x, x @ [1, 0.3] > 0)
+
+    def through_the_centre(view, criterion):
+        return ft.score(view, criterion, [ft.Threshold(0, 0)])
+
+    found = top(ft.climb(through_the_centre, steps=1, jumps=0), data)
+    assert found.score == pytest.approx(found.scale)
+
+
+def test_more_steps_jumps_and_restarts_climb_higher():
+    def total(**options):
+        splitter = ft.climb(ft.thresholds, **options)
+        return sum(top(splitter, noisy(60, seed, columns=4)).score for seed in range(5))
+
+    assert total(steps=1) < total(jumps=0) < total(jumps=5) < total(restarts=3)
+
+
+def test_the_seed_decides():
+    a, b, c = (top(ft.climb(ft.thresholds, restarts=1, seed=s), noisy()) for s in (1, 1, 2))
+    assert a.predicate == b.predicate != c.predicate
+
+
+def test_the_result_must_beat_its_cost():
+    data = ft.dataset(X, SUM > 1)
+    found = ft.climb(ft.thresholds)(data, GINI)
+    even = (found.scores[3] - max(found.scores[:3])) / found.scale * 120 / 3
+    sizes = [len(ft.climb(ft.thresholds, cost=f * even)(data, GINI)) for f in (0.99, 1.01, 99)]
+    assert sizes == [4, 3, 3]
+
+
+def test_a_column_with_gaps_is_not_brought_in():
+    gappy = np.where(np.arange(120)[:, None] == [-1, -1, 0], np.nan, X)
+    assert top(ft.climb(ft.thresholds), ft.dataset(gappy, SUM > 1)).predicate.features == (0, 1)
+
+
+def test_vetoes_hold_and_nothing_to_climb_from_is_no_fault():
+    data = ft.dataset(X, SUM > 2)
+    tree = ft.grow(data, splitter=ft.climb(ft.thresholds), stop=ft.stop.min_leaf(40))
+    assert min(leaf.weight for leaf in ft.leaves(tree)) >= 40
+    assert ft.climb(ft.multiway)(ft.datasets.weather(), GINI).features == ["outlook", "windy"]
+    assert len(ft.climb(ft.thresholds)(noisy(columns=1), GINI)) == 1
