@@ -243,7 +243,7 @@ class _Repeat:
 
 
 def _scores(tasks: Sequence[_Repeat], executor: Executor | None) -> Iterator[Score]:
-    """Each fold's score, in order, as soon as it is known. Nothing starts until one is asked for."""
+    """Each fold's score, in order, once it is known. Nothing starts until one is asked for."""
     if executor is None:
         yield from chain.from_iterable(map(_Repeat.scores, tasks))
     else:

@@ -206,6 +206,13 @@ def test_a_learners_error_comes_back_and_the_executor_lives_on(executor):
     assert executor.submit(abs, -1).result() == 1
 
 
+def test_long_sums_are_the_same_in_workers_that_have_one_blas_thread(dask):
+    """BLAS shares a sum of over 10,000 terms among its threads, which changes the rounding."""
+    stump = partial(ft.cart, max_depth=1)
+    run = partial(ft.cross_validate, stump, noisy(40_000, "regression"), folds=2, repeats=2)
+    assert run(executor=dask) == run()
+
+
 def test_dask_takes_learners_that_pickle_cannot(dask):
     learners = {depth: lambda view, d=depth: ft.cart(view, max_depth=d) for depth in (0, 2)}
     run = partial(ft.compare, learners, {"weather": ft.datasets.weather()}, folds=3)

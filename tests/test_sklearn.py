@@ -94,6 +94,7 @@ def test_columns_can_be_declared_dropped_and_kept_aside():
         (2, "ordinal"),
     ]
     assert model.predict(X).tolist() == [0, 1, 0]
+    assert model.feature_importances_.tolist() == [0, 1, 0, 0]
 
 
 @pytest.mark.parametrize(

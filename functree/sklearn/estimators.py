@@ -21,6 +21,7 @@ from functree.growth.rules import any_of
 from functree.prune.complexity import cost_complexity
 from functree.prune.replace import Pruner
 from functree.recipes.classic import cart, limits
+from functree.show.importance import importances
 from functree.tree.edit import Learner, learn
 from functree.tree.nodes import Tree, check_tree
 from functree.tree.predict import predict, predict_proba
@@ -92,6 +93,13 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         if not all(isinstance(name, str) for name in self._names):
             raise AttributeError("The columns in fit were not all named by text.")
         return np.array(self._names, object)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """`ft.importances` of the tree, with one number for each column in `fit`."""
+        check_is_fitted(self)
+        shares = importances(self.tree_)
+        return np.array([shares.get(name, 0.0) for name in self._names])
 
     def _pruners(self) -> list[Pruner]:
         if self.pruner is not None:

@@ -30,7 +30,7 @@ class first_best_ratio:
     """Weka's `best_ratio`: a gain may be 0.001 below the mean, and the ratio must be positive.
 
     The features in `ignored` do not count towards the mean, though they can win. With
-    `count_idle`, a nominal feature that offers no test counts as a gain of 0, as it does under -M 0.
+    `count_idle`, a nominal feature that offers no test counts as a gain of 0, as under -M 0.
 
     >>> found = ft.multiway(ft.datasets.watermelon_2(), ft.gain(ft.entropy))
     >>> ft.weka.first_best_ratio()(found).predicate.feature

@@ -1,4 +1,4 @@
-"""Regenerating the recorded results from the CSV files and the declarations. No tree here is ours."""
+"""Recording the programs' results afresh from the CSV files. No tree here is ours."""
 
 import json
 import math
