@@ -222,7 +222,7 @@ def check_learner(
     __tracebackhide__ = True
     check_callable("learner", learner)
     chosen = choose_laws(laws.learner.LAWS, waive, also)
-    cases = _named(view=_views(data, partial(domains.task_of, learner)))
+    cases = _named(view=_views(data, partial(domains.task_of, learner), max_rows=32))
     verify(Subject("learner", learner), chosen, cases, _simpler(data), examples, seed)
 
 

@@ -3,7 +3,8 @@
 import math
 import pickle
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -38,19 +39,26 @@ def _contents(value: Any) -> object:
 
 def require_repeatable(result: Callable[[], object], other_work: Callable[[], object]) -> None:
     """Require equal results, whatever the part did in between, and no use of a global generator."""
-    generators = _generators()
-    first = result()
-    for _ in range(2):
-        again = result()
-        if again != first:
-            raise AssertionError(f"It gave\n{first}\nand then\n{again}")
-        other_work()
-    if generators != _generators():
-        raise AssertionError("It draws from, or seeds, a global generator.")
+    with _global_generators_unused():
+        first, second, _, third = result(), result(), other_work(), result()
+    for later in (second, third):
+        if later != first:
+            raise AssertionError(f"It gave\n{first}\nand then\n{later}")
 
 
-def _generators() -> object:
-    return random.getstate(), pickle.dumps(np.random.get_state())
+@contextmanager
+def _global_generators_unused() -> Iterator[None]:
+    python, numpy = random.getstate(), np.random.get_state()
+    try:
+        # Moved on by one, or a part that has just set its usual seed would seem to change nothing.
+        random.random(), np.random.random()
+        before = random.getstate(), pickle.dumps(np.random.get_state())
+        yield
+        if before != (random.getstate(), pickle.dumps(np.random.get_state())):
+            raise AssertionError("It draws from, or seeds, a global random generator.")
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)
 
 
 def other_rows(view: ft.View) -> ft.View:
@@ -62,16 +70,15 @@ def other_rows(view: ft.View) -> ft.View:
 def require_true_summaries(tree: ft.Tree, train: ft.View) -> None:
     """Require each node to say of its training rows what `ft.refit` would."""
     true = ft.refit(tree, train)
+    noise = ROUNDING * true.loss
     for (path, node), fresh in zip(ft.paths(tree), ft.nodes(true), strict=True):
+        held, due = node.leaf, fresh.leaf
         if not (
-            ft.equivalent(node.leaf, fresh.leaf)
-            and (fresh.weight or not fresh.counts or node.prediction == fresh.prediction)
-            and math.isclose(node.weight, fresh.weight, rel_tol=ROUNDING)
-            and math.isclose(node.loss, fresh.loss, rel_tol=ROUNDING, abs_tol=ROUNDING * true.loss)
+            ft.equivalent(held, due)
+            and math.isclose(held.weight, due.weight, rel_tol=ROUNDING)
+            and math.isclose(held.loss, due.loss, rel_tol=ROUNDING, abs_tol=noise)
         ):
-            raise AssertionError(
-                f"The node at {path} holds\n{node.leaf!r}\nbut its rows give\n{fresh.leaf!r}"
-            )
+            raise AssertionError(f"The node at {path} is\n{held!r}\nbut its rows give\n{due!r}")
 
 
 @frozen

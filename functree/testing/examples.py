@@ -6,8 +6,10 @@ afresh for every call, and `assignments` writes the Python that makes the same o
 
 import inspect
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -35,10 +37,9 @@ def draw_examples(strategy: st.SearchStrategy[Example], count: int, seed: int) -
 
         # Hypothesis's own engine mixes in constants from whatever modules are loaded, and caches
         # them on disk. Its entry for fuzzers reads the bytes that it is given, and nothing else.
-        random = Random(seed)
-        for _ in range(10 * count):
+        for buffer in islice(_buffers(seed), 10 * count):
             if len(drawn) < count:
-                keep.hypothesis.fuzz_one_input(random.randbytes(2**14))  # type: ignore[attr-defined]
+                keep.hypothesis.fuzz_one_input(buffer)  # type: ignore[attr-defined]
 
     # Hypothesis refuses to start inside one of its own tests, unless on another thread.
     with ThreadPoolExecutor(1) as thread:
@@ -46,6 +47,15 @@ def draw_examples(strategy: st.SearchStrategy[Example], count: int, seed: int) -
     if not drawn:
         raise ArgumentError("The strategy gave no example: it filters out or draws too much.")
     return drawn
+
+
+def _buffers(seed: int) -> Iterator[bytes]:
+    """Low bytes make simple values. So start with none set, and keep one buffer in six low."""
+    random, size = Random(seed), 2**14
+    yield bytes(size)
+    while True:
+        yield (random.getrandbits(8 * size) & random.getrandbits(8 * size)).to_bytes(size)
+        yield from (random.randbytes(size) for _ in range(5))
 
 
 def _freeze(value: Any) -> Any:
@@ -82,9 +92,16 @@ def assignments(example: Example) -> list[str]:
         if isinstance(value, ft.Leaf | ft.Split):
             tests = ft.fold(_node_source, value)
             lines += ["leaf = ft.Leaf.of(train)", f"{name} = ft.refit({tests}, train)"]
-        else:
-            lines.append(f"{name} = {source(value)}")
+        elif "<" in (text := source(value)) and callable(value):  # It has no name to go by.
+            lines.append(f"# {name} is {title(value)}")
+        elif text != name:
+            lines.append(f"{name} = {text}")
     return lines
+
+
+def title(part: object) -> str:
+    """Name a part for a message, without the addresses that change from run to run."""
+    return re.sub(r"<function (?:\S+\.)?(\S+) at 0x\w+>", r"\1", part_name(part))
 
 
 def _node_source(node: ft.Tree, below: tuple[str, ...]) -> str:
@@ -120,7 +137,7 @@ def source(value: Any) -> str:
             if field.init and field.eq
         ]
         return f"{source(kind)}({', '.join(given)})"
-    name = part_name(value)
+    name = getattr(value, "__qualname__", None) or repr(value)
     homes = {"ft.": ft, "ft.stop.": ft.stop, "ft.prune.": ft.prune, "ft.weka.": ft.weka}
     found = [prefix for prefix, home in homes.items() if getattr(home, name, homes) is value]
     return "".join(found[:1]) + name

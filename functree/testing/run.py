@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.errors import ArgumentError, check_callable, check_number, part_name, some
-from functree.testing.examples import Example, assignments, draw_examples, source, thaw
+from functree.testing.examples import Example, assignments, draw_examples, source, thaw, title
 from functree.testing.shrink import Simplifier, shrink
 
 Law = Callable[..., object]
@@ -31,12 +31,13 @@ class Subject:
         """The part that a law receives."""
         return self.part(*[values[name] for name in self.needs]) if self.needs else self.part
 
-    def source(self) -> str:
-        """How a counterexample refers to it: by its name if it has one, or else by its kind."""
-        named = getattr(self.part, "__name__", "").isidentifier()
-        if self.needs:
-            return f"{source(self.part) if named else 'make'}({', '.join(self.needs)})"
-        return source(self.part) if named else self.kind
+    def call(self) -> tuple[list[str], str]:
+        """For a counterexample: a remark if the part has no name, and an expression for it."""
+        name, remarks = source(self.part), []
+        if not getattr(self.part, "__qualname__", "").isidentifier():
+            name = "make" if self.needs else self.kind
+            remarks = [f"# {name} is {title(self.part)}"]
+        return remarks, f"{name}({', '.join(self.needs)})" if self.needs else name
 
 
 @contextmanager
@@ -78,13 +79,16 @@ def verify(
     with quietly():
         examples = draw_examples(strategy, count, seed)
         trials = [_Trial(subject, law, _parameters(law, examples[0])) for law in laws]
-        found = [(trial, *failure) for trial in trials if (failure := trial.search(examples))]
-        if not found:
+        for at, trial in enumerate(trials):
+            if found := trial.search(examples):
+                example, error = trial.minimise(*found, simpler)
+                # A glance is enough for the rest. If the part raises there too, that is no news.
+                glance = [found[0], *examples[: count // 4]]
+                rest = [(part_name(x.law), x.search(glance)) for x in trials[at + 1 :]]
+                also = [name for name, x in rest if x and isinstance(x[1], AssertionError)]
+                break
+        else:
             return
-        (trial, example, error), *others = found
-        example, error = trial.minimise(example, error, simpler)
-    # A part that raises does so under every law, which is no news.
-    also = [part_name(other.law) for other, _, why in others if isinstance(why, AssertionError)]
     cause = None if isinstance(error, AssertionError) else error
     raise AssertionError(trial.report(example, error, also)) from cause
 
@@ -119,12 +123,14 @@ class _Trial:
         # A law written as a condition would otherwise be a check that cannot fail.
         return None if verdict is None or np.all(verdict) else AssertionError("It returned False.")  # type: ignore[call-overload]
 
-    def search(self, examples: Iterable[Example]) -> tuple[Example, Exception] | None:
+    def narrow(self, example: Example) -> Example:
         needed = {*self.parameters, *self.subject.needs}
         needed |= {"train"} if "tree" in needed else set()
+        return {name: value for name, value in example.items() if name in needed}
+
+    def search(self, examples: Iterable[Example]) -> tuple[Example, Exception] | None:
         for example in examples:
-            example = {name: value for name, value in example.items() if name in needed}
-            if (error := self.failure(thaw(example))) is not None:
+            if (error := self.failure(thaw(self.narrow(example)))) is not None:
                 return example, error
         return None
 
@@ -143,7 +149,7 @@ class _Trial:
             errors.append(again)
             return True
 
-        return shrink(example, simpler, fails), errors[-1]
+        return shrink(self.narrow(example), simpler, fails), errors[-1]
 
     def report(self, example: Example, error: Exception, also: Sequence[str]) -> str:
         subject, name = self.subject, part_name(self.law)
@@ -151,15 +157,17 @@ class _Trial:
         what = str(error) if isinstance(error, AssertionError) else f"It raised {error!r}."
         home = getattr(self.law, "__module__", "").partition("functree.testing.")[2]
         call = f"{home}.{name}" if home else name
-        arguments = [subject.source(), *(f"{key}={key}" for key in self.parameters)]
+        remarks, part = subject.call()
+        arguments = [part, *(f"{key}={key}" for key in self.parameters)]
         code = [
             "import numpy as np, functree as ft",
             "from functree.testing import laws",
+            *remarks,
             *assignments(example),
             f"{call}({', '.join(arguments)})",
         ]
         paragraphs = [
-            f"The {subject.kind} {part_name(subject.part)} breaks the law {name}: {claim}",
+            f"The {subject.kind} {title(subject.part)} breaks the law {name}: {claim}",
             what.strip(),
             f"It also breaks {', '.join(also)}." * bool(also),
             "To see it again:",

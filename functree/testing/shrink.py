@@ -84,7 +84,7 @@ def smaller_data(example: Example) -> Iterator[Example]:
         if isinstance(value, ft.Split):
             yield from ({**example, name: tree} for tree in _smaller_trees(value))
         elif isinstance(value, list):
-            yield from ({**example, name: [value[i] for i in kept]} for kept in _fewer(len(value)))
+            yield from ({**example, name: tests} for tests in _smaller_tests(value))
     for name, sheet in sheets.items():
         yield from ({**example, name: sheet.take(kept)} for kept in _fewer(len(sheet.y)))
     for feature in next((sheet.columns for sheet in sheets.values()), ()):
@@ -106,6 +106,14 @@ def _fewer(count: int) -> Iterator[Sequence[int]]:
         run //= 2
     if 2 < count <= 8:
         yield from combinations(range(count), count - 2)
+
+
+def _smaller_tests(tests: list[Any]) -> Iterator[list[Any]]:
+    for at, test in enumerate(tests):
+        yield tests[:at] + tests[at + 1 :]
+        if isinstance(test, ft.Levels) and test.branches > 2:
+            for groups in combinations(test.groups, test.branches - 1):
+                yield [*tests[:at], evolve(test, groups=groups), *tests[at + 1 :]]
 
 
 def _smaller_trees(tree: ft.Tree) -> Iterator[ft.Tree]:
@@ -131,14 +139,16 @@ def _without_level(sheet: Sheet, feature: ft.Feature, level: Any) -> Sheet:
     )
 
 
-def _merge_classes(sheet: Sheet, kept: Any, gone: Any) -> Sheet:
-    y = [kept if label == gone else label for label in sheet.y]
-    return evolve(sheet, y=y, classes=[label for label in sheet.classes if label != gone])
+def _merge_classes(sheet: Sheet, kept: int, gone: int) -> Sheet:
+    """The classes are 0, 1, ..., and stay so."""
+    y = [kept if label == gone else label - (label > gone) for label in sheet.y]
+    return evolve(sheet, y=y, classes=sheet.classes[:-1])
 
 
 def _plainer(sheet: Sheet) -> Iterator[Sheet]:
     yield sheet.weighted([1] * len(sheet.y))
-    yield from map(sheet.weighted, _one_changed(sheet.weights, 1))
+    if min(sheet.weights) <= 1 <= max(sheet.weights):  # A wider range would add rounding error.
+        yield from map(sheet.weighted, _one_changed(sheet.weights, 1))
     if not sheet.classes:
         yield evolve(sheet, y=_ranks(sheet.y))
     for y in _one_changed(sheet.y, sheet.classes[0] if sheet.classes else 0.0):

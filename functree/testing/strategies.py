@@ -161,7 +161,7 @@ def views(
         # On pure noise, every pruner would cut every tree down to its root.
         share = pick(signal, [0, 0, 0.5, 0.8])
         cells = [row[0] * (1 - share) + (row[2] + row[-1]) / 2 * share for row in rows]
-        y = [pick(int(cell), outcomes) for cell in cells]
+        y = [pick(int(cell) if signal % 32 < 31 else 255, outcomes) for cell in cells]
         palette = pick(weighing, WEIGHTS) if weighted else [1]
         weights = [pick(row[1], palette) for row in rows]
         weights[-min_rows:] = [weight or 1 for weight in weights[-min_rows:]]

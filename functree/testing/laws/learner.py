@@ -108,8 +108,7 @@ def indifferent_to_increasing_transforms(learner: Learner, view: ft.View) -> Non
     # A raised subtree gets rows that lie between the two that its threshold was set by. Under
     # these transforms each value stays on its side of every midpoint, so even those rows stay put.
     sheet, step = Sheet.of(view), min(6, 900 / len(view))
-    rescaled = [_recoded(sheet, lambda x, _, at, s=s: x * s ** (-1) ** at) for s in (2**-60, 2**60)]
-    _require_same_partition(learner, sheet, *rescaled)
+    _require_same_partition(learner, sheet, _recoded(sheet, lambda x, _, at: x * 2.0 ** (-60, 60)[at % 2]))
     _require_same_partition(
         learner,
         _recoded(sheet, lambda _, rank, __: 2.0**rank),

@@ -1,0 +1,346 @@
+"""Parts with plausible faults. `BROKEN` pairs each with its checker and the law that it breaks."""
+
+from itertools import count, pairwise
+
+import numpy as np
+from attrs import evolve
+
+import functree as ft
+from functree import testing
+
+BROKEN = []
+GINI = ft.gain(ft.gini)
+
+
+def breaks(kind, law, **options):
+    def register(part):
+        BROKEN.append((kind, law, part, options))
+        return part
+
+    return register
+
+
+def check(kind, part, **options):
+    checker = getattr(testing, f"check_{kind}")
+    return (
+        checker(make=part, **options)
+        if part.__name__.startswith("make")
+        else checker(part, **options)
+    )
+
+
+def gini(p):
+    return 1 - (p**2).sum(axis=-1)
+
+
+# Impurities
+
+
+@breaks("impurity", "leaves_input_alone")
+def patches_zeros(p):
+    p[p == 0] = 1
+    return -(p * np.log(p)).sum(axis=-1)
+
+
+@breaks("impurity", "finite")
+def log_of_zero(p):
+    return -(p * np.log(p)).sum(axis=-1)
+
+
+@breaks("impurity", "finite")
+def wrong_axis(p):
+    return 1 - (p**2).sum(axis=1)
+
+
+@breaks("impurity", "deterministic")
+def jittered(p):
+    return gini(p) * (1 + 1e-12 * np.random.default_rng().random(p.shape[:-1]))
+
+
+@breaks("impurity", "same_alone_as_in_batch")
+def shares_one_maximum(p):
+    return gini(p) / p.max()
+
+
+@breaks("impurity", "non_negative")
+def lost_its_sign(p):
+    return -1e-15 * gini(p)
+
+
+@breaks("impurity", "zero_when_pure")
+def two_classes_only(p):
+    return 1 - p[..., 0] ** 2 - p[..., 1] ** 2
+
+
+@breaks("impurity", "symmetric")
+def forgets_late_classes(p):
+    return (p * (1 - p))[..., :5].sum(axis=-1)
+
+
+@breaks("impurity", "greatest_when_uniform")
+def spread_of_proportions(p):
+    return gini(p) * (1 + 4 * p.std(axis=-1))
+
+
+@breaks("impurity", "concave")
+def collision_entropy(p):  # Concave for two classes, and only just not for more.
+    return -np.log((p**2).sum(axis=-1))
+
+
+@breaks("impurity", "concave")
+@ft.impurity(task="regression")
+def squared_variance(moments):
+    return ft.variance.formula(moments) ** 2
+
+
+@breaks("impurity", "declares_truly", waive=["concave"])
+@ft.impurity(concave=True)
+def squared_gini(p):
+    return gini(p) ** 2
+
+
+# Criteria
+
+
+@breaks("criterion", "leaves_input_alone")
+def smooths_in_place(table):
+    sums = table.sums
+    sums += 1
+    return GINI(sums)
+
+
+@breaks("criterion", "finite")
+def divides_by_empty_branch(table):
+    return ((table.sums**2).sum(axis=-1) / table.weights).sum(axis=-1)
+
+
+@breaks("criterion", "deterministic")
+def anneals(table, calls=count(1)):  # noqa: B008
+    return GINI(table) * (1 + 1 / next(calls))
+
+
+@breaks("criterion", "same_alone_as_in_batch")
+def one_known_weight(table):  # Right unless the candidates lack different rows.
+    return -(table.weights * gini(table.proportions)).sum(axis=-1) / table.weights[0].sum()
+
+
+@breaks("criterion", "indifferent_to_branch_order")
+def first_two_branches(table):
+    return abs(table.proportions[:, 0] - table.proportions[:, 1]).sum(axis=-1)
+
+
+@breaks("criterion", "indifferent_to_empty_branches")
+def per_branch(table):
+    return GINI(table) / np.log2(table.weights.shape[1])
+
+
+@breaks("criterion", "indifferent_to_row_order")
+def first_row_is_positive(table):
+    return (table.shares * table.proportions[..., table.view.class_codes[0]] ** 2).sum(axis=-1)
+
+
+@breaks("criterion", "convex_shortcuts_are_exact")
+def favours_balance(table):
+    return GINI(table) + 0.05 * ft.split_information(table)
+
+
+favours_balance.convex = True
+
+# Splitters
+
+
+def midpoints(view):
+    for name in view.schema.continuous:
+        values = np.unique(view[name][~view.unknown(name)]).tolist()
+        yield from (ft.Threshold(name, ft.midpoint(*gap)) for gap in pairwise(values))
+
+
+@breaks("splitter", "leaves_input_alone")
+def normalises_weights(view, criterion):
+    weights = view.weights
+    weights /= view.weight
+    return ft.thresholds(view, criterion)
+
+
+@breaks("splitter", "gives_candidates")
+def gives_bare_tests(view, criterion):
+    return list(midpoints(view))
+
+
+@breaks("splitter", "deterministic")
+def unseeded_sample(view, criterion):
+    return ft.score(view, criterion, [x for x in midpoints(view) if np.random.random() < 0.99])
+
+
+@breaks("splitter", "separates_rows")
+def offers_every_feature(view, criterion):
+    tests = [ft.Levels.each(f.name, f.levels) for f in view.schema.discrete]
+    return [ft.Candidate(x, max(ft.score(view, criterion, [x]).scores, default=0)) for x in tests]
+
+
+@breaks("splitter", "scores_truly")
+def plain_midpoint(view, criterion):  # Between adjacent floats it can round up.
+    names = view.schema.continuous
+    found = ft.sweep(view, criterion, lambda j, low, high: ft.Threshold(names[j], (low + high) / 2))
+    return [each for each in found if ft.score(view, criterion, [each.predicate])]
+
+
+@breaks("splitter", "finds_the_best", enumeration=midpoints)
+def skips_small_gaps(view, criterion):
+    return ft.thresholds(view, ft.vetoed(criterion, ft.weka.min_gap(1e-10).vetoes))
+
+
+# Predicates
+
+
+@breaks("predicate", "leaves_input_alone")
+def keeps_a_note(view):
+    view.weights = None
+    return view["x"] > 0
+
+
+@breaks("predicate", "one_branch_each")
+def undeclared_third_branch(view):
+    return np.digitize(view["age"], [18, 65])
+
+
+@breaks("predicate", "deterministic")
+def tosses_a_coin_on_ties(view):
+    x = view["x"]
+    return np.where(x == 2.5, np.random.default_rng().random(len(x)) > 0.5, x > 2.5)
+
+
+@breaks("predicate", "same_alone_as_in_batch")
+def imputes_the_batch_mean(view):
+    x = view["x"]
+    return np.where(np.isnan(x), np.nanmean(x), x) > 3
+
+
+@breaks("predicate", "same_alone_as_in_batch")
+def adds_in_another_order_when_alone(view):  # As `X @ w` does on many machines.
+    terms = [0.1 * view["a"], 0.7 * view["b"], -0.3 * view["c"]]
+    return sum(terms if len(view) > 1 else terms[::-1]) > 0.123
+
+
+@breaks("predicate", "indifferent_to_target_and_weights")
+def peeks_when_missing(view):
+    return np.where(view.unknown("colour"), view.y == 1, view["colour"] == "red")
+
+
+# Pruners
+
+
+def bottom_up(step):
+    return lambda tree: ft.fold(lambda node, below: step(ft.with_children(node, below)), tree)
+
+
+@breaks("pruner", "leaves_input_alone")
+def cuts_in_place(tree):
+    for node in list(ft.nodes(tree)):
+        if node.children:
+            object.__setattr__(node, "children", tuple(map(ft.prune.collapse, node.children)))
+    return tree
+
+
+@breaks("pruner", "gives_a_tree")
+def forgets_to_return(tree):
+    if tree.children:
+        return ft.prune.collapse(tree)
+
+
+@breaks("pruner", "deterministic")
+def random_ties(tree):
+    return ft.prune.pessimistic(ties=str(np.random.choice(["keep", "prune"])))(tree)
+
+
+@breaks("pruner", "never_grows")
+def make_regrower(train, held):
+    return lambda tree: ft.cart(train, max_depth=min(ft.depth(tree), 1))
+
+
+@breaks("pruner", "true_summaries")
+def raises_without_refitting(tree):
+    def step(node):
+        heaviest = max(node.children, key=lambda child: child.weight, default=node)
+        return heaviest if heaviest.weight > 0.95 * node.weight else node
+
+    return bottom_up(step)(tree)
+
+
+@breaks("pruner", "true_summaries")
+def make_refitter_on_held(train, held):
+    return lambda tree: ft.refit(ft.prune.reduced_error(held)(tree), held)
+
+
+@breaks("pruner", "idempotent")
+def one_pass_from_the_top(tree):
+    def step(node, below):
+        alike = all(not c.children and c.prediction == node.prediction for c in node.children)
+        return node.leaf if alike else ft.with_children(node, below)
+
+    return ft.fold(step, tree)
+
+
+# Learners
+
+
+def last_best(candidates):
+    return ft.best(list(candidates)[::-1])
+
+
+@breaks("learner", "leaves_input_alone")
+def rescales_weights(view):
+    view.weights.setflags(write=True)
+    view.weights[:] /= view.weights.max()
+    return ft.cart(view)
+
+
+@breaks("learner", "gives_a_tree")
+def assumes_a_split(view):
+    return ft.force(view, ft.cart(view, max_depth=1).predicate, ft.cart)
+
+
+@breaks("learner", "deterministic")
+def seeds_numpy(view):
+    np.random.seed(0)
+    return ft.cart(view)
+
+
+@breaks("learner", "indifferent_to_row_order")
+def exact_ties(view):  # Rounding settles them.
+    return ft.grow(
+        view, select=lambda found: found[np.argmax(found.scores)], stop=ft.stop.max_depth(4)
+    )
+
+
+@breaks("learner", "indifferent_to_zero_weights")
+def counts_the_stored_rows(view):
+    return ft.cart(view, max_depth=int(np.log2(view.rows.max() + 1)))
+
+
+@breaks("learner", "weights_are_copies")
+def limits_rows(view):
+    return ft.cart(view, stop=ft.stop.min_rows(split=3))
+
+
+@breaks("learner", "indifferent_to_duplicate_columns")
+def ties_to_the_last_column(view):
+    return ft.grow(view, select=last_best, stop=ft.stop.max_depth(3))
+
+
+@breaks("learner", "indifferent_to_constant_columns")
+def first_column_only(view):
+    return ft.cart(view.select(view.schema.names[:1]))
+
+
+@breaks("learner", "indifferent_to_increasing_transforms")
+def absolute_gap(view):
+    return ft.cart(view, stop=ft.weka.min_gap(1e-14))
+
+
+@breaks("learner", "true_summaries")
+def forgets_the_leaves_loss(view):
+    def step(node, below):
+        return ft.with_children(node, below) if below else evolve(node, loss=0.0)
+
+    return ft.fold(step, ft.cart(view))

@@ -1,0 +1,84 @@
+"""Correct parts as a user might write them. No checker may complain of one."""
+
+from functools import partial
+
+import numpy as np
+
+import functree as ft
+
+
+def gini(p):
+    return 1 - (p**2).sum(axis=-1)
+
+
+def entropy_that_warns(p):
+    return -np.where(p > 0, p * np.log2(p), 0).sum(axis=-1)
+
+
+def gini_gain(table):
+    after = (table.shares * gini(table.proportions)).sum(axis=-1)
+    return gini(table.parent / table.weight) - after
+
+
+def log_likelihood(table):
+    return -(table.weights * entropy_that_warns(table.proportions)).sum(axis=-1)
+
+
+def between_squares(table):
+    n, total = table.sums[..., 0], table.sums[..., 1]
+    return np.where(table.weights > 0, total**2 / n, 0).sum(axis=-1)
+
+
+def closures_at_medians(view, criterion):
+    def above(name, value):
+        return lambda rows: np.where(rows.unknown(name), -1, rows[name] > value)
+
+    tests = [above(name, np.nanmedian(view[name])) for name in view.schema.continuous]
+    return ft.score(view, criterion, tests)
+
+
+def to_depth(tree, depth=2):
+    if not (tree.children and depth):
+        return tree.leaf
+    return ft.Split(tree.predicate, [to_depth(child, depth - 1) for child in tree.children])
+
+
+def nearly_pure(tree):
+    def step(node, below):
+        return node.leaf if max(node.counts) >= 0.8 * node.weight else ft.with_children(node, below)
+
+    return ft.fold(step, tree)
+
+
+def regression_only(view):
+    return ft.cart(view, impurity=ft.variance, max_depth=2)
+
+
+SOUND = {
+    "impurity": [
+        gini,
+        entropy_that_warns,
+        lambda p: 2 * (1 - (p**1.5).sum(axis=-1)),
+        lambda p: 1e-30 * gini(p),
+        lambda p: 1e30 * np.sqrt(gini(p)),
+        lambda p: np.sqrt(p * (1 - p)).sum(axis=-1),
+        lambda p: 2 * np.log(np.sqrt(p).sum(axis=-1)),
+        lambda p: entropy_that_warns(p) / np.log2(p.shape[-1]),
+        ft.impurity(task="regression")(lambda m: np.sqrt(ft.variance.formula(m).clip(min=0))),
+    ],
+    "criterion": [gini_gain, log_likelihood, between_squares, ft.ratio(gini_gain), ft.gain(gini)],
+    "splitter": [closures_at_medians],
+    "predicate": [
+        lambda view: view["x"] ** 2 + view["y"] ** 2 > 1,
+        lambda view: (view["colour"] == "red") & (view["age"] > 17),
+        lambda view: view.codes("size") % 2,
+        lambda view: view[0] > view[1],
+    ],
+    "pruner": [lambda tree: tree, lambda tree: tree.leaf, to_depth, nearly_pure],
+    "learner": [
+        partial(ft.cart, max_depth=3),
+        regression_only,
+        partial(ft.cart, impurity=gini, max_depth=2),
+        partial(ft.grow, splitter=closures_at_medians, stop=ft.stop.max_depth(2)),
+    ],
+}
