@@ -84,6 +84,7 @@ LIMITED = ft.vetoed(GINI, ft.stop.min_leaf(2).vetoes)
 NUMBERS = views(kinds=["continuous"])
 SMALL = views(task="classification", max_rows=8, max_features=2)
 COSTS = [[0, 1, 2], [5, 0, 1], [1, 1, 0]]
+WHOLE_ROWS = views(task="classification", weighted=False, missing=False)
 THREE_CLASSES = views(task="classification", classes=3)
 DIRECTIONS = ["discriminant", "logistic", "least_squares", "principal", "householder", "random"]
 SLANTED = {
@@ -166,7 +167,12 @@ TABLE = [
     pruner("raising", make=lambda train, held: ft.prune.raising(train)),
     pruner("error_based", make=lambda train, held: ft.prune.error_based(train)),
     pruner("error_based(no raising)", make=lambda t, _: ft.prune.error_based(t, raising=False)),
-    pruner("weka.collapse", ft.weka.collapse),
+    pruner("weka.collapse on whole rows", ft.weka.collapse, data=WHOLE_ROWS),
+    pruner(
+        "weka.collapse",
+        ft.weka.collapse,
+        waive={"idempotent": "Each pass may let another 0.001 of errors go, as in Weka."},
+    ),
     learner("cart", ft.cart),
     learner("cart(limits)", partial(ft.cart, max_depth=3, min_split=4, min_leaf=2, min_gain=0)),
     learner("cart(absolute_error)", partial(ft.cart, criterion=ft.absolute_error(), max_depth=2)),

@@ -24,9 +24,9 @@ from functree.errors import ArgumentError, check_callable, check_choice
 from functree.prune.replace import Pruner
 from functree.search.candidates import Splitter
 from functree.testing import domains, laws, shrink, strategies
-from functree.testing.examples import Example
+from functree.testing.examples import Example, thaw, title
 from functree.testing.laws.splitter import Enumeration
-from functree.testing.run import Law, Subject, choose_laws, verify
+from functree.testing.run import Law, Subject, choose_laws, quietly, verify
 from functree.tree.edit import Learner
 
 Views = st.SearchStrategy[ft.View]
@@ -138,7 +138,14 @@ def check_splitter(
     cases = _views(data, task).flatmap(
         lambda v: _named(view=v, criterion=st.sampled_from(criteria(v)), enumeration=enumeration)
     )
-    verify(Subject("splitter", splitter), chosen, cases, _simpler(data), examples, seed)
+    tried = verify(Subject("splitter", splitter), chosen, cases, _simpler(data), examples, seed)
+    with quietly():
+        nodes = (x for x in map(thaw, tried) if not x["view"].is_pure)
+        if not any(ft.propose(splitter, x["view"], x["criterion"]) for x in nodes):
+            raise AssertionError(
+                f"The splitter {title(splitter)} gave no candidate in {len(tried)} examples, so no "
+                "law was put to the test. If it needs certain rows, pass them as data=."
+            )
 
 
 def check_predicate(
@@ -196,8 +203,8 @@ def check_pruner(
         return subject.make({"train": view, "held": view})(ft.cart(view))
 
     def with_tree(train: ft.View) -> st.SearchStrategy[Example]:
-        grown = st.sampled_from([ft.cart]).map(lambda learner: learner(train))
-        trees = st.one_of(strategies.trees(train), strategies.trees(train, max_splits=40), grown)
+        grown = st.just(train).map(ft.cart)
+        trees = strategies.trees(train) | strategies.trees(train, max_splits=40) | grown
         return _named(train=train, held=strategies.resamples(train), tree=trees)
 
     cases = _views(data, partial(domains.task_of, prune), max_rows=60).flatmap(with_tree)

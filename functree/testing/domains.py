@@ -90,8 +90,12 @@ def views_for(predicate: Predicate) -> st.SearchStrategy[ft.View]:
     kinds = [[ft.Feature(name), ft.Feature(name, "nominal", levels)] for name in names]
     kinds = [both[::-1] for both in kinds] if words else kinds  # The first wins a tie.
     features = max(map(list, islice(product(*kinds), 64)), key=variety)
-    rows = st.composite(lambda draw: draw_rows(draw, len(names) + 1, 1, 16))()
-    return rows.map(partial(build, features))
+
+    @st.composite
+    def views(draw: st.DrawFn) -> ft.View:
+        return build(features, draw_rows(draw, len(names) + 1, 1, 16))
+
+    return views()
 
 
 def _constants(value: Any, depth: int = 0) -> Iterator[Any]:

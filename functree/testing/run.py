@@ -71,8 +71,8 @@ def verify(
     simpler: Simplifier,
     count: int,
     seed: int,
-) -> None:
-    """Raise an `AssertionError` for the earliest of the laws that some example breaks."""
+) -> list[Example]:
+    """Raise an `AssertionError` for the earliest law that is broken, or give the examples tried."""
     __tracebackhide__ = True
     check_number("examples", count, 1, whole=True)
     check_number("seed", seed, whole=True)
@@ -88,7 +88,7 @@ def verify(
                 also = [name for name, x in rest if x and isinstance(x[1], AssertionError)]
                 break
         else:
-            return
+            return examples
     cause = None if isinstance(error, AssertionError) else error
     raise AssertionError(trial.report(example, error, also)) from cause
 

@@ -20,13 +20,15 @@ def breaks(kind, law, **options):
     return register
 
 
+def names(kind):
+    return [law.__name__ for law in getattr(testing.laws, kind).LAWS]
+
+
 def check(kind, part, **options):
     checker = getattr(testing, f"check_{kind}")
-    return (
-        checker(make=part, **options)
-        if part.__name__.startswith("make")
-        else checker(part, **options)
-    )
+    if part.__name__.startswith("make_"):
+        return checker(make=part, **options)
+    return checker(part, **options)
 
 
 def gini(p):
@@ -336,6 +338,16 @@ def first_column_only(view):
 @breaks("learner", "indifferent_to_increasing_transforms")
 def absolute_gap(view):
     return ft.cart(view, stop=ft.weka.min_gap(1e-14))
+
+
+@breaks("learner", "indifferent_to_increasing_transforms")
+def cuts_at_midrange(view):
+    def splitter(rows, criterion):
+        known = {name: rows[name][~rows.unknown(name)] for name in rows.schema.continuous}
+        tests = [ft.Threshold(name, (x.min() + x.max()) / 2) for name, x in known.items() if len(x)]
+        return ft.score(rows, criterion, tests)
+
+    return ft.grow(view, splitter=splitter, stop=ft.stop.max_depth(2))
 
 
 @breaks("learner", "true_summaries")

@@ -29,11 +29,11 @@ def between_squares(table):
     return np.where(table.weights > 0, total**2 / n, 0).sum(axis=-1)
 
 
-def closures_at_medians(view, criterion):
+def closures(view, criterion):
     def above(name, value):
         return lambda rows: np.where(rows.unknown(name), -1, rows[name] > value)
 
-    tests = [above(name, np.nanmedian(view[name])) for name in view.schema.continuous]
+    tests = [above(name, x) for name in view.schema.continuous for x in np.unique(view[name])]
     return ft.score(view, criterion, tests)
 
 
@@ -67,7 +67,7 @@ SOUND = {
         ft.impurity(task="regression")(lambda m: np.sqrt(ft.variance.formula(m).clip(min=0))),
     ],
     "criterion": [gini_gain, log_likelihood, between_squares, ft.ratio(gini_gain), ft.gain(gini)],
-    "splitter": [closures_at_medians],
+    "splitter": [closures],
     "predicate": [
         lambda view: view["x"] ** 2 + view["y"] ** 2 > 1,
         lambda view: (view["colour"] == "red") & (view["age"] > 17),
@@ -79,6 +79,6 @@ SOUND = {
         partial(ft.cart, max_depth=3),
         regression_only,
         partial(ft.cart, impurity=gini, max_depth=2),
-        partial(ft.grow, splitter=closures_at_medians, stop=ft.stop.max_depth(2)),
+        partial(ft.grow, splitter=closures, stop=ft.stop.max_depth(2)),
     ],
 }

@@ -5,6 +5,7 @@ As in growth, a criterion is shown only nodes that are not pure, and tests that 
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 from attrs import evolve, frozen
@@ -15,12 +16,14 @@ from functree.common import Floats, Ints
 from functree.criteria.base import Criterion
 from functree.criteria.table import Branchings
 from functree.data.view import Predicate
+from functree.search.candidates import Splitter
 from functree.testing.claims import (
     ROUNDING,
     other_rows,
     require_repeatable,
     require_untouched,
 )
+from functree.testing.examples import source
 from functree.testing.sheet import Sheet
 
 __all__ = [
@@ -49,10 +52,8 @@ def finite(criterion: Criterion, view: ft.View, tests: Tests) -> None:
     """It gives each candidate one score, which is finite or else -inf."""
     for table in _tables(criterion, view, tests):
         scores = _scores(criterion, table)
-        if not (scores.shape == (len(table),) and (scores < np.inf).all()):
-            raise AssertionError(
-                f"It gives {scores.tolist()} for the candidates {table.sums.tolist()}."
-            )
+        if scores.shape != (len(table),) or not (scores < np.inf).all():
+            raise AssertionError(f"It gives {scores.tolist()} for {table.sums.tolist()}.")
 
 
 def deterministic(criterion: Criterion, view: ft.View, tests: Tests) -> None:
@@ -101,23 +102,12 @@ def indifferent_to_row_order(criterion: Criterion, view: ft.View, tests: Tests) 
 
 def convex_shortcuts_are_exact(criterion: Criterion, view: ft.View) -> None:
     """If it declares `convex`, class boundaries and sorted levels hold the best of all splits."""
-    if not getattr(criterion, "convex", False):
+    if view.is_pure or not getattr(criterion, "convex", False):
         return
-    # A node's descendants have other mixtures of the classes, and cost nothing to make.
-    root = _root(criterion, view)
-    for _, _, node in ft.route(ft.cart(root, max_depth=2), root):
-        for search in () if node.is_pure else (ft.boundary_thresholds, ft.subsets()):
-            quick = search(node, criterion)
-            scores = dict(zip(quick.features, quick.scores, strict=True))
-            # A bare function declares nothing, so the search tries everything.
-            for best in search(node, lambda table: criterion(table)):
-                score = scores.get(best.table.features[0], -np.inf)
-                if not (
-                    score >= best.score - _noise(criterion, best.table, np.array([best.score]))
-                ):
-                    raise AssertionError(
-                        f"On rows {node.rows.tolist()} the shortcut finds {score}, not {best}."
-                    )
+    for search in (ft.boundary_thresholds, ft.subsets()):
+        _require_exact(criterion, search, view)
+    for rows in _with_long_runs(view):
+        _require_exact(criterion, ft.boundary_thresholds, rows)
 
 
 LAWS = (
@@ -166,6 +156,28 @@ def _require_scores(
         raise AssertionError(
             f"It gives {scores[at]} for {table.sums[at].tolist()}, but {others[at]} {where}."
         )
+
+
+def _require_exact(criterion: Criterion, search: Splitter, view: ft.View) -> None:
+    root = _root(criterion, view)
+    quick = ft.propose(search, root, criterion)
+    scores = dict(zip(quick.features, quick.scores, strict=True))
+    # A bare function declares nothing, so the search tries everything.
+    for best in search(root, lambda table: criterion(table)):
+        score = scores.get(best.table.features[0], -np.inf)
+        if score < best.score - _noise(criterion, best.table, np.array([best.score])):
+            rows = source(Sheet.of(view))
+            raise AssertionError(f"On {rows} the shortcut finds {score}, and misses {best}.")
+
+
+def _with_long_runs(view: ft.View) -> Iterator[ft.View]:
+    """The rows on either side of a run of one target, where a cut inside it has its best chance."""
+    sheet, count, run = Sheet.of(view), len(view), ft.Feature("run")
+    for row, before, weight in product({0, count - 1}, {1, count // 2}, (0.1, 1)):
+        rows = sheet.take([*range(count), *[row] * 6])
+        rows = rows.weighted([*sheet.weights, *[view.weight * weight] * 6])
+        places = [0.0] * before + [7.0] * (count - before) + [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]
+        yield rows.with_column(run, places).view().select([run.name])
 
 
 @frozen

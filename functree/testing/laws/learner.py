@@ -105,16 +105,18 @@ def indifferent_to_constant_columns(learner: Learner, view: ft.View) -> None:
 
 def indifferent_to_increasing_transforms(learner: Learner, view: ft.View) -> None:
     """Only the order of a column's values decides which training rows reach which leaf."""
-    # A raised subtree gets rows that lie between the two that its threshold was set by. Under
-    # these transforms each value stays on its side of every midpoint, so even those rows stay put.
-    sheet, step = Sheet.of(view), min(6, 900 / len(view))
-    _require_same_partition(learner, sheet, _recoded(sheet, lambda x, _, at: x * 2.0 ** (-60, 60)[at % 2]))
-    _require_same_partition(
-        learner,
-        _recoded(sheet, lambda _, rank, __: 2.0**rank),
-        _recoded(sheet, lambda _, rank, __: 2.0 ** (step * rank)),
-        _recoded(sheet, lambda _, rank, __: 2.0**rank - 2.0**45),
-    )
+    sheet = Sheet.of(view)
+    # A raised subtree gets rows that lie between the two that its threshold was set by, and a
+    # transform can move those across it. So the first two pairs keep each value on its side of
+    # every midpoint, and the last, which does not, has one column that varies and so no such rows.
+    rescaled = _recoded(sheet, lambda x, _, at: x * 2.0 ** (-60, 60)[at % 2])
+    _require_same_partition(learner, sheet, rescaled)
+    doubling = _recoded(sheet, lambda _, rank, __: 2.0**rank)
+    _require_same_partition(learner, doubling, _recoded(doubling, lambda x, *_: x - 2.0**45))
+    for feature in view.schema.features:
+        if feature.name not in view.schema.continuous[:1]:
+            doubling = doubling.with_column(feature, [doubling.columns[feature][0]] * len(view))
+    _require_same_partition(learner, doubling, _recoded(doubling, lambda x, *_: -1 / x))
 
 
 def true_summaries(learner: Learner, view: ft.View) -> None:
@@ -165,17 +167,15 @@ def _recoded(sheet: Sheet, recode: Callable[..., float]) -> Sheet:
     return sheet
 
 
-def _require_same_partition(learner: Learner, sheet: Sheet, *others: Sheet) -> None:
+def _require_same_partition(learner: Learner, first: Sheet, second: Sheet) -> None:
     def grow(view: ft.View) -> tuple[ft.Tree, list[list[int]]]:
         tree = learner(view)
         reached = [rows for _, node, rows in ft.route(tree, view) if not node.children]
         return tree, sorted(rows.rows.tolist() for rows in reached)
 
-    tree, partition = grow(sheet.view())
-    for other in others:
-        other_tree, other_partition = grow(other.view())
-        if partition != other_partition:
-            raise AssertionError(
-                f"The leaves hold the rows {partition}, and then {other_partition}."
-                f"\n\n{tree}\n\n{_contrast(sheet, other)}\n\n{other_tree}"
-            )
+    (a, before), (b, after) = grow(first.view()), grow(second.view())
+    if before != after:
+        raise AssertionError(
+            f"The leaves hold the rows {before}, and then {after}."
+            f"\n\n{a}\n\n{_contrast(first, second)}\n\n{b}"
+        )

@@ -52,9 +52,8 @@ def same_alone_as_in_batch(predicate: Predicate, view: ft.View) -> None:
         backwards = _branches(predicate, rows.take(places[::-1]).view())[::-1]
         for how, other in (("one by one", alone), ("in reverse order", backwards)):
             if other != together:
-                raise AssertionError(
-                    f"The rows of {source(rows)} take {together}, but {how} {other}."
-                )
+                shown = f"The rows of {source(rows)}"
+                raise AssertionError(f"{shown} take {together}, but {how} {other}.")
 
 
 def indifferent_to_target_and_weights(predicate: Predicate, view: ft.View) -> None:

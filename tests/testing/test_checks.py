@@ -1,0 +1,166 @@
+"""What all the checkers share: their options, their reports, and leaving no trace."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import functree as ft
+from functree.testing import (
+    check_agreement,
+    check_criterion,
+    check_impurity,
+    check_learner,
+    check_predicate,
+    check_pruner,
+    check_splitter,
+)
+from functree.testing.strategies import views
+from tests.testing import broken
+
+
+def report(check, *arguments, **options):
+    with pytest.raises(AssertionError) as caught:
+        check(*arguments, **{"examples": 10} | options)
+    return str(caught.value)
+
+
+def python(code, cwd, *flags):
+    env = os.environ | {"PYTHONPATH": str(Path(ft.__file__).parent.parent)}
+    command = [sys.executable, *flags, "-c", code]
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+
+
+def lopsided(p):
+    return (p * (1 - p) * np.arange(1, p.shape[-1] + 1) ** 2).sum(axis=-1)
+
+
+def test_the_report_names_the_other_broken_laws_and_each_can_be_waived():
+    assert "It also breaks greatest_when_uniform." in report(check_impurity, lopsided)
+    assert "law greatest_when_uniform:" in report(check_impurity, lopsided, waive=["symmetric"])
+    check_impurity(lopsided, waive=["symmetric", "greatest_when_uniform"], examples=10)
+
+
+def test_a_law_of_ones_own_is_checked_shrunk_and_pasted_like_the_rest():
+    def keeps_the_root(pruner, tree):
+        """It never cuts the root."""
+        assert bool(pruner(tree).children) == bool(tree.children)
+
+    message = report(check_pruner, ft.prune.collapse, also=[keeps_the_root])
+    assert "breaks the law keeps_the_root: It never cuts the root." in message
+    assert message.endswith("keeps_the_root(ft.prune.collapse, tree=tree)")
+    assert message.count("ft.Split(") == 1
+
+
+def test_a_law_may_be_a_condition():
+    def at_most_one(impurity, p):
+        return impurity(p) <= 1
+
+    check_impurity(ft.gini, also=[at_most_one], examples=10)
+    assert "law at_most_one" in report(check_impurity, ft.entropy, also=[at_most_one])
+
+
+def test_the_seed_alone_chooses_the_examples():
+    def seen(seed):
+        drawn = []
+        check_impurity(ft.gini, also=[lambda _, p: drawn.append(p.tolist())], examples=7, seed=seed)
+        return drawn
+
+    assert len(seen(1)) == 7
+    assert seen(1) == seen(1) != seen(2)
+
+
+def test_an_error_in_the_part_is_the_cause_of_the_report():
+    with pytest.raises(AssertionError, match="law finite") as caught:
+        check_impurity(lambda p: p[..., 2], examples=5)
+    assert isinstance(caught.value.__cause__, IndexError)
+    assert "# impurity is <lambda>" in str(caught.value)
+
+
+def test_a_part_can_be_checked_on_ones_own_columns_and_extras():
+    table = {"dose": [1, 2, 3, 4, 5, 6], "treated": [0, 1, 0, 1, 1, 0]}
+    data = ft.dataset(table, list("aabbab"), extras=["treated"])
+
+    def treated_apart(table):
+        return (table.tally(table.view["treated"] * table.view.weights) ** 2).sum(axis=-1)
+
+    check_criterion(treated_apart, data=data, examples=10)
+    assert "no column 'treated'" in report(check_criterion, treated_apart)
+
+
+def test_a_binary_criterion_is_shown_two_branches_only():
+    check_criterion(broken.first_two_branches, binary=True, examples=20)
+
+
+def test_a_splitter_is_checked_under_the_criterion_that_it_is_given():
+    def always_gini(view, criterion):
+        return ft.thresholds(view, ft.gain(ft.gini))
+
+    check_splitter(always_gini, criterion=ft.gain(ft.gini), examples=10)
+    assert "law scores_truly" in report(check_splitter, always_gini, criterion=ft.twoing())
+
+
+def test_a_splitter_that_never_offers_anything_does_not_pass():
+    assert "no candidate" in report(check_splitter, lambda view, criterion: [])
+
+
+@settings(max_examples=2)
+@given(st.integers(0, 9))
+def test_a_checker_runs_inside_a_hypothesis_test(seed):
+    assert "law finite" in report(check_impurity, broken.log_of_zero, seed=seed)
+
+
+def test_a_checker_leaves_the_global_generator_as_it_was():
+    before = np.random.get_state()
+    check_impurity(ft.gini, examples=3)
+    np.testing.assert_equal(np.random.get_state(), before)
+
+
+def test_a_fresh_process_gets_the_same_report_even_without_asserts_and_leaves_no_files(tmp_path):
+    code = "from functree.testing import *; check_impurity(lambda p: p.prod(-1), examples=10)"
+    result = python(code, tmp_path, "-O", "-W", "error")
+    assert report(check_impurity, lambda p: p.prod(-1)) in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_hypothesis_is_needed_by_this_package_alone(tmp_path):
+    code = (
+        "import sys, functree; assert 'hypothesis' not in sys.modules;"
+        "sys.modules['hypothesis'] = None; import functree.testing"
+    )
+    assert "functree's 'testing' extra" in python(code, tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: check_impurity(ft.gini, waive=["concav"]), "no law 'concav'.*'concave'"),
+        (lambda: check_impurity(ft.gini, waive="concave"), "list of names"),
+        (lambda: check_impurity(ft.gini, waive=broken.names("impurity")), "nothing to check"),
+        (lambda: check_impurity(ft.gini, also=len), "list of laws"),
+        (lambda: check_impurity(ft.gini, also=["concave"]), "A law must be a function"),
+        (lambda: check_impurity(ft.gini, also=[lambda f, x: 1], examples=1), "any of 'p', 'q'"),
+        (lambda: check_impurity(ft.gini, examples=0), "examples must be"),
+        (lambda: check_impurity(ft.gini, seed=None), "seed must be"),
+        (lambda: check_impurity(ft.gini, classes=1), "classes must be"),
+        (lambda: check_impurity(ft.gain(ft.gini)), "given the criterion"),
+        (lambda: check_criterion(ft.gini), r"ft.gain\(gini\)"),
+        (lambda: check_splitter(ft.subsets), "is the class subsets"),
+        (lambda: check_splitter(ft.binary, enumeration=[]), "enumeration must be a function"),
+        (lambda: check_predicate("x > 1"), "predicate must be a function"),
+        (lambda: check_pruner(), "either a pruner, or make="),
+        (lambda: check_pruner(ft.prune.collapse, make=len), "either a pruner, or make="),
+        (lambda: check_learner(ft.cart, data={"x": [1]}), "must be a view"),
+        (lambda: check_learner(ft.cart, data=st.integers()), "must be a view"),
+        (lambda: check_learner(ft.cart, data=views().filter(lambda _: False), examples=1), "no ex"),
+        (lambda: check_agreement(ft.cart, None), "other must be a function"),
+    ],
+)
+def test_bad_arguments_are_named(call, message):
+    with pytest.raises(ft.FunctreeError, match=message):
+        call()

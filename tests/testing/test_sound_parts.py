@@ -1,0 +1,19 @@
+import pytest
+
+from functree import testing
+from tests.testing.effort import effort
+from tests.testing.sound import SOUND
+
+EXAMPLES = {"impurity": 40, "learner": 6}
+
+
+@pytest.mark.parametrize(
+    ("kind", "part"),
+    [
+        pytest.param(kind, part, id=f"{kind}-{at}")
+        for kind, parts in SOUND.items()
+        for at, part in enumerate(parts)
+    ],
+)
+def test_no_false_alarm(kind, part):
+    getattr(testing, f"check_{kind}")(part, **effort(EXAMPLES.get(kind, 15)))
