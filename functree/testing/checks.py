@@ -13,9 +13,11 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
 import functree as ft
+from functree.common import Floats
 from functree.criteria.base import Criterion, check_criterion_kind
 from functree.criteria.gain import check_impurity_kind
 from functree.criteria.impurity import Impurity
@@ -51,8 +53,14 @@ def check_impurity(
     __tracebackhide__ = True
     check_impurity_kind("impurity", impurity)
     chosen = choose_laws(laws.impurity.LAWS, waive, also)
-    firsts = strategies.distributions(classes=classes)
-    pairs = firsts.flatmap(lambda p: _named(p=p, q=strategies.distributions(classes=len(p))))
+
+    def pairs_like(p: Floats) -> st.SearchStrategy[Example]:
+        # Entropies tend to bend the wrong way between a pure node and a well mixed one.
+        pure, uniform = np.eye(len(p))[0], np.full(len(p), 1 / len(p))
+        others = strategies.distributions(classes=len(p))
+        return _named(p=p, q=others) | _named(p=st.sampled_from([p, p, uniform]), q=pure)
+
+    pairs = strategies.distributions(classes=classes).flatmap(pairs_like)
     simpler = shrink.rounder_proportions if classes else shrink.fewer_proportions
     if getattr(impurity, "task", None) == "regression":
         pairs = _named(p=strategies.moments(), q=strategies.moments())

@@ -180,7 +180,7 @@ def offers_every_feature(view, criterion):
     return [ft.Candidate(x, max(ft.score(view, criterion, [x]).scores, default=0)) for x in tests]
 
 
-@breaks("splitter", "scores_truly")
+@breaks("splitter", "scores_truly", examples=200)
 def plain_midpoint(view, criterion):  # Between adjacent floats it can round up.
     names = view.schema.continuous
     found = ft.sweep(view, criterion, lambda j, low, high: ft.Threshold(names[j], (low + high) / 2))

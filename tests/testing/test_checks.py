@@ -51,7 +51,7 @@ def test_a_law_of_ones_own_is_checked_shrunk_and_pasted_like_the_rest():
         """It never cuts the root."""
         assert bool(pruner(tree).children) == bool(tree.children)
 
-    message = report(check_pruner, ft.prune.collapse, also=[keeps_the_root])
+    message = report(check_pruner, ft.prune.collapse, also=[keeps_the_root], examples=40)
     assert "breaks the law keeps_the_root: It never cuts the root." in message
     assert message.endswith("keeps_the_root(ft.prune.collapse, tree=tree)")
     assert message.count("ft.Split(") == 1

@@ -139,7 +139,8 @@ def test_a_view_shrinks_to_what_the_condition_needs():
 
 
 def test_a_tree_shrinks_to_what_the_condition_needs():
-    assert smallest(trees(WEATHER, max_splits=6), lambda tree: ft.depth(tree) > 1).size <= 6
+    tree = smallest(trees(WEATHER, max_splits=6), lambda tree: ft.depth(tree) > 1)
+    assert tree.size - len(ft.leaves(tree)) == 2
 
 
 @pytest.mark.parametrize(

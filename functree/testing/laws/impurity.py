@@ -102,18 +102,16 @@ def greatest_when_uniform(impurity: Impurity, p: Floats) -> None:
 
 def concave(impurity: Impurity, p: Floats, q: Floats) -> None:
     """A mixture is at least as impure as its parts are on average, so no gain is negative."""
-    # Entropies tend to bend the wrong way between a pure node and a well mixed one.
-    pure, noise = _pure(impurity, p)[0], _noise(impurity, p, q)
-    for points in (_between(p, q), _between(pure, p), _between(pure, _widest(impurity, p))):
-        values = _at(impurity, points)
-        for step in (32, 16, 8, 4, 2, 1):
-            means = (values[: -2 * step] + values[2 * step :]) / 2
-            for at in np.flatnonzero(values[step:-step] < means - noise)[:1]:
-                ends = [[float(f"{x:.12g}") for x in points[end]] for end in (at, at + 2 * step)]
-                raise AssertionError(
-                    f"It averages {means[at]:.6g} over {ends[0]} and {ends[1]}, but gives "
-                    f"{means[at] - values[at + step]:.3g} less for their even mixture."
-                )
+    points = _between(p, q)
+    values, noise = _at(impurity, points), _noise(impurity, p, q)
+    for step in (32, 16, 8, 4, 2, 1):
+        means = (values[: -2 * step] + values[2 * step :]) / 2
+        for at in np.flatnonzero(values[step:-step] < means - noise)[:1]:
+            ends = [[float(f"{x:.12g}") for x in points[end]] for end in (at, at + 2 * step)]
+            raise AssertionError(
+                f"It averages {means[at]:.6g} over {ends[0]} and {ends[1]}, but gives "
+                f"{means[at] - values[at + step]:.3g} less for their even mixture."
+            )
 
 
 def declares_truly(impurity: Impurity, p: Floats, q: Floats) -> None:
