@@ -13,9 +13,11 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
 import functree as ft
+from functree.common import Floats
 from functree.criteria.base import Criterion, check_criterion_kind
 from functree.criteria.gain import check_impurity_kind
 from functree.criteria.impurity import Impurity
@@ -24,9 +26,9 @@ from functree.errors import ArgumentError, check_callable, check_choice
 from functree.prune.replace import Pruner
 from functree.search.candidates import Splitter
 from functree.testing import domains, laws, shrink, strategies
-from functree.testing.examples import Example
+from functree.testing.examples import Example, thaw, title
 from functree.testing.laws.splitter import Enumeration
-from functree.testing.run import Law, Subject, choose_laws, verify
+from functree.testing.run import Law, Subject, choose_laws, quietly, verify
 from functree.tree.edit import Learner
 
 Views = st.SearchStrategy[ft.View]
@@ -51,8 +53,14 @@ def check_impurity(
     __tracebackhide__ = True
     check_impurity_kind("impurity", impurity)
     chosen = choose_laws(laws.impurity.LAWS, waive, also)
-    firsts = strategies.distributions(classes=classes)
-    pairs = firsts.flatmap(lambda p: _named(p=p, q=strategies.distributions(classes=len(p))))
+
+    def pairs_like(p: Floats) -> st.SearchStrategy[Example]:
+        # Entropies tend to bend the wrong way between a pure node and a well mixed one.
+        pure, uniform = np.eye(len(p))[0], np.full(len(p), 1 / len(p))
+        others = strategies.distributions(classes=len(p))
+        return _named(p=p, q=others) | _named(p=st.sampled_from([p, p, uniform]), q=pure)
+
+    pairs = strategies.distributions(classes=classes).flatmap(pairs_like)
     simpler = shrink.rounder_proportions if classes else shrink.fewer_proportions
     if getattr(impurity, "task", None) == "regression":
         pairs = _named(p=strategies.moments(), q=strategies.moments())
@@ -138,7 +146,14 @@ def check_splitter(
     cases = _views(data, task).flatmap(
         lambda v: _named(view=v, criterion=st.sampled_from(criteria(v)), enumeration=enumeration)
     )
-    verify(Subject("splitter", splitter), chosen, cases, _simpler(data), examples, seed)
+    tried = verify(Subject("splitter", splitter), chosen, cases, _simpler(data), examples, seed)
+    with quietly():
+        nodes = (x for x in map(thaw, tried) if not x["view"].is_pure)
+        if not any(ft.propose(splitter, x["view"], x["criterion"]) for x in nodes):
+            raise AssertionError(
+                f"The splitter {title(splitter)} gave no candidate in {len(tried)} examples, so no "
+                "law was put to the test. If it needs certain rows, pass them as data=."
+            )
 
 
 def check_predicate(
@@ -196,8 +211,8 @@ def check_pruner(
         return subject.make({"train": view, "held": view})(ft.cart(view))
 
     def with_tree(train: ft.View) -> st.SearchStrategy[Example]:
-        grown = st.sampled_from([ft.cart]).map(lambda learner: learner(train))
-        trees = st.one_of(strategies.trees(train), strategies.trees(train, max_splits=40), grown)
+        grown = st.just(train).map(ft.cart)
+        trees = strategies.trees(train) | strategies.trees(train, max_splits=40) | grown
         return _named(train=train, held=strategies.resamples(train), tree=trees)
 
     cases = _views(data, partial(domains.task_of, prune), max_rows=60).flatmap(with_tree)
@@ -222,7 +237,7 @@ def check_learner(
     __tracebackhide__ = True
     check_callable("learner", learner)
     chosen = choose_laws(laws.learner.LAWS, waive, also)
-    cases = _named(view=_views(data, partial(domains.task_of, learner)))
+    cases = _named(view=_views(data, partial(domains.task_of, learner), max_rows=32))
     verify(Subject("learner", learner), chosen, cases, _simpler(data), examples, seed)
 
 

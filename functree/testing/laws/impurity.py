@@ -35,9 +35,7 @@ def finite(impurity: Impurity, p: Floats) -> None:
     for batch in (p[None], _pure(impurity, p), np.array([[p, p, p]] * 2)):
         values = _at(impurity, batch)
         if values.shape != batch.shape[:-1]:
-            raise AssertionError(
-                f"From shape {batch.shape} it gives {values.shape}; reduce with axis=-1."
-            )
+            raise AssertionError(f"It makes shape {batch.shape} into {values.shape}; use axis=-1.")
         odd = ~np.isfinite(values)
         if odd.any():
             raise AssertionError(f"It gives {values[odd][0]} for {batch[odd][0].tolist()}.")
@@ -111,8 +109,8 @@ def concave(impurity: Impurity, p: Floats, q: Floats) -> None:
         for at in np.flatnonzero(values[step:-step] < means - noise)[:1]:
             ends = [[float(f"{x:.12g}") for x in points[end]] for end in (at, at + 2 * step)]
             raise AssertionError(
-                f"It averages {means[at]:.12g} over {ends[0]} and {ends[1]}, "
-                f"but gives only {values[at + step]:.12g} for their even mixture."
+                f"It averages {means[at]:.6g} over {ends[0]} and {ends[1]}, but gives "
+                f"{means[at] - values[at + step]:.3g} less for their even mixture."
             )
 
 
