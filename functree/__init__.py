@@ -1,6 +1,6 @@
 """Decision trees as immutable values and pure functions."""
 
-from functree import datasets, estimate, prune, stop, weka
+from functree import datasets, directions, estimate, prune, stop, weka
 from functree.criteria.absolute import Median, absolute_error
 from functree.criteria.base import Scorer, on_views, vetoed
 from functree.criteria.costs import Costs, cost_sensitive
@@ -46,7 +46,6 @@ from functree.recipes.classic import c45, cart, id3
 from functree.recipes.j48 import j48
 from functree.recipes.oblique import oblique
 from functree.report import Report
-from functree.search import directions
 from functree.search.candidates import Candidate, Candidates, propose, score
 from functree.search.climb import climb
 from functree.search.combine import binary, concat, on_features

@@ -21,8 +21,7 @@ def progress_bar(stop: Stop | None = None, **options: Any) -> Iterator[Rule]:
     The tree is the same as without it. `options` go to tqdm. The number of splits is not known in
     advance, so the bar shows a count and a rate unless you pass `total`.
 
-    >>> from functree.progress import progress_bar
-    >>> with progress_bar(ft.stop.max_depth(2), desc="weather") as stop:
+    >>> with ft.progress_bar(ft.stop.max_depth(2), desc="weather") as stop:
     ...     tree = ft.cart(ft.datasets.weather(), stop=stop)
     >>> ft.depth(tree)
     2

@@ -36,6 +36,7 @@ def impurity(
     >>> float(kearns_mansour([1, 4]))
     0.8
     """
+    check_choice("concave", concave, [True, False])
     check_choice("task", task, ["classification", "regression"])
 
     def declare(formula: Impurity) -> Impurity:

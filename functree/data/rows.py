@@ -46,15 +46,26 @@ def read_labelled(name: str, view: View, schema: Schema) -> View:
         raise DataError(f"The tree is for {schema.task}, but {name} is for {view.schema.task}.")
     read_rows(view, schema)
     ours, theirs = schema.classes, view.schema.classes
-    if ours and not set(map(family, ours)) & set(map(family, theirs)):
-        raise DataError(f"The tree's classes are {some(ours)}, but {name} has {some(theirs)}.")
     if ours != theirs:
+        _check_classes(name, ours, theirs)
         merged = evolve(view.schema, classes=dict.fromkeys((*ours, *theirs)))
         assert view.store.outcomes is not None
         codes = np.array([*(merged.class_codes[label] for label in theirs), -1])
         store = evolve(view.store, outcomes=codes.take(view.store.outcomes))
         view = evolve(view, store=store, schema=merged)
     return view.as_root(schema.target)
+
+
+def _check_classes(name: str, ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> None:
+    """A class that the tree never saw is fine, unless it looks like one of its own, misspelt."""
+    new = [label for label in theirs if label not in ours]
+    spellings = {fold(label) for label in ours if isinstance(label, str)}
+    message = f"The tree's classes are {some(ours)}, but {name} has {some(new)}."
+    other_type = not set(map(family, ours)) & set(map(family, theirs))
+    if other_type or (len(ours) > 1 and len(new) == len(theirs) > 1):
+        raise DataError(message)
+    if any(isinstance(label, str) and fold(label) in spellings for label in new):
+        warn(f"{message} Classes that differ only by case or spaces are kept apart.")
 
 
 def input_names(names: tuple[Name, ...]) -> tuple[Name, ...]:

@@ -40,9 +40,9 @@ class Mean:
     def fit(self, view: "View") -> Any:
         """The prediction of a leaf that holds these rows."""
         y = view.y
-        first = y.item(0)
         # Measured from one of the values, the mean of equal values is exactly that value.
-        return first + weighted_sum(view.weights, y - first) / view.weight
+        heaviest = y.item(view.weights.argmax())
+        return heaviest + weighted_sum(view.weights, y - heaviest) / view.weight
 
     def losses(self, prediction: Any, view: "View") -> Floats:
         """The loss of each row under a leaf's prediction, before weighting."""
@@ -91,6 +91,8 @@ class Majority:
     """
 
     task: ClassVar[str] = "classification"
+    redecides: ClassVar[bool] = False
+    """Whether `predict` asks `decide` about a leaf's proportions, instead of taking its label."""
 
     def decide(self, proportions: Floats) -> Ints:
         """Choose a class for proportions `(..., classes)`; ties go to the first."""

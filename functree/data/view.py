@@ -192,6 +192,8 @@ class View:
 
     def select(self, names: Iterable[Name]) -> "View":
         """Make these the features, in this order: any of the columns, extras and formulas."""
+        if isinstance(names, str):
+            raise ArgumentError(f"select takes a list of names: [{names!r}].")
         schema = evolve(self.schema, features=[self.feature(name) for name in names])
         if len(schema.positions) < len(schema.names):
             raise ArgumentError(f"select names a column twice: {some(schema.names)}.")

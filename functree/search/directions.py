@@ -1,4 +1,4 @@
-"""Directions for oblique tests. This module is `ft.directions`.
+"""Directions for oblique tests.
 
 Each is a function `(z, view) -> (directions, features)`, where z is `(rows, features)` in standard
 units. For regression, those that need classes take the rows above and below the mean as two.
@@ -15,8 +15,6 @@ from functree.common import TOLERANCE, Floats
 from functree.data.view import View
 from functree.errors import number
 from functree.search.space import evidence
-
-__all__ = ["discriminant", "householder", "least_squares", "logistic", "principal", "random"]
 
 Directions = Callable[[Floats, View], ArrayLike]
 

@@ -14,11 +14,13 @@ from functree.data.order import blocks
 from functree.data.schema import Feature
 from functree.data.targets import Majority, Mean
 from functree.data.view import View
-from functree.errors import number
+from functree.errors import LimitError, number
 from functree.search.candidates import Candidates, score_branchings
 from functree.search.groupings import Divisions, Groupings, Prefixes
 from functree.search.present import Present, present_levels
 from functree.tree.predicates import Levels
+
+_MOST_SUMS = 1 << 26  # Enough for 16 levels and 1,000 classes.
 
 
 def multiway(view: View, criterion: Criterion) -> Candidates:
@@ -99,6 +101,11 @@ class subsets:
             again = [at for at, tried in enumerate(found.tried) if tried < count - 1]
         else:
             again = list(range(len(present.features)))
+        if again and statistics << count > _MOST_SUMS:
+            raise LimitError(
+                f"Trying every division of the {count} levels of {present.features[0].name!r} "
+                f"among {statistics} classes needs too much memory. Lower subsets' max_levels."
+            )
         for block in blocks(len(again), statistics << count) if again else ():
             yield _best(Divisions(present.take(again[block])), criterion)
 

@@ -107,5 +107,7 @@ def _largest_terms(direction: Floats) -> Floats:
     counts = [2]
     while counts[-1] < terms:
         counts.append(counts[-1] + (1 if counts[-1] < 16 else counts[-1] // 4))
-    ranks = (-abs(direction)).argsort(kind="stable").argsort()
+    # Rounded, so that the order of the rows cannot reorder terms of one size.
+    sizes = (abs(direction) / abs(direction).max()).round(6)
+    ranks = (-sizes).argsort(kind="stable").argsort()
     return np.where(ranks < np.array(counts[:-1])[:, None], direction, 0)

@@ -6,6 +6,7 @@ from attrs import frozen
 from functree.common import Array, Floats, Ints, Name, lazy
 from functree.data.cells import label_array
 from functree.data.schema import Schema
+from functree.data.targets import Majority
 from functree.errors import ArgumentError, some
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
 from functree.tree.predicates import MissingTo, Threshold
@@ -106,6 +107,8 @@ class Flat:
         said = [leaf.prediction for leaf in self.speakers]
         if not self.schema.classes:
             return None if any(map(callable, said)) else np.array(said, float)
+        if isinstance(target := self.schema.target, Majority) and target.redecides:
+            return self.labels.take(target.decide(self.proportions))
         if stray := set(said) - self.schema.class_codes.keys():
             classes = some(self.schema.classes)
             raise ArgumentError(f"A leaf predicts {some(stray)}, but the classes are {classes}.")

@@ -42,6 +42,8 @@ class FirstBestClass(Majority):
     'a'
     """
 
+    redecides = True  # Weka labels a leaf by weight, but predicts by probability.
+
     def decide(self, proportions: Floats) -> Ints:
         rows = proportions.reshape(-1, proportions.shape[-1]).tolist()
         return np.array([first_best(row) or 0 for row in rows], np.intp).reshape(

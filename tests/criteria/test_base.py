@@ -71,7 +71,7 @@ def test_a_bad_criterion_is_named(criterion, message):
 
 
 def test_a_plain_impurity_given_as_a_criterion_gets_a_hint():
-    with pytest.raises(TypeError, match="wrap it in ft.gain"):
+    with pytest.raises(TypeError, match=r"wrap it in ft\.gain"):
         ft.cart(noisy(), criterion=lambda p: 1 - (p**2).sum(axis=-1))
     with pytest.raises(TypeError) as caught:
         ft.cart(noisy(), criterion=lambda table: 1 + "1")

@@ -1,0 +1,85 @@
+"""The rule of imports, and what is public."""
+
+import ast
+import importlib
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+# A module imports only from its own layer and those before it.
+LAYERS = [
+    *(
+        "common",
+        "errors",
+        "report",
+        "data",
+        "tree",
+        "criteria",
+        "search",
+        "directions",
+        "growth",
+        "stop",
+    ),
+    *("prune", "estimate", "weka", "recipes", "show", "evaluation", "progress", "storage"),
+    *("datasets", "sklearn", "testing"),
+]
+DISPLAY = {("tree/nodes.py", "show")}  # A node prints itself.
+MODULES = [
+    "functree",
+    *(f"functree.{name}" for name in ("stop", "estimate", "prune", "directions", "weka")),
+    *(f"functree.{name}" for name in ("datasets", "sklearn", "testing", "testing.strategies")),
+]
+
+
+def imported_layers(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("functree"):
+            yield from node.module.split(".")[1:2] or [alias.name for alias in node.names]
+
+
+def test_imports_point_one_way():
+    package, faults = ROOT / "functree", set()
+    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
+        name = path.relative_to(package)
+        own = LAYERS.index(name.parts[0].removesuffix(".py"))
+        faults |= {(name.as_posix(), x) for x in imported_layers(path) if LAYERS.index(x) > own}
+    assert faults == DISPLAY
+
+
+def test_importing_loads_no_optional_dependency():
+    code = "import sys, functree; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    optional = {
+        "sklearn",
+        "matplotlib",
+        "hypothesis",
+        "tqdm",
+        "pandas",
+        "polars",
+        "pyarrow",
+        "scipy",
+    }
+    assert "functree.recipes" in loaded
+    assert not optional & set(loaded)
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_every_public_name_is_in_the_reference_and_has_a_docstring(name):
+    module = importlib.import_module(name)
+    listed = set(re.findall(r"`([\w.]+)", (ROOT / "docs/reference.md").read_text("utf-8")))
+    assert not set(module.__all__) - {each.rpartition(".")[2] for each in listed}
+    assert all(getattr(module, each).__doc__ for each in module.__all__)
+
+
+def test_the_examples_use_public_names_only():
+    import functree
+
+    for path in (ROOT / "examples").rglob("*.py"):
+        code = path.read_text("utf-8")
+        assert set(re.findall(r"\bft\.(\w+)", code)) <= set(functree.__all__), path
+        assert set(re.findall(r"^from (functree\S*)", code, re.M)) <= set(MODULES), path
+        assert not re.search(r"\._[a-z]", code), path
