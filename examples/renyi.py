@@ -1,16 +1,18 @@
 """Is Renyi entropy a sound impurity? The checker finds that at order 5 it is not."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 import functree as ft
 from functree.testing import check_criterion, check_impurity
 
 
-def renyi(p):
+def renyi(p: np.ndarray) -> np.ndarray:
     return np.log2((p**5).sum(axis=-1)) / (1 - 5)
 
 
-def complaint(check, part, **options):
+def complaint(check: Callable[..., None], part: object, **options: object) -> str:
     try:
         check(part, examples=50, **options)
     except AssertionError as error:
@@ -28,7 +30,7 @@ check_impurity(renyi, waive=["concave"], examples=50)
 
 
 # What that costs: a split can seem to lose information. This is a law of our own.
-def never_negative(criterion, view):
+def never_negative(criterion: ft.Scorer, view: ft.View) -> None:
     """No split scores below zero."""
     for found in ft.binary(view, criterion):
         assert found.score > -1e-9, f"{found.table.sums[0].tolist()} scores {found.score:.4f}."

@@ -8,11 +8,11 @@ from functools import partial
 from itertools import product
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 from toolz import groupby
 
 import functree as ft
-from functree.common import Floats, Ints
+from functree.common import Floats, Ints, Name
 from functree.criteria.base import Criterion
 from functree.criteria.table import Branchings
 from functree.data.view import Predicate
@@ -188,6 +188,10 @@ class _Moved:
     places: Ints
     branches: int
 
+    @property
+    def feature(self) -> Name:
+        return getattr(self.test, "feature", None)
+
     def __call__(self, view: ft.View) -> Ints:
         return np.append(self.places, -1)[view.branches(self.test, len(self.places))]
 
@@ -196,6 +200,6 @@ def _require_same_when_moved(
     criterion: Criterion, table: Branchings, places: Ints, count: int
 ) -> None:
     tests = [_Moved(table.predicate(at), places, count) for at in range(len(table))]
-    moved = evolve(Branchings.of(table.view, tests), names=table.names)
+    moved = Branchings.of(table.view, tests)
     where = f"with these as branches {places.tolist()} of {count}"
     _require_scores(criterion, table, _scores(criterion, moved), where)
