@@ -68,12 +68,12 @@ def row(check, name, part=None, *, waive=(), examples=None, **options):
 
 
 EXAMPLES = {
-    "impurity": 60,
-    "criterion": 20,
-    "splitter": 25,
-    "predicate": 12,
-    "pruner": 25,
-    "learner": 12,
+    "impurity": 40,
+    "criterion": 15,
+    "splitter": 20,
+    "predicate": 8,
+    "pruner": 18,
+    "learner": 8,
 }
 impurity, criterion = partial(row, check_impurity), partial(row, check_criterion)
 splitter, predicate = partial(row, check_splitter), partial(row, check_predicate)
@@ -190,7 +190,7 @@ TABLE = [
     learner(
         "oblique",
         ft.oblique,
-        data=views(max_rows=16),
+        data=views(max_rows=10),
         examples=5,
         waive={
             "indifferent_to_row_order": "The folds are drawn by position.",

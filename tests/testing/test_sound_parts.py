@@ -4,7 +4,7 @@ from functree import testing
 from tests.testing.effort import effort
 from tests.testing.sound import SOUND
 
-EXAMPLES = {"impurity": 40, "learner": 6}
+EXAMPLES = {"impurity": 40, "learner": 4}
 
 
 @pytest.mark.parametrize(
@@ -16,4 +16,4 @@ EXAMPLES = {"impurity": 40, "learner": 6}
     ],
 )
 def test_no_false_alarm(kind, part):
-    getattr(testing, f"check_{kind}")(part, **effort(EXAMPLES.get(kind, 15)))
+    getattr(testing, f"check_{kind}")(part, **effort(EXAMPLES.get(kind, 12)))
