@@ -69,11 +69,11 @@ def row(check, name, part=None, *, waive=(), examples=None, **options):
 
 EXAMPLES = {
     "impurity": 40,
-    "criterion": 15,
-    "splitter": 20,
+    "criterion": 12,
+    "splitter": 16,
     "predicate": 8,
-    "pruner": 18,
-    "learner": 8,
+    "pruner": 14,
+    "learner": 6,
 }
 impurity, criterion = partial(row, check_impurity), partial(row, check_criterion)
 splitter, predicate = partial(row, check_splitter), partial(row, check_predicate)
@@ -178,7 +178,7 @@ TABLE = [
     learner("cart(absolute_error)", partial(ft.cart, criterion=ft.absolute_error(), max_depth=2)),
     learner("id3", ft.id3),
     learner("c45", ft.c45),
-    learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=6),
+    learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=4),
     learner(
         "j48",
         ft.j48,

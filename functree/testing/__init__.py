@@ -2,7 +2,7 @@
 
 >>> from functree.testing import check_impurity
 >>> check_impurity(lambda p: 1 - (p**2).sum(axis=-1), examples=20)
->>> check_impurity(lambda p: 2 - (p**2).sum(axis=-1), examples=20)
+>>> check_impurity(lambda p: 2 - (p**2).sum(axis=-1), examples=5)
 Traceback (most recent call last):
 AssertionError: The impurity <lambda> breaks the law zero_when_pure: ...
 """

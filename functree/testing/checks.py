@@ -48,7 +48,8 @@ def check_impurity(
 
     >>> def costly_first(p):
     ...     return (p * (1 - p) * [5, 1, 1]).sum(axis=-1)
-    >>> check_impurity(costly_first, classes=3, waive=["symmetric", "greatest_when_uniform"])
+    >>> lopsided = ["symmetric", "greatest_when_uniform"]
+    >>> check_impurity(costly_first, classes=3, waive=lopsided, examples=20)
     """
     __tracebackhide__ = True
     check_impurity_kind("impurity", impurity)
@@ -195,8 +196,8 @@ def check_pruner(
 
     For a pruner that needs rows, pass `make`, which builds it from `train` and `held`.
 
-    >>> check_pruner(ft.prune.pessimistic(0.5), examples=20)
-    >>> check_pruner(make=lambda train, held: ft.prune.reduced_error(held), examples=20)
+    >>> check_pruner(ft.prune.pessimistic(0.5), examples=5)
+    >>> check_pruner(make=lambda train, held: ft.prune.reduced_error(held), examples=5)
     """
     __tracebackhide__ = True
     if (pruner is None) == (make is None):

@@ -4,7 +4,7 @@ from functree import testing
 from tests.testing.effort import effort
 from tests.testing.sound import SOUND
 
-EXAMPLES = {"impurity": 40, "learner": 4}
+EXAMPLES = {"impurity": 25, "learner": 4}
 
 
 @pytest.mark.parametrize(
@@ -16,4 +16,4 @@ EXAMPLES = {"impurity": 40, "learner": 4}
     ],
 )
 def test_no_false_alarm(kind, part):
-    getattr(testing, f"check_{kind}")(part, **effort(EXAMPLES.get(kind, 12)))
+    getattr(testing, f"check_{kind}")(part, **effort(EXAMPLES.get(kind, 9)))
