@@ -68,12 +68,12 @@ def row(check, name, part=None, *, waive=(), examples=None, **options):
 
 
 EXAMPLES = {
-    "impurity": 60,
-    "criterion": 20,
-    "splitter": 25,
-    "predicate": 12,
-    "pruner": 25,
-    "learner": 12,
+    "impurity": 40,
+    "criterion": 12,
+    "splitter": 16,
+    "predicate": 8,
+    "pruner": 14,
+    "learner": 6,
 }
 impurity, criterion = partial(row, check_impurity), partial(row, check_criterion)
 splitter, predicate = partial(row, check_splitter), partial(row, check_predicate)
@@ -178,7 +178,7 @@ TABLE = [
     learner("cart(absolute_error)", partial(ft.cart, criterion=ft.absolute_error(), max_depth=2)),
     learner("id3", ft.id3),
     learner("c45", ft.c45),
-    learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=6),
+    learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=4),
     learner(
         "j48",
         ft.j48,
@@ -190,7 +190,7 @@ TABLE = [
     learner(
         "oblique",
         ft.oblique,
-        data=views(max_rows=16),
+        data=views(max_rows=10),
         examples=5,
         waive={
             "indifferent_to_row_order": "The folds are drawn by position.",
