@@ -153,11 +153,13 @@ class Branchings(Table):
         return read_only(self.branches < 0) if self.branches.min() < 0 else None
 
     def add_up(self, values: Floats) -> Floats:
-        size = len(self.branches)
-        bins = ((self.branches + 1) * size + np.arange(size)[:, None]).ravel()
-        cells = (self.count + 1) * size
-        sums = [add_by_bin(bins, np.tile(row, size), cells)[size:] for row in values]
-        return np.array(sums).reshape(len(values), self.count, size).transpose(1, 0, 2)
+        size, k = len(self.branches), len(values)
+        # One bin for each branch (the unknown first), value and candidate.
+        within = np.arange(k * size).reshape(k, size, 1)
+        bins = (self.branches + 1) * (k * size) + within
+        repeated = values[:, None].repeat(size, axis=1)
+        sums = add_by_bin(bins.ravel(), repeated.ravel(), (self.count + 1) * k * size)
+        return sums.reshape(-1, k, size)[1:]
 
     def predicate(self, candidate: int) -> Predicate:
         return self.make(candidate)

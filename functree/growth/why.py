@@ -10,7 +10,7 @@ from functree.growth.rules import Stop
 from functree.report import Report
 from functree.search.candidates import Splitter, propose
 from functree.search.combine import binary
-from functree.search.select import Selector, best, gain_ratio
+from functree.search.select import Selector, best, gain_ratios
 from functree.tree.edit import subtree, view_at
 from functree.tree.nodes import Split, Tree
 from functree.tree.predicates import describe
@@ -61,7 +61,7 @@ def candidates(
         "feature": [str(getattr(each.predicate, "feature", "")) for each in listed],
         "test": [_text(each.predicate, rows) for each in listed],
         "score": [each.score for each in listed],
-        "ratio": [gain_ratio(each, found.scale) for each in listed],
+        "ratio": gain_ratios(listed, found.scale),
         "winner": marks,
     }
     return Report(columns, caption)

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
-from functree.common import TOLERANCE
-from functree.criteria.gain import split_information
+import numpy as np
+
+from functree.common import TOLERANCE, Floats, add_by_bin
+from functree.criteria.impurity import entropy
 from functree.search.candidates import Candidate, Candidates
 
 Selector = Callable[[Candidates], Candidate | None]
@@ -40,15 +42,24 @@ def best_ratio(candidates: Iterable[Candidate]) -> Candidate | None:
     scale = _scale(found)
     mean = math.fsum(each.score for each in found) / len(found)
     eligible = [each for each in found if each.score >= mean - TOLERANCE * scale]
-    ratios = [gain_ratio(each, scale) for each in eligible]
-    return eligible[_first_highest(ratios, scale)]
+    return eligible[_first_highest(gain_ratios(eligible, scale), scale)]
 
 
-def gain_ratio(candidate: Candidate, scale: float) -> float:
-    """A candidate's score over its split information, with rounding error counted as no gain."""
-    information = float(split_information(candidate.table)[0])
-    real = abs(candidate.score) > TOLERANCE * scale and information > 0
-    return candidate.score / information if real else 0.0
+def gain_ratios(found: Sequence[Candidate], scale: float) -> list[float]:
+    """Each score over its split information, with rounding error counted as no gain."""
+    bits = entropy(branch_weights(found)).tolist() if found else []
+    return [
+        each.score / information if abs(each.score) > TOLERANCE * scale and information else 0.0
+        for each, information in zip(found, bits, strict=True)
+    ]
+
+
+def branch_weights(found: Sequence[Candidate]) -> Floats:
+    """For each candidate, the missing weight and then that of each branch, padded with zeros."""
+    counts = [getattr(each.predicate, "branches", 2) for each in found]
+    places = (x.view.branches(x.predicate, n) + 1 for x, n in zip(found, counts, strict=True))
+    weights, width = found[0].view.weights, max(counts) + 1
+    return np.array([add_by_bin(each, weights, width) for each in places])
 
 
 def _scale(found: Sequence[Candidate]) -> float:

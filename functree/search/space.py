@@ -43,11 +43,14 @@ class Space:
         x = np.ldexp(np.where(finite, raw, 0), -exponents[:, None])
         shares = finite * view.weights
         shares /= shares.sum(axis=1, keepdims=True)
+        # Measured from the lowest value, so that a large offset costs the mean no digits.
+        lowest = np.ldexp(low[varies], -exponents)
+        x -= lowest[:, None]
         means = (shares * x).sum(axis=1)
         centred = (x - means[:, None]) * finite
         deviations = np.maximum(np.sqrt((shares * centred**2).sum(axis=1)), 1e-100)
         z = read_only((centred / deviations[:, None]).T)
-        scales = np.ldexp([means, deviations], exponents)
+        scales = np.ldexp([lowest + means, deviations], exponents)
         return cls(view, [names[at] for at in varies], raw, z, *scales)
 
     def coefficients(self, directions: Floats) -> Floats:

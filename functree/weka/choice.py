@@ -8,7 +8,7 @@ from functree.data.view import View, check_view
 from functree.errors import a_part, one_of
 from functree.growth.grow import choose
 from functree.search.candidates import Candidate, Candidates
-from functree.search.select import Selector
+from functree.search.select import Selector, branch_weights
 from functree.tree.predicates import Threshold
 from functree.weka.tolerance import EPSILON, TolerantThreshold, first_best, information
 
@@ -49,14 +49,14 @@ class first_best_ratio:
             return None
         enough = sum(gains) / len(gains) - 0.001
         eligible = [candidates[at] for at, gain in enumerate(candidates.scores) if gain >= enough]
-        winner = first_best(map(_ratio, eligible))
+        winner = first_best(_ratios(eligible)) if eligible else None
         return None if winner is None else eligible[winner]
 
 
-def _ratio(candidate: Candidate) -> float:
-    table = candidate.table
-    bits = float(information(np.append(table.weights, table.missing)))
-    return candidate.score / (bits / table.weight) if bits >= EPSILON else 0.0
+def _ratios(found: list[Candidate]) -> list[float]:
+    all_bits, weight = information(branch_weights(found)).tolist(), found[0].view.weight
+    pairs = zip(found, all_bits, strict=True)
+    return [each.score / (bits / weight) if bits >= EPSILON else 0.0 for each, bits in pairs]
 
 
 @frozen(slots=False)

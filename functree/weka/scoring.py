@@ -31,8 +31,11 @@ class information_gain(Scorer):
     def score(self, table: Table) -> Floats:
         if table.target.task != "classification":
             raise PartError(f"The criterion {self!r} is for classification, not regression.")
-        known = table.parent if table.complete else table.sums.sum(axis=1)
-        gains = (information(known) - information(table.sums).sum(axis=-1)) / table.weight
+        # Deep in a tree most classes are absent, and their logarithms would be most of the work.
+        present = table.parent.nonzero()[0]
+        sums = table.sums.T[present].T
+        known = table.parent[present] if table.complete else sums.sum(axis=1)
+        gains = (information(known) - information(sums).sum(axis=-1)) / table.weight
         return np.where(abs(gains * known.sum(axis=-1)) < EPSILON, 0, gains)
 
 
