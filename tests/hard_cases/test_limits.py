@@ -47,7 +47,7 @@ except ft.LimitError as error:
             "ft.dataset(np.zeros((10**6, 1)), np.arange(10**6), task='classification')",
             "max_classes",
         ),
-        ("ft.id3(gaps(500))", "max_splits"),
+        ("ft.id3(gaps(1000))", "max_splits"),
     ],
 )
 def test_under_a_cap_on_memory_and_time(call, printed):

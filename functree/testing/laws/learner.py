@@ -58,10 +58,13 @@ def deterministic(learner: Learner, view: ft.View) -> None:
 
 def indifferent_to_row_order(learner: Learner, view: ft.View) -> None:
     """Any order of the rows gives the same tree."""
-    sheet, rows = Sheet.of(view), range(len(view))
-    _require_same(
-        learner, sheet, sheet.take(rows[::-1]), sheet.take(Random(0).sample(rows, len(rows)))
-    )
+    sheet = Sheet.of(view)
+    # A sum of tenths depends on its order, and so does any tie that is left to rounding.
+    weights = [weight * tenths / 10 for tenths in (3, 7) for weight in sheet.weights]
+    for each in (sheet, sheet.take([*range(len(view))] * 2).weighted(weights)):
+        rows = range(len(each.y))
+        orders = (rows[::-1], Random(0).sample(rows, len(rows)))
+        _require_same(learner, each, *map(each.take, orders))
 
 
 def indifferent_to_zero_weights(learner: Learner, view: ft.View) -> None:
