@@ -44,10 +44,8 @@ def j48_verdicts(view, table, options, fit):
             if found
             else f"{UNEXPLAINED}: other probabilities"
         )
-    elif (ft.weka.FirstBestClass().decide(probabilities) != theirs).any():
-        found.add(f"{UNEXPLAINED}: another most probable class")
     elif (ft.predict(tree, table) != ft.classes(tree)[theirs]).any():
-        found.add("Weka predicts against a leaf's label")
+        found.add(f"{UNEXPLAINED}: another prediction")
     return found or {SAME}
 
 
