@@ -91,13 +91,16 @@ def check_number(
     bounds = [f" {'above' if above else 'at least'} {low}"] * (low > -math.inf)
     bounds += [f" {'below' if below else 'at most'} {high}"] * (high < math.inf or below)
     kind = "a whole number" if whole else "a number"
-    raise ArgumentError(f"{name} must be {kind}{' and'.join(bounds)}, not {value!r}.")
+    given = "a tree; make the part first, then apply it" if hasattr(value, "children") else ""
+    raise ArgumentError(
+        f"{name} must be {kind}{' and'.join(bounds)}, not {given or some([value])}."
+    )
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     """Require one of a few values."""
     if not isinstance(value, Hashable) or value not in choices:
-        raise ArgumentError(f"{name} must be one of {some(choices)}, not {value!r}.")
+        raise ArgumentError(f"{name} must be one of {some(choices)}, not {some([value])}.")
 
 
 def check_callable(name: str, value: object) -> None:

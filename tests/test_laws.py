@@ -109,7 +109,7 @@ TABLE = [
     criterion("hellinger", ft.hellinger()),
     criterion("chi_square", ft.chi_square()),
     criterion("split_information", ft.split_information),
-    criterion("gini_index", ft.gini_index),
+    criterion("minus gini_index", lambda table: -ft.gini_index(table)),
     criterion("absolute_error", ft.absolute_error()),
     criterion("cost_sensitive", ft.cost_sensitive(COSTS), data=THREE_CLASSES),
     criterion("vetoed cuts", LIMITED, data=views(task="classification", kinds=["continuous"])),

@@ -62,11 +62,16 @@ class Scorer:
 
 
 def check_criterion_kind(name: str, criterion: object) -> None:
-    """Require a callable that is not known to be an impurity."""
+    """Require a callable that is not known to be an impurity, or to score the wrong way round."""
     check_callable(name, criterion)
     if hasattr(criterion, "concave"):
         impurity = part_name(criterion)
         raise PartError(f"{name} is given the impurity {impurity}; pass ft.gain({impurity}).")
+    if getattr(criterion, "lower_is_better", False):
+        raise PartError(
+            f"{name} is given {part_name(criterion)}, for which lower is better, but the highest "
+            "score wins. Pass a gain, such as ft.gain(ft.gini)."
+        )
 
 
 def a_criterion(_: Any, setting: Any, value: Any) -> None:

@@ -67,7 +67,8 @@ class gain(Scorer):
         # A search asks for it twice, and at a small node it costs as much as all the branches'.
         owner, value = table.__dict__.get("_parent_impurity", (None, 0.0))
         if owner is not self:
-            value = self._of_sums(table.parent[None], table).item()
+            # Three axes, so that a function that reduces the wrong one cannot pass by luck.
+            value = self._of_sums(table.parent[None, None], table).item()
             table.__dict__["_parent_impurity"] = (self, value)
         return value  # type: ignore[no-any-return]
 
@@ -81,7 +82,7 @@ class gain(Scorer):
 
     def _of_sums(self, sums: Floats, table: Table) -> Floats:
         target = table.target
-        return measure(self.impurity, sums / target.weight(sums)[:, None], target.task)
+        return measure(self.impurity, sums / target.weight(sums)[..., None], target.task)
 
 
 def default_criterion(task: str) -> gain:
@@ -120,6 +121,9 @@ def gini_index(table: Any) -> Any:
     0.277124
     """
     return _GiniIndex()(table)
+
+
+gini_index.__dict__["lower_is_better"] = True
 
 
 @frozen(repr=False)

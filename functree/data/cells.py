@@ -45,12 +45,14 @@ def read_cells(name: Name, cells: Any) -> Cells:
         return _from_objects(name, cells)
     import narwhals.stable.v2 as nw  # On use: it would double the time of `import functree`.
 
+    if hasattr(getattr(cells, "dtype", None), "pyarrow_dtype"):  # Arrow inside pandas.
+        cells = getattr(cells, "array", cells).__arrow_array__()
     series = nw.from_native(cells, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
         return _from_series(name, series)
     if hasattr(cells, "to_pylist"):  # An Arrow array that is not chunked.
         return _from_series(name, nw.new_series("", cells, backend="pyarrow"))
-    if hasattr(cells, "categories"):  # A pandas Categorical outside a series.
+    if hasattr(cells, "isna"):  # A pandas array or index, outside a series.
         return _from_series(name, nw.new_series("", cells, backend="pandas"))
     if hasattr(cells, "__array__"):
         return _from_array(name, np.asarray(cells))
@@ -75,7 +77,7 @@ def _from_series(name: Name, series: Any) -> Cells:
     if dtype.is_float():
         return Measures(np.asarray(series.cast(nw.Float64).to_numpy(), float))
     missing = np.asarray(series.is_null().to_numpy(), bool)
-    if dtype.is_integer():
+    if dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128):
         return Measures(np.asarray(series.fill_null(0).to_numpy()), missing)
     if dtype in (nw.Datetime, nw.Duration) and (times := series.to_numpy()).dtype.kind in "mM":
         return Measures(times, missing)
@@ -133,11 +135,11 @@ def _plain(value: Any) -> Any:
 
 def family(value: object) -> str:
     """The broad type of a cell: those of one family can be compared with each other."""
-    if isinstance(value, dt.timedelta | np.timedelta64):
+    if isinstance(value, dt.timedelta | np.timedelta64 | dt.time):
         return "time spans"
     if isinstance(value, Real | Decimal):
         return "numbers"
-    if isinstance(value, dt.date | np.datetime64):
+    if isinstance(value, dt.date | np.datetime64) or hasattr(type(value), "start_time"):
         return "dates"
     return "text" if isinstance(value, str) else type(value).__name__
 

@@ -1,7 +1,7 @@
 """Turning cells into a continuous, ordinal or nominal column."""
 
 import datetime as dt
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from functree.data.cells import (
 )
 from functree.data.schema import Feature, Kind, Unit
 from functree.data.store import Column
-from functree.errors import DataError, some, warn
+from functree.errors import ArgumentError, DataError, some, warn
 
 UNITS: dict[str, Unit] = {"numbers": None, "dates": "datetime", "time spans": "timedelta"}
 EPOCH = dt.datetime(1970, 1, 1)
@@ -43,6 +43,14 @@ def infer_kind(cells: Cells) -> Kind:
 
 def continuous_column(name: Name, cells: Cells) -> Column:
     """Read cells as float64, with NaN for missing."""
+    try:
+        with np.errstate(over="raise"):
+            return _continuous_column(name, cells)
+    except (OverflowError, FloatingPointError):
+        raise DataError(f"Column {name!r} has numbers beyond float64; rescale it.") from None
+
+
+def _continuous_column(name: Name, cells: Cells) -> Column:
     if isinstance(cells, Labels):
         families = set(map(family, cells.levels)) or {"numbers"}
         if len(families) > 1 or not families <= UNITS.keys():
@@ -54,6 +62,8 @@ def continuous_column(name: Name, cells: Cells) -> Column:
         _warn_if_merged(name, len(cells.levels), levels[:-1])
         return Column(Feature(name, unit=UNITS[families.pop()]), levels.take(cells.codes))
     raw = cells.values
+    if raw.dtype.kind == "m" and np.datetime_data(raw.dtype)[0] in ("M", "Y"):
+        raise DataError(f"Column {name!r} counts months or years, which vary; make it integers.")
     unit = UNITS[{"M": "dates", "m": "time spans"}.get(raw.dtype.kind, "numbers")]
     # A view, so that locking the column leaves the caller's array writable.
     values = _seconds(raw) if unit else np.asarray(raw, float).view()
@@ -74,6 +84,9 @@ def _seconds(times: Array) -> Floats:
 def _as_number(value: Any) -> float:
     if family(value) == "numbers":
         return float(value)
+    if isinstance(value, dt.time):
+        value = dt.datetime.combine(EPOCH, value, None) - EPOCH
+    value = getattr(value, "start_time", value)  # A pandas Period.
     if isinstance(value, dt.datetime) and value.tzinfo:
         value = value.astimezone(dt.UTC).replace(tzinfo=None)
     scalar = np.datetime64(value) if family(value) == "dates" else np.timedelta64(value)
@@ -102,6 +115,8 @@ def discrete_column(
     present = [labels.levels[code] for code in counts.nonzero()[0].tolist()]
     if levels is None:
         levels = labels.levels if labels.declared else sort_levels(present)
+    elif isinstance(levels, set | frozenset | Mapping):
+        raise ArgumentError(f"Give the levels of {name!r} in order, as a list: {some([levels])}.")
     else:
         levels = [level.item() if isinstance(level, np.generic) else level for level in levels]
         declared = set(levels)

@@ -11,8 +11,13 @@ from functree.data.columns import continuous_column, discrete_column, infer_kind
 from functree.data.outcomes import infer_task, read_classes, read_numbers
 from functree.data.schema import Kind, Schema
 from functree.data.store import Column, Store, no_column
-from functree.data.suspicious import check_not_numbers, warn_if_not_categories, warn_of_odd_levels
-from functree.data.tables import table_columns
+from functree.data.suspicious import (
+    check_not_numbers,
+    warn_if_not_categories,
+    warn_of_odd_levels,
+    warn_of_total_row,
+)
+from functree.data.tables import table_columns, warn_if_misaligned
 from functree.data.targets import Majority, Mean
 from functree.data.view import View
 from functree.errors import ArgumentError, DataError, check_choice, check_number, some, warn
@@ -69,8 +74,13 @@ def dataset(
     name, outcomes = _name_or_values("target", target, others, size)
     row_weights = np.ones(size)
     if weights is not None:
+        if isinstance(weights, str) and weights == name and name in columns:
+            raise ArgumentError(f"Column {name!r} cannot be both the target and the weights.")
         given = continuous_column(*_name_or_values("weights", weights, others, size))
+        if given.feature.unit:
+            raise DataError("The weights must be numbers, not dates or time spans.")
         row_weights = check_weights(given.values, size)
+    warn_if_misaligned([*columns.items(), ("target", target), ("weights", weights)])
     unlabelled = is_missing(outcomes) & (row_weights > 0)
     used = ~unlabelled & (row_weights > 0)
     if not used.any():
@@ -78,7 +88,7 @@ def dataset(
 
     chosen = task or ("classification" if classes is not None else infer_task(name, outcomes))
     if chosen == "regression":
-        y, labels = read_numbers(name, outcomes, used), ()
+        y, labels = read_numbers(name, outcomes, used, row_weights.sum()), ()
     else:
         y, labels = read_classes(name, outcomes, used, classes, max_classes, task is not None)
 
@@ -167,4 +177,5 @@ def _column(
             check_not_numbers(name, found, f"nominal=[{name!r}]", codes_ok=False)
             warn_if_not_categories(name, found, int((column.values[used] >= 0).sum()))
         warn_of_odd_levels(name, found)
+        warn_of_total_row(name, found, column.values[used])
     return column

@@ -18,32 +18,32 @@ def infer_task(name: Name, cells: Cells) -> str:
     """Floats mean regression and anything else classification; where that is doubtful, ask."""
     if infer_kind(cells) != "continuous":
         return "classification"
-    column = continuous_column(name, cells)
-    if column.feature.unit:
-        raise DataError(f"The target {name!r} holds dates or time spans. {_ASK}")
-    missing = is_missing(cells)
-    known = column.values[~missing]
     if isinstance(cells, Labels):
         integers = all(isinstance(level, int) for level in cells.levels)
     else:
         integers = cells.values.dtype.kind in "iu"
-    if integers and (distinct := len(np.unique(known))) > 100:
-        raise DataError(f"The target {name!r} has {distinct} different integers. {_ASK}")
-    if not integers and missing.any() and (known == np.floor(known)).all():
+    if integers:
+        if (distinct := len(as_labels(cells).levels)) > 100:
+            raise DataError(f"The target {name!r} has {distinct} different integers. {_ASK}")
+        return "classification"
+    column, missing = continuous_column(name, cells), is_missing(cells)
+    if column.feature.unit:
+        raise DataError(f"The target {name!r} holds dates or time spans. {_ASK}")
+    if missing.any() and (column.values == np.floor(column.values))[~missing].all():
         raise DataError(
             f"The target {name!r} has gaps and only whole numbers, so it may be class labels "
             f"that the gaps turned into floats. {_ASK}"
         )
-    return "classification" if integers else "regression"
+    return "regression"
 
 
-def read_numbers(name: Name, cells: Cells, used: Bools) -> Array:
+def read_numbers(name: Name, cells: Cells, used: Bools, weight: float) -> Array:
     """Read a regression target."""
     values = continuous_column(name, cells).values
-    if (largest := abs(values[used]).max()) > 1e150:
+    if (largest := abs(values[used]).max()) > min(1e150, 1e153 / weight**0.5):
         raise DataError(
             f"The target {name!r} reaches {largest:g}, and squared errors would be infinite. "
-            "Remove infinite values, or rescale it."
+            "Remove infinite values, or rescale it or the weights."
         )
     return values.copy()
 

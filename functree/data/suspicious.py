@@ -7,7 +7,7 @@ from typing import Any
 
 from toolz import groupby
 
-from functree.common import Name
+from functree.common import Ints, Name
 from functree.data.cells import family
 from functree.errors import DataError, some, warn
 
@@ -15,6 +15,7 @@ from functree.errors import DataError, some, warn
 _MARKERS = {"", "?", "??", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n"}
 _DASHES = {"-", "--", "\u2013", "\u2014", "."}
 _GAPS = _MARKERS | _DASHES | {"*", "none", "nil", "missing", "unknown"}
+_SPREADSHEET_ERRORS = {"#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
 _SIGN, _MONEY = "[-+\u2212]?", "[$\u20ac\u00a3\u00a5]?"
 _DIGITS = r"(\d[\d.,'\u2019_ ]*|[.,]\d+)(e[-+]?\d+)?"
 _NUMBER = re.compile(rf"\(?{_SIGN}{_MONEY} ?{_SIGN}({_DIGITS}|inf) ?[%-]?{_MONEY}\)?")
@@ -24,6 +25,12 @@ _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}([ t].*)?")
 def fold(text: str) -> str:
     """Remove the differences that a reader would not notice."""
     return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
+def _spelling(text: str) -> str:
+    """As `fold`, and without invisible characters or a final full stop."""
+    visible = fold("".join(filter(str.isprintable, fold(text))))
+    return visible.removesuffix(".") or visible
 
 
 def check_not_numbers(name: Name, levels: Sequence[Any], declare: str, codes_ok: bool) -> None:
@@ -37,10 +44,11 @@ def check_not_numbers(name: Name, levels: Sequence[Any], declare: str, codes_ok:
         )
     numbers = [t for t, f in texts.items() if _NUMBER.fullmatch(f) and not _DATE.fullmatch(f)]
     others = sorted(texts.keys() - numbers)
-    words = [text for text in others if texts[text] not in _GAPS and text != name]
+    words = [t for t in others if texts[t] not in _GAPS | _SPREADSHEET_ERRORS and t != name]
     # A few words among many numbers are a total, a unit or a slip; among few, as in 2, 4, more,
     # they are levels.
-    if not numbers or (words and len(numbers) < max(10, 4 * len(words))):
+    many = 10 if all(texts[text].isdecimal() for text in numbers) else 6
+    if not numbers or (words and len(numbers) < max(many, 4 * len(words))):
         return
     if not others and all(text.isdecimal() for text in numbers):
         if not codes_ok:
@@ -72,10 +80,11 @@ def warn_of_odd_levels(name: Name, levels: Sequence[Any]) -> None:
             f"In column {name!r}, {some(markers)} is taken as a level. If it means missing, "
             f"read the file with {_null_option(markers[0])}, or replace it with None."
         )
-    if twins := [texts for texts in spellings.values() if len(texts) > 1]:
+    alike = groupby(_spelling, [level for level in levels if isinstance(level, str)])
+    if twins := [texts for texts in alike.values() if len(texts) > 1]:
         warn(
-            f"Column {name!r} has levels that differ only by case or spaces, and are kept apart: "
-            f"{some(twins, 3)}. Strip them and unify their case if they are the same."
+            f"Column {name!r} has levels that differ only by case or spaces, a full stop or unseen "
+            f"characters, and are kept apart: {some(twins, 3)}. Unify them if they are the same."
         )
     elif padded := [t for (t,) in spellings.values() if t.strip() not in (t, "")]:
         warn(f"Column {name!r} has levels with spaces around them, such as {some(padded, 3)}.")
@@ -95,6 +104,14 @@ def warn_if_not_categories(name: Name, levels: Sequence[Any], cells: int) -> Non
             f"Column {name!r} has {len(levels)} levels in {cells} rows, like an identifier, and a "
             f"tree can learn it by heart. Pass drop=[{name!r}], or nominal=[{name!r}] to keep it."
         )
+
+
+def warn_of_total_row(name: Name, levels: Sequence[Any], codes: Ints) -> None:
+    """Warn if the last row alone says "Total"."""
+    last = levels[codes[-1]] if codes[-1] >= 0 else None
+    totals = isinstance(last, str) and fold(last).rstrip(":") in ("total", "totals", "grand total")
+    if totals and (codes == codes[-1]).sum() == 1:
+        warn(f"Column {name!r} ends with {last!r}. If that is a row of totals, remove it.")
 
 
 def _null_option(marker: str) -> str:

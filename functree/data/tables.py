@@ -1,20 +1,26 @@
 """Taking a table apart into named columns, whichever library holds it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from functree.common import Name
-from functree.errors import DataError, some
+from functree.errors import DataError, some, warn
 
 
 def has_names(table: Any) -> bool:
     """Whether a table names its columns, unlike an array or a list of lists."""
     if isinstance(table, list | tuple):
-        return bool(table) and isinstance(table[0], Mapping)
+        return bool(table) and is_named_row(table[0])
     return isinstance(table, Mapping) or hasattr(table, "columns")
+
+
+def is_named_row(row: Any) -> bool:
+    """Whether a row names its cells, as a dict, a pandas series and a named tuple do."""
+    return hasattr(row, "keys") or hasattr(row, "_asdict")
 
 
 def table_columns(table: Any) -> tuple[dict[Name, Any], int]:
@@ -37,14 +43,28 @@ def table_columns(table: Any) -> tuple[dict[Name, Any], int]:
     return columns, next(iter(by_length), len(table))
 
 
+def warn_if_misaligned(columns: Iterable[tuple[Name, Any]]) -> None:
+    """Warn of pandas series that hold the same rows in different orders."""
+    indexed = [(name, x.index) for name, x in columns if hasattr(x, "iloc")]
+    for (first, ours), (second, theirs) in pairwise(indexed):
+        if not ours.equals(theirs) and set(ours) == set(theirs):
+            warn(
+                f"The indexes of {first!r} and {second!r} are in different orders, but rows are "
+                "paired by position. Reindex one by the other, or pass .to_numpy()."
+            )
+
+
 def _named_columns(table: Any) -> list[tuple[Name, Any]]:
     if hasattr(table, "toarray"):
         raise DataError("Sparse matrices are not supported; make it dense with .toarray().")
     if isinstance(table, Mapping):
         return list(table.items())
     if isinstance(table, list | tuple) and has_names(table):
-        names = dict.fromkeys(name for row in table for name in row)
-        return [(name, [row.get(name) for row in table]) for name in names]
+        if not all(map(is_named_row, table)):
+            raise DataError("Some of the rows name their cells, and some do not.")
+        rows = [row._asdict() if hasattr(row, "_asdict") else dict(row) for row in table]
+        names = dict.fromkeys(name for row in rows for name in row)
+        return [(name, [row.get(name) for row in rows]) for name in names]
     if isinstance(table, np.ndarray | list | tuple):
         return _array_columns(table)
     import narwhals.stable.v2 as nw
@@ -56,6 +76,8 @@ def _named_columns(table: Any) -> list[tuple[Name, Any]]:
     frame = nw.from_native(table, pass_through=True)
     if isinstance(frame, nw.DataFrame):
         return [(series.name, series) for series in frame.iter_columns()]
+    if is_named_row(table):
+        raise DataError("A series is no table. Put one row in a list, or one column in a dict.")
     if hasattr(table, "__array__"):
         return _array_columns(np.asarray(table))
     raise DataError(

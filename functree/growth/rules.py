@@ -19,6 +19,8 @@ from functree.search.candidates import Candidate
 
 Stop = Callable[[View, Candidate], bool]
 
+_HOOKS = ("before", "vetoes", "after", "__call__")
+
 
 class Rule:
     """A base for rules that can also act earlier. Override any of the three moments.
@@ -72,6 +74,9 @@ class any_of(Rule):
         kept = tuple(rule for rule in flat if rule is not None)
         for rule in kept:
             check_callable("A stop rule", rule)
+            idle = all(getattr(type(rule), x, None) is getattr(Rule, x) for x in _HOOKS)
+            if idle and type(rule) is not Rule:
+                raise PartError(f"The rule {type(rule).__name__} overrides none of {_HOOKS}.")
         self.__attrs_init__(kept)
 
     def __repr__(self) -> str:

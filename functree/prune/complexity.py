@@ -15,7 +15,7 @@ from functree.criteria.impurity import Impurity, variance
 from functree.data.targets import Mean
 from functree.data.view import View
 from functree.errors import PartError, check_number, number
-from functree.prune.estimates import held_out_losses
+from functree.prune.estimates import check_measurable, held_out_losses
 from functree.prune.replace import cut_where
 from functree.tree.nodes import Tree, nodes
 from functree.tree.walk import fold
@@ -129,6 +129,7 @@ def weakest_links(tree: Tree, *, impurity: Impurity | None = None) -> PruningSeq
     >>> [round(alpha * 17, 3) for alpha in sequence.alphas]
     [0.0, 0.333, 0.5, 1.0, 2.5]
     """
+    check_measurable(tree)
     listed = list(nodes(tree))
     risks = (_risks(listed, impurity) / (tree.weight or 1)).tolist()
     strengths = _strengths(tree, risks)

@@ -10,10 +10,10 @@ from attrs.validators import optional
 
 from functree.common import Floats
 from functree.data.rows import read_labelled
-from functree.data.targets import Majority
+from functree.data.targets import Majority, Mean
 from functree.data.view import View, check_view
 from functree.errors import ArgumentError, DataError, number
-from functree.tree.nodes import Leaf, Split, Tree, nodes
+from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
 from functree.tree.walk import route
 
 Estimate = Callable[[Tree], float]
@@ -157,6 +157,15 @@ def _wilson(errors: float, weight: float, tail: float) -> float:
     return (errors + z * z / 2 + spread) * (weight / (weight + z * z))
 
 
+def check_measurable(tree: Tree) -> None:
+    """Refuse a tree whose squared errors have underflowed, and so would all seem equal."""
+    check_tree(tree)
+    if tree.loss < 1e-300 and tree.schema.features and tree.schema.target == Mean():
+        means = [x.prediction for x in nodes(tree) if isinstance(x.prediction, float)] or [0]
+        if 0 < max(means) - min(means) < 1e-140:
+            raise DataError("Squared errors this small underflow float64; rescale the target.")
+
+
 def _check_counts_errors(estimate: Additive, root: Tree) -> None:
     target = root.schema.target
     if not isinstance(target, Majority) or type(target).cost is not Majority.cost:
@@ -191,12 +200,12 @@ class validation(Additive):
         return self.view.weight
 
 
-def held_out_losses(tree: Tree, view: View) -> Floats:
+def held_out_losses(tree: Tree, view: View, unit: float = 1.0) -> Floats:
     """`(2, nodes)`: the weighted sums of each node's losses as a leaf, and of their squares."""
     sums = np.zeros((2, tree.size))
     target = tree.schema.target
     for at, node, rows in route(tree, read_labelled("the validation view", view, tree.schema)):
-        losses = target.losses(node.prediction, rows)
+        losses = target.losses(node.prediction, rows) / unit
         weighted = rows.weights * losses
         sums[:, at] = weighted.sum(), np.einsum("i,i", weighted, losses)
     return sums

@@ -9,7 +9,7 @@ from attrs import field, frozen
 from functree.common import TOLERANCE
 from functree.data.view import View, check_view
 from functree.errors import DataError, PartError, number, one_of
-from functree.prune.estimates import Additive, c45_bound, resubstitution
+from functree.prune.estimates import Additive, c45_bound, check_measurable, resubstitution
 from functree.prune.replace import replacement
 from functree.tree.compare import equivalent
 from functree.tree.edit import Refitting, refit, refit_step, rows_for
@@ -46,6 +46,7 @@ class raising:
 
     def __call__(self, tree: Tree) -> Tree:
         tree = _true_to(self.view, tree)
+        check_measurable(tree)
         estimate = self.estimate or (c45_bound() if tree.schema.classes else resubstitution())
         # The node is kept beside its cost so that its id stays its own.
         settled: dict[int, tuple[Tree, float]] = {}

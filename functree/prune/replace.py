@@ -35,6 +35,7 @@ class replacement:
     slack: float = field(default=0.0, validator=number(), kw_only=True)
 
     def __call__(self, tree: Tree) -> Tree:
+        estimates.check_measurable(tree)
         if not isinstance(self.estimate, estimates.Additive):
             return self._by_trial(tree)
         costs = self.estimate.costs(tree)

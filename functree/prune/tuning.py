@@ -4,6 +4,8 @@ The folds are reproducible for one seed and one order of the rows. They depend o
 tell k copies of a row from one row of weight k.
 """
 
+import math
+
 import numpy as np
 
 from functree.common import TOLERANCE
@@ -14,6 +16,7 @@ from functree.errors import check_choice
 from functree.prune.complexity import weakest_links
 from functree.prune.estimates import held_out_losses
 from functree.report import Report
+from functree.search.space import evidence
 from functree.tree.edit import Learner, learn
 from functree.tree.nodes import Tree
 
@@ -41,19 +44,22 @@ def alpha_scores(
     roots = np.sqrt(sequence.alphas)
     typical = [*(roots[:-1] * roots[1:]).tolist(), np.inf]
     sums = np.zeros((2, len(sequence)))
+    # In a unit near the root's error, so that the squares of squared errors stay in range.
+    unit = math.ldexp(1, math.frexp(sequence.risks[-1])[1])
     for train, held in sampling.folds(view, folds, seed=seed):
         own = weakest_links(learn(learner, train), impurity=impurity)
         places = [own.place(alpha) for alpha in typical]
-        sums += [own.over_leaves(losses)[places] for losses in held_out_losses(own.tree, held)]
+        by_node = held_out_losses(own.tree, held, unit)
+        sums += [own.over_leaves(losses)[places] for losses in by_node]
     error, mean_square = sums.clip(min=0) / view.weight
-    standard_error = np.sqrt((mean_square - error**2).clip(min=0) / view.weight)
+    standard_error = np.sqrt((mean_square - error**2).clip(min=0) / evidence(view))
     return Report(
         {
             "alpha": sequence.alphas,
             "leaves": sequence.sizes,
             "risk": sequence.risks,
-            "error": error.tolist(),
-            "standard_error": standard_error.tolist(),
+            "error": (error * unit).tolist(),
+            "standard_error": (standard_error * unit).tolist(),
         }
     )
 

@@ -12,7 +12,15 @@ from functree.data.schema import Schema, Unit
 from functree.data.view import Predicate, View
 from functree.tree.nodes import Split
 from functree.tree.numbers import number_text
-from functree.tree.predicates import Intervals, IsMissing, Levels, MissingTo, Threshold, describe
+from functree.tree.predicates import (
+    Intervals,
+    IsMissing,
+    Levels,
+    MissingTo,
+    Threshold,
+    describe,
+    set_text,
+)
 from functree.weka.tolerance import TolerantThreshold
 
 
@@ -78,7 +86,7 @@ class OnColumn:
         if len(whole) == 1:
             tests.append(f"{name} = {whole[0]}")
         elif self.seen or not self.others:
-            tests.append(f"{name} in {{{', '.join(whole)}}}")
+            tests.append(f"{name} in {set_text(whole)}")
         return (" and ".join(tests) or f"{name} is known") + " or missing" * (self.missing == 1)
 
     def _range(self, name: str) -> str:

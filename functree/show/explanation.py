@@ -9,6 +9,7 @@ from attrs import field, frozen
 from functree.common import Name
 from functree.data.formulas import name_text
 from functree.data.rows import read_rows
+from functree.data.tables import is_named_row
 from functree.data.view import Predicate, View
 from functree.errors import DataError
 from functree.show.outline import speaker_of
@@ -98,11 +99,9 @@ def explain(tree: Tree, row: Any) -> Explanation:
 def _as_table(row: Any) -> Any:
     if isinstance(row, View) or hasattr(row, "columns"):
         return row
-    if hasattr(row, "_asdict"):  # A named tuple, as from pandas' `itertuples`.
-        row = row._asdict()
-    if hasattr(row, "items"):
-        row = dict(row.items())
-    elif not isinstance(row, list | tuple) and not (isinstance(row, np.ndarray) and row.ndim):
+    if is_named_row(row) and not isinstance(row, Mapping):
+        return [row]
+    if not isinstance(row, Mapping | list | tuple) and not getattr(row, "ndim", 0):
         raise DataError(
             "row must be a dict, a pandas series, a sequence of values or a table of one row, "
             f"not {type(row).__name__}."

@@ -45,7 +45,7 @@ def prediction_text(said: Any, root: Tree) -> str:
         return f"({', '.join(f'{value:.6g}' for value in said)})"
     if not isinstance(said, float):
         return part_name(said) if hasattr(said, "__name__") else str(said)
-    spread = math.sqrt(root.loss / root.weight) if root.weight else 0
+    spread = math.sqrt(abs(root.loss) / root.weight) if root.weight else 0
     offset = abs(said) / spread if 0 < spread < math.inf else 1
     return f"{said:.{min(17, 6 + int(math.log10(min(max(1, offset / 10), 1e17))))}g}"
 

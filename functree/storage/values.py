@@ -95,15 +95,20 @@ class Codec:
         )
 
     def _write_instance(self, name: str, value: Any) -> dict[str, Any]:
-        fields = _fields(value)
-        if isinstance(fields, dict):
-            written = {"type": name, "fields": {key: self.write(fields[key]) for key in fields}}
-        else:
-            written = {"type": name, "fields": self.write(fields)}
-        comparable = name not in BUILT_IN and _overrides(value, "__eq__")
-        if comparable and self.read(written) != value:
-            raise ArgumentError(f"{value!r} cannot be saved: its arguments do not make it again.")
+        written = {"type": name, "fields": self._write_fields(value)}
+        if name not in BUILT_IN:
+            again = self.read(written)
+            unequal = _overrides(value, "__eq__") and again != value
+            if unequal or self._write_fields(again) != written["fields"]:
+                raise ArgumentError(
+                    f"{value!r} cannot be saved: its arguments do not make it again."
+                )
         return written
+
+    def _write_fields(self, value: Any) -> Any:
+        if isinstance(fields := _fields(value), dict):
+            return {key: self.write(fields[key]) for key in fields}
+        return self.write(fields)
 
     def read(self, written: Any) -> Any:
         """Undo `write`. The only code that this runs is that of the classes that it knows."""

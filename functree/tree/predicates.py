@@ -21,7 +21,7 @@ from functree.data.cells import Measures, as_labels
 from functree.data.formulas import name_text
 from functree.data.schema import Schema
 from functree.data.view import Predicate, View
-from functree.errors import ArgumentError, DataError, check_number, part_name, some
+from functree.errors import ArgumentError, DataError, call, check_number, part_name, some
 from functree.tree.numbers import number_text
 
 
@@ -161,7 +161,13 @@ class Levels:
         group, name = self.groups[branch], name_text(self.feature)
         if len(group) == 1:
             return f"{name} = {group[0]}"
-        return f"{name} in {{{', '.join(map(str, group))}}}"
+        return f"{name} in {set_text(group)}"
+
+
+def set_text(items: Iterable[object]) -> str:
+    """List items in braces. One with a comma of its own is quoted, so that it reads as one."""
+    texts = (f'"{text}"' if ", " in text else text for text in map(str, items))
+    return f"{{{', '.join(texts)}}}"
 
 
 @frozen
@@ -286,7 +292,7 @@ def describe(predicate: Predicate, branch: int, schema: Schema) -> str:
     'age > 17.5'
     """
     if hasattr(predicate, "describe"):
-        return str(predicate.describe(branch, schema))
+        return str(call("predicate's", predicate.describe, branch, schema))
     return f"{part_name(predicate)} = {branch}"
 
 
