@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from functree.common import Bools, Name
-from functree.data.cells import Cells, check_weights, is_missing, read_cells
+from functree.data.cells import Cells, as_labels, check_weights, is_missing, read_cells, sort_levels
 from functree.data.columns import continuous_column, discrete_column, infer_kind
 from functree.data.outcomes import infer_task, read_classes, read_numbers
 from functree.data.schema import Kind, Schema
@@ -174,7 +174,9 @@ def _column(
         raise ArgumentError(f"Give the order of the levels: ordinal={{{name!r}: [{some(found)}]}}.")
     if not (declared or quiet):
         if not typed:
-            check_not_numbers(name, found, f"nominal=[{name!r}]", codes_ok=False)
+            # All its cells: the one that made the column text may be in a row that is left out.
+            written = sort_levels(as_labels(cells).levels)
+            check_not_numbers(name, written, f"nominal=[{name!r}]", codes_ok=False)
             warn_if_not_categories(name, found, int((column.values[used] >= 0).sum()))
         warn_of_odd_levels(name, found)
         warn_of_total_row(name, found, column.values[used])

@@ -175,3 +175,8 @@ def test_levels_with_commas_print_apart():
     tree = ft.cart(ft.dataset({"k": ["a, b", "c", "a", "b, c"]}, list("xxyy")))
     for text in (str(tree), str(ft.rules(tree))):
         assert 'k in {"a, b", c}' in text and 'k in {a, "b, c"}' in text
+
+
+def test_a_row_of_units_is_blamed_though_it_has_no_target():
+    with pytest.raises(ft.DataError, match="cells such as '-'"):
+        ft.dataset({"x": ["-", "1.5", "2.5"]}, [None, "a", "b"])
