@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import inspect
 import re
 import subprocess
 import sys
@@ -71,3 +72,22 @@ def test_the_examples_use_public_names_only():
         assert set(re.findall(r"\bft\.(\w+)", code)) <= set(functree.__all__), path
         assert set(re.findall(r"^from (functree\S*)", code, re.M)) <= set(MODULES), path
         assert not re.search(r"\._[a-z]", code), path
+
+
+def signatures():
+    """Each public callable with its arguments and their defaults, in words that do not vary."""
+    for module in map(importlib.import_module, MODULES):
+        for name in module.__all__:
+            value = getattr(module, name)
+            is_error = isinstance(value, type) and issubclass(value, Exception)
+            if (inspect.isclass(value) and not is_error) or inspect.isfunction(value):
+                arguments = inspect.signature(value).parameters.values()
+                shown = inspect.Signature([x.replace(annotation=x.empty) for x in arguments])
+                text = re.sub(r"<function (\S+) at \w+>", r"\1", str(shown))
+                yield f"{module.__name__}.{name}{text}"
+            else:
+                yield f"{module.__name__}.{name}"
+
+
+def test_public_names_keep_their_arguments_and_defaults():
+    assert list(signatures()) == (ROOT / "tests/signatures.txt").read_text("utf-8").splitlines()

@@ -53,6 +53,21 @@ def test_a_table_agrees_with_its_predicates(splitter, gaps):
             assert table.features[at] == getattr(predicate, "feature", None)
 
 
+@pytest.mark.parametrize("splitter", SPLITTERS)
+def test_a_table_can_key_a_cache_and_does_not_print_its_arrays(splitter):
+    tables = tables_seen(splitter, mixed(0.2))
+    assert len(set(tables)) == len(tables)
+    assert all(len(repr(table)) < 100 for table in tables)
+
+
+def test_a_predicate_has_two_branches_unless_it_says_otherwise():
+    def windy(view):
+        return view.codes("windy")
+
+    (table,) = tables_seen(lambda view, f: ft.score(view, f, [windy]), ft.datasets.weather())
+    assert table.weights.tolist() == [[8, 6]]
+
+
 def test_an_empty_branch_has_the_parents_proportions():
     assert ft.Counts([[3, 0], [0, 1], [0, 0]]).proportions.tolist() == [
         [[1, 0], [0, 1], [0.75, 0.25]]

@@ -24,7 +24,8 @@ PACKAGES = ["criteria", "search", "growth", "prune"]
 # The rest of the suite could only kill more, and would make each survivor four times as slow.
 TESTS = [
     *(f"{folder}/{package}" for package in PACKAGES for folder in ("functree", "tests")),
-    *(f"tests/{name}" for name in ["test_arguments.py", "weka", "test_textbooks.py", "recipes"]),
+    *(f"tests/{name}" for name in ["test_arguments.py", "test_layout.py", "weka"]),
+    *(f"tests/{name}" for name in ["hard_cases/test_slips.py", "test_textbooks.py", "recipes"]),
     "tests/test_promises.py",
 ]
 # Swaps such as `+` for `>>` are left out. They merely crash, and would flatter the figure.
