@@ -15,7 +15,9 @@ TABLE = {"x": [1.0, 2, 3, 4] * 5, "c": list("abab") * 5, "y": ["no", "no", "no",
 
 
 @recipes
-@pytest.mark.parametrize("gap", [None, np.nan, pd.NA, pd.NaT, np.datetime64("NaT"), Decimal("NaN")])
+@pytest.mark.parametrize(
+    "gap", [None, np.nan, pd.NA, pd.NaT, np.datetime64("NaT", "s"), Decimal("NaN")]
+)
 def test_a_column_of_gaps_gives_one_leaf(learner, gap):
     tree = learner(ft.dataset({"x": [gap] * 3}, [0, 1, 1]))
     assert tree.size == 1
