@@ -38,7 +38,7 @@ def test_logistic_is_ridge_logistic_regression(penalty):
     data = noisy(classes=3, weighted=True)
     z = z_of(data)
     for label, ours in zip(range(3), D.logistic(penalty)(z, data), strict=True):
-        peer = LogisticRegression(C=1 / penalty, tol=1e-9).fit(z, data.y == label, data.weights)
+        peer = LogisticRegression(tol=1e-9).fit(z, data.y == label, data.weights / penalty)
         assert ours == pytest.approx(peer.coef_[0], abs=0.01)
 
 
@@ -48,7 +48,7 @@ def test_the_default_penalty_is_the_one_that_mackays_rule_asks_for():
     (w,) = D.logistic()(z, data)
 
     def wanted(penalty):
-        peer = LogisticRegression(C=1 / penalty, tol=1e-9).fit(z, data.y == 0)
+        peer = LogisticRegression(tol=1e-9).fit(z, data.y == 0, data.weights / penalty)
         spread = np.linalg.eigvalsh(z.T * peer.predict_proba(z).prod(axis=1) @ z)
         return (spread / (spread + penalty)).sum() / (peer.coef_**2).sum(), peer.coef_[0]
 
