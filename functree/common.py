@@ -31,7 +31,7 @@ def as_tuple(values: Iterable[Any]) -> tuple[Any, ...]:
 
 def add_by_bin(bins: Ints, weights: Floats, size: int = 0) -> Floats:
     """Sum weights by bin: `np.bincount`, whose declared type is wrong when it is given weights."""
-    return np.bincount(bins, weights, size)  # type: ignore[return-value]
+    return np.bincount(bins, weights, size)  # type: ignore[return-value, unused-ignore]
 
 
 def add_last(values: Floats) -> Floats:

@@ -124,7 +124,7 @@ def _by_mean(present: Present, plain: bool) -> Ints:
 def _rounded(values: Floats) -> Floats:
     """To twelve digits, so that the order of the rows cannot reorder values that are equal."""
     largest = np.maximum(abs(values).max(axis=-1, keepdims=True), 1e-300)
-    return np.rint(values / largest * 1e12)  # type: ignore[no-any-return]
+    return np.asarray(np.rint(values / largest * 1e12))
 
 
 def _best(table: Groupings, criterion: Criterion) -> Candidates:

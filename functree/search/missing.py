@@ -50,8 +50,7 @@ class _best_side(Wrapper):
         if table.complete:
             return scores_of(self.criterion, table)
         sides = [_Sided(table, branch) for branch in range(table.weights.shape[1])]
-        scores: Floats = np.max([scores_of(self.criterion, side) for side in sides], axis=0)
-        return scores
+        return np.asarray(np.max([scores_of(self.criterion, side) for side in sides], axis=0))
 
 
 @frozen(slots=False, eq=False, repr=False)

@@ -33,7 +33,7 @@ class min_objects(Rule):
         if (numeric := _numeric(table)).all():
             return None
         too_few = (self.weight - table.weights < EPSILON).sum(axis=-1) < 2
-        return too_few & ~numeric.take(table.groups)  # type: ignore[no-any-return]
+        return np.asarray(too_few & ~numeric.take(table.groups))
 
 
 @frozen
