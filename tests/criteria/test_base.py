@@ -80,3 +80,7 @@ def test_a_plain_impurity_given_as_a_criterion_gets_a_hint():
 
 def test_a_criterion_that_vetoes_everything_gives_a_leaf():
     assert ft.cart(ft.datasets.weather(), criterion=constant(-np.inf)).size == 1
+
+
+def test_a_criterion_on_views_prints_by_the_name_of_its_function():
+    assert repr(ft.on_views(max)) == "on_views(max)"

@@ -90,3 +90,11 @@ def test_an_impurity_that_writes_to_its_argument_is_named_in_a_note():
     with pytest.raises(ValueError, match="read-only") as caught:
         ft.cart(noisy(), impurity=scribble)
     assert caught.value.__notes__ == ["Raised by the impurity scribble."]
+
+
+def test_the_proportions_at_which_an_impurity_is_not_finite_are_shown():
+    def hole(p):
+        return np.where(p[..., 0] == 0.25, np.nan, 0)
+
+    with pytest.raises(ft.PartError, match=r"hole must be finite.* \[0.25, 0.75\]"):
+        ft.gain(hole)([[1, 3], [2, 2]])

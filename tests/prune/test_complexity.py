@@ -72,3 +72,8 @@ def test_the_only_impurity_of_a_regression_tree_is_its_variance():
     for refused, impurity in [(tree, ft.gini), (median, ft.variance)]:
         with pytest.raises(ft.PartError, match="without impurity="):
             prune.weakest_links(refused, impurity=impurity)
+
+
+def test_very_light_rows_are_not_taken_for_an_underflowed_target():
+    data = ft.dataset({"x": [1, 2]}, [0.0, 0.5], weights=[1e-302, 1e-302])
+    assert ft.prune.weakest_links(ft.cart(data)).sizes == (2, 1)

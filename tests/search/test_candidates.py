@@ -59,3 +59,9 @@ def test_a_bad_splitter_is_named(result):
 def test_a_bad_predicate_is_refused(predicate):
     with pytest.raises(ft.PartError, match="predicate"):
         ft.score(WEATHER, GINI, [predicate])
+
+
+def test_where_nothing_separates_the_rows_there_is_no_candidate_and_no_scale():
+    sunny = WEATHER.filter(WEATHER["outlook"] == "sunny").select(["outlook"])
+    found = ft.score(sunny, GINI, [ft.Levels.each("outlook", ["sunny", "rainy"])])
+    assert (len(found), found.scale) == (0, 0)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from tests.helpers import GINI, VARIANCE, noisy
+from tests.helpers import GINI, VARIANCE, noisy, tables_seen
 
 X = np.random.default_rng(0).random((120, 3))
 SUM = X @ [1, 2, -1]
@@ -70,3 +70,28 @@ def test_vetoes_hold_and_nothing_to_climb_from_is_no_fault():
     assert min(leaf.weight for leaf in ft.leaves(tree)) >= 40
     assert ft.climb(ft.multiway)(ft.datasets.weather(), GINI).features == ["outlook", "windy"]
     assert len(ft.climb(ft.thresholds)(noisy(columns=1), GINI)) == 1
+
+
+def test_a_restart_does_not_bring_in_a_column_with_gaps():
+    gappy = ft.dataset(np.where(np.arange(120)[:, None] == [-1, -1, 0], np.nan, X), SUM > 1)
+    assert top(ft.climb(ft.thresholds, restarts=3), gappy).predicate.features == (0, 1)
+
+
+def test_a_climb_ends_when_its_jumps_fail():
+    def tables_scored(steps):
+        seen = []
+        splitter = ft.climb(ft.thresholds, steps=steps)
+        splitter(ft.dataset(X, X[:, 0] > 0.5), lambda table: seen.append(table) or GINI(table))
+        return len(seen)
+
+    assert tables_scored(10) == tables_scored(30)
+
+
+def test_a_row_that_a_move_cannot_carry_across_stays_on_its_own_side():
+    # The middle of each column is 0 in standard units, so turning that coefficient leaves it be.
+    grid = np.array([(a, b) for a in range(-2, 3) for b in range(-2, 3)], float)
+    data = ft.dataset(grid, grid @ [1, 0.6] > 0.1)
+    _axes, *turns = tables_seen(ft.climb(ft.thresholds, steps=1), data)
+    for table in turns:
+        for at in range(len(table)):
+            assert table.weights[at].tolist() == [x.weight for x in table.children(at)]

@@ -51,3 +51,8 @@ def test_less_than_one_row_of_weight_pays_for_nothing():
 )
 def test_quantiles_count_weight_and_merge_where_values_repeat(bins, x, weights, expected):
     assert cuts(ft.quantile_intervals(bins), x, np.arange(len(x)) % 2, weights) == expected
+
+
+def test_bins_are_a_whole_number():
+    with pytest.raises(ft.ArgumentError, match="bins must be a whole number"):
+        ft.quantile_intervals(2.5)

@@ -109,3 +109,20 @@ def test_an_ordinal_cut_never_breaks_the_order():
     assert ft.id3(data).predicate == ft.Levels.each("o", "abcdefg")
     assert ft.ordinal_cuts(data, GINI).tried == [2]
     assert len(ft.subsets()(data, GINI)) == len(ft.ordinal_cuts(levelled(3, 2), GINI)) == 0
+
+
+def test_trying_every_division_is_refused_just_past_the_limit():
+    with pytest.raises(ft.LimitError, match="20 levels"):
+        ft.subsets(20)(ft.dataset({0: np.arange(65) % 20}, range(65), nominal=[0]), GINI)
+
+
+def test_only_a_feature_whose_prefix_was_vetoed_is_searched_again():
+    table = {"a": list("pppqqqrrr"), "b": list("pqrpqrpqr"), "x": [0] * 7 + [1, None]}
+    data = ft.dataset(table, [0, 0, 1, 0, 1, 1, 1, 0, 1]).partition(ft.Threshold("x", 0.5))[0]
+
+    def no_lone_p_in_a(table):
+        return np.array([table.predicate(at) == lone for at in range(len(table))])
+
+    lone = ft.Levels("a", [["p"], ["q", "r"]])
+    found = ft.subsets()(data, ft.vetoed(GINI, no_lone_p_in_a))
+    assert (found.features, found.tried) == (["a", "b"], [2, 2])

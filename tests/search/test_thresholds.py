@@ -44,6 +44,7 @@ def test_only_boundaries_are_scored_and_only_if_the_criterion_allows():
         {"x": range(12), "z": [0, 1, 2, 3, 4, 4, 5, 6, 7, 8, 9, 10]}, [0] * 5 + [1] * 7
     )
     assert ft.boundary_thresholds(data, GINI).tried == [3, 4]
+    assert ft.boundary_thresholds(data.reweight(range(1, 13)), GINI).tried == [3, 4]
     assert ft.boundary_thresholds(data, lambda table: GINI(table)).tried == [11, 10]
 
 
