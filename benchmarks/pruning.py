@@ -9,7 +9,7 @@ from benchmarks.measure import Row, classes, race
 
 
 def run(options: Namespace) -> Iterator[Row]:
-    data = ft.dataset(*classes(round(255_000 * options.scale), options.seed))
+    data = ft.dataset(*classes(round(285_000 * options.scale), options.seed))
     train, held = ft.holdout(data, 1 / 3)
     tree = ft.cart(train)
     pruners = {
