@@ -65,13 +65,16 @@ def refit(tree: Tree, view: View, *, target: Target | None = None) -> Tree:
     |  humidity > 80 -> no (weight 7, errors 3)
     """
     seed: Refitting = (tree, rows_for(tree, view).as_root(target), None)
-    return unfold(refit_step, seed)
+    return unfold(_refit_step, seed)
 
 
-def refit_step(seed: Refitting) -> Tree | Fork[Refitting]:
-    """Refit one node, given its rows and its parent."""
+def _refit_step(seed: Refitting) -> Tree | Fork[Refitting]:
     node, view, parent = seed
-    leaf = Leaf.of(view, parent)
+    return refitted(node, view, Leaf.of(view, parent))
+
+
+def refitted(node: Tree, view: View, leaf: Leaf) -> Tree | Fork[Refitting]:
+    """Give a node a new summary, and hand its rows on to its children."""
     if isinstance(node, Leaf):
         return leaf
     parts = view.partition(node.predicate, count=len(node.children))
