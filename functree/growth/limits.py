@@ -126,7 +126,9 @@ class whole_rows(Rule):
         if fractions is None:
             return None
         lacking = (table.tally(fractions > _HALF) == 0) & (table.weights > 0)
-        if lacking.any() and table.unknown is not None:
+        if not lacking.any():
+            return None
+        if table.unknown is not None:
             largest = (table.unknown * fractions).max(axis=1).take(table.groups)
             lacking &= table.shares * largest[:, None] <= _HALF
         vetoed: Bools = lacking.any(axis=-1)
