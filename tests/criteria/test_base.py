@@ -84,3 +84,8 @@ def test_a_criterion_that_vetoes_everything_gives_a_leaf():
 
 def test_a_criterion_on_views_prints_by_the_name_of_its_function():
     assert repr(ft.on_views(max)) == "on_views(max)"
+
+
+def test_a_veto_of_numbers_is_refused_though_its_shape_is_right():
+    with pytest.raises(ft.PartError, match="one boolean for each"):
+        ft.vetoed(GINI, lambda table: np.ones(len(table)))([[2, 0], [0, 2]])

@@ -5,7 +5,7 @@ from scipy.stats import chi2_contingency
 
 import functree as ft
 from functree.testing.strategies import tables
-from tests.helpers import GINI, noisy
+from tests.helpers import GINI, noisy, tables_seen
 
 COUNTS = np.array([[4, 1, 0], [1, 2, 3], [0, 5, 1]])
 CRITERIA = [ft.twoing(), ft.hellinger(), ft.chi_square()]
@@ -51,3 +51,9 @@ def test_their_scales_and_declarations():
 def test_regression_is_refused(criterion):
     with pytest.raises(ft.PartError, match="is for classification"):
         ft.cart(noisy(classes=0), criterion=criterion)
+
+
+@pytest.mark.parametrize("criterion", CRITERIA, ids=repr)
+def test_a_batch_scores_as_its_candidates_do_alone(criterion):
+    (table,) = tables_seen(ft.thresholds, noisy(12, classes=3))
+    assert criterion(table) == pytest.approx([criterion(sums) for sums in table.sums])

@@ -3,7 +3,8 @@ import math
 import pytest
 
 import functree as ft
-from tests.helpers import GINI
+from functree.data.order import BLOCK
+from tests.helpers import GINI, noisy, tables_seen
 
 WEATHER = ft.datasets.weather()
 HUMID, WARM = ft.Threshold("humidity", 80), ft.Threshold("temperature", 70)
@@ -65,3 +66,13 @@ def test_where_nothing_separates_the_rows_there_is_no_candidate_and_no_scale():
     sunny = WEATHER.filter(WEATHER["outlook"] == "sunny").select(["outlook"])
     found = ft.score(sunny, GINI, [ft.Levels.each("outlook", ["sunny", "rainy"])])
     assert (len(found), found.scale) == (0, 0)
+
+
+def test_a_large_view_is_scored_one_test_at_a_time():
+    data, tests = noisy(BLOCK + 1), [ft.Threshold(0, 0.3), ft.Threshold(1, 0.6)]
+    seen = tables_seen(lambda view, criterion: ft.score(view, criterion, tests), data)
+    assert [len(table) for table in seen] == [1, 1]
+
+
+def test_candidates_are_equal_whichever_view_object_they_came_from():
+    assert ft.best(ft.binary(WEATHER, GINI)) == ft.best(ft.binary(ft.datasets.weather(), GINI))

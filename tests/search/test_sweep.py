@@ -50,3 +50,9 @@ def test_midpoints_and_margins_at_the_edges():
         0,
         0,
     ]
+
+
+@pytest.mark.parametrize("shape", [(1, 59), (1, 61), (60,), (1, 60, 1)])
+def test_values_of_another_shape_are_refused(shape):
+    with pytest.raises(ft.ArgumentError, match=r"shape \(k, 60\)"):
+        ft.sweep(noisy(60), GINI, gap, values=np.ones(shape))
