@@ -12,7 +12,7 @@ from functree.errors import DataError, PartError, number, one_of
 from functree.prune.estimates import Additive, c45_bound, check_measurable, resubstitution
 from functree.prune.replace import replacement
 from functree.tree.compare import equivalent
-from functree.tree.edit import Refitting, refit, refitted, rows_for
+from functree.tree.edit import Refitting, refit, refit_step, rows_for
 from functree.tree.nodes import Leaf, Split, Tree
 from functree.tree.walk import Fork, recurse, unfold, with_children
 
@@ -97,9 +97,10 @@ class raising:
 
 def _send_again(seed: Refitting) -> Tree | Fork[Refitting]:
     node, view, parent = seed
-    leaf = Leaf.of(view, parent)
     # Raising only adds rows. Where it has added no weight, the subtree stands as it is.
-    return node if view.fractions is None and leaf == node.leaf else refitted(node, view, leaf)
+    if view.fractions is None and Leaf.of(view, parent) == node.leaf:
+        return node
+    return refit_step(seed)
 
 
 def _true_to(view: View, tree: Tree) -> Tree:

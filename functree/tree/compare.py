@@ -37,7 +37,7 @@ def first_difference(a: Tree, b: Tree) -> Path | None:
             len(x.children) == len(y.children)
             and getattr(x, "predicate", None) == getattr(y, "predicate", None)
             and _close(x.weight / (a.weight or 1), y.weight / (b.weight or 1))
-            and (x.leaf == y.leaf or _say_the_same(x.leaf, y.leaf))
+            and _say_the_same(x.leaf, y.leaf)
         ):
             return path
     return None

@@ -65,16 +65,13 @@ def refit(tree: Tree, view: View, *, target: Target | None = None) -> Tree:
     |  humidity > 80 -> no (weight 7, errors 3)
     """
     seed: Refitting = (tree, rows_for(tree, view).as_root(target), None)
-    return unfold(_refit_step, seed)
+    return unfold(refit_step, seed)
 
 
-def _refit_step(seed: Refitting) -> Tree | Fork[Refitting]:
+def refit_step(seed: Refitting) -> Tree | Fork[Refitting]:
+    """Refit one node, given its rows and its parent."""
     node, view, parent = seed
-    return refitted(node, view, Leaf.of(view, parent))
-
-
-def refitted(node: Tree, view: View, leaf: Leaf) -> Tree | Fork[Refitting]:
-    """Give a node a new summary, and hand its rows on to its children."""
+    leaf = Leaf.of(view, parent)
     if isinstance(node, Leaf):
         return leaf
     parts = view.partition(node.predicate, count=len(node.children))

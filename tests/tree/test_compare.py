@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import functree as ft
@@ -31,3 +32,10 @@ def test_parity_repeats_its_subtrees():
     bits = [[n >> 2 & 1, n >> 1 & 1, n & 1] for n in range(8)]
     tree = ft.cart(ft.dataset(bits, [sum(row) % 2 for row in bits]))
     assert ft.repeated_subtrees(tree) == (((0, 0), (1, 1)), ((0, 1), (1, 0)))
+
+
+def test_leaves_that_predict_arrays_can_be_compared():
+    schema = ft.Leaf(0.0).schema
+    a, b, c = (ft.Leaf(np.array([1.0, last]), schema=schema) for last in (2.0, 2.0, 3.0))
+    assert ft.equivalent(a, b)
+    assert not ft.equivalent(a, c)
