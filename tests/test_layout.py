@@ -74,20 +74,51 @@ def test_the_examples_use_public_names_only():
         assert not re.search(r"\._[a-z]", code), path
 
 
+def arguments_text(value):
+    arguments = inspect.signature(value).parameters.values()
+    shown = inspect.Signature([x.replace(annotation=x.empty) for x in arguments])
+    return re.sub(r"<function (\S+) at \w+>", r"\1", str(shown))
+
+
+def members(kind):
+    """The public methods and attributes that this package gives a class."""
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("functree")]
+    names = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
+    for name in sorted(name for name in names if not name.startswith("_")):
+        member = getattr(kind, name, None)
+        yield name + (
+            arguments_text(member) if callable(member) and inspect.isroutine(member) else ""
+        )
+
+
 def signatures():
     """Each public callable with its arguments and their defaults, in words that do not vary."""
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
-            value = getattr(module, name)
-            is_error = isinstance(value, type) and issubclass(value, Exception)
-            if (inspect.isclass(value) and not is_error) or inspect.isfunction(value):
-                arguments = inspect.signature(value).parameters.values()
-                shown = inspect.Signature([x.replace(annotation=x.empty) for x in arguments])
-                text = re.sub(r"<function (\S+) at \w+>", r"\1", str(shown))
-                yield f"{module.__name__}.{name}{text}"
-            else:
-                yield f"{module.__name__}.{name}"
+            value, path = getattr(module, name), f"{module.__name__}.{name}"
+            is_class = inspect.isclass(value) and not issubclass(value, Exception)
+            yield path + (arguments_text(value) if is_class or inspect.isfunction(value) else "")
+            if is_class:
+                yield from (f"{path}.{member}" for member in members(value))
 
 
-def test_public_names_keep_their_arguments_and_defaults():
+def test_the_record_of_public_names_is_up_to_date():
     assert list(signatures()) == (ROOT / "tests/signatures.txt").read_text("utf-8").splitlines()
+
+
+def test_released_signatures_have_only_gained_options():
+    def split(line):
+        name, _, arguments = line.partition("(")
+        in_order, _, by_keyword = arguments.removesuffix(")").partition("*, ")
+        return name, (in_order.rstrip(", "), by_keyword.split(", ") if by_keyword else [])
+
+    now = dict(map(split, signatures()))
+    released = (ROOT / "tests/release/signatures.txt").read_text("utf-8").splitlines()
+    for name, (in_order, by_keyword) in map(split, released):
+        assert now[name][0] == in_order, name
+        assert set(by_keyword) <= set(now[name][1]), name
+        assert all("=" in option for option in set(now[name][1]) - set(by_keyword)), name
+
+
+if __name__ == "__main__":
+    (ROOT / "tests/signatures.txt").write_text("\n".join(signatures()) + "\n", "utf-8")
