@@ -1,6 +1,10 @@
 """Decision trees as immutable values and pure functions."""
 
 from functree import datasets, directions, estimate, prune, stop, weka
+from functree.core.formulas import Formula, pairwise
+from functree.core.sampling import bootstrap, folds, holdout
+from functree.core.schema import Feature, Schema
+from functree.core.view import View
 from functree.criteria.absolute import Median, absolute_error
 from functree.criteria.base import Scorer, on_views, vetoed
 from functree.criteria.costs import Costs, cost_sensitive
@@ -17,12 +21,6 @@ from functree.criteria.impurity import (
     variance,
 )
 from functree.criteria.table import Table
-from functree.data.dataset import dataset
-from functree.data.formulas import Formula, pairwise
-from functree.data.sampling import bootstrap, folds, holdout
-from functree.data.schema import Feature, Schema
-from functree.data.targets import Majority, Mean, Summary
-from functree.data.view import View
 from functree.errors import (
     ArgumentError,
     DataError,
@@ -42,21 +40,22 @@ from functree.evaluation import (
 from functree.growth.grow import grow
 from functree.growth.why import candidates
 from functree.progress import progress_bar
+from functree.reading.dataset import dataset
 from functree.recipes.classic import c45, cart, id3
 from functree.recipes.j48 import j48
 from functree.recipes.oblique import oblique
 from functree.report import Report
+from functree.search.axis.intervals import mdl_intervals, quantile_intervals
+from functree.search.axis.sweep import midpoint, sweep
+from functree.search.axis.thresholds import boundary_thresholds, brute_thresholds, thresholds
 from functree.search.candidates import Candidate, Candidates, propose, score
-from functree.search.climb import climb
 from functree.search.combine import binary, concat, on_features
-from functree.search.intervals import mdl_intervals, quantile_intervals
-from functree.search.levels import multiway, ordinal_cuts, subsets
+from functree.search.levels.splitters import multiway, ordinal_cuts, subsets
 from functree.search.lookahead import lookahead
 from functree.search.missing import learn_missing
-from functree.search.oblique import drop_terms, linear
+from functree.search.oblique.climb import climb
+from functree.search.oblique.linear import drop_terms, linear
 from functree.search.select import best, best_ratio
-from functree.search.sweep import midpoint, sweep
-from functree.search.thresholds import boundary_thresholds, brute_thresholds, thresholds
 from functree.show import (
     Explanation,
     Rule,
@@ -71,6 +70,7 @@ from functree.show import (
     to_text,
 )
 from functree.storage import dumps, loads
+from functree.targets.numbers import Majority, Mean, Summary
 from functree.tree.compare import equivalent, first_difference, repeated_subtrees
 from functree.tree.edit import cut, force, refit, replace, subtree, view_at
 from functree.tree.nodes import Leaf, Split, Tree, nodes

@@ -1,6 +1,7 @@
 """Array types, and the small devices that keep values immutable and still quick."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import singledispatch
 from typing import Any, Generic, Self, TypeVar, overload
 
 import numpy as np
@@ -22,6 +23,12 @@ def read_only(array: Array) -> Array:
     """Lock an array that this package made, before anyone else sees it."""
     array.setflags(False)  # type: ignore[call-arg]  # By keyword it takes twice as long.
     return array
+
+
+@singledispatch
+def holds(condition: Any) -> bool:
+    """Whether a check on numbers is true throughout. The engine's tracer defers it instead."""
+    return bool(condition.all())
 
 
 def as_tuple(values: Iterable[Any]) -> tuple[Any, ...]:

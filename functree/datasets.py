@@ -10,8 +10,8 @@ Levels and classes are in the order that reproduces the book's figures.
 
 from typing import Any
 
-from functree.data.dataset import dataset
-from functree.data.view import View
+from functree.core.view import View
+from functree.reading.dataset import dataset
 
 __all__ = [
     "tan_customers",

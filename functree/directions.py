@@ -1,6 +1,6 @@
 """Directions for `ft.linear`: each is a function `(z, view) -> (directions, features)`."""
 
-from functree.search.directions import (
+from functree.search.oblique.directions import (
     discriminant,
     householder,
     least_squares,

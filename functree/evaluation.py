@@ -12,9 +12,8 @@ from attrs import evolve, frozen
 from toolz import partition
 
 from functree.common import Floats
-from functree.data import sampling
-from functree.data.rows import read_labelled
-from functree.data.view import View, check_view
+from functree.core import sampling
+from functree.core.view import View, check_view
 from functree.errors import (
     ArgumentError,
     DataError,
@@ -26,6 +25,7 @@ from functree.errors import (
     optional_import,
     part_name,
 )
+from functree.reading.rows import read_labelled
 from functree.report import Report
 from functree.tree.edit import Learner, learn
 from functree.tree.nodes import Tree, check_tree

@@ -7,8 +7,8 @@ from typing import Any
 from attrs import frozen
 
 from functree.common import Bools
+from functree.core.view import View
 from functree.criteria.table import Table
-from functree.data.view import View
 from functree.errors import optional_import
 from functree.growth.rules import Rule, Stop, any_of
 from functree.search.candidates import Candidate

@@ -13,7 +13,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # A module imports only from its own layer and those before it.
 LAYERS = """
-    common errors report data tree criteria search directions growth stop prune estimate weka
+    common errors report core targets reading tree criteria search directions growth stop prune estimate weka
     recipes show evaluation progress storage datasets sklearn testing
 """.split()  # noqa: SIM905
 DISPLAY = {("tree/nodes.py", "show")}  # A node prints itself.

@@ -6,11 +6,11 @@ import numpy as np
 from attrs import frozen
 
 from functree.common import TOLERANCE, Floats
+from functree.core.view import View
 from functree.criteria.base import Scorer
 from functree.criteria.table import Table
-from functree.data.targets import Mean
-from functree.data.view import View
 from functree.errors import PartError
+from functree.targets.numbers import Mean
 
 
 @frozen

@@ -18,9 +18,9 @@ from attrs import field, fields, frozen
 from numpy.typing import ArrayLike
 
 from functree.common import Bools, Floats
+from functree.core.view import View
 from functree.criteria.counts import Counts, of_one_node, plain_counts
 from functree.criteria.table import Table
-from functree.data.view import View
 from functree.errors import PartError, a_part, call, check_callable, part_name
 
 Criterion = Callable[[Table], ArrayLike]

@@ -12,8 +12,8 @@ from functree.criteria.base import Scorer
 from functree.criteria.gain import check_impurity_kind, gain, measure
 from functree.criteria.impurity import Impurity, gini
 from functree.criteria.table import Table
-from functree.data.targets import Majority
 from functree.errors import ArgumentError
+from functree.targets.numbers import Majority
 
 Matrix = tuple[tuple[float, ...], ...]
 

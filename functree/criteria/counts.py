@@ -7,10 +7,10 @@ from attrs import frozen
 from numpy.typing import ArrayLike
 
 from functree.common import TOLERANCE, Floats, Name, lazy, read_only
+from functree.core.view import View
 from functree.criteria.table import Table
-from functree.data.targets import Majority, Mean, Target
-from functree.data.view import View
 from functree.errors import ArgumentError, check_choice, check_number
+from functree.targets.numbers import Majority, Mean, Target
 
 
 @frozen(slots=False, eq=False, init=False, repr=False)

@@ -8,9 +8,9 @@ from attrs import frozen
 from numpy.typing import ArrayLike
 
 from functree.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
-from functree.data.targets import Target
-from functree.data.view import Predicate, View
+from functree.core.view import Predicate, View
 from functree.errors import ArgumentError
+from functree.targets.numbers import Target
 
 
 class Table:

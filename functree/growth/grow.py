@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from itertools import count
 
+from functree.core.view import View, check_view
 from functree.criteria.base import Criterion, check_criterion_kind, vetoed
 from functree.criteria.gain import default_criterion
-from functree.data.targets import Target
-from functree.data.view import View, check_view
 from functree.errors import LimitError, PartError, call, check_callable, check_number, part_name
 from functree.growth.rules import Stop, any_of
 from functree.search.candidates import Candidate, Candidates, Splitter, propose
 from functree.search.combine import binary
 from functree.search.select import Selector, best
+from functree.targets.numbers import Target
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.walk import Fork, unfold
 

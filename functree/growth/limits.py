@@ -6,8 +6,8 @@ import numpy as np
 from attrs import field, frozen
 
 from functree.common import TOLERANCE, Bools
+from functree.core.view import View
 from functree.criteria.table import Table
-from functree.data.view import View
 from functree.errors import number
 from functree.growth.rules import Rule
 from functree.search.candidates import Candidate

@@ -7,8 +7,8 @@ import numpy as np
 from attrs import field, frozen
 
 from functree.common import TOLERANCE
+from functree.core.view import View
 from functree.criteria.divergence import chi_square
-from functree.data.view import View
 from functree.errors import PartError, a_part, call, number, one_of, part_name
 from functree.growth.rules import Rule
 from functree.search.candidates import Candidate

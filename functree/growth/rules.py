@@ -11,9 +11,9 @@ import numpy as np
 from attrs import frozen
 
 from functree.common import Bools, lazy
+from functree.core.view import View
 from functree.criteria.base import vetoes_of
 from functree.criteria.table import Table
-from functree.data.view import View
 from functree.errors import PartError, call, check_callable, part_name
 from functree.search.candidates import Candidate
 

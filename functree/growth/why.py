@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from functree.core.view import Predicate, View
 from functree.criteria.base import Criterion, vetoed
-from functree.data.view import Predicate, View
 from functree.errors import part_name
 from functree.growth.grow import choose, prepare
 from functree.growth.rules import Stop

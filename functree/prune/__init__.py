@@ -1,7 +1,6 @@
 """Pruners: functions from a tree to a tree, which share the subtrees that they leave alone."""
 
 from functree.prune.complexity import PruningSequence, cost_complexity, weakest_links
-from functree.prune.lift import error_based, raising
 from functree.prune.replace import (
     collapse,
     mdl,
@@ -10,6 +9,7 @@ from functree.prune.replace import (
     replacement,
     upper_bound,
 )
+from functree.prune.subtree_raising import error_based, raising
 from functree.prune.tuning import alpha_scores, choose_alpha
 
 __all__ = [

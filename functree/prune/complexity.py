@@ -10,13 +10,13 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from functree.common import TOLERANCE, Floats, lazy
+from functree.core.view import View
 from functree.criteria.gain import check_impurity_kind, measure
 from functree.criteria.impurity import Impurity, variance
-from functree.data.targets import Mean
-from functree.data.view import View
 from functree.errors import PartError, check_number, number
 from functree.prune.estimates import check_measurable, held_out_losses
 from functree.prune.replace import cut_where
+from functree.targets.numbers import Mean
 from functree.tree.nodes import Tree, nodes
 from functree.tree.walk import fold
 

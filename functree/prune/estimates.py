@@ -9,10 +9,10 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from functree.common import Floats
-from functree.data.rows import read_labelled
-from functree.data.targets import Majority, Mean
-from functree.data.view import View, check_view
+from functree.core.view import View, check_view
 from functree.errors import ArgumentError, DataError, number
+from functree.reading.rows import read_labelled
+from functree.targets.numbers import Majority, Mean
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
 from functree.tree.walk import route
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from attrs import field, frozen
 
 from functree.common import TOLERANCE
-from functree.data.view import View
+from functree.core.view import View
 from functree.errors import a_part, number, one_of
 from functree.growth.preprune import estimate_of
 from functree.prune import estimates

@@ -9,14 +9,14 @@ import math
 import numpy as np
 
 from functree.common import TOLERANCE
+from functree.core import sampling
+from functree.core.view import View, check_view
 from functree.criteria.impurity import Impurity
-from functree.data import sampling
-from functree.data.view import View, check_view
 from functree.errors import check_choice
 from functree.prune.complexity import weakest_links
 from functree.prune.estimates import held_out_losses
 from functree.report import Report
-from functree.search.space import evidence
+from functree.search.oblique.space import evidence
 from functree.tree.edit import Learner, learn
 from functree.tree.nodes import Tree
 

@@ -1,19 +1,19 @@
 """ID3, C4.5 and CART."""
 
 from functree import stop as rules
+from functree.core.view import View, check_view
 from functree.criteria.base import Criterion
 from functree.criteria.gain import gain
 from functree.criteria.impurity import Impurity, entropy
-from functree.data.targets import Target
-from functree.data.view import View, check_view
 from functree.errors import ArgumentError, DataError, check_choice, check_number, warn
 from functree.growth.grow import grow
 from functree.growth.rules import Stop
 from functree.prune import error_based
+from functree.search.axis.thresholds import thresholds
 from functree.search.combine import binary, concat
-from functree.search.levels import multiway
+from functree.search.levels.splitters import multiway
 from functree.search.select import best_ratio
-from functree.search.thresholds import thresholds
+from functree.targets.numbers import Target
 from functree.tree.nodes import Tree
 
 

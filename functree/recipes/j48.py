@@ -1,14 +1,14 @@
 """Weka's J48."""
 
 from functree import weka
-from functree.data.view import View
+from functree.core.view import View
 from functree.errors import check_choice
 from functree.growth.grow import grow
 from functree.growth.rules import Stop, any_of
 from functree.prune import error_based
 from functree.recipes.classic import check_classes, check_min_leaf
 from functree.search.combine import concat
-from functree.search.levels import multiway
+from functree.search.levels.splitters import multiway
 from functree.tree.nodes import Tree
 
 

@@ -6,20 +6,20 @@ from typing import Any
 
 from functree import stop as rules
 from functree.common import TOLERANCE
+from functree.core.view import View, check_view
 from functree.criteria.base import Criterion
 from functree.criteria.gain import gain
 from functree.criteria.impurity import Impurity, classification_error
-from functree.data.targets import Majority
-from functree.data.view import View, check_view
 from functree.errors import check_choice, check_number
 from functree.estimate import resubstitution
 from functree.growth.grow import grow
 from functree.prune import alpha_scores, cost_complexity
 from functree.recipes.classic import criterion_from, limits
-from functree.search.climb import climb
 from functree.search.combine import binary, concat
-from functree.search.directions import discriminant, least_squares, logistic, principal
-from functree.search.oblique import drop_terms, linear
+from functree.search.oblique.climb import climb
+from functree.search.oblique.directions import discriminant, least_squares, logistic, principal
+from functree.search.oblique.linear import drop_terms, linear
+from functree.targets.numbers import Majority
 from functree.tree.edit import Learner, replace, view_at
 from functree.tree.nodes import Tree
 from functree.tree.walk import paths

@@ -14,10 +14,10 @@ from attrs import field, frozen
 from toolz import groupby, partition_all
 
 from functree.common import Name, lazy
+from functree.core.order import BLOCK
+from functree.core.view import Predicate, View
 from functree.criteria.base import Criterion, scale_of, scores_of
 from functree.criteria.table import Branchings, Table
-from functree.data.order import BLOCK
-from functree.data.view import Predicate, View
 from functree.errors import PartError, call, check_callable, part_name, some
 
 

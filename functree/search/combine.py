@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from attrs import field, frozen
 
 from functree.common import Name
+from functree.core.view import View
 from functree.criteria.base import Criterion
-from functree.data.view import View
 from functree.errors import ArgumentError, a_part, call, check_callable, part_name
+from functree.search.axis.thresholds import thresholds
 from functree.search.candidates import Candidates, Splitter, propose
-from functree.search.levels import ordinal_cuts, subsets
-from functree.search.thresholds import thresholds
+from functree.search.levels.splitters import ordinal_cuts, subsets
 
 
 @frozen(init=False, repr=False)

@@ -3,9 +3,9 @@
 from attrs import field, frozen
 
 from functree.common import Floats
+from functree.core.view import View
 from functree.criteria.base import Wrapper, on_views, scores_of
 from functree.criteria.table import Table
-from functree.data.view import View
 from functree.errors import a_part
 from functree.search.candidates import Splitter, propose
 from functree.search.combine import binary

@@ -6,9 +6,9 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.common import Floats, Ints, Name, lazy
+from functree.core.view import Predicate, View
 from functree.criteria.base import Criterion, Wrapper, scores_of
 from functree.criteria.table import Table
-from functree.data.view import Predicate, View
 from functree.errors import a_part
 from functree.search.candidates import Candidates, Splitter, propose, score
 from functree.search.combine import binary

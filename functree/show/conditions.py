@@ -7,9 +7,9 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.common import Floats, Name
-from functree.data.formulas import name_text
-from functree.data.schema import Schema, Unit
-from functree.data.view import Predicate, View
+from functree.core.formulas import name_text
+from functree.core.schema import Schema, Unit
+from functree.core.view import Predicate, View
 from functree.tree.nodes import Split
 from functree.tree.numbers import number_text
 from functree.tree.predicates import (

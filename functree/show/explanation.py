@@ -7,11 +7,11 @@ import numpy as np
 from attrs import field, frozen
 
 from functree.common import Name
-from functree.data.formulas import name_text
-from functree.data.rows import read_rows
-from functree.data.tables import is_named_row
-from functree.data.view import Predicate, View
+from functree.core.formulas import name_text
+from functree.core.view import Predicate, View
 from functree.errors import DataError
+from functree.reading.rows import read_rows
+from functree.reading.tables import is_named_row
 from functree.show.outline import speaker_of
 from functree.show.text import indent, prediction_text, summary_text
 from functree.tree.nodes import Leaf, Split, Tree, check_tree

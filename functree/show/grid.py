@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from functree.common import Array, Floats, Name, add_by_bin
-from functree.data.schema import Feature
-from functree.data.view import View
+from functree.core.schema import Feature
+from functree.core.view import View
 from functree.errors import DataError
 
 _MOST_CELLS = 2**23  # In one block of the grid, over all columns.

@@ -7,8 +7,8 @@ import numpy as np
 from functree.common import TOLERANCE, Name
 from functree.criteria.gain import check_impurity_kind, measure
 from functree.criteria.impurity import Impurity, gini, variance
-from functree.data.targets import Mean
 from functree.errors import PartError, part_name
+from functree.targets.numbers import Mean
 from functree.tree.nodes import Split, Tree, check_tree, nodes
 from functree.tree.predicates import features_of
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from functree.common import TOLERANCE
-from functree.data.view import View, check_view
+from functree.core.view import View, check_view
 from functree.errors import ArgumentError, PartError, some
 from functree.prune.complexity import PruningSequence, weakest_links
 from functree.report import Report

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from functree.common import Array, Floats, Ints, Name
-from functree.data.formulas import Formula, name_text
-from functree.data.rows import input_names, read_labelled, read_rows
-from functree.data.view import View
+from functree.core.formulas import Formula, name_text
+from functree.core.view import View
 from functree.errors import ArgumentError, DataError, check_number, some
+from functree.reading.rows import input_names, read_labelled, read_rows
 from functree.show.canvas import MOST_IN_LEGEND, axes, legend, library, literal
 from functree.show.colours import LINE, class_colour
 from functree.show.grid import Axis, as_cells, blocks, typical

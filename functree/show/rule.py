@@ -7,8 +7,8 @@ import numpy as np
 from attrs import field, frozen
 
 from functree.common import Bools, Floats
-from functree.data.rows import read_rows
-from functree.data.schema import Schema
+from functree.core.schema import Schema
+from functree.reading.rows import read_rows
 from functree.show.conditions import Condition, OnColumn, conditions_of
 from functree.show.outline import proportions_of, speaker_of
 from functree.show.text import prediction_text, summary_text

@@ -4,9 +4,9 @@ import math
 import re
 from typing import Any
 
-from functree.data.targets import Majority, Mean
 from functree.errors import part_name
 from functree.show.outline import Entry, outline
+from functree.targets.numbers import Majority, Mean
 from functree.tree.nodes import Leaf, Tree
 
 # Deeper lines give their depth as a number, or a long chain would be mostly indentation.

@@ -9,11 +9,11 @@ from attrs import frozen
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from functree.common import Floats, Name
+from functree.core.schema import Feature, Schema
+from functree.core.view import Predicate, View
 from functree.criteria.absolute import Median
-from functree.data.schema import Feature, Schema
-from functree.data.targets import Majority, Mean
-from functree.data.view import Predicate, View
 from functree.errors import ArgumentError, DataError, PartError, some
+from functree.targets.numbers import Majority, Mean
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.predicates import IsMissing, MissingTo, Threshold
 from functree.tree.walk import Fork, unfold

@@ -13,13 +13,13 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from functree.common import Array, Floats, Name
 from functree.criteria.base import Criterion
 from functree.criteria.impurity import Impurity
-from functree.data.cells import is_missing, read_cells
-from functree.data.dataset import Declared, dataset
-from functree.data.tables import has_names, table_columns
 from functree.errors import ArgumentError, DataError, call, check_callable, part_name
 from functree.growth.rules import any_of
 from functree.prune.complexity import cost_complexity
 from functree.prune.replace import Pruner
+from functree.reading.cells import is_missing, read_cells
+from functree.reading.dataset import Declared, dataset
+from functree.reading.tables import has_names, table_columns
 from functree.recipes.classic import cart, limits
 from functree.show.importance import importances
 from functree.tree.edit import Learner, learn

@@ -5,10 +5,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from functree.data.schema import Feature, Schema
-from functree.data.targets import Majority, Mean
+from functree.core.schema import Feature, Schema
 from functree.errors import DataError, PartError, check_number, some
 from functree.storage.values import Codec
+from functree.targets.numbers import Majority, Mean
 from functree.tree.nodes import Leaf, Split, Tree, nodes
 
 VERSION = 1

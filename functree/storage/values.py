@@ -12,11 +12,11 @@ import attrs
 import numpy as np
 
 from functree import weka
+from functree.core.formulas import Formula
 from functree.criteria.absolute import Median
 from functree.criteria.costs import Costs
-from functree.data.formulas import Formula
-from functree.data.targets import Majority, Mean
 from functree.errors import ArgumentError, DataError, part_name, some
+from functree.targets.numbers import Majority, Mean
 from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
 
 # These names, and the names of these classes' fields, are part of the format.

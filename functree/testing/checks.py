@@ -18,10 +18,10 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.common import Floats
+from functree.core.view import Predicate, check_view
 from functree.criteria.base import Criterion, check_criterion_kind
 from functree.criteria.gain import check_impurity_kind
 from functree.criteria.impurity import Impurity
-from functree.data.view import Predicate, check_view
 from functree.errors import ArgumentError, check_callable, check_choice
 from functree.prune.replace import Pruner
 from functree.search.candidates import Splitter

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.common import Name
+from functree.core.view import Predicate
 from functree.criteria.base import Criterion
 from functree.criteria.table import Branchings
-from functree.data.view import Predicate
 from functree.testing.palettes import draw_rows, pick
 from functree.testing.run import quietly
 from functree.testing.sheet import Sheet

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import functree as ft
+from functree.core.view import check_view
 from functree.criteria.impurity import Impurity
-from functree.data.view import check_view
 from functree.errors import check_number
 
 _TIE = 1e-9

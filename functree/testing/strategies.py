@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.common import Floats
-from functree.data.schema import Kind
-from functree.data.view import Predicate, check_view
+from functree.core.schema import Kind
+from functree.core.view import Predicate, check_view
 from functree.errors import ArgumentError, check_choice, check_number
 from functree.testing.palettes import COUNTS, NUMBERS, OUTCOMES, WEIGHTS, blobs, draw_rows, pick
 from functree.testing.sheet import Sheet

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from attrs import evolve
 
-from functree.data.rows import read_labelled
-from functree.data.targets import Target
-from functree.data.view import Predicate, View, check_view
+from functree.core.view import Predicate, View, check_view
 from functree.errors import ArgumentError, call, check_callable, check_number, part_name, some
+from functree.reading.rows import read_labelled
+from functree.targets.numbers import Target
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
 from functree.tree.walk import Fork, unfold, with_children
 

@@ -4,10 +4,10 @@ import numpy as np
 from attrs import frozen
 
 from functree.common import Array, Floats, Ints, Name, lazy
-from functree.data.cells import label_array
-from functree.data.schema import Schema
-from functree.data.targets import Majority
+from functree.core.schema import Schema
 from functree.errors import ArgumentError, some
+from functree.reading.cells import label_array
+from functree.targets.numbers import Majority
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
 from functree.tree.predicates import MissingTo, Threshold
 

@@ -8,11 +8,11 @@ import numpy as np
 from attrs import Factory, field, frozen
 
 from functree.common import as_tuple
-from functree.data.cells import family, sort_levels
-from functree.data.schema import Schema
-from functree.data.targets import Majority, Mean
-from functree.data.view import Predicate, View
+from functree.core.schema import Schema
+from functree.core.view import Predicate, View
 from functree.errors import ArgumentError, PartError, check_callable, check_number, some
+from functree.reading.cells import family, sort_levels
+from functree.targets.numbers import Majority, Mean
 
 
 class _Node:

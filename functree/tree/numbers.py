@@ -2,8 +2,8 @@
 
 import datetime as dt
 
-from functree.data.columns import EPOCH
-from functree.data.schema import Unit
+from functree.core.schema import Unit
+from functree.reading.columns import EPOCH
 
 
 def number_text(value: float, unit: Unit = None, margin: float = 0.0) -> str:

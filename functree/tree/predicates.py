@@ -17,11 +17,11 @@ import numpy as np
 from attrs import field, frozen
 
 from functree.common import Floats, Ints, Name, lazy
-from functree.data.cells import Measures, as_labels
-from functree.data.formulas import name_text
-from functree.data.schema import Schema
-from functree.data.view import Predicate, View
+from functree.core.formulas import name_text
+from functree.core.schema import Schema
+from functree.core.view import Predicate, View
 from functree.errors import ArgumentError, DataError, call, check_number, part_name, some
+from functree.reading.cells import Measures, as_labels
 from functree.tree.numbers import number_text
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from functree.common import TOLERANCE, Array, Floats, Ints
-from functree.data.rows import check_width, read_rows
-from functree.data.targets import Majority
-from functree.data.view import View
+from functree.core.view import View
 from functree.errors import DataError, PartError, call
+from functree.reading.rows import check_width, read_rows
+from functree.targets.numbers import Majority
 from functree.tree.flat import Flat
 from functree.tree.nodes import Leaf, Tree, check_tree
 from functree.tree.walk import route

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from operator import is_
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from functree.data.view import Predicate, View
+from functree.core.view import Predicate, View
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
 
 Seed = TypeVar("Seed")

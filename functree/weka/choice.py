@@ -4,7 +4,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.common import Floats, Ints, Name, as_tuple, lazy
-from functree.data.view import View, check_view
+from functree.core.view import View, check_view
 from functree.errors import a_part, one_of
 from functree.growth.grow import choose
 from functree.search.candidates import Candidate, Candidates

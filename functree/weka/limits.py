@@ -6,11 +6,11 @@ import numpy as np
 from attrs import field, frozen
 
 from functree.common import Bools
+from functree.core.view import View
 from functree.criteria.table import Table
-from functree.data.view import View
 from functree.errors import number
 from functree.growth.rules import Rule
-from functree.search.sweep import Cuts
+from functree.search.axis.sweep import Cuts
 from functree.tree.nodes import Tree
 from functree.tree.walk import fold, with_children
 from functree.weka.tolerance import EPSILON

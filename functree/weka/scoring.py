@@ -6,13 +6,13 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.common import Floats, Ints
+from functree.core.view import View
 from functree.criteria.base import Criterion, Scorer
 from functree.criteria.table import Table
-from functree.data.view import View
 from functree.errors import PartError, a_part
+from functree.search.axis.sweep import sweep
+from functree.search.axis.thresholds import threshold_between
 from functree.search.candidates import Candidates, Splitter, propose
-from functree.search.sweep import sweep
-from functree.search.thresholds import threshold_between
 from functree.weka.tolerance import EPSILON, first_best, information
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from attrs import frozen
 
 from functree.common import Floats, Ints
-from functree.data.targets import Majority, Summary
-from functree.data.view import View
+from functree.core.view import View
+from functree.targets.numbers import Majority, Summary
 from functree.tree.predicates import Threshold
 
 EPSILON = 1e-6

@@ -3,7 +3,7 @@ import math
 import pytest
 
 import functree as ft
-from functree.data.order import BLOCK
+from functree.core.order import BLOCK
 from tests.helpers import GINI, noisy, tables_seen
 
 WEATHER = ft.datasets.weather()

@@ -13,9 +13,9 @@ from toolz import groupby
 
 import functree as ft
 from functree.common import Floats, Ints, Name
+from functree.core.view import Predicate
 from functree.criteria.base import Criterion
 from functree.criteria.table import Branchings
-from functree.data.view import Predicate
 from functree.search.candidates import Splitter
 from functree.testing.claims import (
     ROUNDING,

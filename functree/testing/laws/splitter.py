@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 import functree as ft
+from functree.core.view import Predicate
 from functree.criteria.base import Criterion
-from functree.data.view import Predicate
 from functree.search.candidates import Splitter
 from functree.testing.claims import (
     ROUNDING,

@@ -1,0 +1,87 @@
+"""What a table's columns mean, apart from their rows."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, Literal
+
+from attrs import field, frozen
+
+from functree.common import Name, as_tuple, lazy
+from functree.errors import one_of
+
+if TYPE_CHECKING:
+    from functree.targets.numbers import Target
+
+Kind = Literal["continuous", "ordinal", "nominal"]
+Unit = Literal["datetime", "timedelta"] | None
+
+
+@frozen(slots=False, getstate_setstate=True)
+class Feature:
+    """A column's name and kind, with its levels in order if it is not continuous.
+
+    Dates and time spans are continuous. They are held as seconds (since 1970, in UTC), and `unit`
+    says how to show them.
+
+    >>> ft.datasets.weather().schema.features[0]
+    Feature(name='outlook', kind='nominal', levels=('sunny', 'overcast', 'rainy'), unit=None)
+    """
+
+    name: Name
+    kind: Kind = field(default="continuous", validator=one_of("continuous", "ordinal", "nominal"))
+    levels: tuple[Hashable, ...] = field(default=(), converter=as_tuple)
+    unit: Unit = field(default=None, validator=one_of(None, "datetime", "timedelta"))
+
+    @lazy
+    def codes(self) -> dict[Hashable, int]:
+        """The position of each level."""
+        return {level: code for code, level in enumerate(self.levels)}
+
+
+@frozen(slots=False, getstate_setstate=True)
+class Schema:
+    """The features, the classes and the target, shared by a view and the nodes grown from it.
+
+    `classes` is empty for regression. A hand-written tree has no `features`.
+
+    >>> schema = ft.datasets.weather().schema
+    >>> schema.names, schema.classes, schema.task
+    (('outlook', 'temperature', 'humidity', 'windy'), ('yes', 'no'), 'classification')
+    """
+
+    features: tuple[Feature, ...] = field(converter=as_tuple)
+    classes: tuple[Any, ...] = field(converter=as_tuple)
+    target: "Target"
+
+    @property
+    def task(self) -> str:
+        """Either "classification" or "regression"."""
+        return self.target.task
+
+    @lazy
+    def names(self) -> tuple[Name, ...]:
+        """The features' names, in order."""
+        return tuple(feature.name for feature in self.features)
+
+    @lazy
+    def continuous(self) -> tuple[Name, ...]:
+        """The names of the continuous features."""
+        return tuple(feature.name for feature in self.features if feature.kind == "continuous")
+
+    @lazy
+    def discrete(self) -> tuple[Feature, ...]:
+        """The nominal and ordinal features."""
+        return tuple(feature for feature in self.features if feature.kind != "continuous")
+
+    @lazy
+    def positions(self) -> dict[Name, int]:
+        """The position of each feature, by name."""
+        return {name: position for position, name in enumerate(self.names)}
+
+    @lazy
+    def class_codes(self) -> dict[Hashable, int]:
+        """The position of each class."""
+        return {label: code for code, label in enumerate(self.classes)}
+
+    def feature(self, name: Name) -> Feature:
+        """Describe a column; one that the schema does not list is taken to be continuous."""
+        return self.features[self.positions[name]] if name in self.positions else Feature(name)

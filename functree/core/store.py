@@ -1,0 +1,89 @@
+"""The read-only columns that all the views of a table share."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from attrs import field, frozen
+
+from functree.common import Array, Floats, Ints, Name, lazy, read_only
+from functree.core.schema import Feature
+from functree.errors import DataError, some
+
+
+@frozen(slots=False, eq=False)
+class Column:
+    """Numbers with NaN for unknown, or, if the feature has levels, their codes with -1."""
+
+    feature: Feature
+    values: Array
+
+    def __attrs_post_init__(self) -> None:
+        read_only(self.values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Column, (self.feature, self.values)  # Unpickling alone would unlock the array.
+
+    @lazy
+    def levels(self) -> Array:
+        """The levels as an array that codes index, with None last for the code -1."""
+        return np.fromiter((*self.feature.levels, None), object)
+
+
+@frozen(slots=False, eq=False)
+class Store:
+    """Every column by name, and the target's values or class codes.
+
+    The continuous columns are the rows of `matrix`, so that a search reads many in one call.
+    """
+
+    columns: Mapping[Name, Column]
+    outcomes: Array | None = None
+    matrix: Floats = field(factory=lambda: np.empty((0, 0)))
+    slots: Mapping[Name, int] = field(factory=dict)
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], outcomes: Array) -> "Store":
+        """Copy the continuous columns into one matrix."""
+        continuous = [column for column in columns if column.feature.kind == "continuous"]
+        matrix = np.empty((len(continuous), len(outcomes)))
+        # A few rows at a time, for the columns of a row-major array share their cache lines.
+        for rows in (slice(at, at + 4096) for at in range(0, len(outcomes), 4096)):
+            for slot, column in enumerate(continuous):
+                matrix[slot, rows] = column.values[rows]
+        slots = {column.feature.name: slot for slot, column in enumerate(continuous)}
+        by_name = {column.feature.name: column for column in columns}
+        read_only(matrix)
+        by_name |= {name: Column(by_name[name].feature, matrix[at]) for name, at in slots.items()}
+        return cls(by_name, read_only(outcomes), matrix, slots)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Store.of, (list(self.columns.values()), self.outcomes)
+
+    def column(self, name: Name) -> Column:
+        """Find a column, or say that there is none."""
+        try:
+            return self.columns[name]
+        except KeyError:
+            raise no_column(name, self.columns) from None
+
+    def slots_of(self, names: Sequence[Name]) -> Ints | None:
+        """The rows of `matrix` that hold these columns, if it holds them all."""
+        slots = [self.slots.get(name, -1) for name in names]
+        return None if -1 in slots else np.array(slots, np.intp)
+
+
+def no_column(name: object, names: Iterable[Name], role: str = "column") -> DataError:
+    """Explain a name that is not among the columns, with the likeliest cause."""
+    names = list(names)
+    texts = {str(found).strip().casefold(): found for found in names}
+    nearest = difflib.get_close_matches(str(name).strip().casefold(), texts, n=1)
+    separators = [mark for mark in ";\t|," for text in texts if mark in text and len(names) <= 2]
+    if separators:
+        cause = f"The file's separator may be {separators[0]!r}: read it again with that one."
+    elif nearest:
+        cause = f"Did you mean {texts[nearest[0]]!r}?"
+    else:
+        cause = "If these are not the header, the file may have a title row, or no header."
+    return DataError(f"There is no {role} {name!r}. The columns are {some(names, 12)}. {cause}")

@@ -1,1 +1,0 @@
-"""Columns and their kinds, targets, views, and reading tables."""

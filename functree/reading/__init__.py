@@ -1,0 +1,1 @@
+"""From a user's table to a view, and what may be wrong with the table."""

@@ -1,0 +1,1 @@
+"""Tests of one nominal or ordinal column."""

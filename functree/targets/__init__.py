@@ -1,0 +1,1 @@
+"""Targets: what is counted at a node, and what a leaf says."""
