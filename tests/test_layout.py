@@ -14,7 +14,7 @@ ROOT = Path(__file__).parent.parent
 # A module imports only from its own layer and those before it.
 LAYERS = """
     common errors report core targets reading tree criteria search directions growth stop prune estimate weka
-    recipes show evaluation progress storage datasets sklearn testing
+    engine recipes show evaluation progress storage datasets sklearn testing
 """.split()  # noqa: SIM905
 DISPLAY = {("tree/nodes.py", "show")}  # A node prints itself.
 MODULES = [

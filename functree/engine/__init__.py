@@ -1,0 +1,1 @@
+"""The engine: a second, compiled way to evaluate growth."""
