@@ -122,7 +122,7 @@ def _long_log(x: Any) -> tuple[Any, Any]:
 
 
 def power(x: Any, y: Any) -> Any:
-    """exp(y log x). Past |y| = 100, the error grows with y, to some tens of units."""
+    """exp(y log x). The error is about 2 + |y| / 30 units in the last place."""
     y, size = np.clip(y, -(2.0**64), 2.0**64), abs(x)  # Any larger y gives the same 0, 1 or inf.
     head, tail = _long_log(size)
     result = exp(_head(y) * head, (y - _head(y)) * head + y * tail)

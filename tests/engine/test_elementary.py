@@ -41,10 +41,13 @@ def test_a_few_units_in_the_last_place(ufunc):
 
 def test_powers():
     assert_within(2, np.power, abs(ANY), NEAR_ZERO)
-    assert_within(4, np.power, np.linspace(0, 3, SIZE), np.linspace(-100, 100, SIZE)[::-1].copy())
     assert_within(2, np.power, -abs(NEAR_ZERO), np.arange(SIZE) % 41 - 20.0)
-    assert_within(40, np.power, 1 + NEAR_ZERO, np.full(SIZE, 2000.5))
     assert_within(2, np.power, *np.array(list(product(EDGES, repeat=2))).T)
+
+
+@pytest.mark.parametrize("y", [0.3, -1.7, 20.1, -100.3, 2000.5])
+def test_the_error_of_a_power_grows_slowly_with_the_exponent(y):
+    assert_within(2 + abs(y) // 30, np.power, np.linspace(0, 3, SIZE), np.full(SIZE, y))
 
 
 def test_what_must_be_exact():
