@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from itertools import accumulate, starmap
 from math import prod
 from string import ascii_letters
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from functree.common import Array
+from functree.common import Array, Ints
 from functree.engine import scalars
 from functree.engine.scalars import UFUNCS, Scalar, Untraceable, is_truth, number, truth
 
@@ -64,8 +64,13 @@ def _operands(ufunc: Any, row: list[Scalar]) -> list[Scalar]:
     return list(map(number, row)) if ufunc in (np.add, np.multiply) else row
 
 
-def _axes(a: Array, axis: Any) -> tuple[int, ...]:
-    return tuple(range(a.ndim)) if axis is None else normalize_axis_tuple(axis, a.ndim)
+@lru_cache
+def _rows(shape: tuple[int, ...], axis: Any, keepdims: bool) -> Ints:
+    """The places of the elements, with the axes of a reduction joined into a last one."""
+    axes = range(len(shape)) if axis is None else normalize_axis_tuple(axis, len(shape))
+    places = np.arange(prod(shape)).reshape(shape)
+    moved = np.moveaxis(places, axes, range(-len(axes), 0))
+    return moved.reshape(*places.sum(axis, keepdims=keepdims).shape, prod(shape[i] for i in axes))
 
 
 def fold(
@@ -86,16 +91,13 @@ def fold(
         if ufunc.identity is None and (initial is None or ufunc not in _ASSOCIATIVE):
             raise Untraceable(f"numpy.{ufunc.__name__}.reduce with where=")
         a = each(scalars.where, where, a, initial if ufunc.identity is None else ufunc.identity)
-    axes = _axes(a, axis)
-    kept = [i for i in range(a.ndim) if i not in axes]
-    shape = [a.shape[i] for i in kept]
-    rows = a.transpose(*kept, *axes).reshape(prod(shape), prod(a.shape[i] for i in axes)).tolist()
+    places = _rows(a.shape, axis, keepdims)
+    shape, length = places.shape[:-1], places.shape[-1]
+    rows = a.take(places).reshape(prod(shape), length).tolist()
     start = [] if initial is None else [np.asarray(initial).item()]
     empty = [] if ufunc.identity is None else [ufunc.identity]
     combine: Any = _in_halves if ufunc in _ASSOCIATIVE else reduce
     results = [combine(rule, _operands(ufunc, start + row or empty)) for row in rows]
-    if keepdims:
-        shape = [1 if i in axes else size for i, size in enumerate(a.shape)]
     result = np.fromiter(results, object, len(results)).reshape(shape)
     return result if dtype is None or np.dtype(dtype).kind != "b" else cast(result, bool)
 
@@ -130,30 +132,33 @@ def _sorted(row: list[Scalar]) -> list[Scalar]:
     return row
 
 
-def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Array:
-    """Give every operand all the axes, multiply, and sum over those that the output lacks."""
-    if not isinstance(subscripts, str):
-        raise Untraceable("numpy.einsum without subscripts")
-    arrays = [np.asarray(x) for x in operands]
-    np.einsum(subscripts, *(np.zeros(x.shape) for x in arrays))  # NumPy's own errors.
+@lru_cache
+def _plan(subscripts: str, *shapes: tuple[int, ...]) -> tuple[list[Ints], tuple[int, ...]]:
+    """The places of each operand's elements, along all the axes; and the axes to sum over."""
+    places = [np.arange(prod(shape)).reshape(shape) for shape in shapes]
+    np.einsum(subscripts, *places)  # NumPy's own errors.
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
     terms, spare = inputs.split(","), "".join(x for x in ascii_letters if x not in subscripts)
-    hidden = [x.ndim - len(term.replace("...", "")) for term, x in zip(terms, arrays, strict=True)]
+    hidden = [x.ndim - len(term.replace("...", "")) for term, x in zip(terms, places, strict=True)]
     if not arrow:
         output = "..." + "".join(sorted(x for x in inputs if x.isalpha() and inputs.count(x) == 1))
     output = output.replace("...", spare[: max(hidden)][::-1])
     terms = [term.replace("...", spare[:n][::-1]) for term, n in zip(terms, hidden, strict=True)]
     labels = output + "".join(sorted(set("".join(terms)) - set(output)))
-    factors = []
-    for term, x in zip(terms, arrays, strict=True):
-        own = "".join(label for label in labels if label in term)
-        ordered = x if own == term else np.einsum(f"{term}->{own}", x)
-        factors.append(
-            ordered[(*(slice(None) if label in term else None for label in labels), ...)]
-        )
-    products = reduce(partial(each, scalars.multiply), factors)
-    total = np.logical_or if holds_truths(products) else np.add
-    return fold(total, products, tuple(range(len(output), len(labels))))
+    for i, term in enumerate(terms):
+        ordered = np.einsum(f"{term}->{''.join(x for x in labels if x in term)}", places[i])
+        places[i] = np.expand_dims(ordered, [j for j, x in enumerate(labels) if x not in term])
+    return places, tuple(range(len(output), len(labels)))
+
+
+def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Array:
+    """Give every operand all the axes, multiply, and sum over those that the output lacks."""
+    if not isinstance(subscripts, str):
+        raise Untraceable("numpy.einsum without subscripts")
+    arrays = [np.asarray(x) for x in operands]
+    places, summed = _plan(subscripts, *(x.shape for x in arrays))
+    products = reduce(partial(each, scalars.multiply), map(np.ndarray.take, arrays, places))
+    return fold(np.logical_or if holds_truths(products) else np.add, products, summed)
 
 
 def matmul(a: Any, b: Any) -> Array:

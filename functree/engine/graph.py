@@ -1,7 +1,8 @@
 """The record of a trace, and the program that is left when dead code is dropped."""
 
-from functools import partial, reduce
+from functools import reduce
 from math import nan
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -91,9 +92,10 @@ class Graph:
         return Program(tuple(kept), new[results[0]], new[results[1]])
 
     def _inputs(self, kind: str, numbers: ArrayLike) -> Any:
-        if np.min(numbers, initial=0) < 0:
-            raise ValueError(f"Inputs are numbered from 0, not {numbers!r}.")
-        return traced(each(partial(self._tape.write, kind), np.asarray(numbers, object)))
+        numbers = np.asarray(numbers, object)
+        if not all(index(x) >= 0 for x in numbers.flat):
+            raise ValueError(f"Inputs are numbered from 0, not {numbers}.")
+        return traced(each(lambda x: self._tape.write(kind, int(x)), numbers))
 
 
 def _single(x: Any) -> Scalar:

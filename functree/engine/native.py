@@ -52,7 +52,7 @@ _BINARY = {
     "equal": "fcmp oeq",
     "not_equal": "fcmp une",
 }
-_INTRINSICS = {"sqrt", "fabs", "floor", "ceil", "trunc", "rint", "copysign"}
+_INTRINSICS = dict.fromkeys(["sqrt", "fabs", "floor", "ceil", "trunc", "rint"], 1) | {"copysign": 2}
 # The last bits of 2^52 + n are those of the integer n. An exponent is stored with 1023 added.
 _BIAS = _real(_TWO_TO_52 + 1023)
 _CENTRE = ("add", _ONE - _ROOT_HALF)  # So that the exponent steps at sqrt 2, and not at 2.
@@ -158,7 +158,7 @@ def _text(program: Program) -> str:
         scale=_value(program, program.scale),
     )
     called = {x[0]: len(x) - 1 for x in program.instructions if operands(x) and x[0] not in _TEXT}
-    return loop + "\n".join(line for call in called.items() for line in _function(*call))
+    return loop + "\n".join(x for call in (called | _INTRINSICS).items() for x in _function(*call))
 
 
 _POINTER, _INTEGER = ctypes.c_void_p, ctypes.c_int64

@@ -52,7 +52,8 @@ class Tape:
     def place(self, x: Scalar) -> int:
         if not isinstance(x, Symbol):
             # As bits, NaN equals itself and the two zeros differ.
-            return self.write("constant", *struct.unpack("Q", struct.pack("d", x))).place
+            constant = ("constant", *struct.unpack("Q", struct.pack("d", x)))
+            return self.places.setdefault(constant, len(self.places))
         if x.tape is not self:
             raise Untraceable("a value kept from an earlier call")
         return x.place
@@ -139,8 +140,9 @@ either = partial(_connective, "logical_or", False)
 
 def _arithmetic(name: str, neutral: float, of_truths: Any = None) -> Callable[..., Scalar]:
     def operate(a: Scalar, b: Scalar) -> Scalar:
-        if isinstance(a, Symbol) and isinstance(b, Symbol) and not (a.is_truth or b.is_truth):
-            return a.tape.write(name, a.place, a.tape.place(b))  # Most of a trace's time is here.
+        if type(a) is type(b) is Symbol and a.tape is b.tape and not (a.is_truth or b.is_truth):
+            places = a.tape.places  # Most of a trace's time is here, so this is `write` in line.
+            return Symbol(a.tape, places.setdefault((name, a.place, b.place), len(places)), False)
         if of_truths and is_truth(a) and is_truth(b):
             return of_truths(a, b)
         a, b = number(a), number(b)

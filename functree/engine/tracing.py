@@ -116,15 +116,15 @@ def _call(ufunc: Any, *inputs: Any, out: Any = None, where: Any = True, **others
     result, (out,) = _elementwise(ufunc, *inputs), out
     if where is not True:
         result = traced(select(where, result, out))
-    is_operator = out is inputs[0] and where is True
-    if is_operator and out.ndim == 0:
+    if isinstance(out, Traced) and out.ndim == 0 and out is inputs[0] and where is True:
         return result  # It stands for a number, which `+=` does not change for its other owners.
     if isinstance(out, Traced):
         out[...] = result
         return out
+    # A real array cannot hold symbols. The graph checks that what is returned is used instead.
     result = traced(cast(np.broadcast_to(_plain(result), out.shape), out.dtype))
     symbols = [x for x in result.flat if isinstance(x, Symbol)]
-    if symbols and not is_operator:
+    if symbols:
         symbols[0].tape.unstored.append({x.place for x in symbols})
     return result
 

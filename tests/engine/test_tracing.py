@@ -193,6 +193,7 @@ def test_random_expressions_are_exact(source):
         ("p.astype('f4')", "a cast to float32"),
         ("np.asarray(p > 0).sum()", "adding bools"),
         ("x = np.zeros(3); np.log(p[0], out=x); (x * p).sum()", "out= with an array"),
+        ("x = y = np.ones(3); x += p[0]; (y * p).sum()", "out= with an array"),
     ],
 )
 def test_refusals_name_the_operation(source, named):
