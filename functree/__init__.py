@@ -1,13 +1,15 @@
 """Decision trees as immutable values and pure functions."""
 
-from functree import datasets, directions, estimate, prune, stop, weka
+from functree import datasets, directions, estimate, missing, prune, stop, targets, weka
 from functree.core.formulas import Formula, pairwise
+from functree.core.predicate import describe
+from functree.core.protocols import Summary
 from functree.core.sampling import bootstrap, folds, holdout
 from functree.core.schema import Feature, Schema
 from functree.core.view import View
-from functree.criteria.absolute import Median, absolute_error
+from functree.criteria.absolute import absolute_error
 from functree.criteria.base import Scorer, on_views, vetoed
-from functree.criteria.costs import Costs, cost_sensitive
+from functree.criteria.costs import cost_sensitive
 from functree.criteria.counts import Counts
 from functree.criteria.divergence import chi_square, hellinger, twoing
 from functree.criteria.gain import gain, gini_index, ratio, split_information
@@ -70,20 +72,13 @@ from functree.show import (
     to_text,
 )
 from functree.storage import dumps, loads
-from functree.targets.numbers import Majority, Mean, Summary
+from functree.targets.classes import Costs, Majority
+from functree.targets.numbers import Mean, Median
 from functree.tree.compare import equivalent, first_difference, repeated_subtrees
 from functree.tree.edit import cut, force, refit, replace, subtree, view_at
 from functree.tree.nodes import Leaf, Split, Tree, nodes
-from functree.tree.predicates import (
-    Intervals,
-    IsMissing,
-    Levels,
-    Linear,
-    MissingTo,
-    Threshold,
-    describe,
-)
-from functree.tree.predict import classes, leaf_index, predict, predict_proba
+from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
+from functree.tree.predict import apply, classes, leaf_index, predict, predict_proba
 from functree.tree.walk import Fork, depth, fold, leaves, paths, route, unfold, with_children
 
 __all__ = [
@@ -122,6 +117,7 @@ __all__ = [
     "Tree",
     "View",
     "absolute_error",
+    "apply",
     "best",
     "best_ratio",
     "binary",
@@ -175,6 +171,7 @@ __all__ = [
     "lookahead",
     "mdl_intervals",
     "midpoint",
+    "missing",
     "multiway",
     "nodes",
     "oblique",
@@ -206,6 +203,7 @@ __all__ = [
     "subsets",
     "subtree",
     "sweep",
+    "targets",
     "thresholds",
     "to_dot",
     "to_html",

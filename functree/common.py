@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 def read_only(array: Array) -> Array:
     """Lock an array that this package made, before anyone else sees it."""
-    array.setflags(False)  # type: ignore[call-arg]  # By keyword it takes twice as long.
+    array.setflags(write=False)
     return array
 
 
@@ -29,6 +29,12 @@ def read_only(array: Array) -> Array:
 def holds(condition: Any) -> bool:
     """Whether a check on numbers is true throughout. The engine's tracer defers it instead."""
     return bool(condition.all())
+
+
+@singledispatch
+def as_floats(values: Any) -> Floats:
+    """Numbers as an array of floats. The engine's traced arrays stay as they are instead."""
+    return np.asarray(values, float)
 
 
 def as_tuple(values: Iterable[Any]) -> tuple[Any, ...]:
@@ -48,11 +54,6 @@ def add_last(values: Floats) -> Floats:
     return np.add.reduce(values, -1)  # type: ignore[no-any-return]
 
 
-def extremes(values: Array) -> tuple[Any, Any]:
-    """The least and the greatest value. On a few values, `min` and `max` are far slower."""
-    return values.item(values.argmin()), values.item(values.argmax())
-
-
 def weighted_sum(weights: Floats, values: Floats) -> float:
     """A dot product. BLAS shares a long one among threads, and then its last digit varies."""
     return float(weights.dot(values) if len(weights) < 1000 else np.einsum("i,i", weights, values))
@@ -70,6 +71,10 @@ class lazy(Generic[T]):
         self.compute = compute
         self.name = compute.__name__
         self.__doc__ = compute.__doc__
+
+    def peek(self, instance: object) -> T | None:
+        """The value, if it has been computed."""
+        return instance.__dict__.get(self.name)
 
     @overload
     def __get__(self, instance: None, owner: type) -> Self: ...

@@ -8,7 +8,7 @@ from numbers import Real
 from statistics import fmean, stdev
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 from toolz import partition
 
 from functree.common import Floats
@@ -25,9 +25,11 @@ from functree.errors import (
     optional_import,
     part_name,
 )
+from functree.prune.estimates import validation
 from functree.reading.rows import read_labelled
 from functree.report import Report
-from functree.tree.edit import Learner, learn
+from functree.targets.numbers import Mean
+from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Tree, check_tree
 from functree.tree.predict import predict
 from functree.tree.walk import leaves
@@ -65,17 +67,32 @@ def error(tree: Tree, view: View) -> float:
 
 
 def squared_error(tree: Tree, view: View) -> float:
-    """The weighted mean of (y - prediction)^2.
+    """The weighted mean of (y - prediction)^2, added over the outputs.
 
     >>> ft.squared_error(ft.Leaf(2.0), ft.dataset({"x": [1, 2]}, [1.0, 5.0]))
     5.0
     """
     rows = _rows(tree, view, "regression", "Use error.")
     predicted = predict(tree, rows)
-    if predicted.ndim > 1:
-        raise DataError("This tree has several outputs, and the view has one target.")
+    y = rows.schema.target.outcomes(rows) if isinstance(rows.schema.target, Mean) else rows.y
+    if predicted.shape != y.shape:
+        raise DataError(
+            f"The tree has {predicted[0].size} outputs and the view {y[0].size}: several outputs "
+            "need as many targets."
+        )
+    squares = ((y - predicted) ** 2).reshape(len(rows), -1).sum(axis=1)
     # Not a dot product, whose rounding depends on how many threads the process gives to BLAS.
-    return float((rows.weights * (rows.y - predicted) ** 2).sum() / rows.weight)
+    return float((rows.weights * squares).sum() / rows.weight)
+
+
+def own_loss(tree: Tree, view: View) -> float:
+    """The mean loss of the tree's own target: `error`, `squared_error`, or else `validation`."""
+    match tree.schema.task, tree.schema.target.loss_name:
+        case "classification", "errors":
+            return error(tree, view)
+        case "regression", "squared error":
+            return squared_error(tree, view)
+    return validation(view)(tree)
 
 
 def _rows(tree: Tree, view: View, task: str, advice: str) -> View:
@@ -136,7 +153,7 @@ def cross_validate(
     executor: Executor | None = None,
     progress: bool = False,
 ) -> CrossValidation:
-    """Repeated stratified cross-validation. `metric` defaults to `error` or `squared_error`.
+    """Repeated stratified cross-validation. `metric` defaults to the target's own loss.
 
     Any `executor` gives exactly the serial result. A task is one repeat, with all its folds, so
     the data is not sent once a fold. `progress` shows a tqdm bar. The result depends on the order
@@ -226,10 +243,8 @@ class _Repeat:
     metric: Metric | None
 
     def scores(self) -> Iterator[Score]:
-        metric = self.metric or (error if self.view.schema.classes else squared_error)
-        # A copy leaves behind the sorted order that the view may have cached, as a pickle does.
-        # Tied rows are then added up in the same order on every executor.
-        for train, held in sampling.folds(evolve(self.view), self.folds, seed=self.seed):
+        metric = self.metric or own_loss
+        for train, held in sampling.folds(self.view, self.folds, seed=self.seed):
             tree = learn(self.learner, train)
             value = call("metric", metric, tree, held)
             if not isinstance(value, Real) or math.isnan(value):

@@ -6,6 +6,7 @@ import inspect
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -13,13 +14,15 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # A module imports only from its own layer and those before it.
 LAYERS = """
-    common errors report core targets reading tree criteria search directions growth stop prune estimate weka
-    engine recipes show evaluation progress storage datasets sklearn testing
+    common errors report core targets reading tree criteria search directions growth
+    stop missing prune estimate weka engine
+    recipes show evaluation progress storage datasets sklearn testing
 """.split()  # noqa: SIM905
 DISPLAY = {("tree/nodes.py", "show")}  # A node prints itself.
 MODULES = [
     "functree",
     *(f"functree.{name}" for name in ("stop", "estimate", "prune", "directions", "weka")),
+    *(f"functree.{name}" for name in ("missing", "targets")),
     *(f"functree.{name}" for name in ("datasets", "sklearn", "testing", "testing.strategies")),
 ]
 
@@ -39,6 +42,28 @@ def test_imports_point_one_way():
     assert faults == DISPLAY
 
 
+def test_no_modules_import_each_other_but_for_a_nodes_display():
+    def imports(path):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                named = [f"{node.module}.{alias.name}" for alias in node.names]
+                yield from (name if name in paths else node.module for name in named)
+
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in (ROOT / "functree").rglob("*.py")
+    }
+    graph = {name: set(imports(path)) for name, path in paths.items()}
+    graph["functree.tree.nodes"] -= {"functree.show.text", "functree.show.html"}
+    assert len(list(TopologicalSorter(graph).static_order())) > len(paths)
+
+
+def test_only_the_lazy_property_touches_a_dict_of_attributes():
+    package = ROOT / "functree"
+    found = [p for p in package.rglob("*.py") if "__dict__" in p.read_text("utf-8")]
+    assert found == [package / "common.py"]
+
+
 def test_importing_loads_no_optional_dependency():
     code = "import sys, functree; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
@@ -51,6 +76,8 @@ def test_importing_loads_no_optional_dependency():
         "polars",
         "pyarrow",
         "scipy",
+        "numba",
+        "llvmlite",
     }
     assert "functree.recipes" in loaded
     assert not optional & set(loaded)
@@ -110,13 +137,13 @@ def test_released_signatures_have_only_gained_options():
     def split(line):
         name, _, arguments = line.partition("(")
         in_order, _, by_keyword = arguments.removesuffix(")").partition("*, ")
-        return name, (in_order.rstrip(", "), by_keyword.split(", ") if by_keyword else [])
+        return name, (in_order.rstrip(", "), re.split(r", (?=\w+(?:=|$))", by_keyword))
 
     now = dict(map(split, signatures()))
     released = (ROOT / "tests/release/signatures.txt").read_text("utf-8").splitlines()
     for name, (in_order, by_keyword) in map(split, released):
         assert now[name][0] == in_order, name
-        assert set(by_keyword) <= set(now[name][1]), name
+        assert set(by_keyword) <= {"", *now[name][1]}, name
         assert all("=" in option for option in set(now[name][1]) - set(by_keyword)), name
 
 

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable
 from itertools import combinations, permutations
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from attrs import field, frozen
@@ -11,15 +11,19 @@ from attrs import field, frozen
 from functree.common import Floats, Name, as_tuple
 from functree.errors import PartError, call, check_choice, part_name
 
-if TYPE_CHECKING:
-    from functree.core.view import View
-
 OPERATORS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
 }
+
+
+class Columns(Protocol):
+    """What a formula reads of a view."""
+
+    def numbers(self, name: Name) -> Floats: ...
+    def __len__(self) -> int: ...
 
 
 @frozen(cache_hash=True)
@@ -45,7 +49,7 @@ class Formula:
             check_choice("A formula's function, unless it is callable,", function, OPERATORS)
             check_choice(f"The number of inputs of {function!r}", len(self.inputs), [2])
 
-    def __call__(self, view: "View") -> Floats:
+    def __call__(self, view: Columns) -> Floats:
         function = OPERATORS[self.function] if isinstance(self.function, str) else self.function
         with np.errstate(all="ignore"):
             values = call("formula", function, *map(view.numbers, self.inputs))
@@ -78,3 +82,9 @@ def pairwise(names: Iterable[Name], operators: Iterable[str] = "+-*/") -> tuple[
 def name_text(name: Name) -> str:
     """Show a column's name; a bare number would read as a constant, so 3 is `x[3]`."""
     return f"x[{name}]" if isinstance(name, int) else str(name)
+
+
+def input_names(names: tuple[Name, ...]) -> tuple[Name, ...]:
+    """The columns that these features read, with each formula replaced by its inputs."""
+    inputs = (input_names(n.inputs) if isinstance(n, Formula) else (n,) for n in names)
+    return tuple(dict.fromkeys(name for group in inputs for name in group))

@@ -1,14 +1,24 @@
-"""Continuous columns in sorted order: sorted once at the root, and inherited below it."""
+"""Continuous columns in sorted order: sorted once by the store, and inherited below it.
+
+Equal values stay in the order of their rows. So there is just one right order, and it makes no
+difference whether a view inherited it or sorted afresh.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
-from functree.common import Floats, Ints
+from functree.common import Floats, Ints, Name
 
 # Work on this many cells at a time, so that they stay in the processor's cache.
 BLOCK = 1 << 15
+
+# A ranking lists each column's rows from its lowest value up, unknown last. An entry is the row's
+# position times four, plus these flags.
+Ranking = NDArray[np.uint32]
+NEW_VALUE, UNKNOWN = 1, 2
 
 
 def blocks(columns: int, cells_each: int) -> list[slice]:
@@ -17,6 +27,20 @@ def blocks(columns: int, cells_each: int) -> list[slice]:
         return [slice(0, columns)]
     width = BLOCK // cells_each or 1
     return [slice(start, start + width) for start in range(0, columns, width)]
+
+
+def rank(matrix: Floats) -> Ranking:
+    """Sort each column of `(columns, rows)`."""
+    ranking = np.empty(matrix.shape, np.uint32)
+    for block in blocks(*matrix.shape):
+        positions = _argsort(matrix[block])
+        values = np.take_along_axis(matrix[block], positions, axis=1)
+        unknown, new = np.isnan(values), np.ones(values.shape, bool)
+        new[:, 1:] = (values[:, 1:] != values[:, :-1]) & ~unknown[:, :-1]
+        if not new.all():  # Settling ties afterwards is much quicker than a stable sort.
+            positions = np.sort(new.cumsum(axis=1) << 32 | positions)
+        ranking[block] = positions.astype(np.uint32) << 2 | unknown.view(np.uint8) << 1 | new
+    return ranking
 
 
 @frozen(slots=False, eq=False)
@@ -28,6 +52,7 @@ class Order:
     reading them at all.
     """
 
+    names: Sequence[Name]
     matrix: Floats
     slots: Ints
     rows: Ints
@@ -35,53 +60,76 @@ class Order:
     plain: Sequence[bool]
 
     @classmethod
-    def of(cls, matrix: Floats, slots: Ints | None = None, rows: Ints | None = None) -> "Order":
-        """Sort the columns of a matrix `(columns, rows)`, or some of its columns and rows."""
+    def of(
+        cls,
+        names: Sequence[Name],
+        matrix: Floats,
+        slots: Ints | None = None,
+        ranking: Ranking | None = None,
+    ) -> "Order":
+        """The order of a matrix `(columns, rows)`, or of some of its columns, given its ranking."""
+        ranking = rank(matrix) if ranking is None else ranking
         slots = np.arange(len(matrix)) if slots is None else slots
-        rows = np.arange(matrix.shape[1]) if rows is None else rows
-        positions = np.empty((len(slots), len(rows)), np.intp)
+        positions = np.empty((len(slots), matrix.shape[1]), np.intp)
         plain: list[bool] = []
-        for block in blocks(len(slots), len(rows)):
-            values = _gather(matrix, slots[block], rows)
-            positions[block] = _argsort(values)
-            values = np.take_along_axis(values, positions[block], axis=1)
-            plain += [bool(rises.all()) for rises in values[:, :-1] < values[:, 1:]]
-        return cls(matrix, slots, rows, positions, plain)
+        for block in blocks(*positions.shape):
+            entries = ranking[slots[block]]
+            positions[block] = entries >> 2
+            plain += (entries & 3 == NEW_VALUE).all(axis=1).tolist()
+        return cls(names, matrix, slots, np.arange(matrix.shape[1]), positions, plain)
 
     def values(self, block: slice) -> Floats:
         """The values of some columns, in sorted order."""
-        return _gather(self.matrix, self.slots[block], self.rows.take(self.positions[block]))
+        return gather(self.matrix, self.slots[block], self.rows.take(self.positions[block]))
 
     def unsorted(self, block: slice) -> Floats:
         """The values of some columns, in the view's order."""
-        return _gather(self.matrix, self.slots[block], self.rows)
+        return gather(self.matrix, self.slots[block], self.rows)
 
     def value(self, column: int, rank: int) -> float:
         """One value: the lowest has rank 0."""
         row = self.rows.item(self.positions.item(column, rank))
         return self.matrix.item(self.slots.item(column), row)
 
-    def select(self, columns: Sequence[int]) -> "Order":
-        """The order of some of the columns."""
-        at = np.array(columns, np.intp)
-        plain = [self.plain[column] for column in columns]
-        return Order(self.matrix, self.slots[at], self.rows, self.positions[at], plain)
+    def select(self, names: Sequence[Name]) -> "Order | None":
+        """The order of some columns, if it has them all."""
+        if names == self.names:
+            return self
+        places = {name: at for at, name in enumerate(self.names)}
+        if not places.keys() >= set(names):
+            return None
+        at = [places[name] for name in names]
+        plain = [self.plain[column] for column in at]
+        return Order(names, self.matrix, self.slots[at], self.rows, self.positions[at], plain)
 
     def take(self, kept: Ints) -> "Order":
-        """The order of some of the rows, each named at most once."""
+        """The order of some of the rows, given by rising position."""
         columns, size = self.positions.shape
+        if len(kept) == size:
+            return self
         rows = self.rows.take(kept)
-        if len(kept) < 16 or len(kept) * 16 < size:
-            # Sorting a small part afresh is quicker than reading the whole to find it.
-            values = _gather(self.matrix, self.slots, rows)
-            return Order(self.matrix, self.slots, rows, values.argsort(), self.plain)
-        renumber = np.full(size, -1)
-        renumber[kept] = np.arange(len(kept))
-        positions = np.empty((columns, len(kept)), np.intp)
-        for block in blocks(columns, size):
-            renumbered = renumber.take(self.positions[block].ravel())
-            renumbered.compress(renumbered >= 0, out=positions[block].ravel())
-        return Order(self.matrix, self.slots, rows, positions, self.plain)
+        if len(kept) < 16 or is_small_part(len(kept), size):
+            values = gather(self.matrix, self.slots, rows)
+            positions = values.argsort(kind=None if all(self.plain) else "stable")
+        else:
+            renumber = np.full(size, -1)
+            renumber[kept] = np.arange(len(kept))
+            positions = np.empty((columns, len(kept)), np.intp)
+            for block in blocks(columns, size):
+                renumbered = renumber.take(self.positions[block].ravel())
+                renumbered.compress(renumbered >= 0, out=positions[block].ravel())
+        return Order(self.names, self.matrix, self.slots, rows, positions, self.plain)
+
+
+def is_small_part(part: int, whole: int) -> bool:
+    """Whether sorting some rows afresh is quicker than reading the whole to find them."""
+    return part * 16 < whole
+
+
+def gather(matrix: Floats, slots: Ints, rows: Ints) -> Floats:
+    """Some columns and rows of a matrix."""
+    cells: Ints = slots[:, None] * matrix.shape[1] + rows
+    return matrix.take(cells)
 
 
 def _argsort(values: Floats) -> Ints:
@@ -89,8 +137,3 @@ def _argsort(values: Floats) -> Ints:
     if np.isnan(values).any() and not (values == np.inf).any():
         values = np.fmin(values, np.inf)
     return values.argsort()
-
-
-def _gather(matrix: Floats, slots: Ints, rows: Ints) -> Floats:
-    cells: Ints = slots[:, None] * matrix.shape[1] + rows
-    return matrix.take(cells)

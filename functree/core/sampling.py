@@ -14,8 +14,8 @@ from functree.errors import ArgumentError, check_number
 def holdout(view: View, share: float = 1 / 3, *, seed: int = 0) -> tuple[View, View]:
     """Split the rows into `(train, held)`, holding out a share of each class.
 
-    Regression is stratified by the rank of the target. The result depends on the order of the
-    rows, and a row of weight k, unlike k copies, goes to one side whole.
+    One numeric target is stratified by its rank, and survival by the event. The result depends on
+    the order of the rows, and a row of weight k, unlike k copies, goes to one side whole.
 
     >>> train, held = ft.holdout(ft.datasets.weather(), 1 / 3, seed=0)
     >>> len(train), len(held)
@@ -75,6 +75,10 @@ def _stratified(view: View, seed: int, run: int) -> Ints:
     shuffled = _generator(seed).permutation(len(view))
     if view.schema.classes:
         strata = view.class_codes[shuffled]
-    else:
+    elif view.schema.task == "survival":
+        strata = view.events[shuffled].astype(np.intp)
+    elif view.schema.task == "regression" and view.y.ndim == 1:
         strata = view.y[shuffled].argsort(kind="stable").argsort() // run
+    else:
+        return shuffled
     return shuffled[strata.argsort(kind="stable")]

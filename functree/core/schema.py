@@ -1,15 +1,13 @@
 """What a table's columns mean, apart from their rows."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from attrs import field, frozen
 
 from functree.common import Name, as_tuple, lazy
+from functree.core.protocols import Target
 from functree.errors import one_of
-
-if TYPE_CHECKING:
-    from functree.targets.numbers import Target
 
 Kind = Literal["continuous", "ordinal", "nominal"]
 Unit = Literal["datetime", "timedelta"] | None
@@ -41,7 +39,7 @@ class Feature:
 class Schema:
     """The features, the classes and the target, shared by a view and the nodes grown from it.
 
-    `classes` is empty for regression. A hand-written tree has no `features`.
+    `classes` is empty but for classification. A hand-written tree has no `features`.
 
     >>> schema = ft.datasets.weather().schema
     >>> schema.names, schema.classes, schema.task
@@ -50,11 +48,11 @@ class Schema:
 
     features: tuple[Feature, ...] = field(converter=as_tuple)
     classes: tuple[Any, ...] = field(converter=as_tuple)
-    target: "Target"
+    target: Target
 
     @property
     def task(self) -> str:
-        """Either "classification" or "regression"."""
+        """One of "classification", "regression", "survival" or "unsupervised"."""
         return self.target.task
 
     @lazy

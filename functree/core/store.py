@@ -1,13 +1,14 @@
 """The read-only columns that all the views of a table share."""
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import Array, Floats, Ints, Name, lazy, read_only
+from functree.common import Array, Bools, Floats, Ints, Name, lazy, read_only
+from functree.core.order import Ranking, rank
 from functree.core.schema import Feature
 from functree.errors import DataError, some
 
@@ -32,34 +33,66 @@ class Column:
 
 
 @frozen(slots=False, eq=False)
-class Store:
-    """Every column by name, and the target's values or class codes.
+class Matrix:
+    """Columns of numbers as the rows of one array, so that a search reads many in one call."""
 
-    The continuous columns are the rows of `matrix`, so that a search reads many in one call.
+    values: Floats = field(factory=lambda: np.empty((0, 0)))
+    slots: Mapping[Name, int] = field(factory=dict)
+
+    @lazy
+    def ranking(self) -> Ranking:
+        """The one sort, which every view of these columns shares."""
+        return read_only(rank(self.values))
+
+    def slots_of(self, names: Sequence[Name]) -> Ints | None:
+        """The rows of `values` that hold these columns, if it holds them all."""
+        slots = [self.slots.get(name, -1) for name in names]
+        return None if -1 in slots else np.array(slots, np.intp)
+
+
+@frozen(slots=False, eq=False)
+class Store:
+    """Every column by name, the target's values or class codes, and which times are events.
+
+    `matrix` holds the continuous columns. `assign` reads new values for `View.assign`: the core
+    does not know how tables are read, so whoever makes the store hands that in.
     """
 
     columns: Mapping[Name, Column]
+    assign: Callable[..., Any]
     outcomes: Array | None = None
-    matrix: Floats = field(factory=lambda: np.empty((0, 0)))
-    slots: Mapping[Name, int] = field(factory=dict)
+    events: Bools | None = None
+    matrix: Matrix = field(factory=Matrix)
+
+    def __attrs_post_init__(self) -> None:
+        for array in self.outcomes, self.events:
+            if array is not None:
+                read_only(array)
 
     @classmethod
-    def of(cls, columns: Sequence[Column], outcomes: Array) -> "Store":
+    def of(
+        cls,
+        columns: Sequence[Column],
+        assign: Callable[..., Any],
+        outcomes: Array | None,
+        events: Bools | None = None,
+    ) -> "Store":
         """Copy the continuous columns into one matrix."""
         continuous = [column for column in columns if column.feature.kind == "continuous"]
-        matrix = np.empty((len(continuous), len(outcomes)))
+        size = len(columns[0].values) if columns else 0
+        matrix = np.empty((len(continuous), size))
         # A few rows at a time, for the columns of a row-major array share their cache lines.
-        for rows in (slice(at, at + 4096) for at in range(0, len(outcomes), 4096)):
+        for rows in (slice(at, at + 4096) for at in range(0, size, 4096)):
             for slot, column in enumerate(continuous):
                 matrix[slot, rows] = column.values[rows]
         slots = {column.feature.name: slot for slot, column in enumerate(continuous)}
         by_name = {column.feature.name: column for column in columns}
         read_only(matrix)
         by_name |= {name: Column(by_name[name].feature, matrix[at]) for name, at in slots.items()}
-        return cls(by_name, read_only(outcomes), matrix, slots)
+        return cls(by_name, assign, outcomes, events, Matrix(matrix, slots))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Store.of, (list(self.columns.values()), self.outcomes)
+        return Store.of, (list(self.columns.values()), self.assign, self.outcomes, self.events)
 
     def column(self, name: Name) -> Column:
         """Find a column, or say that there is none."""
@@ -67,11 +100,6 @@ class Store:
             return self.columns[name]
         except KeyError:
             raise no_column(name, self.columns) from None
-
-    def slots_of(self, names: Sequence[Name]) -> Ints | None:
-        """The rows of `matrix` that hold these columns, if it holds them all."""
-        slots = [self.slots.get(name, -1) for name in names]
-        return None if -1 in slots else np.array(slots, np.intp)
 
 
 def no_column(name: object, names: Iterable[Name], role: str = "column") -> DataError:

@@ -1,23 +1,25 @@
 """Immutable weighted views: which rows are here, and how much of each."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import ArrayLike
 
-from functree.common import Array, Bools, Floats, Ints, Name, extremes, lazy, read_only
+from functree.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
+from functree.core.arrays import check_weights, label_array
+from functree.core.context import Context
 from functree.core.formulas import Formula
-from functree.core.order import Order
-from functree.core.path import Step
+from functree.core.order import Order, is_small_part
+from functree.core.path import Turn
+from functree.core.predicate import Predicate, branch_count
+from functree.core.protocols import Summary, Target
+from functree.core.routing import members, with_unknown_rows
 from functree.core.schema import Feature, Schema
 from functree.core.store import Store
 from functree.errors import ArgumentError, DataError, PartError, call, part_name, some
-from functree.reading.cells import check_weights, label_array
-from functree.targets.numbers import Majority, Mean, Summary, Target
-
-Predicate = Callable[["View"], ArrayLike]
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -26,11 +28,12 @@ class View:
 
     A view shares its columns with the view that it came from, so making one is cheap.
 
-    - `rows`: the rows' numbers in the table.
+    - `rows`: the rows' numbers in the table, in rising order.
     - `weights`: their weights. Weight k is k copies, so a row of weight 0 is in no view.
     - `fractions`: how much of each row has arrived here, or None if all are whole.
     - `path`: the last of the splits that led here, or None at a root.
     - `unlabelled`: the rows that `dataset` left out for having no target.
+    - `context`: what every view made from it inherits, such as the engine of `ft.compiled`.
 
     >>> data = ft.datasets.weather()
     >>> sunny = data.filter(data["outlook"] == "sunny")
@@ -44,8 +47,11 @@ class View:
     rows: Ints
     weights: Floats
     fractions: Floats | None = None
-    path: Step | None = None
+    path: Turn | None = None
     unlabelled: tuple[int, ...] = ()
+    context: Context = field(default=Context(), kw_only=True)
+    # An order that covers these rows, and where in it they are. It only saves time.
+    _inherited: tuple[Order, Ints | None] | None = field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         read_only(self.rows)
@@ -62,7 +68,8 @@ class View:
 
     def __reduce__(self) -> tuple[Any, ...]:
         rows = (self.rows, self.weights, self.fractions)
-        return View, (self.store, self.schema, *rows, self.path, self.unlabelled)
+        make = partial(View, context=self.context)
+        return make, (self.store, self.schema, *rows, self.path, self.unlabelled)
 
     # Reading
 
@@ -104,7 +111,7 @@ class View:
 
     @lazy
     def y(self) -> Array:
-        """The target: labels as they were given, or numbers."""
+        """The target: labels as they were given, numbers, times, or `(rows, outputs)`."""
         if self.schema.classes:
             return read_only(label_array(self.schema.classes).take(self.class_codes))
         return self._outcomes()
@@ -113,13 +120,20 @@ class View:
     def class_codes(self) -> Ints:
         """The position of each row's label in `schema.classes`."""
         if not self.schema.classes:
-            raise DataError("This needs classes, but the task is regression.")
+            raise DataError(f"This needs classes, but the task is {self.schema.task}.")
         return self._outcomes()
+
+    @lazy
+    def events(self) -> Bools:
+        """For survival: which of the times in `y` are events. The others are censored."""
+        if self.store.events is None:
+            raise DataError("This needs censored times; pass event= to dataset.")
+        return read_only(self.store.events.take(self.rows))
 
     def _outcomes(self) -> Array:
         if self.store.outcomes is None:
-            raise DataError("Rows that are being predicted have no target to read.")
-        return read_only(self.store.outcomes.take(self.rows))
+            raise DataError("These rows have no target: they are unsupervised, or being predicted.")
+        return read_only(self.store.outcomes.take(self.rows, axis=0))
 
     @lazy
     def weight(self) -> float:
@@ -132,9 +146,10 @@ class View:
         return self.path.depth if self.path else 0
 
     def rng(self, seed: int) -> np.random.Generator:
-        """A random generator that depends only on the seed and on the path to this view."""
-        branches = [step.branch for step in self.path or ()]
-        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=branches))
+        """A random generator that depends only on the seed, the path here, and a forest's tree."""
+        branches = [turn.branch for turn in self.path or ()]
+        entropy = seed if self.context.draw is None else [seed, self.context.draw.seed, 1]
+        return np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=branches))
 
     # What the target makes of the rows
 
@@ -155,25 +170,21 @@ class View:
 
     @property
     def is_pure(self) -> bool:
-        """Whether no split can help: there is one row or none, or one outcome and no loss."""
-        if len(self.rows) < 2:
-            return True
-        if counts := self.summary.counts:
-            return counts.count(0) >= len(counts) - 1
-        return self.summary.loss == 0 and self.y.min() == self.y.max()
+        """Whether no split can help: there is one row or none, or the target says so."""
+        return len(self.rows) < 2 or bool(call("target's", self.schema.target.is_pure, self))
 
     @lazy
     def order(self) -> Order:
-        """The continuous features in sorted order, inherited from the parent where possible."""
-        if source := self.__dict__.pop("_source", None):
-            parent_order, kept = source
-            order: Order = parent_order.take(kept)
-            return order
-        names = self.schema.continuous
-        slots = self.store.slots_of(names)
-        if slots is None:
-            return Order.of(np.array([self.numbers(name) for name in names]))
-        return Order.of(self.store.matrix, slots, self.rows)
+        """The continuous features in sorted order, from the parent or the store where possible."""
+        names, matrix = self.schema.continuous, self.store.matrix
+        whole, kept = self._inherited or (None, None)
+        if whole and (order := whole.select(names)):
+            return order if kept is None else order.take(kept)
+        slots = matrix.slots_of(names)
+        if slots is None or is_small_part(len(self.rows), matrix.values.shape[1]):
+            values = np.array([self.numbers(name) for name in names])
+            return Order.of(names, values.reshape(len(names), len(self.rows)))
+        return Order.of(names, matrix.values, slots, matrix.ranking).take(self.rows)
 
     # Making other views
 
@@ -197,29 +208,59 @@ class View:
         schema = evolve(self.schema, features=[self.feature(name) for name in names])
         if len(schema.positions) < len(schema.names):
             raise ArgumentError(f"select names a column twice: {some(schema.names)}.")
-        selected = self._alike(evolve(self, schema=schema), "summary", "statistics")
-        ours = {name: at for at, name in enumerate(self.schema.continuous)}
-        if self._has_order() and ours.keys() >= set(schema.continuous):
-            selected.__dict__["order"] = self.order.select([ours[n] for n in schema.continuous])
-        return selected
+        return self._with(schema=schema)
+
+    def without(self, other: "View") -> "View":
+        """The rows that are not in another view of the same table, such as a bootstrap sample.
+
+        >>> data = ft.datasets.weather()
+        >>> data.without(data.filter(data["humidity"] < 95)).rows
+        array([3, 7])
+        """
+        if not isinstance(other, View) or other.store.matrix is not self.store.matrix:
+            raise ArgumentError("without takes a view that came from the same call of dataset.")
+        return self.filter(~np.isin(self.rows, other.rows))
+
+    def assign(
+        self,
+        *,
+        target: Any = None,
+        task: str | None = None,
+        extras: Mapping[Any, Any] | None = None,
+        event: Any = None,
+    ) -> "View":
+        """The same rows with a new target or more extra columns: one value for each row here.
+
+        The values are read as `dataset` reads them. Nothing is sorted again.
+
+        >>> data = ft.datasets.weather()
+        >>> wetter = data.assign(target=data["humidity"] + 1, extras={"played": data.y})
+        >>> wetter.schema.task, wetter.y[:2], wetter["played"][:2]
+        ('regression', array([86., 91.]), array(['no', 'no'], dtype=object))
+        """
+        assigned: View = self.store.assign(self, target, task, extras or {}, event)
+        return assigned
 
     def as_root(self, target: Target | None = None) -> "View":
         """The same rows at depth 0, optionally under another target."""
         if target is None or target == self.schema.target:
-            return self._alike(evolve(self, path=None), "order")
-        if not isinstance(target, Majority | Mean):
-            raise PartError(f"target must be a Majority or a Mean, or a subclass, not {target!r}.")
+            return self._with(path=None)
+        if not isinstance(target, Target):
+            raise PartError(
+                "target must be a Majority or a Mean, or any other ft.targets.Target, "
+                f"not {target!r}."
+            )
         if target.task != self.schema.task:
             raise DataError(f"{target} is for {target.task}, but the task is {self.schema.task}.")
-        return self._alike(evolve(self, schema=evolve(self.schema, target=target), path=None))
+        return self._with(schema=evolve(self.schema, target=target), path=None)
 
     def branches(self, predicate: Predicate, count: int) -> Ints:
         """Apply a predicate, and check that each row gets a branch below `count`, or -1."""
         branches = np.asarray(call("predicate", predicate, self))
         if branches.shape == self.rows.shape and branches.dtype.kind in "biu":
-            low, high = extremes(branches) if len(branches) else (0, 0)
-            if low >= -1 and high < count:
-                return branches.astype(np.intp, copy=False)
+            taken = branches.astype(np.intp, copy=False)
+            if not np.count_nonzero((taken < -1) | (taken >= count)):
+                return taken
         raise PartError(
             f"The predicate {part_name(predicate)} must give each of {len(self)} rows a whole "
             f"number from 0 to {count - 1}, or -1 for unknown; it gave {some(branches.flat, 5)}. "
@@ -243,53 +284,56 @@ class View:
         [7, 5, 3]
         """
         shares = None if shares is None else list(shares)
-        count = len(shares) if shares else count or getattr(predicate, "branches", 2)
-        branches = self.branches(predicate, count)
-        members = _members(branches, count)
-        weights = [self.weights.take(kept) for kept in members]
-        totals = [float(np.add.reduce(own)) for own in weights]
-        depth, children = self.depth + 1, []
-        if sum(map(len, members)) == len(branches):
-            for branch, kept in enumerate(members):
-                step = Step(self.path, predicate, branch, shares or totals, depth)
-                children.append(self._subset(kept, step, weights[branch]))
-                children[-1].__dict__["weight"] = totals[branch]
-            return tuple(children)
-        shares = shares or self.schema.target.shares(np.array(totals)).tolist()
-        unknown = (branches < 0).nonzero()[0]
-        for branch, (own, share) in enumerate(zip(members, shares, strict=True)):
-            arriving = unknown[self.weights.take(unknown) * share > 0]
-            kept = np.sort(np.concatenate([own, arriving]), kind="stable")
-            part = np.where(branches.take(kept) < 0, share, 1.0)
-            fractions = part if self.fractions is None else self.fractions.take(kept) * part
-            step = Step(self.path, predicate, branch, shares, depth)
-            children.append(self._subset(kept, step, self.weights.take(kept) * part, fractions))
-        return tuple(children)
+        count = len(shares) if shares else count or branch_count(predicate)
+        parts, totals = divide(self, predicate, count, shares)
+
+        def empty(branch: int) -> View:
+            turn = Turn(self.path, predicate, branch, totals, self.depth + 1)
+            return self._subset(self.rows[:0], turn, self.weights[:0])
+
+        return tuple(parts[branch] if branch in parts else empty(branch) for branch in range(count))
 
     def _subset(
-        self, kept: Ints, path: Step | None, weights: Floats, fractions: Floats | None = None
+        self, kept: Ints, path: Turn | None, weights: Floats, fractions: Floats | None = None
     ) -> "View":
         if fractions is None and self.fractions is not None:
             fractions = self.fractions.take(kept)
-        view = View(self.store, self.schema, self.rows.take(kept), weights, fractions, path)
-        if order := self.__dict__.get("order"):
-            view.__dict__["_source"] = (order, kept)
-        return view
+        order = View.order.peek(self)
+        arrays = (self.rows.take(kept), weights, fractions)
+        inherited = (order, kept) if order else None
+        return View(
+            self.store, self.schema, *arrays, path, context=self.context, inherited=inherited
+        )
 
-    def _has_order(self) -> bool:
-        return "order" in self.__dict__ or "_source" in self.__dict__
-
-    def _alike(self, other: "View", *cached: str) -> "View":
-        other.__dict__.update({key: self.__dict__[key] for key in cached if key in self.__dict__})
-        return other
+    def _with(self, **changes: Any) -> "View":
+        order = View.order.peek(self)
+        return evolve(self, inherited=(order, None) if order else self._inherited, **changes)
 
 
-def _members(branches: Ints, count: int) -> list[Ints]:
-    """The rows of each branch."""
-    if count <= 8:
-        return [(branches == branch).nonzero()[0] for branch in range(count)]
-    order = branches.argsort(kind="stable")
-    return np.split(order, branches.take(order).searchsorted(np.arange(count)))[1:]
+def divide(
+    view: View, predicate: Predicate, count: int, shares: Sequence[float] | None = None
+) -> tuple[dict[int, View], Sequence[float]]:
+    """`partition` without its empty views: the others by branch, and each branch's weight."""
+    branches = view.branches(predicate, count)
+    known = members(branches, count)
+    totals = shares or add_by_bin(branches + 1, view.weights, count + 1)[1:].tolist()
+    depth, parts = view.depth + 1, {}
+    if sum(map(len, known.values())) == len(branches):
+        for branch, kept in known.items():
+            turn = Turn(view.path, predicate, branch, totals, depth)
+            parts[branch] = view._subset(kept, turn, view.weights.take(kept))
+        return parts, totals
+    shares = shares or view.schema.target.shares(np.array(totals)).tolist()
+    for branch, kept, part in with_unknown_rows(known, branches, view.weights, shares):
+        fractions = part if view.fractions is None else view.fractions.take(kept) * part
+        turn = Turn(view.path, predicate, branch, shares, depth)
+        parts[branch] = view._subset(kept, turn, view.weights.take(kept) * part, fractions)
+    return parts, shares
+
+
+def in_context(view: View, **changes: Any) -> View:
+    """The same view with another engine, draw or way of routing."""
+    return view._with(context=evolve(view.context, **changes))
 
 
 def check_view(name: str, view: object) -> None:

@@ -1,38 +1,13 @@
-"""Absolute error, with median leaves."""
-
-from typing import Any, ClassVar
+"""The criterion of absolute error."""
 
 import numpy as np
 from attrs import frozen
 
-from functree.common import TOLERANCE, Floats
-from functree.core.view import View
+from functree.common import Floats
 from functree.criteria.base import Scorer
 from functree.criteria.table import Table
 from functree.errors import PartError
-from functree.targets.numbers import Mean
-
-
-@frozen
-class Median(Mean):
-    """The regression target whose leaves give the weighted median, and whose loss is |y - it|.
-
-    Where the weight divides evenly, the median is midway between the two middle values.
-
-    >>> ft.cart(ft.dataset({"x": [1, 1, 1]}, [1.0, 2.0, 60.0]), target=ft.Median()).prediction
-    2.0
-    """
-
-    def fit(self, view: View) -> Any:
-        order = view.y.argsort()
-        below = view.weights[order].cumsum()
-        half = below[-1] / 2
-        middle = below.searchsorted([half * (1 - TOLERANCE), half * (1 + TOLERANCE)])
-        return float(view.y[order[middle]].mean())
-
-    def losses(self, prediction: Any, view: View) -> Floats:
-        errors: Floats = abs(view.y - prediction)
-        return errors
+from functree.targets.numbers import Median
 
 
 @frozen(repr=False)
@@ -46,7 +21,8 @@ class absolute_error(Scorer):
     Threshold(feature='x', value=3.5)
     """
 
-    target: ClassVar[Median] = Median()
+    target = Median()
+    reads_rows = True
 
     @property
     def task(self) -> str:
@@ -54,12 +30,13 @@ class absolute_error(Scorer):
 
     def scale(self, table: Table) -> float:
         """The parent's mean absolute deviation."""
-        return self.target.summarise(table.view).loss / table.weight
+        return Median().summarise(table.view).loss / table.weight
 
     def score(self, table: Table) -> Floats:
         view = table.view
-        if view.schema.task != "regression":
-            raise PartError(f"The criterion {self!r} is for regression, not classification.")
+        if view.schema.task != "regression" or view.y.ndim > 1:
+            task = view.schema.task.replace("regression", "several outputs")
+            raise PartError(f"The criterion {self!r} is for regression, not {task}.")
         # Between two neighbouring targets, the rows on the lighter side cross the gap to reach the
         # median. So the total deviation is the sum over gaps of gap x min(below, above).
         values = np.unique(view.y)

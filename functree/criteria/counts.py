@@ -7,14 +7,48 @@ from attrs import frozen
 from numpy.typing import ArrayLike
 
 from functree.common import TOLERANCE, Floats, Name, lazy, read_only
+from functree.core.protocols import Target
 from functree.core.view import View
 from functree.criteria.table import Table
 from functree.errors import ArgumentError, check_choice, check_number
-from functree.targets.numbers import Majority, Mean, Target
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean
 
 
-@frozen(slots=False, eq=False, init=False, repr=False)
-class Counts(Table):
+@frozen(eq=False, repr=False)
+class Sums(Table):
+    """A table that is a plain value: sums, with no rows behind them."""
+
+    sums: Floats
+    parent: Floats
+    missing: Floats
+    weight: float
+    target: Target
+    complete: bool
+    depth: int
+
+    fractional = True
+    classes_present = slice(None)
+
+    def __len__(self) -> int:
+        return len(self.sums)
+
+    @property
+    def view(self) -> View:  # type: ignore[override]
+        """Plain sums have no rows."""
+        raise ArgumentError("This criterion reads the rows, so plain counts are not enough for it.")
+
+    @property
+    def tested(self) -> Sequence[Name]:  # type: ignore[override]
+        return [None] * len(self)
+
+    @lazy
+    def thresholds(self) -> Floats:
+        return self.neighbours[0]
+
+
+@frozen(eq=False, init=False, repr=False)
+class Counts(Sums):
     """A table from plain numbers, `(branches, classes)` or `(candidates, branches, classes)`.
 
     `unknown` is the weight by class of the rows whose value is missing. For regression, each
@@ -25,10 +59,7 @@ class Counts(Table):
     array([0.251966])
     """
 
-    counts: Floats
     left_out: Floats
-    task: str
-    level: int
 
     def __init__(
         self,
@@ -46,51 +77,32 @@ class Counts(Table):
         left_out = np.zeros(sums.shape[-1]) if unknown is None else np.array(unknown, float)
         if left_out.shape != sums.shape[-1:] or not _weights(left_out, task).min() >= 0:
             raise ArgumentError(f"unknown must be {sums.shape[-1]} counts, as each branch is.")
-        self.__attrs_init__(sums, left_out, task, depth)
+        target = Mean() if task == "regression" else Majority()
+        parent = read_only(sums[0].sum(axis=0) + left_out)
+        missing = read_only(np.full(len(sums), target.weight(left_out)))
+        weight, complete = float(target.weight(parent)), not left_out.any()
+        self.__attrs_init__(sums, parent, missing, weight, target, complete, depth, left_out)
 
     def __repr__(self) -> str:
-        options = f", unknown={self.left_out.tolist()}" * (not self.complete)
-        options += f", task={self.task!r}" * (self.task != "classification")
-        return (
-            f"Counts({self.counts.tolist()}{options}{f', depth={self.level}' * bool(self.level)})"
-        )
+        options = "" if self.complete else f", unknown={self.left_out.tolist()}"
+        options += "" if self.task == "classification" else f", task={self.task!r}"
+        options += f", depth={self.depth}" if self.depth else ""
+        return f"Counts({self.sums.tolist()}{options})"
 
     @property
-    def view(self) -> View:  # type: ignore[override]
-        """Plain counts have no rows."""
-        raise ArgumentError("This criterion reads the rows, so plain counts are not enough for it.")
+    def counts(self) -> Floats:
+        """The same as `sums`."""
+        return self.sums
 
     @property
-    def tested(self) -> Sequence[Name]:  # type: ignore[override]
-        return [None] * len(self.counts)
+    def task(self) -> str:
+        """How the numbers are read."""
+        return self.target.task
 
     @property
-    def target(self) -> Target:
-        return Mean() if self.task == "regression" else Majority()
-
-    @lazy
-    def sums(self) -> Floats:
-        return self.counts
-
-    @lazy
-    def parent(self) -> Floats:
-        return read_only(self.counts[0].sum(axis=0) + self.left_out)
-
-    @property
-    def weight(self) -> float:
-        return float(self.target.weight(self.parent))
-
-    @lazy
-    def missing(self) -> Floats:
-        return read_only(np.full(len(self), self.target.weight(self.left_out)))
-
-    @property
-    def complete(self) -> bool:
-        return not self.left_out.any()
-
-    @property
-    def depth(self) -> int:
-        return self.level
+    def level(self) -> int:
+        """The same as `depth`."""
+        return self.depth
 
 
 def plain_counts(counts: ArrayLike, task: str) -> Floats:

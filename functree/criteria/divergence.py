@@ -3,8 +3,6 @@
 Like gain, each counts the known rows, and so is smaller for a feature that is often missing.
 """
 
-from typing import ClassVar
-
 import numpy as np
 from attrs import frozen
 
@@ -25,11 +23,11 @@ class twoing(Scorer):
     0.25
     """
 
-    convex: ClassVar[bool] = True
+    convex = ignores_absent = sealed = True
 
     def scale(self, table: Table) -> float:
         """The parent's Gini impurity."""
-        return float(gini(table.parent))
+        return gini(table.parent).item()  # type: ignore[no-any-return]
 
     def score(self, table: Table) -> Floats:
         _check_classes(self, table)
@@ -52,7 +50,7 @@ class hellinger(Scorer):
     2.0
     """
 
-    convex: ClassVar[bool] = True
+    convex = ignores_absent = sealed = True
 
     def scale(self, table: Table) -> float:
         """The distance is at most sqrt 2, whatever the node."""
@@ -77,7 +75,7 @@ class chi_square(Scorer):
     20.0
     """
 
-    convex: ClassVar[bool] = True
+    convex = ignores_absent = sealed = True
 
     def scale(self, table: Table) -> float:
         """The node's weight, which is the most that two classes can score."""
@@ -97,4 +95,6 @@ def _divide(a: Floats, b: Floats) -> Floats:
 
 def _check_classes(criterion: Scorer, table: Table) -> None:
     if table.target.task != "classification":
-        raise PartError(f"The criterion {criterion!r} is for classification, not regression.")
+        raise PartError(
+            f"The criterion {criterion!r} is for classification, not {table.target.task}."
+        )

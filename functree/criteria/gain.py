@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import TOLERANCE, Floats, add_last
-from functree.criteria.base import Scorer, Wrapper, scale_of, scores_of
-from functree.criteria.impurity import Impurity, entropy, gini, variance
+from functree.common import TOLERANCE, Floats, add_last, lazy
+from functree.core.protocols import Target, declare
+from functree.criteria.base import Scorer, Wrapper, largest, scores_of
+from functree.criteria.impurity import Impurity, Measure, entropy, gini, variance
 from functree.criteria.table import Table
-from functree.errors import PartError, call, check_callable, part_name
+from functree.errors import PartError, check_callable
+from functree.targets.numbers import Mean
 
 
 def check_impurity_kind(name: str, impurity: object) -> None:
@@ -19,32 +21,12 @@ def check_impurity_kind(name: str, impurity: object) -> None:
         raise PartError(f"{name} is given the criterion {impurity!r}; pass it as criterion=.")
 
 
-def measure(impurity: Impurity, proportions: Floats, task: str) -> Floats:
-    """Call an impurity on proportions, and check what it returns."""
-    if (made_for := getattr(impurity, "task", "classification")) != task:
-        raise PartError(
-            f"The impurity {part_name(impurity)} is for {made_for}, but the task is {task}. Pass "
-            f'task= to dataset, or declare the function with @ft.impurity(task="{task}").'
-        )
-    values = np.asarray(call("impurity", getattr(impurity, "formula", impurity), proportions))
-    if values.shape != proportions.shape[:-1]:
-        raise PartError(
-            f"The impurity {part_name(impurity)} must reduce the last axis alone (axis=-1), from "
-            f"shape {proportions.shape} to {proportions.shape[:-1]}, but gave {values.shape}."
-        )
-    if np.count_nonzero(np.isfinite(values)) < values.size:
-        sample = proportions[~np.isfinite(values)][0].tolist()
-        raise PartError(
-            f"The impurity {part_name(impurity)} must be finite, but gave NaN or inf for {sample}."
-        )
-    return values
-
-
-@frozen(repr=False)
+@frozen(slots=False, repr=False, getstate_setstate=True)
 class gain(Scorer):
     """The fall in impurity: I(parent) - sum over branches of share x I(branch).
 
     Where values are missing, it is the gain on the known rows times their share of the weight.
+    With several outputs, their impurities are added.
 
     >>> texture = [[7, 2], [1, 4], [0, 3]]
     >>> round(ft.gain(ft.entropy)(texture), 6)
@@ -53,41 +35,62 @@ class gain(Scorer):
 
     impurity: Impurity = field(validator=lambda _, __, f: check_impurity_kind("impurity", f))
 
+    @lazy
+    def _measure(self) -> Measure:
+        return Measure.of(self.impurity)
+
     @property
     def task(self) -> str:
-        return getattr(self.impurity, "task", "classification")
+        return self._measure.task
 
     @property
     def convex(self) -> bool:
         """Whether the impurity declares that it is concave."""
-        return getattr(self.impurity, "concave", False)
+        return self._measure.concave
+
+    @property
+    def ignores_absent(self) -> bool:
+        return self._measure.ignores_absent
+
+    @property
+    def sealed(self) -> bool:
+        return self._measure.sealed
 
     def scale(self, table: Table) -> float:
         """The parent's impurity."""
-        # A search asks for it twice, and at a small node it costs as much as all the branches'.
-        owner, value = table.__dict__.get("_parent_impurity", (None, 0.0))
-        if owner is not self:
-            # Three axes, so that a function that reduces the wrong one cannot pass by luck.
-            value = self._of_sums(table.parent[None, None], table).item()
-            table.__dict__["_parent_impurity"] = (self, value)
-        return value  # type: ignore[no-any-return]
+        # Three axes, so that a function that reduces the wrong one cannot pass by luck.
+        return self._of_sums(table.parent[None, None], table).item()
 
     def score(self, table: Table) -> Floats:
-        impurities = measure(self.impurity, table.proportions, table.target.task)
-        after = add_last(table.weights * impurities) / table.weight
+        after = add_last(table.weights * self._of(table.proportions, table)) / table.weight
         if table.complete:
             return self.scale(table) - after
         known = add_last(table.sums.swapaxes(1, 2))
         return table.target.weight(known) / table.weight * self._of_sums(known, table) - after
 
     def _of_sums(self, sums: Floats, table: Table) -> Floats:
-        target = table.target
-        return measure(self.impurity, sums / target.weight(sums)[..., None], target.task)
+        return self._of(sums / table.target.weight(sums)[..., None], table)
+
+    def _of(self, proportions: Floats, table: Table) -> Floats:
+        target, count = table.target, proportions.shape[-1]
+        if count > 3 and target.statistics_kind == "moments":  # Each output has its own impurity.
+            outputs = [[0, at, at + 1] for at in range(1, count, 2)]
+            return add_last(self._measure(proportions[..., outputs], target.task))
+        if count > 3 and target.statistics_kind == "classes" and self._measure.ignores_absent:
+            proportions = proportions[..., table.classes_present]
+        return self._measure(proportions, target.task)
 
 
-def default_criterion(task: str) -> gain:
-    """The gain in Gini for classification, and in variance for regression."""
-    return gain(gini if task == "classification" else variance)
+def default_criterion(target: Target) -> gain:
+    """The gain in Gini for classes, and in variance for numbers."""
+    if target.task == "classification":
+        return gain(gini)
+    if target.statistics_kind == "moments" or isinstance(target, Mean):
+        return gain(variance)
+    raise PartError(
+        f"The target {type(target).__name__} has statistics of its own, so pass a criterion= or "
+        "an impurity= that reads them."
+    )
 
 
 class _SplitInformation(Scorer):
@@ -95,12 +98,12 @@ class _SplitInformation(Scorer):
         weights = table.weights
         if not table.complete:
             weights = np.concatenate([weights, table.missing[:, None]], axis=-1)
-        return measure(entropy, weights / table.weight, "classification")
+        return Measure.of(entropy)(weights / table.weight, "classification")
 
 
 class _GiniIndex(Scorer):
     def score(self, table: Table) -> Floats:
-        impurities = measure(gini, table.proportions, table.target.task)
+        impurities = Measure.of(gini)(table.proportions, table.target.task)
         index: Floats = (table.shares * impurities).sum(axis=-1)
         return index
 
@@ -114,6 +117,7 @@ def split_information(table: Any) -> Any:
     return _SplitInformation()(table)
 
 
+@declare(lower_is_better=True)
 def gini_index(table: Any) -> Any:
     """The branches' mean Gini impurity: sum of share x Gini. Lower is better; grow on `gain(gini)`.
 
@@ -121,9 +125,6 @@ def gini_index(table: Any) -> Any:
     0.277124
     """
     return _GiniIndex()(table)
-
-
-gini_index.__dict__["lower_is_better"] = True
 
 
 @frozen(repr=False)
@@ -134,13 +135,18 @@ class ratio(Wrapper):
     0.263085
     """
 
+    @property
+    def ignores_absent(self) -> Any:
+        return self._inner.ignores_absent
+
+    @property
+    def sealed(self) -> Any:
+        return self._inner.sealed
+
     def score(self, table: Table) -> Floats:
-        scores = scores_of(self.criterion, table)
-        information = split_information(table)
+        scores, information = scores_of(self.criterion, table), split_information(table)
+        scale = largest(scores) if (declared := self.scale(table)) is None else abs(declared)
         # A small divisor must not blow rounding error up into a gain.
-        real = (abs(scores) > TOLERANCE * scale_of(self.criterion, table, scores)) & (
-            information > 0
-        )
-        zero = np.where(scores == -np.inf, scores, 0)
-        ratios: Floats = np.divide(scores, information, out=zero, where=real)
-        return ratios
+        real = (abs(scores) > TOLERANCE * scale) & (information > 0)
+        ratios = np.where(real, scores, 0) / np.where(real, information, 1)
+        return np.where(scores == -np.inf, scores, ratios)

@@ -8,9 +8,11 @@ from attrs import frozen
 from numpy.typing import ArrayLike
 
 from functree.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
-from functree.core.view import Predicate, View
+from functree.core.predicate import Predicate, branch_count, feature_of
+from functree.core.protocols import Target
+from functree.core.view import View
 from functree.errors import ArgumentError
-from functree.targets.numbers import Target
+from functree.tree.predicates import Linear, Threshold
 
 
 class Table:
@@ -132,6 +134,35 @@ class Table:
         """`(candidates,)`: the name of the feature tested, or None for a test of several."""
         return read_only(np.fromiter(self.tested, object).take(self.groups))
 
+    @lazy
+    def rows(self) -> Floats:
+        """`(candidates, branches)`: how many known rows there are, whatever their weight."""
+        return read_only(self.tally(np.ones(len(self.view))))
+
+    @lazy
+    def neighbours(self) -> tuple[Floats, Floats]:
+        """`(candidates,)` twice: the values on each side of a sweep's cut; NaN for other tests."""
+        blank = read_only(np.full(len(self), np.nan))
+        return blank, blank
+
+    @lazy
+    def thresholds(self) -> Floats:
+        """`(candidates,)`: the t of each test x <= t, or NaN for a test of another kind."""
+        tests = map(self.predicate, range(len(self)))
+        cuts = [test.value if isinstance(test, Threshold | Linear) else np.nan for test in tests]
+        return read_only(np.array(cuts, float))
+
+    @lazy
+    def classes_present(self) -> Ints | slice:
+        """An index of the last axis of `sums` that leaves out the classes absent from the node."""
+        found = self.parent.nonzero()[0]
+        return slice(None) if len(found) == len(self.parent) else found
+
+    @property
+    def fractional(self) -> bool:
+        """Whether unknown rows enter the branches by `shares`; `missing=` may say otherwise."""
+        return self.view.context.fractional
+
     @property
     def depth(self) -> int:
         """The node's depth."""
@@ -167,7 +198,7 @@ class Branchings(Table):
     @classmethod
     def of(cls, view: View, predicates: Sequence[Predicate]) -> "Branchings":
         """Apply predicates that all have the same number of branches."""
-        count = getattr(predicates[0], "branches", 2)
+        count = branch_count(predicates[0])
         branches = np.array([view.branches(predicate, count) for predicate in predicates])
-        names = [getattr(predicate, "feature", None) for predicate in predicates]
+        names = [feature_of(predicate) for predicate in predicates]
         return cls(view, branches, count, names, predicates.__getitem__)

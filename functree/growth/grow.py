@@ -3,19 +3,24 @@
 from collections.abc import Callable
 from itertools import count
 
-from functree.core.view import View, check_view
-from functree.criteria.base import Criterion, check_criterion_kind, vetoed
-from functree.criteria.gain import default_criterion
-from functree.errors import LimitError, PartError, call, check_callable, check_number, part_name
-from functree.growth.rules import Stop, any_of
-from functree.search.candidates import Candidate, Candidates, Splitter, propose
+from functree.core.protocols import Target
+from functree.core.view import View
+from functree.criteria.base import Criterion
+from functree.errors import (
+    ArgumentError,
+    LimitError,
+    check_callable,
+    check_number,
+)
+from functree.growth.best_first import Priority, best_first, weighted_score
+from functree.growth.decide import Seed, decide, prepare, sprout
+from functree.growth.missing import Routing
+from functree.growth.rules import Stop
+from functree.search.candidates import Splitter
 from functree.search.combine import binary
 from functree.search.select import Selector, best
-from functree.targets.numbers import Target
 from functree.tree.nodes import Leaf, Tree
-from functree.tree.walk import Fork, unfold
-
-Seed = tuple[View, Leaf | None]
+from functree.tree.walk import Sprout, unfold
 
 
 def grow(
@@ -27,11 +32,19 @@ def grow(
     stop: Stop | None = None,
     target: Target | None = None,
     max_splits: int | None = None,
+    max_leaves: int | None = None,
+    priority: Priority | None = None,
+    missing: Routing | None = None,
+    keep_scores: bool = False,
 ) -> Tree:
     """Grow a tree: make a leaf, or else split the rows by the winning test and grow each part.
 
     `splitter` proposes tests, `criterion` scores them (by default, the gain in Gini or variance),
-    `select` chooses one, and `stop` may refuse it. `target` says what the leaves hold.
+    `select` chooses one, and `stop` may refuse it. `target` says what the leaves hold, and
+    `missing` where unknown rows go. `keep_scores` puts each split's score in its `notes`.
+
+    With `max_leaves`, growth is best first: the next leaf to be split is the one of highest
+    `priority(view, winner)`, by default its weight times its score.
 
     Fractions of rows can multiply, so growth gives up after `max_splits` splits. The default is
     the number of rows plus 10,000, which complete data never reaches.
@@ -42,59 +55,25 @@ def grow(
     |  marital_status in {Single, Divorced} -> No (weight 6, errors 3)
     |  marital_status = Married -> No (weight 4, errors 0)
     """
-    root, rule, criterion = prepare(view, splitter, criterion, select, stop, target)
-    within_limit = _limit(max_splits, len(root))
+    root, parts = prepare(view, splitter, criterion, select, stop, target, missing, keep_scores)
+    count_split = _limit(max_splits, len(root))
+    if max_leaves is not None:
+        check_number("max_leaves", max_leaves, 1, whole=True)
+        check_callable("priority", priority := priority or weighted_score)
+        return best_first(root, parts, max_leaves, priority, count_split)
+    if priority is not None:
+        raise ArgumentError("priority orders best-first growth, so it needs max_leaves.")
 
-    def step(seed: Seed) -> Leaf | Fork[Seed]:
+    def step(seed: Seed) -> Leaf | Sprout[Seed]:
         view, parent = seed
-        leaf = Leaf.of(view, parent)
-        if view.is_pure or rule.before(view):
+        leaf, winner = Leaf.of(view, parent), decide(view, parts)
+        if winner is None:
             return leaf
-        winner = choose(select, propose(splitter, view, criterion))
-        if winner is None or rule.after(view, winner):
-            return leaf
-        within_limit()
-        return Fork(winner.predicate, [(part, leaf) for part in _divide(view, winner)], leaf)
+        count_split()
+        return sprout(view, leaf, winner)
 
     start: Seed = (root, None)
-    return unfold(step, start, size=lambda seed: len(seed[0].rows))
-
-
-def prepare(
-    view: View,
-    splitter: Splitter,
-    criterion: Criterion | None,
-    select: Selector,
-    stop: Stop | None,
-    target: Target | None,
-) -> tuple[View, any_of, Criterion]:
-    """Check the parts. Give the root, the stop rule, and the criterion under the rule's vetoes."""
-    check_view("view", view)
-    check_callable("splitter", splitter)
-    check_callable("select", select)
-    criterion = default_criterion(view.schema.task) if criterion is None else criterion
-    check_criterion_kind("criterion", criterion)
-    rule = any_of(stop)
-    root = view.as_root(getattr(criterion, "target", None) if target is None else target)
-    return root, rule, vetoed(criterion, rule.vetoes)
-
-
-def choose(select: Selector, candidates: Candidates) -> Candidate | None:
-    """Call a selector, if there is anything to choose from, and check what it returns."""
-    winner = call("selector", select, candidates) if candidates.scores else None
-    if winner is not None and not isinstance(winner, Candidate):
-        raise PartError(f"The selector {part_name(select)} must give a candidate, not {winner!r}.")
-    return winner
-
-
-def _divide(view: View, winner: Candidate) -> tuple[View, ...]:
-    parts = view.partition(winner.predicate)
-    if len(view.rows) in [len(part.rows) for part in parts]:
-        raise PartError(
-            f"The winning test {part_name(winner.predicate)} does not separate the rows, so growth "
-            "would never end. A splitter must leave such tests out, as ft.score does."
-        )
-    return parts
+    return unfold(step, start, size=lambda seed: len(seed[0]))
 
 
 def _limit(max_splits: int | None, rows: int) -> Callable[[], None]:

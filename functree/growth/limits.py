@@ -60,8 +60,9 @@ class min_leaf(Rule):
         return view.weight < 2 * self.weight * _ALMOST
 
     def vetoes(self, table: Table) -> Bools:
-        weights = table.weights if table.complete else table.shares * table.weight
-        return np.asarray(((weights > 0) & (weights < self.weight * _ALMOST)).any(axis=-1))
+        shared = table.fractional and not table.complete
+        weights = table.shares * table.weight if shared else table.weights
+        return np.asanyarray(((weights > 0) & (weights < self.weight * _ALMOST)).any(axis=-1))
 
 
 @frozen
@@ -100,10 +101,10 @@ class min_rows(Rule):
         return len(view) < self.split
 
     def vetoes(self, table: Table) -> Bools:
-        known = table.tally(np.ones(len(table.view)))
-        rows = known + (len(table.view) - known.sum(axis=-1, keepdims=True))
-        few: Bools = ((known > 0) & (rows < self.leaf)).any(axis=-1)
-        return few
+        rows = known = table.rows
+        if table.fractional:
+            rows = known + (len(table.view) - known.sum(axis=-1, keepdims=True))
+        return np.asanyarray(((known > 0) & (rows < self.leaf)).any(axis=-1))
 
 
 @frozen

@@ -32,6 +32,9 @@ class unless_improves(Rule):
     ties: str = field(default="stop", validator=one_of("stop", "split"), kw_only=True)
 
     def after(self, view: View, candidate: Candidate) -> bool:
+        # Without its parent, a node that declines to fit has nothing to be compared with.
+        if view.summary.prediction is None:
+            return True
         leaf = Leaf.of(view)
         children = [Leaf.of(part, leaf) for part in view.partition(candidate.predicate)]
         split = Split(candidate.predicate, children, leaf)
@@ -55,11 +58,11 @@ def _in_place(node: Tree, view: View) -> Tree:
     def stand_in(weight: float) -> Leaf:
         return Leaf(own.prediction, weight, 0.0, own.schema)
 
-    for step in view.path or ():
-        unit = node.weight / step.weights[step.branch]
-        children: list[Tree] = [stand_in(unit * weight) for weight in step.weights]
-        children[step.branch] = node
-        node = Split(step.predicate, children, stand_in(unit * sum(step.weights)))
+    for turn in view.path or ():
+        unit = node.weight / turn.weights[turn.branch]
+        children: list[Tree] = [stand_in(unit * weight) for weight in turn.weights]
+        children[turn.branch] = node
+        node = Split(turn.predicate, children, stand_in(unit * sum(turn.weights)))
     return node
 
 

@@ -4,13 +4,14 @@ A stop rule is any function `(view, candidate) -> bool`, asked about a node's wi
 true makes the node a leaf.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import frozen
 
 from functree.common import Bools, lazy
+from functree.core.protocols import Declaring
 from functree.core.view import View
 from functree.criteria.base import vetoes_of
 from functree.criteria.table import Table
@@ -19,10 +20,8 @@ from functree.search.candidates import Candidate
 
 Stop = Callable[[View, Candidate], bool]
 
-_HOOKS = ("before", "vetoes", "after", "__call__")
 
-
-class Rule:
+class Rule(Declaring):
     """A base for rules that can also act earlier. Override any of the three moments.
 
     >>> class nearly_pure(ft.stop.Rule):
@@ -33,6 +32,17 @@ class Rule:
     """
 
     __slots__ = ()
+    # Which moments it leaves alone, so that those cost nothing at every node.
+    _idle_before: ClassVar[bool | None] = True
+    _idle_vetoes: ClassVar[bool | None] = True
+    _idle_after: ClassVar[bool | None] = True
+    _usual_call: ClassVar[bool | None] = True
+    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "_idle_before": ("before",),
+        "_idle_vetoes": ("vetoes",),
+        "_idle_after": ("after",),
+        "_usual_call": ("__call__",),
+    }
 
     def before(self, view: View) -> bool:
         """Before the search: should the node be a leaf, whatever the candidates?"""
@@ -51,6 +61,11 @@ class Rule:
             return True
         vetoes = self.vetoes(candidate.table)
         return vetoes is not None and bool(vetoes[0])
+
+    def _is_idle(self) -> bool:
+        """Whether it is a subclass that does nothing, which can only be a misspelt method."""
+        idle = self._idle_before and self._idle_vetoes and self._idle_after and self._usual_call
+        return bool(idle) and Rule in self.__class__.__mro__[1:]
 
     def __or__(self, other: Stop) -> "any_of":
         return any_of(self, other)
@@ -74,28 +89,24 @@ class any_of(Rule):
         kept = tuple(rule for rule in flat if rule is not None)
         for rule in kept:
             check_callable("A stop rule", rule)
-            idle = all(getattr(type(rule), x, None) is getattr(Rule, x) for x in _HOOKS)
-            if idle and type(rule) is not Rule:
-                raise PartError(f"The rule {type(rule).__name__} overrides none of {_HOOKS}.")
+            if isinstance(rule, Rule) and rule._is_idle():
+                moments = ("before", "vetoes", "after", "__call__")
+                raise PartError(f"The rule {type(rule).__name__} overrides none of {moments}.")
         self.__attrs_init__(kept)
 
     def __repr__(self) -> str:
         return f"any_of({', '.join(map(part_name, self.rules))})"
 
-    def _acting(self, moment: str) -> list[Callable[..., Any]]:
-        idle = getattr(Rule, moment)
-        rules = [rule for rule in self.rules if isinstance(rule, Rule)]
-        return [getattr(rule, moment) for rule in rules if getattr(type(rule), moment) is not idle]
-
     @lazy
     def _moments(self) -> tuple[list[Callable[..., Any]], ...]:
-        """The rules that act at each moment, so that the others cost nothing at every node."""
-        plain = [
-            r
-            for r in self.rules
-            if not isinstance(r, Rule) or type(r).__call__ is not Rule.__call__
-        ]
-        return self._acting("before"), self._acting("vetoes"), self._acting("after") + plain
+        """What acts before, during and after the search. A plain function is asked last."""
+        rules = [rule for rule in self.rules if isinstance(rule, Rule)]
+        plain = [x for x in self.rules if not (isinstance(x, Rule) and x._usual_call)]
+        return (
+            [rule.before for rule in rules if not rule._idle_before],
+            [rule.vetoes for rule in rules if not rule._idle_vetoes],
+            [*(rule.after for rule in rules if not rule._idle_after), *plain],
+        )
 
     def before(self, view: View) -> bool:
         return _any(self._moments[0], view)

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from functree.core.view import Predicate, View
-from functree.criteria.base import Criterion, vetoed
+from functree.core.predicate import Predicate, branch_count, describe, feature_of
+from functree.core.view import View
+from functree.criteria.base import Criterion
 from functree.errors import part_name
-from functree.growth.grow import choose, prepare
+from functree.growth.decide import prepare
 from functree.growth.rules import Stop
 from functree.report import Report
 from functree.search.candidates import Splitter, propose
 from functree.search.combine import binary
-from functree.search.select import Selector, best, gain_ratios
+from functree.search.select import Selector, best, choose, gain_ratios
 from functree.tree.edit import subtree, view_at
 from functree.tree.nodes import Split, Tree
-from functree.tree.predicates import describe
 
 
 def candidates(
@@ -40,13 +40,13 @@ def candidates(
     colour   colour = green | colour = dark | ...   0.251629  0.274018  True
     touch    touch = hard | touch = soft            0.251629  0.274018  False
     """
-    _, rule, scorer = prepare(view, splitter, criterion, select, stop, None)
     node, rows = subtree(tree, path), view_at(tree, view, path)
+    _, parts = prepare(rows if len(rows) else view, splitter, criterion, select, stop)
+    rule, scorer = parts.rule, parts.criterion
     found = propose(splitter, rows, scorer)
     winner = choose(select, found)
     chosen = None if winner is None else winner.predicate
 
-    assert isinstance(scorer, vetoed)
     caption = f"Candidates at {tuple(path)}, scored by {part_name(scorer.criterion)}"
     if winner and (rows.is_pure or rule(rows, winner)):
         caption += ". Growth stops here"
@@ -58,7 +58,7 @@ def candidates(
     if winner and not any(marks):
         listed, marks = [*listed, winner], [*marks, True]
     columns: dict[str, Sequence[object]] = {
-        "feature": [str(getattr(each.predicate, "feature", "")) for each in listed],
+        "feature": ["" if (name := feature_of(x.predicate)) is None else str(name) for x in listed],
         "test": [_text(each.predicate, rows) for each in listed],
         "score": [each.score for each in listed],
         "ratio": gain_ratios(listed, found.scale),
@@ -68,6 +68,6 @@ def candidates(
 
 
 def _text(predicate: Predicate, view: View) -> str:
-    count = getattr(predicate, "branches", 2)
+    count = branch_count(predicate)
     shown = [describe(predicate, branch, view.schema) for branch in range(min(count, 2))]
-    return " | ".join(shown + ["..."] * (count > 2))
+    return " | ".join([*shown, "..."] if count > 2 else shown)

@@ -10,15 +10,14 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from functree.common import TOLERANCE, Floats, lazy
+from functree.core.protocols import no_loss
 from functree.core.view import View
-from functree.criteria.gain import check_impurity_kind, measure
-from functree.criteria.impurity import Impurity, variance
+from functree.criteria.gain import check_impurity_kind
+from functree.criteria.impurity import Impurity, Measure, variance
 from functree.errors import PartError, check_number, number
 from functree.prune.estimates import check_measurable, held_out_losses
-from functree.prune.replace import cut_where
-from functree.targets.numbers import Mean
-from functree.tree.nodes import Tree, nodes
-from functree.tree.walk import fold
+from functree.tree.nodes import Tree, nodes, placed
+from functree.tree.walk import fold_placed, scan, with_children
 
 
 @frozen
@@ -76,7 +75,12 @@ class PruningSequence(Sequence[Tree]):
         if isinstance(item, slice):
             return [self[k] for k in range(len(self))[item]]
         k = range(len(self))[item]
-        return cut_where(self.tree, [cut_at <= k for cut_at in self._cut_at])
+        return fold_placed(
+            lambda at, node, below: (
+                node.leaf if self._cut_at[at] <= k else with_children(node, below)
+            ),
+            self.tree,
+        )
 
     def __repr__(self) -> str:
         return f"<PruningSequence of {len(self)} trees, from {self.sizes[0]} leaves to 1>"
@@ -131,15 +135,13 @@ def weakest_links(tree: Tree, *, impurity: Impurity | None = None) -> PruningSeq
     """
     check_measurable(tree)
     listed = list(nodes(tree))
-    risks = (_risks(listed, impurity) / (tree.weight or 1)).tolist()
+    risks = (risks_of(listed, impurity) / (tree.weight or 1)).tolist()
     strengths = _strengths(tree, risks)
     parents = [-1] * len(listed)
     for at, node in enumerate(listed):
-        child_at = at + 1
-        for child in node.children:  # A split goes when its parent does, if not before.
+        for child_at, _ in placed(at, node):  # A split goes when its parent does, if not before.
             parents[child_at] = at
             strengths[child_at] = min(strengths[child_at], strengths[at])
-            child_at += child.size
     alphas = [0.0]
     for strength in sorted(set(strengths)):
         if strength > alphas[-1] * (1 + TOLERANCE):
@@ -157,42 +159,45 @@ def _strengths(tree: Tree, risks: list[float]) -> list[float]:
     Each subtree keeps a heap of its links, strongest first. A link that is stronger than the split
     above it cannot outlast that split, so the two become one link. That takes time n log^2 n.
     """
-    strengths: list[float] = []
 
-    def step(_: Tree, below: Sequence[tuple[float, list[Link]]]) -> tuple[float, list[Link]]:
-        risk = risks[-1 - len(strengths)]  # A fold visits the nodes in the reverse of preorder.
+    def step(
+        at: int, node: Tree, below: Sequence[tuple[float, list[Link]]]
+    ) -> tuple[float, list[Link]]:
         if not below:
-            strengths.append(0.0)
-            return risk, []
+            return 0.0, []
+        risk = risks[at]
         *smaller, heap = sorted((links for _, links in below), key=len)
         for link in (link for links in smaller for link in links):
             heapq.heappush(heap, link)
-        saved, added = risk - sum(child_risk for child_risk, _ in below), len(below) - 1
+        saved, added = risk - sum(risks[place] for place, _ in placed(at, node)), len(below) - 1
         if abs(saved) <= TOLERANCE * abs(risk):
             saved = 0.0
         while heap and -heap[0][0] > saved / added:
             _strength, more_saved, more_added = heapq.heappop(heap)
             saved, added = saved + more_saved, added + more_added
         heapq.heappush(heap, (-saved / added, saved, added))
-        strengths.append(max(saved / added, 0.0))
-        return risk, heap
+        return max(saved / added, 0.0), heap
 
-    fold(step, tree)
-    return strengths[::-1]
+    return [strength for strength, _ in scan(step, tree)]
 
 
-def _risks(listed: list[Tree], impurity: Impurity | None) -> Floats:
+def risks_of(listed: list[Tree], impurity: Impurity | None) -> Floats:
+    """The risk of each of a tree's nodes as a leaf: its loss, or its weight x an impurity."""
     schema = listed[0].schema
-    squared = isinstance(schema.target, Mean) and type(schema.target).losses is Mean.losses
+    if schema.target.lossless and not (impurity and schema.classes):
+        raise no_loss(schema.target)
+    squared = schema.target.loss_name == "squared error"
     if impurity is None or (impurity is variance and squared):
         return np.array([node.loss for node in listed], float)
     check_impurity_kind("impurity", impurity)
     if not schema.classes:
-        raise PartError("A regression tree keeps only its loss, so prune it without impurity=.")
+        raise PartError(
+            f"This {schema.task} tree keeps only its loss, so measure it without impurity=."
+        )
     counts = np.array([node.leaf.counts_in(schema.classes) for node in listed])
     weights = counts.sum(axis=1)
     filled = weights > 0
     risks: Floats = np.zeros(len(listed))
     proportions = counts[filled] / weights[filled, None]
-    risks[filled] = weights[filled] * measure(impurity, proportions, "classification")
+    risks[filled] = weights[filled] * Measure.of(impurity)(proportions, "classification")
     return risks

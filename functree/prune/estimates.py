@@ -9,10 +9,11 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from functree.common import Floats
+from functree.core.protocols import no_loss
 from functree.core.view import View, check_view
 from functree.errors import ArgumentError, DataError, number
 from functree.reading.rows import read_labelled
-from functree.targets.numbers import Majority, Mean
+from functree.targets.numbers import Mean
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
 from functree.tree.walk import route
 
@@ -35,6 +36,8 @@ class Additive:
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
         """What a leaf costs; by default, its training loss."""
+        if root.schema.target.lossless:
+            raise no_loss(root.schema.target)
         return leaf.loss
 
     def split_cost(self, split: Split, root: Tree) -> float:
@@ -78,7 +81,7 @@ class pessimistic(Additive):
     penalty: float = field(default=0.5, validator=number(below=True))
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
-        return leaf.loss + self.penalty
+        return Additive.leaf_cost(self, leaf, root) + self.penalty
 
 
 @frozen
@@ -168,8 +171,8 @@ def check_measurable(tree: Tree) -> None:
 
 def _check_counts_errors(estimate: Additive, root: Tree) -> None:
     target = root.schema.target
-    if not isinstance(target, Majority) or type(target).cost is not Majority.cost:
-        kind = "has costs" if isinstance(target, Majority) else "is for regression"
+    if target.loss_name != "errors":
+        kind = "has costs" if root.schema.classes else f"is for {target.task}"
         raise DataError(
             f"{estimate} counts classification errors, but this tree {kind}. "
             "Use reduced_error or cost_complexity."

@@ -11,7 +11,7 @@ from functree.growth.preprune import estimate_of
 from functree.prune import estimates
 from functree.tree.edit import cut
 from functree.tree.nodes import Leaf, Tree
-from functree.tree.walk import fold, paths, with_children
+from functree.tree.walk import fold, fold_placed, paths, with_children
 
 Pruner = Callable[[Tree], Tree]
 
@@ -40,14 +40,14 @@ class replacement:
             return self._by_trial(tree)
         costs = self.estimate.costs(tree)
 
-        def step(node: Tree, below: Sequence[tuple[Tree, float]]) -> tuple[Tree, float]:
-            as_leaf, test = costs.pop()  # A fold visits the nodes in the reverse of preorder.
+        def step(at: int, node: Tree, below: Sequence[tuple[Tree, float]]) -> tuple[Tree, float]:
+            as_leaf, test = costs[at]
             as_split = test + sum(cost for _, cost in below)
             if not below or self._prefers(as_leaf, as_split):
                 return node.leaf, as_leaf
             return with_children(node, [child for child, _ in below]), as_split
 
-        return fold(step, tree)[0]
+        return fold_placed(step, tree)[0]
 
     def _prefers(self, as_leaf: float, as_split: float) -> bool:
         excess, noise = (
@@ -120,9 +120,3 @@ def collapse(tree: Tree) -> Tree:
         return node.leaf if same else with_children(node, children)
 
     return fold(step, tree)
-
-
-def cut_where(tree: Tree, marked: Sequence[bool]) -> Tree:
-    """Make leaves of the marked nodes, given one mark for each node in preorder."""
-    marks = list(marked)
-    return fold(lambda node, below: node.leaf if marks.pop() else with_children(node, below), tree)

@@ -14,7 +14,7 @@ from functree.prune.replace import replacement
 from functree.tree.compare import equivalent
 from functree.tree.edit import Refitting, refit, refit_step, rows_for
 from functree.tree.nodes import Leaf, Split, Tree
-from functree.tree.walk import Fork, recurse, unfold, with_children
+from functree.tree.walk import Sprout, recurse, unfold, with_children
 
 
 @frozen
@@ -95,7 +95,7 @@ class raising:
         return record
 
 
-def _send_again(seed: Refitting) -> Tree | Fork[Refitting]:
+def _send_again(seed: Refitting) -> Tree | Sprout[Refitting]:
     node, view, parent = seed
     # Raising only adds rows. Where it has added no weight, the subtree stands as it is.
     if view.fractions is None and Leaf.of(view, parent) == node.leaf:

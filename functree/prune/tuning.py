@@ -17,7 +17,7 @@ from functree.prune.complexity import weakest_links
 from functree.prune.estimates import held_out_losses
 from functree.report import Report
 from functree.search.oblique.space import evidence
-from functree.tree.edit import Learner, learn
+from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Tree
 
 

@@ -6,20 +6,22 @@ from typing import Any, Literal
 import numpy as np
 
 from functree.common import Bools, Name
+from functree.core.arrays import check_weights
 from functree.core.schema import Kind, Schema
 from functree.core.store import Column, Store, no_column
 from functree.core.view import View
-from functree.errors import ArgumentError, DataError, check_choice, check_number, some, warn
+from functree.errors import ArgumentError, DataError, check_number, some, warn
+from functree.reading.assign import assign
 from functree.reading.cells import (
     Cells,
     as_labels,
-    check_weights,
     is_missing,
     read_cells,
     sort_levels,
 )
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
-from functree.reading.outcomes import infer_task, read_classes, read_numbers
+from functree.reading.outcomes import choose_task, read_outcomes
+from functree.reading.roles import name_or_values, read_outputs
 from functree.reading.suspicious import (
     check_not_numbers,
     warn_if_not_categories,
@@ -27,7 +29,6 @@ from functree.reading.suspicious import (
     warn_of_total_row,
 )
 from functree.reading.tables import table_columns, warn_if_misaligned
-from functree.targets.numbers import Majority, Mean
 
 Declared = Iterable[Name] | Mapping[Any, Sequence[Hashable] | None]
 
@@ -37,7 +38,8 @@ def dataset(
     target: Any = None,
     *,
     weights: Any = None,
-    task: Literal["classification", "regression"] | None = None,
+    event: Any = None,
+    task: Literal["classification", "regression", "survival", "unsupervised"] | None = None,
     classes: Sequence[Any] | None = None,
     nominal: Declared = (),
     ordinal: Declared = (),
@@ -57,7 +59,10 @@ def dataset(
     or a mapping from names to levels. Levels and `classes` are in declared order, else sorted.
     `drop` ignores columns. `extras` keeps them, for parts to read, but not as features.
 
-    Without `task`, a float target means regression, and any other classification.
+    Without `task`, a float target means regression, and any other classification. A list of
+    columns, or values of shape `(rows, k)`, are several numeric outputs. With `event`, a column or
+    values that are 1, or 0 where censored, the target is a survival time. For no target at all,
+    pass `task="unsupervised"`.
 
     >>> table = {"size": ["S", "L", "M"], "price": [3.5, None, 9], "sold": [True, False, True]}
     >>> data = ft.dataset(table, target="sold", ordinal={"size": ["S", "M", "L"]})
@@ -66,38 +71,36 @@ def dataset(
     >>> data["price"], data.codes("size")
     (array([3.5, nan, 9. ]), array([0, 2, 1]))
     """
-    check_choice("task", task, [None, "classification", "regression"])
     if max_classes is not None:
         check_number("max_classes", max_classes, 1, whole=True)
-    if classes is not None and task == "regression":
-        raise ArgumentError('classes cannot go with task="regression".')
     columns, size = table_columns(table)
     if not size:
         raise DataError("The table has no rows.")
-    if target is None:
+    if target is None and task != "unsupervised":
         raise ArgumentError(f"Pass target=, values or one of the columns {some(columns, 12)}.")
 
     others = dict(columns)
-    name, outcomes = _name_or_values("target", target, others, size)
+    outputs = read_outputs(target, others, size)
+    events = None if event is None else name_or_values("event", event, others, size)
+    chosen = choose_task(outputs, events, task)
+    if classes is not None and chosen not in (None, "classification"):
+        raise ArgumentError(f'classes cannot go with task="{chosen}".')
     row_weights = np.ones(size)
     if weights is not None:
-        if isinstance(weights, str) and weights == name and name in columns:
-            raise ArgumentError(f"Column {name!r} cannot be both the target and the weights.")
-        given = continuous_column(*_name_or_values("weights", weights, others, size))
+        if isinstance(weights, str) and weights in columns and weights not in others:
+            raise ArgumentError(f"Column {weights!r} cannot be both the target and the weights.")
+        given = continuous_column(*name_or_values("weights", weights, others, size))
         if given.feature.unit:
             raise DataError("The weights must be numbers, not dates or time spans.")
         row_weights = check_weights(given.values, size)
-    warn_if_misaligned([*columns.items(), ("target", target), ("weights", weights)])
-    unlabelled = is_missing(outcomes) & (row_weights > 0)
+    given_apart = [("target", target), ("event", event), ("weights", weights)]
+    warn_if_misaligned([*columns.items(), *given_apart])
+    needed = [*outputs, events] if events else outputs
+    names = some(name for name, _ in needed)
+    unlabelled = np.any([is_missing(cells) for _, cells in needed], axis=0) & (row_weights > 0)
     used = ~unlabelled & (row_weights > 0)
     if not used.any():
-        raise DataError(f"The target {name!r} is missing in every row that has weight.")
-
-    chosen = task or ("classification" if classes is not None else infer_task(name, outcomes))
-    if chosen == "regression":
-        y, labels = read_numbers(name, outcomes, used, row_weights.sum()), ()
-    else:
-        y, labels = read_classes(name, outcomes, used, classes, max_classes, task is not None)
+        raise DataError(f"The target {names} is missing in every row that has weight.")
 
     dropped, kept_aside = _names("drop", drop, columns), _names("extras", extras, columns)
     kinds = _kinds({"nominal": nominal, "ordinal": ordinal, "continuous": continuous}, others)
@@ -109,32 +112,14 @@ def dataset(
     features = [column.feature for column in read if column.feature.name not in kept_aside]
     if not features:
         raise DataError("The table has no features: no column is left beside the target.")
+    continuous = [feature.name for feature in features if feature.kind == "continuous"]
+    y = read_outcomes(outputs, events, chosen, row_weights * used, continuous, classes, max_classes)
     if unlabelled.any():
-        warn(f"{unlabelled.sum()} of {size} rows have no target {name!r}, and are left out.")
-    schema = Schema(features, labels, Majority() if labels else Mean())
-    rows = used.nonzero()[0]
+        warn(f"{unlabelled.sum()} of {size} rows have no target {names}, and are left out.")
+    store, rows = Store.of(read, assign, y.values, y.events), used.nonzero()[0]
     left_out = tuple(unlabelled.nonzero()[0].tolist())
-    return View(Store.of(read, y), schema, rows, row_weights[rows], unlabelled=left_out)
-
-
-def _name_or_values(
-    role: str, given: Any, columns: dict[Name, Any], size: int
-) -> tuple[Name, Cells]:
-    """Read the target or the weights; if they are a column, take it out of `columns`."""
-    is_name = isinstance(given, str) or not isinstance(given, Iterable)
-    if is_name or (isinstance(given, tuple) and any(given == key for key in columns)):
-        if given not in columns:
-            raise no_column(given, columns, f"{role} column")
-        return given, read_cells(given, columns.pop(given))
-    if len(getattr(given, "shape", ())) > 1:
-        raise DataError(f"The {role} must be one column, not of shape {given.shape}.")
-    cells = read_cells(role, given)
-    if (length := len(is_missing(cells))) != size:
-        raise DataError(f"There are {length} values of the {role}, but {size} rows.")
-    # A series that was cut from the table, and is still in it, would be learnt from itself.
-    if role == "target" and isinstance(name := getattr(given, "name", 0), str) and name in columns:
-        warn(f"The target is named {name!r}, and so is a feature. Did you mean target={name!r}?")
-    return role, cells
+    schema = Schema(features, y.classes, y.target)
+    return View(store, schema, rows, row_weights[rows], unlabelled=left_out)
 
 
 def _names(option: str, names: Declared, columns: Mapping[Name, Any]) -> dict[Name, Any]:

@@ -1,17 +1,88 @@
-"""Reading the target column, and telling classification from regression."""
+"""Reading the target, and telling which task it sets."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from functree.common import Array, Bools, Name
-from functree.errors import DataError, LimitError
+from functree.common import Array, Bools, Floats, Name
+from functree.core.protocols import Target
+from functree.errors import ArgumentError, DataError, LimitError, check_choice, some
 from functree.reading.cells import Cells, Labels, as_labels, is_missing
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
 from functree.reading.suspicious import check_not_numbers, warn_of_odd_levels
+from functree.targets.classes import Majority
+from functree.targets.numbers import Centroid, Mean
+from functree.targets.survival import KaplanMeier
+
+Named = tuple[Name, Cells]
 
 _ASK = 'Pass task="classification" or task="regression".'
+
+
+class Outcomes(NamedTuple):
+    """A target as the store and the schema hold it."""
+
+    values: Array | None
+    events: Bools | None
+    classes: tuple[Any, ...]
+    target: Target
+
+
+def choose_task(outputs: Sequence[Named], event: Named | None, task: str | None) -> str | None:
+    """The task that the arguments settle, or None if it is for the target's values to tell."""
+    check_choice("task", task, [None, "classification", "regression", "survival", "unsupervised"])
+    if event is not None:
+        needed, cause = "survival", "event= is given"
+    elif len(outputs) != 1:
+        needed = "regression" if outputs else "unsupervised"
+        cause = "there are several targets" if outputs else "there is no target"
+    elif task in ("survival", "unsupervised"):
+        remedy = "needs event=" if task == "survival" else "takes no target; use drop= or extras="
+        raise ArgumentError(f'task="{task}" {remedy}.')
+    else:
+        return task
+    if task not in (None, needed):
+        raise ArgumentError(f'The task must be "{needed}" when {cause}, not "{task}".')
+    if event is not None and len(outputs) != 1:
+        raise ArgumentError("event= goes with one target, the time.")
+    return needed
+
+
+def read_outcomes(
+    outputs: Sequence[Named],
+    event: Named | None,
+    task: str | None,
+    weights: Floats,
+    continuous: Sequence[Name],
+    classes: Sequence[Any] | None = None,
+    max_classes: int | None = None,
+) -> Outcomes:
+    """Read the target of the rows that have weight, for a task that `choose_task` gave."""
+    used = weights > 0
+    if task == "unsupervised":
+        return Outcomes(None, None, (), Centroid(continuous))
+    chosen = task or ("classification" if classes is not None else infer_task(*outputs[0]))
+    if chosen == "classification":
+        codes, labels = read_classes(*outputs[0], used, classes, max_classes, task is not None)
+        return Outcomes(codes, None, labels, Majority())
+    numbers = [read_numbers(name, cells, used, weights.sum()) for name, cells in outputs]
+    if event is None:
+        return Outcomes(np.column_stack(numbers) if numbers[1:] else numbers[0], None, (), Mean())
+    if (earliest := numbers[0][used].min()) < 0:
+        raise DataError(f"The time {outputs[0][0]!r} cannot be negative, but has {earliest:g}.")
+    return Outcomes(numbers[0], read_events(*event, used), (), KaplanMeier())
+
+
+def read_events(name: Name, cells: Cells, used: Bools) -> Bools:
+    """Read which times are events."""
+    found = discrete_column(name, cells, used=used)
+    present = [found.feature.levels[code] for code in np.unique(found.values[used]).tolist()]
+    if odd := [level for level in present if level not in (0, 1)]:
+        raise DataError(
+            f"The event {name!r} must be 1, or 0 where censored, but has {some(odd, 3)}."
+        )
+    return np.array([*(level == 1 for level in found.feature.levels), False]).take(found.values)
 
 
 def infer_task(name: Name, cells: Cells) -> str:

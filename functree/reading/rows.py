@@ -7,11 +7,12 @@ import numpy as np
 from attrs import evolve
 
 from functree.common import Name
-from functree.core.formulas import Formula
+from functree.core.formulas import input_names
 from functree.core.schema import Feature, Schema
 from functree.core.store import Column, Store
 from functree.core.view import View, check_view
 from functree.errors import DataError, some, warn
+from functree.reading.assign import assign
 from functree.reading.cells import family, is_missing, read_cells
 from functree.reading.columns import UNITS, continuous_column, discrete_column, infer_kind
 from functree.reading.suspicious import fold
@@ -27,7 +28,8 @@ def read_rows(rows: Any, schema: Schema) -> View:
         elif schema.features and not has_names(rows) and not _is_record_array(rows):
             check_width(len(columns), schema)
             columns = dict(zip(input_names(schema.names), columns.values(), strict=True))
-        rows = View(Store(_ColumnsOnUse(columns, schema)), schema, np.arange(size), np.ones(size))
+        store = Store(_ColumnsOnUse(columns, schema), assign)
+        rows = View(store, schema, np.arange(size), np.ones(size))
     for name in input_names(schema.names):
         found = rows.store.column(name)
         if name in schema.positions and found.feature != (expected := schema.feature(name)):
@@ -66,12 +68,6 @@ def _check_classes(name: str, ours: tuple[Any, ...], theirs: tuple[Any, ...]) ->
         raise DataError(message)
     if any(isinstance(label, str) and fold(label) in spellings for label in new):
         warn(f"{message} Classes that differ only by case or spaces are kept apart.")
-
-
-def input_names(names: tuple[Name, ...]) -> tuple[Name, ...]:
-    """The columns that these features read, with each formula replaced by its inputs."""
-    inputs = (input_names(n.inputs) if isinstance(n, Formula) else (n,) for n in names)
-    return tuple(dict.fromkeys(name for group in inputs for name in group))
 
 
 def check_width(width: int, schema: Schema) -> None:

@@ -1,19 +1,21 @@
 """ID3, C4.5 and CART."""
 
 from functree import stop as rules
+from functree.core.protocols import Target
 from functree.core.view import View, check_view
 from functree.criteria.base import Criterion
 from functree.criteria.gain import gain
 from functree.criteria.impurity import Impurity, entropy
 from functree.errors import ArgumentError, DataError, check_choice, check_number, warn
 from functree.growth.grow import grow
+from functree.growth.missing import Routing
 from functree.growth.rules import Stop
 from functree.prune import error_based
 from functree.search.axis.thresholds import thresholds
+from functree.search.candidates import Splitter
 from functree.search.combine import binary, concat
 from functree.search.levels.splitters import multiway
 from functree.search.select import best_ratio
-from functree.targets.numbers import Target
 from functree.tree.nodes import Tree
 
 
@@ -94,11 +96,16 @@ def cart(
     min_gain: float | None = None,
     stop: Stop | None = None,
     target: Target | None = None,
+    splitter: Splitter = binary,
+    max_leaves: int | None = None,
+    missing: Routing | None = None,
+    keep_scores: bool = False,
 ) -> Tree:
     """Breiman's CART (1984), unpruned: binary splits by the gain in Gini or in variance.
 
     `impurity=f` means `criterion=gain(f)`. `min_split` and `min_leaf` count weight. A split of no
-    gain is taken, unless `min_gain` is set.
+    gain is taken, unless `min_gain` is set. `max_leaves` grows best first. The other options are
+    those of `grow`.
 
     >>> def tsallis(p):
     ...     return 2 * (1 - (p**1.5).sum(axis=-1))
@@ -109,10 +116,13 @@ def cart(
     """
     return grow(
         view,
-        splitter=binary,
+        splitter=splitter,
         criterion=criterion_from(impurity, criterion),
         stop=rules.whole_rows() | limits(max_depth, min_split, min_leaf, min_gain, stop),
         target=target,
+        max_leaves=max_leaves,
+        missing=missing,
+        keep_scores=keep_scores,
     )
 
 
@@ -153,6 +163,8 @@ def check_min_leaf(min_leaf: float, view: View) -> None:
 def check_classes(recipe: str, view: View) -> None:
     """Require a classification task."""
     check_view("view", view)
+    if view.schema.task not in ("classification", "regression"):
+        raise DataError(f"{recipe} needs classes, but the task is {view.schema.task}; use cart.")
     if not view.schema.classes:
         raise DataError(
             f"{recipe} needs classes, but the target was read as numbers, for regression. "

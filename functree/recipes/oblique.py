@@ -10,7 +10,7 @@ from functree.core.view import View, check_view
 from functree.criteria.base import Criterion
 from functree.criteria.gain import gain
 from functree.criteria.impurity import Impurity, classification_error
-from functree.errors import check_choice, check_number
+from functree.errors import DataError, check_choice, check_number
 from functree.estimate import resubstitution
 from functree.growth.grow import grow
 from functree.prune import alpha_scores, cost_complexity
@@ -19,8 +19,9 @@ from functree.search.combine import binary, concat
 from functree.search.oblique.climb import climb
 from functree.search.oblique.directions import discriminant, least_squares, logistic, principal
 from functree.search.oblique.linear import drop_terms, linear
-from functree.targets.numbers import Majority
-from functree.tree.edit import Learner, replace, view_at
+from functree.targets.classes import Majority
+from functree.tree.edit import replace, view_at
+from functree.tree.learner import Learner
 from functree.tree.nodes import Tree
 from functree.tree.walk import paths
 
@@ -53,6 +54,8 @@ def oblique(
     check_view("view", view)
     check_choice("prune", prune, [True, False])
     check_number("folds", folds, 2, whole=True)
+    if not view.schema.classes and (view.schema.task != "regression" or view.y.ndim > 1):
+        raise DataError("oblique needs classes or one numeric target.")
     fitted = (logistic(), discriminant()) if view.schema.classes else (least_squares(),)
     lines = concat(binary, linear(*fitted, principal()))
     splitter = drop_terms(climb(lines, steps=12, cost=3, seed=seed), cost=0.5)

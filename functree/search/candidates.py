@@ -5,7 +5,7 @@ A splitter is any function from a view and a criterion to candidates, in a list 
 
 import math
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, overload
 
@@ -15,10 +15,12 @@ from toolz import groupby, partition_all
 
 from functree.common import Name, lazy
 from functree.core.order import BLOCK
-from functree.core.view import Predicate, View
+from functree.core.predicate import Predicate, branch_count, feature_of
+from functree.core.view import View
 from functree.criteria.base import Criterion, scale_of, scores_of
 from functree.criteria.table import Branchings, Table
 from functree.errors import PartError, call, check_callable, part_name, some
+from functree.tree.notes import NO_NOTES, Notes, as_notes
 
 
 @frozen(slots=False)
@@ -29,6 +31,7 @@ class Candidate:
     - `scale`: scores tie, and count as zero, within 1e-9 of this.
     - `tried`: how many admissible tests of its feature it was the best of.
     - `compared`: how many there were at the node, over all features.
+    - `notes`: numbers by name, such as a p-value, that the split keeps if this candidate wins.
 
     >>> ft.best(ft.thresholds(ft.datasets.tan_loan(), ft.gain(ft.gini)))
     Candidate(predicate=Threshold(feature='annual_income', value=97.5), score=0.12...)
@@ -40,6 +43,7 @@ class Candidate:
     scale: float | None = field(default=None, repr=False)
     tried: int = field(default=1, repr=False)
     compared: int = field(default=1, repr=False)
+    notes: Notes = field(default=NO_NOTES, converter=as_notes, repr=False, eq=False, kw_only=True)
 
     @lazy
     def table(self) -> Table:
@@ -67,6 +71,7 @@ class Candidates(Sequence[Candidate]):
     tried: Sequence[int] = ()
     predicate: Callable[[int], Predicate] = field(default=None)
     scale: float = 0.0
+    notes: Sequence[Mapping[str, float]] = field(default=(), kw_only=True)
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -80,7 +85,10 @@ class Candidates(Sequence[Candidate]):
             return self.take(range(len(self))[at])
         score, tried = self.scores[at], self.tried
         predicate = self.predicate(at % len(tried))
-        return Candidate(predicate, score, self.view, self.scale, tried[at], sum(tried))
+        notes = self.notes[at] if self.notes else NO_NOTES
+        return Candidate(
+            predicate, score, self.view, self.scale, tried[at], sum(tried), notes=notes
+        )
 
     def __iter__(self) -> Iterator[Candidate]:
         return map(self.__getitem__, range(len(self)))
@@ -92,8 +100,15 @@ class Candidates(Sequence[Candidate]):
         """Some of the candidates."""
         columns: list[Any] = [self.scores, self.features, self.tried]
         scores, features, tried = ([column[at] for at in places] for column in columns)
+        notes = [self.notes[at] for at in places] if self.notes else ()
         return Candidates(
-            self.view, scores, features, tried, lambda at: self.predicate(places[at]), self.scale
+            self.view,
+            scores,
+            features,
+            tried,
+            lambda at: self.predicate(places[at]),
+            self.scale,
+            notes=notes,
         )
 
     def admissible(self) -> "Candidates":
@@ -108,10 +123,18 @@ class Candidates(Sequence[Candidate]):
         found = list(found)
         scores = [float(each.score) for each in found]
         sizes = [abs(each.score) if each.scale is None else each.scale for each in found]
-        features = [getattr(each.predicate, "feature", None) for each in found]
+        features = [feature_of(each.predicate) for each in found]
         tried = [each.tried for each in found]
         scale = max((size for size in sizes if size < math.inf), default=0.0)
-        listed = cls(view, scores, features, tried, lambda at: found[at].predicate, scale)
+        listed = cls(
+            view,
+            scores,
+            features,
+            tried,
+            lambda at: found[at].predicate,
+            scale,
+            notes=[each.notes for each in found],
+        )
         return listed.admissible().by_column(view)
 
     @classmethod
@@ -133,6 +156,7 @@ class Candidates(Sequence[Candidate]):
             [tried for part in parts for tried in part.tried],
             predicate,
             max(part.scale for part in parts),
+            notes=[each for part in parts for each in part.notes or [NO_NOTES] * len(part)],
         ).by_column(view)
 
     def by_column(self, view: View) -> "Candidates":
@@ -151,7 +175,7 @@ def propose(splitter: Splitter, view: View, criterion: Criterion) -> Candidates:
     ['humidity']
     """
     found = call("splitter", splitter, view, criterion)
-    if type(found) is Candidates:
+    if isinstance(found, Candidates):
         return found
     items: list[Any] = call("splitter", list, found) if isinstance(found, Iterable) else [found]
     if odd := [x for x in items if not (isinstance(x, Candidate) and x.score < math.inf)]:
@@ -175,13 +199,13 @@ def score(view: View, criterion: Criterion, predicates: Iterable[Predicate]) -> 
     for predicate in listed:
         check_callable("A predicate", predicate)
     # One table holds tests with one number of branches, and few enough that it stays small.
-    alike = groupby(lambda at: getattr(listed[at], "branches", 2), range(len(listed)))
+    alike = groupby(lambda at: branch_count(listed[at]), range(len(listed)))
     scores, scale = np.full(len(listed), -np.inf), 0.0
     for places in alike.values():
         for block in partition_all(BLOCK // (len(view) or 1) or 1, places):
             lot = score_branchings(Branchings.of(view, [listed[at] for at in block]), criterion)
             scores[list(block)], scale = lot.scores, max(scale, lot.scale)
-    features = [getattr(predicate, "feature", None) for predicate in listed]
+    features = [feature_of(predicate) for predicate in listed]
     found = Candidates(
         view, scores.tolist(), features, [1] * len(listed), listed.__getitem__, scale
     )

@@ -25,6 +25,7 @@ class lookahead(Wrapper):
     'a'
     """
 
+    reads_rows = True
     splitter: Splitter = field(default=binary, validator=a_part)
 
     def score(self, table: Table) -> Floats:

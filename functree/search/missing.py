@@ -6,7 +6,8 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.common import Floats, Ints, Name, lazy
-from functree.core.view import Predicate, View
+from functree.core.predicate import Predicate
+from functree.core.view import View
 from functree.criteria.base import Criterion, Wrapper, scores_of
 from functree.criteria.table import Table
 from functree.errors import a_part
@@ -46,6 +47,8 @@ class learn_missing:
 
 @frozen(repr=False)
 class _best_side(Wrapper):
+    reads_rows = True
+
     def score(self, table: Table) -> Floats:
         if table.complete:
             return scores_of(self.criterion, table)
@@ -71,6 +74,10 @@ class _Sided(Table):
     @lazy
     def groups(self) -> Ints:
         return self.table.groups
+
+    @lazy
+    def thresholds(self) -> Floats:
+        return self.table.thresholds
 
     def add_up(self, values: Floats) -> Floats:
         assert self.table.unknown is not None

@@ -6,10 +6,20 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from functree.common import TOLERANCE, Floats, add_by_bin
+from functree.core.predicate import branch_count
 from functree.criteria.impurity import entropy
+from functree.errors import PartError, call, part_name
 from functree.search.candidates import Candidate, Candidates
 
 Selector = Callable[[Candidates], Candidate | None]
+
+
+def choose(select: Selector, candidates: Candidates) -> Candidate | None:
+    """Call a selector, if there is anything to choose from, and check what it returns."""
+    winner = call("selector", select, candidates) if candidates.scores else None
+    if winner is not None and not isinstance(winner, Candidate):
+        raise PartError(f"The selector {part_name(select)} must give a candidate, not {winner!r}.")
+    return winner
 
 
 def best(candidates: Iterable[Candidate]) -> Candidate | None:
@@ -18,7 +28,7 @@ def best(candidates: Iterable[Candidate]) -> Candidate | None:
     >>> ft.best(ft.multiway(ft.datasets.watermelon_2(), ft.gain(ft.entropy))).predicate.feature
     'texture'
     """
-    if type(candidates) is Candidates:
+    if isinstance(candidates, Candidates):
         scores, scale = candidates.scores, candidates.scale
     else:
         candidates = [each for each in candidates if each.score > -math.inf]
@@ -56,7 +66,7 @@ def gain_ratios(found: Sequence[Candidate], scale: float) -> list[float]:
 
 def branch_weights(found: Sequence[Candidate]) -> Floats:
     """For each candidate, the missing weight and then that of each branch, padded with zeros."""
-    counts = [getattr(each.predicate, "branches", 2) for each in found]
+    counts = [branch_count(each.predicate) for each in found]
     places = (x.view.branches(x.predicate, n) + 1 for x, n in zip(found, counts, strict=True))
     weights, width = found[0].view.weights, max(counts) + 1
     return np.array([add_by_bin(each, weights, width) for each in places])

@@ -8,20 +8,12 @@ from attrs import evolve, field, frozen
 
 from functree.common import Floats, Name
 from functree.core.formulas import name_text
+from functree.core.predicate import Predicate, describe
 from functree.core.schema import Schema, Unit
-from functree.core.view import Predicate, View
+from functree.core.view import View
 from functree.tree.nodes import Split
 from functree.tree.numbers import number_text
-from functree.tree.predicates import (
-    Intervals,
-    IsMissing,
-    Levels,
-    MissingTo,
-    Threshold,
-    describe,
-    set_text,
-)
-from functree.weka.tolerance import TolerantThreshold
+from functree.tree.predicates import Intervals, IsMissing, Levels, MissingTo, Threshold, set_text
 
 
 @frozen
@@ -124,14 +116,13 @@ Condition = OnColumn | OnBranch
 def conditions_of(split: Split, schema: Schema) -> Iterator[tuple[Hashable, Condition]]:
     """The condition of each branch, with a key: those of equal keys can be merged by `&`."""
     test, shares = split.predicate, split.shares
-    while type(test) is MissingTo:
+    while isinstance(test, MissingTo) and test.reads_as_usual:
         shares = [float(branch == test.branch) for branch in range(len(shares))]
         test = test.predicate
-    # Exact types, since a subclass may test or describe itself in any way.
-    if type(test) in (Threshold, TolerantThreshold, Intervals, Levels, IsMissing):
+    if isinstance(test, Threshold | Intervals | Levels | IsMissing) and test.reads_as_usual:
         for condition in _on_column(test, shares):
-            # Weka's cuts are ordered among themselves, but not always among the exact ones.
-            key = (condition.feature, type(test) is TolerantThreshold)
+            # Cuts with a tolerance are ordered among themselves, but not among the exact ones.
+            key = (condition.feature, test.tests_as_usual)
             yield key, evolve(condition, unit=schema.feature(condition.feature).unit)
     else:
         for branch, share in enumerate(shares):

@@ -8,7 +8,8 @@ from attrs import field, frozen
 
 from functree.common import Name
 from functree.core.formulas import name_text
-from functree.core.view import Predicate, View
+from functree.core.predicate import Predicate, describe, features_of
+from functree.core.view import View
 from functree.errors import DataError
 from functree.reading.rows import read_rows
 from functree.reading.tables import is_named_row
@@ -16,15 +17,7 @@ from functree.show.outline import speaker_of
 from functree.show.text import indent, prediction_text, summary_text
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
 from functree.tree.numbers import number_text
-from functree.tree.predicates import (
-    Intervals,
-    IsMissing,
-    Linear,
-    MissingTo,
-    Threshold,
-    describe,
-    features_of,
-)
+from functree.tree.predicates import Intervals, IsMissing, Linear, MissingTo, Threshold
 from functree.tree.predict import predict, predict_proba
 
 

@@ -1,23 +1,24 @@
 """How much of a tree's work each feature does."""
 
 import math
-
-import numpy as np
+from collections.abc import Iterator
 
 from functree.common import TOLERANCE, Name
-from functree.criteria.gain import check_impurity_kind, measure
-from functree.criteria.impurity import Impurity, gini, variance
-from functree.errors import PartError, part_name
-from functree.targets.numbers import Mean
-from functree.tree.nodes import Split, Tree, check_tree, nodes
-from functree.tree.predicates import features_of
+from functree.core.predicate import features_of
+from functree.criteria.impurity import Impurity, gini
+from functree.errors import ArgumentError, part_name
+from functree.prune.complexity import risks_of
+from functree.tree.nodes import Split, Tree, check_tree, nodes, placed
 
 
-def importances(tree: Tree, *, impurity: Impurity | None = None) -> dict[Name, float]:
+def importances(
+    tree: Tree, *, impurity: Impurity | None = None, note: str | None = None
+) -> dict[Name, float]:
     """Each feature's share of the fall in training risk, in the order of the features.
 
     A split's fall is risk(node) - sum of risk(child), or 0 if that is negative. The risk is
-    weight x `impurity` (Gini by default) or, in regression, the loss. A test of several columns
+    weight x `impurity` (Gini by default) or, without classes, the target's loss. Given the name
+    of a `note`, such as "score", the fall is weight x that note instead. A test of several columns
     credits them equally, and one that names no column is listed under its own name. The shares
     add up to 1, unless nothing falls. They favour features that offer many tests.
 
@@ -26,32 +27,29 @@ def importances(tree: Tree, *, impurity: Impurity | None = None) -> dict[Name, f
     {'outlook': 0.253, 'temperature': 0.0, 'humidity': 0.373, 'windy': 0.373}
     """
     check_tree(tree)
-    listed = list(nodes(tree))
-    risks = dict(zip(map(id, listed), _risks(listed, impurity), strict=True))
     falls: dict[Name, float] = dict.fromkeys(tree.schema.names, 0.0)
-    for node in listed:
-        if isinstance(node, Split):
-            fall = risks[id(node)] - math.fsum(risks[id(child)] for child in node.children)
-            fall = fall if fall > TOLERANCE * abs(risks[id(node)]) else 0.0
-            names = features_of(node.predicate) or (part_name(node.predicate),)
-            for name in names:
-                falls[name] = falls.get(name, 0.0) + fall / len(names)
+    for split, fall in _by_risk(tree, impurity) if note is None else _by_note(tree, note):
+        names = features_of(split.predicate) or (part_name(split.predicate),)
+        for name in names:
+            falls[name] = falls.get(name, 0.0) + fall / len(names)
     total = math.fsum(falls.values()) or 1.0
     return {name: fall / total for name, fall in falls.items()}
 
 
-def _risks(listed: list[Tree], impurity: Impurity | None) -> list[float]:
-    schema = listed[0].schema
-    if impurity is not None:
-        check_impurity_kind("impurity", impurity)
-    if isinstance(schema.target, Mean):
-        squared = type(schema.target).losses is Mean.losses
-        if impurity is not None and not (impurity is variance and squared):
-            raise PartError("A regression tree keeps only its loss, so leave out impurity=.")
-        return [node.loss for node in listed]
-    counts = np.array([node.leaf.counts_in(schema.classes) for node in listed])
-    risks = counts.sum(axis=1)
-    if (filled := risks > 0).any():
-        proportions = counts[filled] / risks[filled, None]
-        risks[filled] *= measure(impurity or gini, proportions, "classification")
-    return list(map(float, risks))
+def _by_risk(tree: Tree, impurity: Impurity | None) -> Iterator[tuple[Split, float]]:
+    listed = list(nodes(tree))
+    risks = risks_of(listed, impurity or (gini if tree.schema.classes else None)).tolist()
+    for at, node in enumerate(listed):
+        if isinstance(node, Split):
+            fall = risks[at] - math.fsum(risks[place] for place, _ in placed(at, node))
+            yield node, fall if fall > TOLERANCE * abs(risks[at]) else 0.0
+
+
+def _by_note(tree: Tree, note: str) -> Iterator[tuple[Split, float]]:
+    for node in nodes(tree):
+        if isinstance(node, Split):
+            if note not in node.notes:
+                raise ArgumentError(
+                    f"A split has no note {note!r}. For scores, grow with keep_scores=True."
+                )
+            yield node, max(node.weight * node.notes[note], 0.0)

@@ -1,13 +1,11 @@
 """The nodes that an output shows, in the order in which it shows them."""
 
 import heapq
-from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
+from functree.core.predicate import describe
 from functree.errors import check_number
-from functree.tree.nodes import Leaf, Split, Tree, check_tree
-from functree.tree.predicates import describe
+from functree.tree.nodes import Leaf, Split, Tree, check_tree, placed
 
 
 class Entry(NamedTuple):
@@ -41,7 +39,7 @@ def outline(tree: Tree, max_depth: int | None = None, max_nodes: int | None = No
         at, entry = pending.pop()
         node, count = entry.node, shown.get(at, 0)
         if isinstance(node, Split):
-            for branch, (child_at, child) in reversed(list(enumerate(_placed(at, node)))[:count]):
+            for branch, (child_at, child) in reversed(list(enumerate(placed(at, node)))[:count]):
                 condition = describe(node.predicate, branch, tree.schema)
                 speaker = speaker_of(child, entry.speaker)
                 below = Entry(child, entry.depth + 1, len(entries), condition, speaker, 0)
@@ -77,12 +75,7 @@ def _branches_shown(tree: Tree, max_depth: int | None, max_nodes: int) -> dict[i
             continue
         shown[at] = min(count, room)
         room -= shown[at]
-        for child_at, child in _placed(at, node):
+        for child_at, child in placed(at, node):
             if child.children:
                 heapq.heappush(waiting, (-child.weight, depth + 1, child_at, child))
     return shown
-
-
-def _placed(at: int, node: Tree) -> Iterator[tuple[int, Tree]]:
-    places = accumulate((child.size for child in node.children), initial=at + 1)
-    return zip(places, node.children, strict=False)

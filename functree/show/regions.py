@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from functree.common import Array, Floats, Ints, Name
-from functree.core.formulas import Formula, name_text
+from functree.core.formulas import Formula, input_names, name_text
+from functree.core.predicate import features_of
 from functree.core.view import View
 from functree.errors import ArgumentError, DataError, check_number, some
-from functree.reading.rows import input_names, read_labelled, read_rows
+from functree.reading.rows import read_labelled, read_rows
 from functree.show.canvas import MOST_IN_LEGEND, axes, legend, library, literal
 from functree.show.colours import LINE, class_colour
 from functree.show.grid import Axis, as_cells, blocks, typical
 from functree.show.importance import importances
 from functree.show.text import printable, wrap
 from functree.tree.nodes import Split, Tree, check_tree, nodes
-from functree.tree.predicates import features_of
 from functree.tree.predict import leaf_index, predict
 
 if TYPE_CHECKING:

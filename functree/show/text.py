@@ -6,8 +6,7 @@ from typing import Any
 
 from functree.errors import part_name
 from functree.show.outline import Entry, outline
-from functree.targets.numbers import Majority, Mean
-from functree.tree.nodes import Leaf, Tree
+from functree.tree.nodes import Leaf, Split, Tree
 
 # Deeper lines give their depth as a number, or a long chain would be mostly indentation.
 MOST_INDENTS = 24
@@ -41,7 +40,7 @@ def prediction_text(said: Any, root: Tree) -> str:
     """A prediction, with digits enough to tell it from the others in its tree."""
     if root.schema.classes:
         return str(said)
-    if isinstance(said, tuple):
+    if isinstance(said, tuple) and all(isinstance(value, int | float) for value in said):
         return f"({', '.join(f'{value:.6g}' for value in said)})"
     if not isinstance(said, float):
         return part_name(said) if hasattr(said, "__name__") else str(said)
@@ -51,16 +50,18 @@ def prediction_text(said: Any, root: Tree) -> str:
 
 
 def summary_text(node: Tree, root: Tree) -> str:
-    """A node's training weight and loss."""
-    return f"weight {amount_text(node.weight)}, {loss_name(root)} {amount_text(node.loss)}"
+    """A node's training weight, its loss if there is one, and any notes of the search."""
+    amounts = [("weight", node.weight)]
+    if not root.schema.target.lossless:
+        amounts.append((loss_name(root), node.loss))
+    if isinstance(node, Split):
+        amounts += node.notes.items()
+    return ", ".join(f"{name} {amount_text(amount)}" for name, amount in amounts)
 
 
 def loss_name(root: Tree) -> str:
     """What a tree's loss adds up."""
-    target = type(root.schema.target)
-    if issubclass(target, Majority):
-        return "errors" if target.cost is Majority.cost else "cost"
-    return "squared error" if target.losses is Mean.losses else "loss"
+    return root.schema.target.loss_name or ("cost" if root.schema.classes else "loss")
 
 
 def amount_text(value: float) -> str:

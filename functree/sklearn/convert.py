@@ -9,11 +9,12 @@ from attrs import frozen
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from functree.common import Floats, Name
+from functree.core.predicate import Predicate
 from functree.core.schema import Feature, Schema
-from functree.core.view import Predicate, View
-from functree.criteria.absolute import Median
+from functree.core.view import View
 from functree.errors import ArgumentError, DataError, PartError, some
-from functree.targets.numbers import Majority, Mean
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean, Median
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.predicates import IsMissing, MissingTo, Threshold
 from functree.tree.walk import Fork, unfold

@@ -22,7 +22,7 @@ from functree.reading.dataset import Declared, dataset
 from functree.reading.tables import has_names, table_columns
 from functree.recipes.classic import cart, limits
 from functree.show.importance import importances
-from functree.tree.edit import Learner, learn
+from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Tree, check_tree
 from functree.tree.predict import predict, predict_proba
 

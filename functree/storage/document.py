@@ -5,13 +5,15 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from functree.core.protocols import Target
 from functree.core.schema import Feature, Schema
 from functree.errors import DataError, PartError, check_number, some
 from functree.storage.values import Codec
-from functree.targets.numbers import Majority, Mean
-from functree.tree.nodes import Leaf, Split, Tree, nodes
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean
+from functree.tree.nodes import Leaf, Split, Tree, nodes, placed
 
-VERSION = 1
+VERSION = 2
 _SUMMARY = ("prediction", "weight", "loss", "counts")
 
 # What a damaged document can make a constructor, or the JSON parser, raise.
@@ -41,7 +43,10 @@ def dumps(tree: Tree, *, types: Mapping[str, Any] | None = None) -> str:
             places[id(node.schema)] = schemas.setdefault(text, len(schemas))
         lines.append(_json({"schema": places[id(node.schema)], **_write_node(node, at, codec)}))
     lists = [",\n".join(rows) for rows in (schemas, lines)]
-    head = f'"format": "functree", "version": {VERSION}'
+    # A tree that the first format can hold is written in it, so that the first release opens it.
+    noted = any(isinstance(node, Split) and node.notes for node in nodes(tree))
+    first = isinstance(tree.schema.target, Majority | Mean) and tree.schema.task != "unsupervised"
+    head = f'"format": "functree", "version": {1 if first and not noted else VERSION}'
     return f'{{{head},\n"schemas": [\n{lists[0]}\n],\n"nodes": [\n{lists[1]}\n]}}\n'
 
 
@@ -66,10 +71,10 @@ def _write_schema(schema: Schema, codec: Codec) -> dict[str, Any]:
 def _write_node(node: Tree, at: int, codec: Codec) -> dict[str, Any]:
     written = {key: codec.write(getattr(node, key)) for key in _SUMMARY}
     if isinstance(node, Split):
-        children = [at + 1]
-        for child in node.children[:-1]:
-            children.append(children[-1] + child.size)
+        children = [place for place, _ in placed(at, node)]
         written |= {"predicate": codec.write(node.predicate), "children": children}
+        if node.notes:
+            written["notes"] = {name: codec.write(value) for name, value in node.notes.items()}
     return written
 
 
@@ -90,10 +95,10 @@ def loads(text: str | bytes, *, types: Mapping[str, Any] | None = None) -> Tree:
         raise DataError(f"The saved tree is cut short, or is not JSON: {error}.") from error
     if not isinstance(document, dict) or document.get("format") != "functree":
         raise DataError('This JSON is not a saved tree: it lacks "format": "functree".')
-    if type(version := document.get("version")) is not int or version != VERSION:
+    if type(version := document.get("version")) is not int or not 1 <= version <= VERSION:
         raise DataError(
-            f"The saved tree has format version {some([version])}, and this release reads version "
-            f"{VERSION}. If it is from a later format, upgrade functree."
+            f"The saved tree has format version {some([version])}, and this release reads versions "
+            f"1 to {VERSION}. If it is from a later format, upgrade functree."
         )
     try:
         _, _, schemas, written = _entries(document, "format", "version", "schemas", "nodes")
@@ -132,7 +137,9 @@ def _read_schema(written: Any, codec: Codec) -> Schema:
         features.append(Feature(codec.read(name), kind, levels, unit))
     schema = Schema(features, _distinct("classes", codec.read(_list(classes))), codec.read(target))
     _distinct("features", schema.names)
-    if not isinstance(schema.target, Majority if schema.classes else Mean):
+    if not isinstance(schema.target, Target) or bool(schema.classes) != (
+        schema.task == "classification"
+    ):
         raise DataError(f"{schema.target!r} is no target for {len(schema.classes)} classes.")
     if isinstance(schema.target, Majority):
         schema.target.cost(0, len(schema.classes))  # Refuses a matrix of the wrong size.
@@ -153,7 +160,8 @@ def _read_nodes(written: Any, schemas: list[Schema], codec: Codec) -> Tree:
                 unclaimed[at] = leaf
                 continue
             children = [_claim(child, at, unclaimed) for child in _list(node["children"])]
-            unclaimed[at] = Split(codec.read(node["predicate"]), children, leaf)
+            notes = {name: codec.read(value) for name, value in node.get("notes", {}).items()}
+            unclaimed[at] = Split(codec.read(node["predicate"]), children, leaf, notes=notes)
     except _FAULTS as error:
         error.add_note(f"In node {at}:")
         raise
@@ -173,7 +181,8 @@ def _claim(child: Any, parent: int, unclaimed: dict[int, Tree]) -> Tree:
 
 def _read_leaf(written: Any, schemas: list[Schema], codec: Codec) -> Leaf:
     split = ("predicate", "children") if isinstance(written, dict) and "children" in written else ()
-    place, prediction, weight, loss, counts, *_ = _entries(written, "schema", *_SUMMARY, *split)
+    keys = (*split, "notes") if split and "notes" in written else split
+    place, prediction, weight, loss, counts, *_ = _entries(written, "schema", *_SUMMARY, *keys)
     check_number("schema", place, 0, len(schemas) - 1, whole=True)
     read = codec.read
     return Leaf(read(prediction), read(weight), read(loss), schemas[place], read(_list(counts)))
@@ -188,7 +197,10 @@ def _check_leaf(leaf: Leaf, root: Leaf) -> None:
     if len(leaf.counts) != len(classes):
         raise DataError(f"A node has {len(leaf.counts)} counts for {len(classes)} classes.")
     if not classes:
-        if len({_outputs(each) for each in (said, root.prediction) if not callable(each)}) > 1:
+        # Only a target that fits as `Mean` does is known to give numbers.
+        numeric = isinstance(leaf.schema.target, Mean) and leaf.schema.target.follows_from_sums
+        both = [each for each in (said, root.prediction) if not callable(each)]
+        if said is None or (numeric and len(set(map(_outputs, both))) > 1):
             raise DataError(f"A node predicts {said!r}, but the root {root.prediction!r}.")
         return
     for count in leaf.counts:

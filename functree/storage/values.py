@@ -13,10 +13,10 @@ import numpy as np
 
 from functree import weka
 from functree.core.formulas import Formula
-from functree.criteria.absolute import Median
-from functree.criteria.costs import Costs
 from functree.errors import ArgumentError, DataError, part_name, some
-from functree.targets.numbers import Majority, Mean
+from functree.targets.classes import Costs, Majority
+from functree.targets.numbers import Centroid, Mean, Median
+from functree.targets.survival import Curve, KaplanMeier
 from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
 
 # These names, and the names of these classes' fields, are part of the format.
@@ -32,6 +32,9 @@ BUILT_IN: Mapping[str, type] = {
     "ft.Costs": Costs,
     "ft.Mean": Mean,
     "ft.Median": Median,
+    "ft.targets.Centroid": Centroid,
+    "ft.targets.KaplanMeier": KaplanMeier,
+    "ft.targets.Curve": Curve,
     "ft.weka.TolerantThreshold": weka.TolerantThreshold,
     "ft.weka.FirstBestClass": weka.FirstBestClass,
 }

@@ -1,31 +1,37 @@
-"""Targets: what is counted at a node, and what a leaf says."""
+"""Targets whose leaves hold numbers."""
 
-import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
-from functree.common import TOLERANCE, Floats, Ints, add_by_bin, add_last, weighted_sum
-from functree.errors import call
+from functree.common import TOLERANCE, Floats, Name, as_tuple, weighted_sum
+from functree.core.protocols import Summary, Target
+from functree.core.view import View
+from functree.errors import DataError
 
-if TYPE_CHECKING:
-    from functree.core.view import View
+
+def mean(values: Floats, view: View) -> float:
+    """The weighted mean. Measured from one of the values, that of equal values is exact."""
+    heaviest = values.item(view.weights.argmax())
+    return heaviest + weighted_sum(view.weights, values - heaviest) / view.weight
 
 
-class Summary(NamedTuple):
-    """What a node keeps of its rows. `loss` is their total loss; `counts` is weight by class."""
-
-    prediction: Any
-    weight: float
-    loss: float
-    counts: tuple[float, ...] = ()
+def moments(z: Floats, weights: Floats) -> Floats:
+    """Give each row w, and then wz and wz^2 for each output of z, `(rows,)` or `(rows, k)`."""
+    outputs = z.T.reshape(-1, len(z))
+    sums = np.empty((1 + 2 * len(outputs), len(z)))
+    sums[0] = weights
+    np.multiply(np.multiply(weights, outputs, sums[1::2]), outputs, sums[2::2])
+    return sums.T
 
 
 @frozen
-class Mean:
+class Mean(Target):
     """The regression target: leaves give the weighted mean, and the loss is squared error.
+
+    With several outputs, a leaf gives a tuple of means, and their squared errors are added.
 
     To change what leaves say, subclass it and override `fit` and `losses`. `fit` may return a
     number, a tuple of numbers, or a model: any function from a view to its predictions. To change
@@ -35,117 +41,172 @@ class Mean:
     Summary(prediction=3.0, weight=3.0, loss=14.0, counts=())
     """
 
-    task: ClassVar[str] = "regression"
+    loss_name: ClassVar[str | None] = "squared error"
+    statistics_kind: ClassVar[str | None] = "moments"
+    follows_from_sums: ClassVar[bool | None] = True
 
-    def fit(self, view: "View") -> Any:
+    def outcomes(self, view: View) -> Floats:
+        """The numbers to predict: `(rows,)`, or `(rows, outputs)`."""
+        return view.y
+
+    def fit(self, view: View) -> Any:
         """The prediction of a leaf that holds these rows."""
-        y = view.y
-        # Measured from one of the values, the mean of equal values is exactly that value.
-        heaviest = y.item(view.weights.argmax())
-        return heaviest + weighted_sum(view.weights, y - heaviest) / view.weight
+        if not len(y := self.outcomes(view)):
+            raise DataError("A mean needs rows, and this view has none.")
+        return mean(y, view) if y.ndim == 1 else tuple(mean(output, view) for output in y.T)
 
-    def losses(self, prediction: Any, view: "View") -> Floats:
+    def losses(self, prediction: Any, view: View) -> Floats:
         """The loss of each row under a leaf's prediction, before weighting."""
-        residuals: Floats = view.y - (prediction(view) if callable(prediction) else prediction)
-        return residuals * residuals
+        y = self.outcomes(view)
+        squares: Floats = (y - (prediction(view) if callable(prediction) else prediction)) ** 2
+        return squares if y.ndim == 1 else squares.sum(axis=1)
 
-    def summarise(self, view: "View") -> Summary:
-        """Reduce the rows to what a node keeps."""
-        if len(view.rows) == 1 and type(self) is Mean:  # As are half the nodes of a full tree.
-            return Summary(view.y.item(0), view.weight, 0.0)
-        prediction = call("target's", self.fit, view)
-        losses = call("target's", self.losses, prediction, view)
-        return Summary(prediction, view.weight, weighted_sum(view.weights, losses))
-
-    def statistics(self, view: "View") -> Floats:
-        """Give each row (w, wz, wz^2), where z is y less the node's mean.
+    def statistics(self, view: View) -> Floats:
+        """Give each row (w, wz, wz^2), where z is y less the node's mean; more outputs follow.
 
         Centring keeps the variance of 1e9 + [0, 1] from drowning in rounding error.
         """
-        y = view.y
-        z = y - (view.summary.prediction if type(self) is Mean else Mean.fit(self, view))
-        if view.summary.loss < 1e-200 * view.weight and 0 < (spread := abs(z).max()) < 1e-100:
+        summarised = self.follows_from_sums and view.schema.target is self
+        z = self.outcomes(view) - (view.summary.prediction if summarised else Mean.fit(self, view))
+        small = not summarised or view.summary.loss < 1e-200 * view.weight
+        if small and 0 < (spread := abs(z).max()) < 1e-100:
             z = z / spread * 1e-100  # The squares would underflow, and no split would show a gain.
-        moments = np.empty((3, len(y)))
-        moments[0] = view.weights
-        np.multiply(np.multiply(view.weights, z, moments[1]), z, moments[2])
-        return moments.T
+        return moments(z, view.weights)
 
-    def weight(self, sums: Floats) -> Floats:
-        """Read the weight from sums of statistics."""
-        return sums[..., 0]
-
-    def shares(self, known: Floats) -> Floats:
-        """Divide an unknown row among branches, given the known weight in each."""
-        return _in_proportion(known)
+    def is_pure(self, view: View) -> bool:
+        """Whether the rows have one outcome, no loss, and nothing else that criteria could see."""
+        if view.summary.loss or np.ptp(self.outcomes(view), axis=0).any():
+            return False
+        return self.statistics_kind == "moments" or Target.is_pure(self, view)
 
 
 @frozen
-class Majority:
-    """The classification target: leaves give the heaviest class, and the loss is 0 or 1.
+class Median(Mean):
+    """The regression target whose leaves give the weighted median, and whose loss is |y - it|.
 
-    Subclass it and override `decide` and `cost` to change what leaves say.
+    Where the weight divides evenly, the median is midway between the two middle values.
 
-    >>> ft.Majority().summarise(ft.datasets.weather())
-    Summary(prediction='yes', weight=14.0, loss=5.0, counts=(9.0, 5.0))
+    >>> ft.cart(ft.dataset({"x": [1, 1, 1]}, [1.0, 2.0, 60.0]), target=ft.Median()).prediction
+    2.0
     """
 
-    task: ClassVar[str] = "classification"
-    redecides: ClassVar[bool] = False
-    """Whether `predict` asks `decide` about a leaf's proportions, instead of taking its label."""
+    def fit(self, view: View) -> Any:
+        y = view.y
+        return _median(y, view) if y.ndim == 1 else tuple(_median(output, view) for output in y.T)
 
-    def decide(self, proportions: Floats) -> Ints:
-        """Choose a class for proportions `(..., classes)`; ties go to the first."""
-        heaviest = np.maximum.reduce(proportions, axis=-1, keepdims=True)
-        chosen: Ints = (proportions >= heaviest * (1 - TOLERANCE)).argmax(axis=-1)
-        return chosen
-
-    def cost(self, predicted: int, classes: int) -> Sequence[float]:
-        """The loss of predicting one class, for each true class."""
-        return [float(true != predicted) for true in range(classes)]
-
-    def losses(self, prediction: Any, view: "View") -> Floats:
-        """The loss of each row under a leaf's prediction, before weighting."""
-        schema = view.schema
-        costs = self.cost(schema.class_codes[prediction], len(schema.classes))
-        return np.array(costs).take(view.class_codes)
-
-    def summarise(self, view: "View") -> Summary:
-        """Reduce the rows to what a node keeps."""
-        classes = view.schema.classes
-        return self.from_counts(add_by_bin(view.class_codes, view.weights, len(classes)), classes)
-
-    def from_counts(self, counts: Floats, classes: Sequence[Any]) -> Summary:
-        """Summarise rows of which only the weight by class is known."""
-        weights = tuple(counts.tolist())
-        weight = math.fsum(weights)
-        if type(self) is Majority:  # The same as below, but without NumPy's cost for each call.
-            enough = max(weights) * (1 - TOLERANCE)
-            code = [each >= enough for each in weights].index(True)
-            loss = math.fsum(weights[:code] + weights[code + 1 :])
-        else:
-            code = int(self.decide(counts / (weight or 1)))
-            loss = math.fsum(map(float.__mul__, weights, self.cost(code, len(weights))))
-        return Summary(classes[code], weight, loss, weights)
-
-    def statistics(self, view: "View") -> Floats:
-        """Give each row its weight, in the place of its class."""
-        classes = np.arange(len(view.schema.classes))[:, None]
-        by_class: Floats = (view.class_codes == classes) * view.weights
-        return by_class.T
-
-    def weight(self, sums: Floats) -> Floats:
-        """Read the weight from sums of statistics."""
-        return add_last(sums)
-
-    def shares(self, known: Floats) -> Floats:
-        """Divide an unknown row among branches, given the known weight in each."""
-        return _in_proportion(known)
+    def losses(self, prediction: Any, view: View) -> Floats:
+        errors: Floats = abs(view.y - prediction)
+        return errors if errors.ndim == 1 else errors.sum(axis=1)
 
 
-def _in_proportion(known: Floats) -> Floats:
-    total = known.sum()
-    return known / total if total > 0 else np.full(len(known), 1 / len(known))
+def _median(values: Floats, view: View) -> float:
+    order = values.argsort()
+    below = view.weights[order].cumsum()
+    half = below[-1] / 2
+    middle = below.searchsorted([half * (1 - TOLERANCE), half * (1 + TOLERANCE)])
+    return float(values[order[middle]].mean())
 
 
-Target = Majority | Mean
+@frozen
+class Centroid(Mean):
+    """The target of a clustering tree: leaves give the means of these columns, in their own units.
+
+    The loss is the squared distance to that centre. A gap adds nothing to it, and a leaf in which
+    some column has no value at all answers as its parent.
+
+    >>> data = ft.dataset({"x": [1, 3, 10, 12], "y": [0, 0, 4, 6]}, task="unsupervised")
+    >>> [leaf.prediction for leaf in ft.leaves(ft.cart(data, max_leaves=2))]
+    [(2.0, 0.0), (11.0, 5.0)]
+    """
+
+    task: ClassVar[str] = "unsupervised"
+    loss_name: ClassVar[str | None] = "squared error"
+    statistics_kind: ClassVar[str | None] = "moments"
+    follows_from_sums: ClassVar[bool | None] = True
+    columns: tuple[Name, ...] = field(converter=as_tuple)
+
+    def outcomes(self, view: View) -> Floats:
+        if not self.columns:
+            raise DataError("There is no continuous column to cluster on; pass a target= part.")
+        values: Floats = np.array([view.numbers(name) for name in self.columns]).T
+        if (abs(values) > 1e150).any():
+            raise DataError("A column to cluster on is infinite, or so large that its square is.")
+        return values
+
+    def fit(self, view: View) -> Any:
+        centre = self._centre(view)
+        return None if np.isnan(centre).any() else tuple(centre)
+
+    def losses(self, prediction: Any, view: View) -> Floats:
+        distances: Floats = np.nansum((self.outcomes(view) - prediction) ** 2, axis=1)
+        return distances
+
+    def statistics(self, view: View) -> Floats:
+        return moments(np.nan_to_num(self.outcomes(view) - self._centre(view)), view.weights)
+
+    def is_pure(self, view: View) -> bool:
+        values = self.outcomes(view)
+        return not (np.fmin.reduce(values) < np.fmax.reduce(values)).any()
+
+    def _centre(self, view: View) -> list[float]:
+        def known_mean(values: Floats) -> float:
+            if (known := ~np.isnan(values)).all():
+                return mean(values, view)
+            return mean(values[known], view.filter(known)) if known.any() else np.nan
+
+        return [known_mean(column) for column in self.outcomes(view).T]
+
+
+class Summed(Target):
+    """A base for targets whose leaves follow from sums, so that whole trees can grow in the kernel.
+
+    Give `values`, `prediction_of` and `loss_of`. The last two get sums `(..., 1 + k)`: the weight,
+    and then each of the k values times its row's weight. A node is pure if its rows' values agree.
+
+    >>> class Rate(ft.targets.Summed):
+    ...     def values(self, view):
+    ...         return np.column_stack([view.y, view["hours"]])
+    ...     def prediction_of(self, sums):
+    ...         return sums[..., 1] / sums[..., 2]
+    ...     def loss_of(self, sums):
+    ...         return sums[..., 1] * (1 - np.log(self.prediction_of(sums)))
+    >>> data = ft.dataset({"x": [1, 2], "hours": [2, 6]}, [1.0, 3.0], extras=["hours"])
+    >>> Rate().fit(data)
+    0.5
+    """
+
+    __slots__ = ()
+    lossless: ClassVar[bool | None] = None
+    statistics_kind: ClassVar[str | None] = "values"
+    follows_from_sums: ClassVar[bool | None] = True
+    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        **Target._rests_on,
+        "follows_from_sums": ("statistics", "fit", "summarise", "is_pure", "shares"),
+    }
+
+    def values(self, view: View) -> Floats:
+        """`(rows, k)` numbers, before weighting. A row's must not depend on the other rows."""
+        raise NotImplementedError
+
+    def prediction_of(self, sums: Floats) -> Floats:
+        """The number, or along a last axis the numbers, that each node predicts."""
+        raise NotImplementedError
+
+    def loss_of(self, sums: Floats) -> Floats:
+        """The total loss of each node as a leaf."""
+        raise NotImplementedError
+
+    def statistics(self, view: View) -> Floats:
+        values: Floats = np.column_stack([np.ones(len(view)), self.values(view)])
+        return values * view.weights[:, None]
+
+    def fit(self, view: View) -> Any:
+        said = np.asarray(self.prediction_of(self.statistics(view).sum(axis=0)), float)
+        return tuple(said.tolist()) if said.ndim else said.item()
+
+    def is_pure(self, view: View) -> bool:
+        return not np.ptp(np.asarray(self.values(view), float), axis=0).any()
+
+    def summarise(self, view: View) -> Summary:
+        loss = float(self.loss_of(self.statistics(view).sum(axis=0)))
+        return Summary(self.fit(view), view.weight, loss)

@@ -18,7 +18,8 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.common import Floats
-from functree.core.view import Predicate, check_view
+from functree.core.predicate import Predicate
+from functree.core.view import check_view
 from functree.criteria.base import Criterion, check_criterion_kind
 from functree.criteria.gain import check_impurity_kind
 from functree.criteria.impurity import Impurity
@@ -29,7 +30,7 @@ from functree.testing import domains, laws, shrink, strategies
 from functree.testing.examples import Example, thaw, title
 from functree.testing.laws.splitter import Enumeration
 from functree.testing.run import Law, Subject, choose_laws, quietly, verify
-from functree.tree.edit import Learner
+from functree.tree.learner import Learner
 
 Views = st.SearchStrategy[ft.View]
 Data = Views | ft.View | None

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.common import Name
-from functree.core.view import Predicate
+from functree.core.predicate import Predicate
 from functree.criteria.base import Criterion
 from functree.criteria.table import Branchings
 from functree.testing.palettes import draw_rows, pick

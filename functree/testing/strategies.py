@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.common import Floats
+from functree.core.predicate import Predicate
 from functree.core.schema import Kind
-from functree.core.view import Predicate, check_view
+from functree.core.view import check_view
 from functree.errors import ArgumentError, check_choice, check_number
 from functree.testing.palettes import COUNTS, NUMBERS, OUTCOMES, WEIGHTS, blobs, draw_rows, pick
 from functree.testing.sheet import Sheet

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Hashable
+from typing import Any
 
+import attrs
 import numpy as np
 
 from functree.common import TOLERANCE
-from functree.tree.nodes import Leaf, Tree, check_tree
-from functree.tree.walk import Path, fold, paths
+from functree.tree.flat import as_numbers
+from functree.tree.nodes import Leaf, Tree, check_tree, predicate_of
+from functree.tree.walk import Path, paths, scan
 
 
 def equivalent(a: Tree, b: Tree) -> bool:
@@ -35,7 +38,7 @@ def first_difference(a: Tree, b: Tree) -> Path | None:
     for (path, x), (_, y) in zip(paths(a), paths(b), strict=False):
         if not (
             len(x.children) == len(y.children)
-            and getattr(x, "predicate", None) == getattr(y, "predicate", None)
+            and predicate_of(x) == predicate_of(y)
             and _close(x.weight / (a.weight or 1), y.weight / (b.weight or 1))
             and _say_the_same(x.leaf, y.leaf)
         ):
@@ -54,15 +57,20 @@ def _say_the_same(a: Leaf, b: Leaf) -> bool:
         classes = tuple({*a.schema.classes, *b.schema.classes})
         shares = [[count / (x.weight or 1) for count in x.counts_in(classes)] for x in (a, b)]
         return a.prediction == b.prediction and all(map(_close, *shares))
-    if callable(a.prediction) or callable(b.prediction):
-        return bool(a.prediction == b.prediction)
     if not a.weight:
         return True  # It answers as its parent, which has been compared.
     # A mean near zero carries the rounding error of the values that it came from.
-    spread = math.sqrt(a.loss / a.weight)
-    return np.shape(a.prediction) == np.shape(b.prediction) and np.allclose(
-        a.prediction, b.prediction, TOLERANCE, 1e-12 * spread
-    )
+    return _alike(a.prediction, b.prediction, 1e-12 * math.sqrt(abs(a.loss) / a.weight))
+
+
+def _alike(a: Any, b: Any, slack: float) -> bool:
+    """Compare numbers closely, even inside an attrs value such as a curve; all else exactly."""
+    if (numbers := as_numbers([a, b])) is not None:
+        return np.allclose(numbers[0], numbers[1], TOLERANCE, slack)
+    if attrs.has(a.__class__) and isinstance(b, a.__class__) and not callable(a):
+        names = [each.name for each in attrs.fields(a.__class__) if each.eq]
+        return all(_alike(getattr(a, name), getattr(b, name), slack) for name in names)
+    return bool(a == b)
 
 
 def repeated_subtrees(tree: Tree) -> tuple[tuple[Path, ...], ...]:
@@ -77,19 +85,17 @@ def repeated_subtrees(tree: Tree) -> tuple[tuple[Path, ...], ...]:
     (((0,), (1, 0)),)
     """
     shapes: dict[Hashable, int] = {}
-    shape_of: dict[int, int] = {}
 
     def number(node: Tree, below: tuple[int, ...]) -> int:
         key = (node.prediction if isinstance(node, Leaf) else node.predicate, below)
-        shape_of[id(node)] = shapes.setdefault(key, len(shapes))
-        return shape_of[id(node)]
+        return shapes.setdefault(key, len(shapes))
 
-    fold(number, tree)
+    shape_of = scan(lambda _, node, below: number(node, below), tree)
     places: dict[int, list[Path]] = {}
     sizes = {}
-    for path, node in paths(tree):
+    for shape, (path, node) in zip(shape_of, paths(tree), strict=True):
         if node.children:
-            places.setdefault(shape_of[id(node)], []).append(path)
+            places.setdefault(shape, []).append(path)
             sizes[path] = node.size
     groups = [tuple(group) for group in places.values() if len(group) > 1]
     repeated = {path for group in groups for path in group}

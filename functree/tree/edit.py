@@ -1,17 +1,19 @@
 """Editing. Each function returns a new tree, which shares all that it left alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+import numpy as np
 from attrs import evolve
 
-from functree.core.view import Predicate, View, check_view
-from functree.errors import ArgumentError, call, check_callable, check_number, part_name, some
+from functree.core.predicate import Predicate
+from functree.core.protocols import Target
+from functree.core.view import View, check_view, divide
+from functree.errors import ArgumentError, check_callable, check_number, some
 from functree.reading.rows import read_labelled
-from functree.targets.numbers import Target
+from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
-from functree.tree.walk import Fork, unfold, with_children
+from functree.tree.walk import Sprout, unfold, with_children
 
-Learner = Callable[[View], Tree]
 Refitting = tuple[Tree, View, Leaf | None]
 
 
@@ -68,17 +70,19 @@ def refit(tree: Tree, view: View, *, target: Target | None = None) -> Tree:
     return unfold(refit_step, seed)
 
 
-def refit_step(seed: Refitting) -> Tree | Fork[Refitting]:
+def refit_step(seed: Refitting) -> Tree | Sprout[Refitting]:
     """Refit one node, given its rows and its parent."""
     node, view, parent = seed
     leaf = Leaf.of(view, parent)
     if isinstance(node, Leaf):
         return leaf
-    parts = view.partition(node.predicate, count=len(node.children))
-    seeds: list[Refitting] = [
-        (child, part, leaf) for child, part in zip(node.children, parts, strict=True)
-    ]
-    return Fork(node.predicate, seeds, leaf)
+    parts, _ = divide(view, node.predicate, len(node.children))
+    seeds: dict[int, Refitting] = {b: (node.children[b], part, leaf) for b, part in parts.items()}
+    # A split that no row reaches keeps its tests, so it needs a seed all the same.
+    if bare := [b for b, child in enumerate(node.children) if child.children and b not in parts]:
+        nothing = view.filter(np.zeros(len(view), bool))
+        seeds |= {branch: (node.children[branch], nothing, leaf) for branch in bare}
+    return Sprout(node.predicate, len(node.children), dict(sorted(seeds.items())), leaf, node.notes)
 
 
 def rows_for(tree: Tree, view: View) -> View:
@@ -125,14 +129,6 @@ def force(view: View, predicate: Predicate, learner: Learner) -> Tree:
     leaf = Leaf.of(view.as_root(target))
     children = [grown.get(b) or Leaf.of(part.as_root(target), leaf) for b, part in enumerate(parts)]
     return Split(predicate, children, leaf)
-
-
-def learn(learner: Learner, view: View) -> Tree:
-    """Call a learner, and check what it returns."""
-    check_callable("learner", learner)
-    tree = call("learner", learner, view)
-    check_tree(tree, f"The result of the learner {part_name(learner)}")
-    return tree
 
 
 def lineage(tree: Tree, path: Sequence[int]) -> list[Tree]:

@@ -1,100 +1,58 @@
-"""A tree as arrays, which is how many rows are predicted at once."""
+"""What each node of a tree answers, in preorder. It is worked out once, and kept with the tree."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
-from functree.common import Array, Floats, Ints, Name, lazy
+from functree.common import Array, Bools, Floats, Ints, lazy
+from functree.core.arrays import label_array
 from functree.core.schema import Schema
-from functree.errors import ArgumentError, some
-from functree.reading.cells import label_array
-from functree.targets.numbers import Majority
-from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
-from functree.tree.predicates import MissingTo, Threshold
-
-_BLOCK = 4096
-
-
-@frozen(slots=False, eq=False)
-class Thresholds:
-    """A tree whose every test is x <= t. Node i tests `names[columns[i]]` against `cuts[i]`.
-
-    It then goes to `children[2i]` or `children[2i + 1]`. A leaf goes to itself.
-    """
-
-    names: tuple[Name, ...]
-    columns: Ints
-    cuts: Floats
-    children: Ints
-
-    @lazy
-    def _lists(self) -> tuple[list[int], list[float], list[int]]:
-        return self.columns.tolist(), self.cuts.tolist(), self.children.tolist()
-
-    def descend(self, matrix: Floats) -> Ints:
-        """The leaf of each row of `(rows, names)`, or -1 if it may meet an unknown value."""
-        if len(matrix) <= 16:
-            return np.array([self._descend_one(row) for row in matrix.tolist()], np.intp)
-        blocks = range(0, len(matrix), _BLOCK)
-        return np.concatenate([self._descend_block(matrix[at : at + _BLOCK]) for at in blocks])
-
-    def _descend_one(self, row: list[float]) -> int:
-        columns, cuts, children = self._lists
-        at = 0
-        while children[2 * at] != at:
-            value = row[columns[at]]
-            if value != value:
-                return -1
-            at = children[2 * at + (value > cuts[at])]
-        return at
-
-    def _descend_block(self, block: Floats) -> Ints:
-        size, width = block.shape
-        by_column = block.strides[0] < block.strides[1]
-        cells = block.ravel("F" if by_column else "C")
-        offsets = self.columns * size if by_column else self.columns
-        rows = np.arange(size)
-        starts = rows if by_column else rows * width
-        found, at = np.empty(size, np.intp), np.zeros(size, np.intp)
-        while len(at):
-            for _ in range(4):  # Setting finished rows aside costs about as much as a level.
-                values = cells.take(starts + offsets.take(at))
-                at = self.children.take(at + at + (values > self.cuts.take(at)))
-            found[rows] = at
-            going = (self.children.take(at + at) != at).nonzero()[0]
-            rows, starts, at = rows.take(going), starts.take(going), at.take(going)
-        if np.isnan(cells.min()):
-            found[np.isnan(block).any(axis=1)] = -1
-        return found
+from functree.errors import ArgumentError, call, some
+from functree.reading.rows import check_width, read_rows
+from functree.targets.classes import Majority
+from functree.tree.arrivals import Arrivals, routed
+from functree.tree.descent import Thresholds
+from functree.tree.nodes import Leaf, Tree, check_tree, nodes, placed
 
 
 @frozen(slots=False, eq=False)
 class Flat:
-    """What each node answers, in preorder."""
+    """A tree's nodes in preorder, as prediction reads them."""
 
     schema: Schema
-    nodes: tuple[Tree, ...]
+    listed: Sequence[Tree]
 
     @classmethod
     def of(cls, tree: Tree) -> "Flat":
         """Flatten a tree, once: the result is kept with it, outside its value."""
+        check_tree(tree)
         flat: Flat | None = getattr(tree, "_flat", None)
         if flat is None:
-            check_tree(tree)
             flat = cls(tree.schema, tuple(nodes(tree)))
             object.__setattr__(tree, "_flat", flat)
         return flat
 
     @lazy
-    def speakers(self) -> list[Leaf]:
-        """For each node, itself as a leaf or, if it is empty, its nearest ancestor that is not."""
-        speakers = [node.leaf for node in self.nodes]
-        for at, node in enumerate(self.nodes):
-            child_at = at + 1
-            for child in node.children:
+    def is_leaf(self) -> Bools:
+        """Which nodes are leaves."""
+        return np.array([isinstance(node, Leaf) for node in self.listed])
+
+    @lazy
+    def speakers(self) -> Ints:
+        """For each node, itself or, if it is empty, its nearest ancestor that is not."""
+        speakers = list(range(len(self.listed)))
+        for at, node in enumerate(self.listed):
+            for child_at, child in placed(at, node):
                 if not child.weight:
                     speakers[child_at] = speakers[at]
-                child_at += child.size
-        return speakers
+        return np.array(speakers)
+
+    def leaf(self, at: int) -> Leaf:
+        """The leaf that answers for a node."""
+        return self.listed[self.speakers.item(at)].leaf
 
     @lazy
     def labels(self) -> Array:
@@ -102,50 +60,90 @@ class Flat:
         return label_array(self.schema.classes)
 
     @lazy
-    def predictions(self) -> Array | None:
-        """Each node's label or numbers, or None if some are models."""
-        said = [leaf.prediction for leaf in self.speakers]
-        if not self.schema.classes:
-            return None if any(map(callable, said)) else np.array(said, float)
+    def codes(self) -> Ints:
+        """The class that each node predicts, by its place in `labels`."""
         if isinstance(target := self.schema.target, Majority) and target.redecides:
-            return self.labels.take(target.decide(self.proportions))
+            return target.decide(self.proportions)
+        said = [self.leaf(at).prediction for at in range(len(self.listed))]
         if stray := set(said) - self.schema.class_codes.keys():
             classes = some(self.schema.classes)
             raise ArgumentError(f"A leaf predicts {some(stray)}, but the classes are {classes}.")
-        return self.labels[[self.schema.class_codes[label] for label in said]]
+        return np.array([self.schema.class_codes[label] for label in said])
+
+    @lazy
+    def numbers(self) -> Floats | None:
+        """Each node's number or numbers, or None if some hold anything else."""
+        return as_numbers([self.leaf(at).prediction for at in range(len(self.listed))])
+
+    @lazy
+    def answers(self) -> Array:
+        """What `predict` gives for each node, where leaves hold neither labels nor models."""
+        answer = self.schema.target.answer
+        said = (self.leaf(at).prediction for at in range(len(self.listed)))
+        answers = [call("target's", answer, each) for each in said]
+        numbers = as_numbers(answers)
+        return np.fromiter(answers, object) if numbers is None else numbers
 
     @lazy
     def proportions(self) -> Floats:
         """Each node's class proportions."""
-        counts = np.array([leaf.counts_in(self.schema.classes) for leaf in self.speakers])
+        classes = self.schema.classes
+        counts = np.array([self.leaf(at).counts_in(classes) for at in range(len(self.listed))])
         # Only a root without weight has no ancestor to speak for it.
-        counts[~counts.any(axis=1), self.schema.class_codes[self.speakers[0].prediction]] = 1
+        counts[~counts.any(axis=1), self.schema.class_codes[self.leaf(0).prediction]] = 1
         proportions: Floats = counts / counts.sum(axis=1, keepdims=True)
         return proportions
 
-    @lazy
-    def takes_matrix(self) -> bool:
-        """Whether an array of numbers is all that the tree can be given."""
-        plain = all(f.kind == "continuous" and not f.unit for f in self.schema.features)
-        same = self.thresholds is not None and self.thresholds.names == self.schema.names
-        return plain and same and all(isinstance(name, str | int) for name in self.schema.names)
+    def arrivals(self, rows: Any) -> Arrivals:
+        """Send any table, or a view, down the tree."""
+        view = None
+        if (descent := self._descent_of_matrix) and is_matrix(rows):
+            check_width(rows.shape[1], self.schema)
+            found = descent.descend(np.asarray(rows, float))
+        else:
+            view = read_rows(rows, self.schema)
+            found = np.full(len(view), -1)
+            if descent := self._descent:
+                found = descent.descend(np.array([view.numbers(x) for x in descent.names]).T)
+        if -1 not in found:
+            return Arrivals.whole(found)
+        rest, done = (read_rows(rows, self.schema) if view is None else view), found >= 0
+        pieces = routed(self.listed[0], rest.filter(~done), np.flatnonzero(~done))
+        pieces.append((np.flatnonzero(done), found[done], np.ones(done.sum())))
+        return Arrivals.sorted(len(found), pieces)
 
     @lazy
-    def thresholds(self) -> Thresholds | None:
-        """The tests as arrays, if all are thresholds; a subclass counts unless it tests anew."""
-        names = {name: at for at, name in enumerate(self.schema.continuous)}
-        columns, cuts = [0] * len(self.nodes), [np.inf] * len(self.nodes)
-        children = []
-        for at, node in enumerate(self.nodes):
-            if not isinstance(node, Split):
-                children += [at, at]
-                continue
-            # A row with a gap takes the slow way in any case, so its branch does not matter here.
-            test = node.predicate.predicate if type(node.predicate) is MissingTo else node.predicate
-            if not isinstance(test, Threshold) or type(test).__call__ is not Threshold.__call__:
-                return None
-            columns[at], cuts[at] = names.setdefault(test.feature, len(names)), test.value
-            children += [at + 1, at + 1 + node.children[0].size]
-        if not names:
+    def _descent(self) -> Thresholds | None:
+        return Thresholds.of(self.listed)
+
+    @lazy
+    def _descent_of_matrix(self) -> Thresholds | None:
+        """The same for an array with a column for each feature, if the tree can take one."""
+        descent, positions = self._descent, self.schema.positions
+        if not (descent and takes_matrix(self.schema) and positions.keys() >= set(descent.names)):
             return None
-        return Thresholds(tuple(names), np.array(columns), np.array(cuts), np.array(children))
+        columns = np.array([positions[name] for name in descent.names]).take(descent.columns)
+        return evolve(descent, names=self.schema.names, columns=columns)
+
+
+def is_matrix(rows: Any) -> bool:
+    """Whether a table is a bare array of numbers, which needs no reading."""
+    bare = isinstance(rows, np.ndarray) and not np.ma.isMaskedArray(rows)
+    return bare and rows.ndim == 2 and rows.dtype.kind in "iuf"
+
+
+def takes_matrix(schema: Schema) -> bool:
+    """Whether all the features are plain columns of numbers."""
+    plain = all(f.kind == "continuous" and not f.unit for f in schema.features)
+    return plain and all(isinstance(name, str | int) for name in schema.names)
+
+
+def as_numbers(values: Sequence[Any]) -> Floats | None:
+    """Numbers, or tuples of equally many numbers, as an array; None for anything else."""
+    if not all(isinstance(value, Real | tuple | list | np.ndarray) for value in values):
+        return None
+    try:
+        array = np.array(values)
+    except ValueError:
+        return None
+    return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None

@@ -8,11 +8,16 @@ import numpy as np
 from attrs import Factory, field, frozen
 
 from functree.common import as_tuple
+from functree.core.predicate import Predicate, branch_count
+from functree.core.protocols import summary_under
+from functree.core.routing import in_proportion
 from functree.core.schema import Schema
-from functree.core.view import Predicate, View
+from functree.core.view import View
 from functree.errors import ArgumentError, PartError, check_callable, check_number, some
 from functree.reading.cells import family, sort_levels
-from functree.targets.numbers import Majority, Mean
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean
+from functree.tree.notes import NO_NOTES, Notes, as_notes
 
 
 class _Node:
@@ -70,14 +75,22 @@ class Leaf(_Node):
 
     @classmethod
     def of(cls, view: View, parent: "Leaf | None" = None) -> "Leaf":
-        """Summarise a view's rows. A leaf that has none answers as its parent."""
+        """Summarise a view's rows. With none, or if the target declines, answer as `parent`."""
         if len(view.rows):
             prediction, weight, loss, counts = view.summary
+            if prediction is None:
+                if parent is None:
+                    raise PartError(
+                        f"The target {view.schema.target} declined to fit the root, which has no "
+                        "parent to answer for it."
+                    )
+                summary = summary_under(view.schema.target, parent.prediction, view)
+                prediction, weight, loss, counts = summary
             if weight or parent is None:
                 return cls(prediction, weight, loss, view.schema, counts)
         if parent is None:
             raise ArgumentError("A leaf of no rows needs a parent to answer for it.")
-        return cls(parent.prediction, 0.0, 0.0, view.schema, (0.0,) * len(view.schema.classes))
+        return empty_leaf(parent, view.schema)
 
     @classmethod
     def from_counts(cls, counts: Mapping[Any, float], schema: Schema | None = None) -> "Leaf":
@@ -117,6 +130,11 @@ class Leaf(_Node):
         return tuple(by_label.get(label, 0.0) for label in classes)
 
 
+def empty_leaf(parent: Leaf, schema: Schema) -> Leaf:
+    """A leaf that no row reaches."""
+    return Leaf(parent.prediction, 0.0, 0.0, schema, (0.0,) * len(schema.classes))
+
+
 def _pooled(split: "Split") -> Leaf:
     """The leaf that holds all the rows of a hand-written split's children."""
     split.check()
@@ -145,7 +163,8 @@ class Split(_Node):
 
     `leaf` is what the node would be if it were cut: it gives the node's `prediction`, `weight`,
     `loss`, `counts` and `schema`. Left out, it is pooled from the children. `size` is the number
-    of nodes.
+    of nodes. `notes` are numbers from the search, such as a score or a p-value: they are printed
+    and saved, but are no part of `==`.
 
     >>> tree = ft.Split(ft.Threshold("age", 17.5), (ft.Leaf("child"), ft.Leaf("adult", weight=3)))
     >>> match tree:
@@ -158,6 +177,7 @@ class Split(_Node):
     children: tuple["Tree", ...] = field(converter=as_tuple)
     leaf: Leaf = Factory(_pooled, takes_self=True)
     size: int = field(init=False)
+    notes: Notes = field(default=NO_NOTES, converter=as_notes, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         self.check()
@@ -167,9 +187,10 @@ class Split(_Node):
         """Require one tree for each branch of the predicate."""
         check_callable("A split's predicate", self.predicate)
         for child in self.children:
-            check_tree(child, "A split's child")
+            if not isinstance(child, _Node):
+                check_tree(child, "A split's child")
         count = len(self.children)
-        if count < 2 or count != getattr(self.predicate, "branches", count):
+        if count < 2 or count != branch_count(self.predicate, count):
             raise ArgumentError(
                 f"A split needs one child for each branch, and two at least, but "
                 f"{self.predicate!r} was given {count}."
@@ -202,9 +223,9 @@ class Split(_Node):
 
     @property
     def shares(self) -> list[float]:
-        """The share of an unknown row that each branch takes: its share of the training weight."""
-        total = math.fsum([child.weight for child in self.children])
-        return [c.weight / total if total else 1 / len(self.children) for c in self.children]
+        """How much of an unknown row each branch takes: its share of the training weight."""
+        shares: list[float] = in_proportion(np.array([c.weight for c in self.children])).tolist()
+        return shares
 
     # The generated versions of these recurse, and overflow the stack at a depth of some hundreds.
 
@@ -217,7 +238,7 @@ class Split(_Node):
         return hash(_parts(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return assemble, (_parts(self),)
+        return assemble, (_parts(self), [n.notes for n in nodes(self) if isinstance(n, Split)])
 
     def __repr__(self) -> str:
         pieces: list[str] = []
@@ -251,16 +272,30 @@ def nodes(tree: Tree) -> Iterator[Tree]:
         pending += node.children[::-1]
 
 
+def placed(at: int, node: Tree) -> Iterator[tuple[int, Tree]]:
+    """Each child of the node that is at this place in preorder, with its own place."""
+    at += 1
+    for child in node.children:
+        yield at, child
+        at += child.size
+
+
+def predicate_of(node: Tree) -> Predicate | None:
+    """A node's test, if it has one."""
+    return node.predicate if isinstance(node, Split) else None
+
+
 def _parts(tree: Tree) -> tuple[Part, ...]:
-    return tuple((n.leaf, getattr(n, "predicate", None), len(n.children)) for n in nodes(tree))
+    return tuple((node.leaf, predicate_of(node), len(node.children)) for node in nodes(tree))
 
 
-def assemble(parts: Sequence[Part]) -> Tree:
-    """Build a tree from the `(leaf, predicate, number of children)` of its nodes in preorder."""
+def assemble(parts: Sequence[Part], notes: Sequence[Notes]) -> Tree:
+    """Build a tree from `(leaf, predicate, number of children)` and splits' notes, in preorder."""
     built: list[Tree] = []
-    for leaf, predicate, count in reversed(parts):
+    noted = reversed(notes)
+    for leaf, test, count in reversed(parts):
         children = [built.pop() for _ in range(count)]
-        built.append(leaf if predicate is None else Split(predicate, children, leaf))
+        built.append(leaf if test is None else Split(test, children, leaf, notes=next(noted)))
     (tree,) = built
     return tree
 

@@ -1,12 +1,4 @@
-"""The built-in tests.
-
-A predicate is any function from a view to the branch of each row, with -1 for unknown; a boolean
-result means branches 0 and 1. It may also have:
-
-- `branches`: how many it has, if not two;
-- `feature`, or `features` if there are several: the columns that it reads;
-- `describe(branch, schema)`: the condition of one branch, in words.
-"""
+"""The built-in tests. `core.predicate` says what a predicate is."""
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
@@ -18,15 +10,17 @@ from attrs import field, frozen
 
 from functree.common import Floats, Ints, Name, lazy
 from functree.core.formulas import name_text
+from functree.core.predicate import Predicate, branch_count, describe, features_of
+from functree.core.protocols import Declaring
 from functree.core.schema import Schema
-from functree.core.view import Predicate, View
-from functree.errors import ArgumentError, DataError, call, check_number, part_name, some
+from functree.core.view import View
+from functree.errors import ArgumentError, DataError, check_number, some
 from functree.reading.cells import Measures, as_labels
 from functree.tree.numbers import number_text
 
 
 def _a_cut(value: float) -> float:
-    if type(value) is not float or value != value:
+    if not isinstance(value, float) or value != value:
         check_number("A threshold", value, -math.inf)
     return float(value)
 
@@ -37,8 +31,20 @@ def _side(values: Floats, cut: float) -> Ints:
     return side
 
 
+class _Known(Declaring):
+    """A test that arrays and rules can stand in for, unless a subclass tests or reads anew."""
+
+    __slots__ = ()
+    tests_as_usual: ClassVar[bool | None] = None
+    reads_as_usual: ClassVar[bool | None] = None
+    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "tests_as_usual": ("__call__",),
+        "reads_as_usual": ("__call__", "describe"),
+    }
+
+
 @frozen
-class Threshold:
+class Threshold(_Known):
     """x <= value takes the first branch, and x > value the second.
 
     `margin` is the distance to the nearest training value. It only tells printing how far it may
@@ -48,6 +54,7 @@ class Threshold:
     array([1, 1, 1, 1])
     """
 
+    tests_as_usual = reads_as_usual = True
     branches: ClassVar[int] = 2
     feature: Name
     value: float = field(converter=_a_cut)
@@ -70,13 +77,14 @@ def _cuts(values: Iterable[float]) -> tuple[float, ...]:
 
 
 @frozen
-class Intervals:
+class Intervals(_Known):
     """Branch b holds cuts[b - 1] < x <= cuts[b]. `margin` is as in `Threshold`.
 
     >>> ft.Intervals("humidity", [70, 90])(ft.datasets.weather())[:5]
     array([1, 1, 1, 2, 1])
     """
 
+    tests_as_usual = reads_as_usual = True
     feature: Name
     cuts: tuple[float, ...] = field(converter=_cuts)
     margin: float = field(default=0.0, converter=float, eq=False, repr=False, kw_only=True)
@@ -107,7 +115,7 @@ def _groups(groups: Iterable[Iterable[Hashable]]) -> tuple[tuple[Hashable, ...],
 
 
 @frozen(slots=False, getstate_setstate=True)
-class Levels:
+class Levels(_Known):
     """Branch b holds the levels in groups[b]. A level that is in no group is unknown.
 
     >>> weather = ft.datasets.weather()
@@ -117,6 +125,7 @@ class Levels:
     array([ 0,  0, -1,  1])
     """
 
+    tests_as_usual = reads_as_usual = True
     feature: Name
     groups: tuple[tuple[Hashable, ...], ...] = field(converter=_groups)
 
@@ -171,13 +180,14 @@ def set_text(items: Iterable[object]) -> str:
 
 
 @frozen
-class IsMissing:
+class IsMissing(_Known):
     """A known value takes the first branch, and a missing one the second.
 
     >>> ft.IsMissing("colour")(ft.datasets.watermelon_2a())[:3]
     array([1, 0, 0])
     """
 
+    tests_as_usual = reads_as_usual = True
     branches: ClassVar[int] = 2
     feature: Name
 
@@ -190,7 +200,7 @@ class IsMissing:
 
 
 @frozen
-class MissingTo:
+class MissingTo(_Known):
     """Another predicate, whose unknown rows all take one branch instead of a share of each.
 
     >>> green = ft.Levels("colour", [["green"], ["dark", "pale"]])
@@ -198,6 +208,7 @@ class MissingTo:
     array([0, 1, 1])
     """
 
+    tests_as_usual = reads_as_usual = True
     predicate: Predicate
     branch: int = field()
 
@@ -208,7 +219,7 @@ class MissingTo:
     @property
     def branches(self) -> int:
         """As many as the inner predicate has."""
-        return getattr(self.predicate, "branches", 2)
+        return branch_count(self.predicate)
 
     @property
     def feature(self) -> Name:
@@ -283,21 +294,3 @@ class Linear:
             sign = ("-" * (weight < 0)) if not text else (" - " if weight < 0 else " + ")
             text += sign + f"{size} * " * (size != "1") + name_text(name)
         return f"{text} {('<=', '>')[branch]} {number_text(self.value, None, self.margin)}"
-
-
-def describe(predicate: Predicate, branch: int, schema: Schema) -> str:
-    """Put one branch of any predicate in words.
-
-    >>> ft.describe(ft.Threshold("age", 17.5), 1, ft.Leaf("adult").schema)
-    'age > 17.5'
-    """
-    if hasattr(predicate, "describe"):
-        return str(call("predicate's", predicate.describe, branch, schema))
-    return f"{part_name(predicate)} = {branch}"
-
-
-def features_of(predicate: Predicate) -> tuple[Name, ...]:
-    """The columns that a predicate says it reads."""
-    if hasattr(predicate, "feature"):
-        return (predicate.feature,)
-    return tuple(getattr(predicate, "features", ()))

@@ -4,47 +4,77 @@ A row whose value is unknown at a split goes down every branch in proportion to 
 weight, and the answers of its leaves are averaged. An empty branch answers as its parent.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from functree.common import TOLERANCE, Array, Floats, Ints
+from functree.core.routing import members
 from functree.core.view import View
-from functree.errors import DataError, PartError, call
-from functree.reading.rows import check_width, read_rows
-from functree.targets.numbers import Majority
-from functree.tree.flat import Flat
+from functree.errors import DataError, PartError, call, check_callable, part_name, some
+from functree.reading.rows import read_rows
+from functree.targets.classes import Majority
+from functree.tree.arrivals import Arrivals
+from functree.tree.flat import Flat, as_numbers
 from functree.tree.nodes import Leaf, Tree, check_tree
-from functree.tree.walk import route
-
-# What a node says of some rows: one answer for each, or a single one for them all.
-Answer = Callable[[Flat, int, View], Floats]
 
 
 def predict(tree: Tree, rows: Any) -> Array:
-    """The label or the value of each row.
+    """The label or the value of each row; `(rows, outputs)` if there are several.
 
     >>> tree = ft.id3(ft.datasets.weather())
     >>> ft.predict(tree, [{"outlook": "rainy", "temperature": 70, "humidity": 80, "windy": True}])
     array(['no'], dtype=object)
     """
     flat = Flat.of(tree)
-    if flat.predictions is None:
-        return _average(flat, read_rows(rows, flat.schema), _values)[1]
-    found, rest = _descend(flat, rows)
-    predictions = flat.predictions.take(found, axis=0)
-    if rest is None:
-        return predictions
-    target = flat.schema.target
-    if isinstance(target, Majority):
-        sole, mixed = _average(flat, rest, _proportions)
-        mixed = flat.labels.take(target.decide(mixed))
-    else:
-        sole, mixed = _average(flat, rest, _values)
-    mixed[sole >= 0] = flat.predictions[sole[sole >= 0]]
-    predictions[found < 0] = mixed
-    return predictions
+    if flat.schema.classes:
+        return flat.labels.take(_codes(flat, flat.arrivals(rows)))
+    if flat.numbers is not None:
+        return flat.arrivals(rows).average(flat.answers)
+    if any(callable(node.prediction) for node in flat.listed):
+        return _from_models(flat, read_rows(rows, flat.schema))
+    return _blended(flat, flat.arrivals(rows))
+
+
+def _codes(flat: Flat, arrivals: Arrivals) -> Ints:
+    """A row in one leaf takes that leaf's class. Any other is decided by its mean proportions."""
+    if arrivals.are_whole:
+        return flat.codes.take(arrivals.nodes)
+    target = flat.schema.target if isinstance(flat.schema.target, Majority) else Majority()
+    codes, whole = np.array(target.decide(arrivals.average(flat.proportions))), arrivals.shares == 1
+    codes[arrivals.rows[whole]] = flat.codes.take(arrivals.nodes[whole])
+    return codes
+
+
+def _from_models(flat: Flat, view: View) -> Floats:
+    arrivals = flat.arrivals(view)
+    found = members(arrivals.nodes, len(flat.listed))
+    answers = []
+    for at, places in found.items():
+        said, rows = flat.leaf(at).prediction, view.rows.take(arrivals.rows[places])
+        part = View(view.store, view.schema, rows, arrivals.shares[places])
+        values = call("leaf's model", said, part) if callable(said) else [said] * len(part)
+        if np.shape(values)[:1] != (len(part),):
+            raise PartError(f"The leaf's model {said!r} must give one prediction for each row.")
+        answers.append(np.asarray(values, float))
+    if not answers:
+        return np.empty(0)
+    return arrivals.add_up(np.concatenate(answers)[np.concatenate([*found.values()]).argsort()])
+
+
+def _blended(flat: Flat, arrivals: Arrivals) -> Array:
+    """Values that are not numbers: the target makes one of those that a divided row reaches."""
+    target, starts = flat.schema.target, arrivals.starts
+    answers = flat.answers.take(arrivals.nodes[starts[:-1]], axis=0)
+    for row, (start, end) in enumerate(pairwise(starts.tolist())):
+        if end - start > 1:
+            said = [flat.leaf(at).prediction for at in arrivals.nodes[start:end].tolist()]
+            blend = call("target's", target.blend, said, arrivals.shares[start:end].tolist())
+            answers[row] = target.answer(blend)
+    return answers
 
 
 def predict_proba(tree: Tree, rows: Any) -> Floats:
@@ -57,11 +87,29 @@ def predict_proba(tree: Tree, rows: Any) -> Floats:
     """
     flat = Flat.of(tree)
     classes(tree)
-    found, rest = _descend(flat, rows)
-    proportions = flat.proportions.take(found, axis=0)
-    if rest is not None:
-        proportions[found < 0] = _average(flat, rest, _proportions)[1]
-    return proportions
+    return flat.arrivals(rows).average(flat.proportions)
+
+
+def apply(tree: Tree, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
+    """`f(leaf)`, a number or an array, for each row's leaf, averaged over the row's fractions.
+
+    For an empty leaf, `f` gets the leaf of its nearest ancestor that is not empty.
+
+    >>> tree = ft.cart(ft.dataset({"x": [1, 2, 3, 4]}, list("abbb")))
+    >>> ft.apply(tree, {"x": [1, 4, None]}, lambda leaf: leaf.weight)
+    array([1. , 3. , 2.5])
+    """
+    check_callable("f", f)
+    flat = Flat.of(tree)
+    arrivals = flat.arrivals(rows)
+    reached, places = np.unique(arrivals.nodes, return_inverse=True)
+    said = [call("function", f, flat.leaf(at)) for at in reached.tolist() or [0]]
+    if (values := as_numbers([x.item() if isinstance(x, np.bool_) else x for x in said])) is None:
+        raise PartError(
+            f"{part_name(f)} must give a number for each leaf, or arrays of one shape, but gave "
+            f"{some(said, 3)}."
+        )
+    return arrivals.add_up(values.take(places, axis=0))
 
 
 def classes(tree: Tree) -> Array:
@@ -72,7 +120,8 @@ def classes(tree: Tree) -> Array:
     """
     check_tree(tree)
     if not tree.schema.classes:
-        raise DataError("A regression tree has no classes and no probabilities; use predict.")
+        task = tree.schema.task
+        raise DataError(f"This {task} tree has no classes and no probabilities; use predict.")
     return Flat.of(tree).labels.copy()
 
 
@@ -86,70 +135,10 @@ def leaf_index(tree: Tree, rows: Any) -> Ints:
     array([0, 0, 1, 0])
     """
     flat = Flat.of(tree)
-    found, rest = _descend(flat, rows)
-    if rest is not None:
-        heaviest, most = np.zeros(len(rest), np.intp), np.zeros(len(rest))
-        for at, places, part in _arrivals(flat, rest):
-            more = part.weights > most[places] * (1 + TOLERANCE)
-            heaviest[places[more]], most[places[more]] = at, part.weights[more]
-        found[found < 0] = heaviest
-    earlier: Ints = np.cumsum([isinstance(node, Leaf) for node in flat.nodes]) - 1
+    size, owners, found, shares = arrivals = flat.arrivals(rows)
+    if not arrivals.are_whole:
+        most = np.maximum.reduceat(shares, arrivals.starts[:-1])
+        heaviest = np.flatnonzero(shares * (1 + TOLERANCE) >= most.take(owners))
+        found = found[heaviest[owners[heaviest].searchsorted(np.arange(size))]]
+    earlier: Ints = flat.is_leaf.cumsum() - 1
     return earlier.take(found)
-
-
-def _descend(flat: Flat, rows: Any) -> tuple[Ints, View | None]:
-    """Find by the arrays the leaf of each row that they can. The rest get -1, and make a view."""
-    view = None
-    if (
-        type(rows) is np.ndarray
-        and rows.ndim == 2
-        and rows.dtype.kind in "iuf"
-        and flat.takes_matrix
-    ):
-        if rows.shape[1] != len(flat.schema.features):
-            check_width(rows.shape[1], flat.schema)
-        matrix = np.asarray(rows, float)
-    else:
-        view = read_rows(rows, flat.schema)
-        if flat.thresholds is None:
-            return np.full(len(view), -1), view if len(view) else None
-        matrix = np.array([view.numbers(name) for name in flat.thresholds.names]).T
-    assert flat.thresholds is not None
-    found = flat.thresholds.descend(matrix)
-    if -1 not in found:
-        return found, None
-    return found, (view or read_rows(rows, flat.schema)).filter(found < 0)
-
-
-def _arrivals(flat: Flat, view: View) -> Iterator[tuple[int, Ints, View]]:
-    """Each leaf that rows reach, their places in the view, and how much of each arrives."""
-    whole = View(view.store, view.schema, view.rows, np.ones(len(view)))
-    for at, node, part in route(flat.nodes[0], whole):
-        if isinstance(node, Leaf):
-            yield at, view.rows.searchsorted(part.rows), part
-
-
-def _average(flat: Flat, view: View, answer: Answer) -> tuple[Ints, Floats]:
-    """Average each row's answers. Also give its leaf, if it reaches just one, or else -1."""
-    sole, total = np.full(len(view), -1), np.empty(0)
-    for at, places, part in _arrivals(flat, view):
-        weighted = (answer(flat, at, part).T * part.weights).T
-        if not len(total):
-            total = np.zeros((len(view), *weighted.shape[1:]))
-        total[places] += weighted
-        sole[places[part.weights == 1]] = at
-    return sole, total
-
-
-def _proportions(flat: Flat, at: int, _: View) -> Floats:
-    return flat.proportions[at : at + 1]
-
-
-def _values(flat: Flat, at: int, view: View) -> Floats:
-    said = flat.speakers[at].prediction
-    if not callable(said):
-        return np.array([said], float)
-    values = np.asarray(call("leaf's model", said, view), float)
-    if values.shape[:1] != (len(view),):
-        raise PartError(f"The leaf's model {said!r} must give one prediction for each row.")
-    return values

@@ -1,11 +1,15 @@
 """The recursion, written once and with a stack of its own: everything else hands it one step."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from functools import partial
 from operator import is_
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from functree.core.view import Predicate, View
-from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
+from attrs import frozen
+
+from functree.core.predicate import Predicate
+from functree.core.view import View, divide
+from functree.tree.nodes import Leaf, Split, Tree, check_tree, empty_leaf, nodes, placed
 
 Seed = TypeVar("Seed")
 Result = TypeVar("Result")
@@ -20,8 +24,33 @@ class Fork(NamedTuple, Generic[Seed]):
     leaf: Leaf | None = None
 
 
+@frozen
+class Sprout(Generic[Seed]):
+    """A `Fork` with seeds only for the branches that rows reach. The rest share one empty leaf."""
+
+    predicate: Predicate
+    branches: int
+    seeded: Mapping[int, Seed]
+    leaf: Leaf
+    notes: Mapping[str, float]
+
+    def reseeded(self, seed_of: Callable[[int], Result]) -> "Sprout[Result]":
+        """The same split, with another seed for each branch that has one."""
+        seeded = {branch: seed_of(branch) for branch in self.seeded}
+        return Sprout(self.predicate, self.branches, seeded, self.leaf, self.notes)
+
+    def build(self, grown: Sequence[Tree]) -> Split:
+        """The split, given what grew from the seeds."""
+        children = list(grown)
+        if len(grown) < self.branches:
+            children = [empty_leaf(self.leaf, self.leaf.schema)] * self.branches
+            for branch, child in zip(self.seeded, grown, strict=True):
+                children[branch] = child
+        return Split(self.predicate, children, self.leaf, notes=self.notes)
+
+
 def unfold(
-    step: Callable[[Seed], Tree | Fork[Seed]],
+    step: Callable[[Seed], Tree | Fork[Seed] | Sprout[Seed]],
     seed: Seed,
     *,
     size: Callable[[Seed], float] | None = None,
@@ -45,19 +74,31 @@ def unfold(
     while pending:
         seed, siblings, at = pending.pop()
         made = step(seed)
-        if isinstance(made, Fork):
-            children: list[Any] = [None] * len(made.seeds)
-            forks.append((made.predicate, children, made.leaf, siblings, at))
-            waiting = [(child, children, branch) for branch, child in enumerate(made.seeds)]
+        if isinstance(made, Fork | Sprout):
+            seeds = made.seeds if isinstance(made, Fork) else list(made.seeded.values())
+            children: list[Any] = [None] * len(seeds)
+            forks.append((_builder(made), children, siblings, at))
+            waiting = [(child, children, place) for place, child in enumerate(seeds)]
             if size:
                 waiting.sort(key=lambda item: size(item[0]))
             pending += waiting[::-1]
         else:
             siblings[at] = made
-    for predicate, children, leaf, siblings, at in reversed(forks):
-        siblings[at] = Split(predicate, children, leaf) if leaf else Split(predicate, children)
+    for build, children, siblings, at in reversed(forks):
+        siblings[at] = build(children)
     tree: Tree = root[0]
     return tree
+
+
+def _builder(made: Fork[Seed] | Sprout[Seed]) -> Callable[[Sequence[Tree]], Split]:
+    """What makes the split from its children. It lets go of the seeds, which may be large."""
+    if isinstance(made, Sprout):
+        return made.reseeded(lambda _: None).build
+    return (
+        partial(Split, made.predicate, leaf=made.leaf)
+        if made.leaf
+        else partial(Split, made.predicate)
+    )
 
 
 def fold(step: Callable[[Tree, tuple[Result, ...]], Result], tree: Tree) -> Result:
@@ -66,10 +107,24 @@ def fold(step: Callable[[Tree, tuple[Result, ...]], Result], tree: Tree) -> Resu
     >>> ft.fold(lambda node, below: sum(below) or 1, ft.id3(ft.datasets.watermelon_2()))
     9
     """
+    return fold_placed(lambda _, node, below: step(node, below), tree)
+
+
+def fold_placed(step: Callable[[int, Tree, tuple[Result, ...]], Result], tree: Tree) -> Result:
+    """A `fold` whose step is first told the node's place in preorder."""
     results: list[Result] = []
-    for node in reversed(list(nodes(tree))):
-        results.append(step(node, tuple([results.pop() for _ in node.children])))
+    for at, node in reversed(list(enumerate(nodes(tree)))):
+        results.append(step(at, node, tuple([results.pop() for _ in node.children])))
     return results[0]
+
+
+def scan(step: Callable[[int, Tree, tuple[Result, ...]], Result], tree: Tree) -> list[Result]:
+    """A `fold_placed` that gives the result of every node, in preorder."""
+    listed = list(nodes(tree))
+    results: list[Any] = [None] * len(listed)
+    for at, node in reversed(list(enumerate(listed))):
+        results[at] = step(at, node, tuple([results[place] for place, _ in placed(at, node)]))
+    return results
 
 
 def with_children(node: Tree, children: Sequence[Tree]) -> Tree:
@@ -81,7 +136,7 @@ def with_children(node: Tree, children: Sequence[Tree]) -> Tree:
     """
     if isinstance(node, Leaf) or all(map(is_, children, node.children)):
         return node
-    return Split(node.predicate, children, node.leaf)
+    return Split(node.predicate, children, node.leaf, notes=node.notes)
 
 
 def paths(tree: Tree) -> Iterator[tuple[Path, Tree]]:
@@ -113,12 +168,9 @@ def route(tree: Tree, view: View) -> Iterator[tuple[int, Tree, View]]:
         at, node, view = pending.pop()
         yield at, node, view
         if isinstance(node, Split):
-            end = at + node.size
-            parts = view.partition(node.predicate, shares=node.shares)
-            for child, part in zip(node.children[::-1], parts[::-1], strict=True):
-                end -= child.size
-                if len(part.rows):
-                    pending.append((end, child, part))
+            parts, _ = divide(view, node.predicate, len(node.children), node.shares)
+            children = list(placed(at, node))
+            pending += [(*children[branch], parts[branch]) for branch in reversed(parts)]
 
 
 def leaves(tree: Tree) -> tuple[Leaf, ...]:

@@ -6,9 +6,8 @@ from attrs import evolve, field, frozen
 from functree.common import Floats, Ints, Name, as_tuple, lazy
 from functree.core.view import View, check_view
 from functree.errors import a_part, one_of
-from functree.growth.grow import choose
 from functree.search.candidates import Candidate, Candidates
-from functree.search.select import Selector, branch_weights
+from functree.search.select import Selector, branch_weights, choose
 from functree.tree.predicates import Threshold
 from functree.weka.tolerance import EPSILON, TolerantThreshold, first_best, information
 

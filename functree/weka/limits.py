@@ -10,7 +10,6 @@ from functree.core.view import View
 from functree.criteria.table import Table
 from functree.errors import number
 from functree.growth.rules import Rule
-from functree.search.axis.sweep import Cuts
 from functree.tree.nodes import Tree
 from functree.tree.walk import fold, with_children
 from functree.weka.tolerance import EPSILON
@@ -79,8 +78,6 @@ class min_gap(Rule):
     gap: float = field(default=1e-5, validator=number())
 
     def vetoes(self, table: Table) -> Bools | None:
-        if not isinstance(table, Cuts):
-            return None
         low, high = table.neighbours
         return low + self.gap >= high
 

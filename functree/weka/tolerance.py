@@ -8,8 +8,9 @@ import numpy as np
 from attrs import frozen
 
 from functree.common import Floats, Ints
+from functree.core.protocols import Summary
 from functree.core.view import View
-from functree.targets.numbers import Majority, Summary
+from functree.targets.classes import Majority
 from functree.tree.predicates import Threshold
 
 EPSILON = 1e-6
@@ -69,6 +70,8 @@ class TolerantThreshold(Threshold):
     >>> ft.weka.TolerantThreshold("x", 1)(ft.dataset({"x": [1 + 1e-7, 1.1]}, [0, 1]))
     array([0, 1])
     """
+
+    reads_as_usual = True
 
     def __call__(self, view: View) -> Ints:
         values = view.numbers(self.feature)

@@ -44,7 +44,7 @@ def test_a_pickled_view_grows_the_same_tree_and_stays_read_only():
     data = noisy(gaps=0.1).partition(ft.Threshold(0, 0.5))[0]
     twin = pickle.loads(pickle.dumps(data))
     assert ft.cart(twin) == ft.cart(data)
-    assert not (twin.weights.flags.writeable or twin.store.matrix.flags.writeable)
+    assert not (twin.weights.flags.writeable or twin.store.matrix.values.flags.writeable)
 
 
 def test_a_column_that_is_read_cannot_change_the_view():

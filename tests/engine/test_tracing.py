@@ -12,9 +12,9 @@ from scipy import special
 
 import functree as ft
 from functree.common import holds
-from functree.engine.graph import Graph, Untraceable
+from functree.engine.graph import Graph
 from functree.engine.native import compiled_loop
-from functree.engine.scalars import UFUNCS
+from functree.engine.scalars import UFUNCS, Untraceable
 from functree.engine.tracing import Traced
 
 SPECIAL = [0, -0.0, 1, -1, 0.5, -2.5, 3, 1e-3, 40, np.inf, -np.inf, np.nan]

@@ -92,7 +92,8 @@ def test_a_target_left_among_the_features_is_pointed_out():
     [
         ({"target": None}, "Pass target="),
         ({"target": [1, 2]}, "2 values of the target, but 3 rows"),
-        ({"target": np.zeros((3, 2))}, "one column"),
+        ({"target": np.zeros((2, 2))}, "shape"),
+        ({"weights": np.ones((3, 2))}, "one column"),
         ({"target": [None] * 3}, "missing in every row"),
         ({"target": [1.0, np.inf, 2.0]}, "infinite"),
         ({"task": "ranking"}, "task must be one of"),

@@ -1,7 +1,7 @@
 """The sorted sweep: every cut of many columns, scored from one prefix sum."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from attrs import frozen
@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from functree.common import TOLERANCE, Bools, Floats, Ints, Name, lazy, read_only
 from functree.core.order import Order, blocks
-from functree.core.view import Predicate, View
-from functree.criteria.base import Criterion, scale_of, scores_of
+from functree.core.predicate import Predicate
+from functree.core.view import View
+from functree.criteria.base import Criterion, as_scorer, scales_of, scores_of
 from functree.criteria.table import Table
 from functree.errors import ArgumentError
 from functree.search.axis.prefix import Addends
@@ -89,12 +90,17 @@ class Cuts(Table):
         return read_only(values.take(at)), read_only(values.take(at + 1))
 
     @lazy
+    def thresholds(self) -> Floats:
+        low, high = self.neighbours
+        return read_only(np.array(list(map(midpoint, low.tolist(), high.tolist()))))
+
+    @lazy
     def sums(self) -> Floats:
         sums = self.statistics.sides(self.order.positions[self.block], self.known, self.kept)
         return read_only(sums.transpose(2, 0, 1))
 
     def add_up(self, values: Floats) -> Floats:
-        addends = Addends.of(values, self.view.weights, len(self.tested))
+        addends = Addends.of(values, self.view.weights, len(self.order.names))
         return addends.sides(self.order.positions[self.block], self.known, self.kept)
 
     def predicate(self, candidate: int) -> Predicate:
@@ -148,35 +154,39 @@ def sweep(
         names = [None] * len(matrix)
     if not names or size < 2:
         return Candidates(view)
-    order = view.order if values is None else Order.of(matrix)
-    statistics = Addends.of(view.statistics.T, view.weights, len(names))
+    order = view.order if values is None else Order.of(names, matrix)
     best: list[float] = []
     ranks: list[int] = []
     tried: list[int] = []
     scale = 0.0
-    for block in blocks(len(names), statistics.values.size):
-        tested = names[block]
-        gaps = () if all(order.plain[block]) else _gaps(order.values(block))
-        table = Cuts(view, order, block, tested, make, statistics, *gaps)
-        if gaps:
-            grid: Floats = np.full(len(tested) * (size - 1), -math.inf)
-            if len(table):
-                grid[table.kept] = scores = scores_of(criterion, table)
+    for grid, scales in _grids(view, as_scorer(criterion), order, make):
+        if isinstance(scales, float):
+            chosen = pick(grid, scales)
         else:
-            grid = scores = scores_of(criterion, table)
-        if not gaps or len(table):
-            scale = max(scale, scale_of(criterion, table, scores))
-        grid = grid.reshape(-1, size - 1)
-        chosen = pick(grid, scale).tolist()
-        ranks += chosen
-        best += map(grid.item, range(len(tested)), chosen)
-        tried += _admissible(grid)
+            chosen = np.concatenate(
+                [pick(row[None], x) for row, x in zip(grid, scales, strict=True)]
+            )
+        scale = max(scale, scales if isinstance(scales, float) else float(scales.max()))
+        ranks += chosen.tolist()
+        best += grid[np.arange(len(grid)), chosen].tolist()
+        tried += (grid > -math.inf).sum(axis=1).tolist()
     found = Candidates(view, best, [*names], tried, lambda j: _cut(order, make, j, ranks[j]), scale)
     return found.admissible()
 
 
-def _admissible(grid: Floats) -> list[int]:
-    """How many cuts of each column are not vetoed."""
-    if grid.item(grid.argmin()) > -math.inf:
-        return [grid.shape[1]] * len(grid)
-    return [int(np.count_nonzero(row)) for row in grid > -math.inf]
+def _grids(
+    view: View, criterion: Criterion, order: Order, make: Maker
+) -> Iterator[tuple[Floats, float | Floats]]:
+    """By block, the scores `(columns, rows - 1)` with -inf where no cut is, and their scale."""
+    statistics = Addends.of(view.statistics.T, view.weights, len(order.names))
+    for block in blocks(len(order.names), statistics.values.size):
+        gaps = () if all(order.plain[block]) else _gaps(order.values(block))
+        table = Cuts(view, order, block, order.names[block], make, statistics, *gaps)
+        shape = (len(table.tested), len(view) - 1)
+        if gaps:
+            grid = np.full(shape, -math.inf)
+            if len(table):
+                grid.ravel()[table.kept] = scores_of(criterion, table)
+        else:
+            grid = scores_of(criterion, table).reshape(shape)
+        yield grid, scales_of(criterion, table, grid) if len(table) else 0.0

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from functree.common import Bools, Floats, Name
 from functree.core.view import View
-from functree.criteria.base import Criterion, Wrapper, scores_of
+from functree.criteria.base import Criterion, Wrapper, as_scorer, scores_of
 from functree.criteria.table import Table
 from functree.search.axis.sweep import Cuts, margin_between, midpoint, sweep
 from functree.search.candidates import Candidates, score
@@ -56,12 +56,14 @@ def boundary_thresholds(view: View, criterion: Criterion) -> Candidates:
     >>> found[0].predicate.value, found[0].tried
     (97.5, 4)
     """
-    convex = getattr(criterion, "convex", False)
+    convex = as_scorer(criterion).convex
     return thresholds(view, _at_boundaries(criterion) if convex else criterion)
 
 
 @frozen(repr=False)
 class _at_boundaries(Wrapper):
+    reads_rows = True
+
     def score(self, table: Table) -> Floats:
         assert isinstance(table, Cuts)
         scores = np.full(len(table), -np.inf)

@@ -11,13 +11,12 @@ from functree.common import TOLERANCE, Floats, Ints
 from functree.core.order import blocks
 from functree.core.schema import Feature
 from functree.core.view import View
-from functree.criteria.base import Criterion, scale_of, scores_of
+from functree.criteria.base import Criterion, as_scorer, scales_of, scores_of
 from functree.criteria.table import Branchings
 from functree.errors import LimitError, number
 from functree.search.candidates import Candidates, score_branchings
 from functree.search.levels.groupings import Divisions, Groupings, Prefixes
 from functree.search.levels.present import Present, present_levels
-from functree.targets.numbers import Majority, Mean
 from functree.tree.predicates import Levels
 
 _MOST_SUMS = 1 << 26  # Enough for 16 levels and 1,000 classes.
@@ -89,9 +88,9 @@ class subsets:
     def _search(self, present: Present, criterion: Criterion) -> Iterator[Candidates]:
         view, count = present.view, present.count
         statistics = view.statistics.shape[1]
-        usual = type(view.schema.target).statistics in (Majority.statistics, Mean.statistics)
-        plain = usual and len(view.schema.classes) <= 2
-        if count > self.max_levels or (plain and count > 2 and getattr(criterion, "convex", False)):
+        kind = view.schema.target.statistics_kind
+        plain = (kind, statistics) in [("classes", 1), ("classes", 2), ("moments", 3)]
+        if count > self.max_levels or (plain and count > 2 and as_scorer(criterion).convex):
             found = _best(Prefixes(present, _by_mean(present, plain)), criterion)
             # rpart keeps to prefixes under any limit, but it has no fractions of rows to limit.
             if count > self.max_levels or view.fractions is None:
@@ -130,10 +129,12 @@ def _rounded(values: Floats) -> Floats:
 def _best(table: Groupings, criterion: Criterion) -> Candidates:
     """The best division of each feature, which may be a vetoed one."""
     scores = scores_of(criterion, table)
-    scale, each = scale_of(criterion, table, scores), table.each
+    each = table.each
     grid = scores.reshape(-1, each)
+    scales = scales_of(criterion, table, grid)
+    scale = float(np.max(scales))
     tried = (grid > -np.inf).sum(axis=1).tolist()
-    tied = grid >= grid.max(axis=1, keepdims=True) - TOLERANCE * scale
+    tied = grid >= (grid.max(axis=1) - TOLERANCE * scales)[:, None]
     places = tied.argmax(axis=1) + np.arange(0, len(scores), each)
     for at in (tied.sum(axis=1) > 1).nonzero()[0].tolist():
         places[at] = at * each + table.earliest(at, tied[at].nonzero()[0])

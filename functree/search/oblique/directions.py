@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from functree.common import TOLERANCE, Floats
 from functree.core.view import View
-from functree.errors import number
+from functree.errors import DataError, number
 from functree.search.oblique.space import evidence
 
 Directions = Callable[[Floats, View], ArrayLike]
@@ -103,10 +103,10 @@ class least_squares:
     def __call__(self, z: Floats, view: View) -> Floats:
         x, basis = _narrow(z)
         shares = view.weights / view.weight
-        y = _classes(view) if view.schema.classes else view.y[:, None]
+        y = _classes(view) if view.schema.classes else view.y.reshape(len(view), -1)
         spread = (x.T * shares) @ x + self.shrinkage * np.eye(x.shape[1])
         slopes: Floats = np.linalg.solve(spread, (x.T * shares) @ (y - shares @ y)).T @ basis
-        return slopes[: 1 if len(slopes) == 2 else None]
+        return slopes[: 1 if view.schema.classes and len(slopes) == 2 else None]
 
 
 @frozen
@@ -166,6 +166,8 @@ class random:
 
 def _classes(view: View) -> Floats:
     """`(rows, classes present)`: 1 where the row is of the class."""
+    if not view.schema.classes and view.y.ndim > 1:
+        raise DataError("These directions need classes or one numeric target, not several.")
     codes = (
         view.class_codes if view.schema.classes else view.y > view.weights @ view.y / view.weight
     )

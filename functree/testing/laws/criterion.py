@@ -13,7 +13,7 @@ from toolz import groupby
 
 import functree as ft
 from functree.common import Floats, Ints, Name
-from functree.core.view import Predicate
+from functree.core.predicate import Predicate
 from functree.criteria.base import Criterion
 from functree.criteria.table import Branchings
 from functree.search.candidates import Splitter

@@ -18,7 +18,7 @@ from functree.testing.claims import (
 )
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
-from functree.tree.edit import Learner
+from functree.tree.learner import Learner
 
 __all__ = [
     "LAWS",

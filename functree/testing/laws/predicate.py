@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 import functree as ft
-from functree.core.view import Predicate
+from functree.core.predicate import Predicate
 from functree.testing.claims import require_repeatable, require_untouched
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet

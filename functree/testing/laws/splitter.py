@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import functree as ft
-from functree.core.view import Predicate
+from functree.core.predicate import Predicate
 from functree.criteria.base import Criterion
 from functree.search.candidates import Splitter
 from functree.testing.claims import (

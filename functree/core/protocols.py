@@ -1,0 +1,160 @@
+"""The contracts beneath a view: how a part declares things, what a target is, and an engine.
+
+A view holds its target and its engine, so this module cannot name `View`; `view` is one throughout.
+The other contracts are beside their parts: `Scorer`, `Rule`, and `core.predicate`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from functree.common import Floats, add_by_bin, weighted_sum
+from functree.core.routing import in_proportion
+from functree.errors import PartError, call, some
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Declaring:
+    """A base for parts that make claims about their own methods.
+
+    `_rests_on` lists the methods that each claim is about. In a subclass that overrides one of
+    them the claim is None, unless that subclass makes it again.
+    """
+
+    __slots__ = ()
+    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for claim, methods in cls._rests_on.items():
+            nearest = next(base for base in cls.__mro__ if vars(base).keys() & {claim, *methods})
+            if claim not in vars(nearest):
+                setattr(cls, claim, None)
+
+
+def declare(**claims: Any) -> Callable[[Function], Function]:
+    """Give a function the attributes that a class would declare. It stays a plain function."""
+
+    def mark(function: Function) -> Function:
+        for name, value in claims.items():
+            setattr(function, name, value)
+        return function
+
+    return mark
+
+
+def kernel_form_of(part: object) -> Any:
+    """What a splitter or selector says it does in the kernel, or None: then Python runs it."""
+    # `functools.wraps` copies a function's claims to a wrapper that may do anything.
+    return None if hasattr(part, "__wrapped__") else getattr(part, "kernel_form", None)
+
+
+class Summary(NamedTuple):
+    """What a node keeps of its rows. `loss` is their total loss; `counts` is weight by class."""
+
+    prediction: Any
+    weight: float
+    loss: float
+    counts: tuple[float, ...] = ()
+
+
+class Target(Declaring):
+    """The base of all targets. Give `statistics` and `fit`, and `losses` if there is a loss.
+
+    >>> class Range(ft.targets.Target):
+    ...     def statistics(self, view):
+    ...         return ft.Mean().statistics(view)
+    ...     def fit(self, view):
+    ...         return range(int(view.y.min()), int(view.y.max()) + 1)
+    >>> data = ft.dataset({"x": [1, 2, 3, 4]}, [1.0, 2.0, 7.0, 9.0])
+    >>> tree = ft.cart(data, target=Range(), impurity=ft.variance, max_depth=1)
+    >>> ft.predict(tree, {"x": [0, 5]}), ft.apply(tree, {"x": [0, 5, None]}, len)
+    (array([range(1, 3), range(7, 10)], dtype=object), array([2. , 3. , 2.5]))
+    """
+
+    __slots__ = ()
+
+    task: ClassVar[str] = "regression"
+    """The kind of data that it is for: classification, regression, survival or unsupervised."""
+
+    lossless: ClassVar[bool | None] = True
+    """It has no loss, so whatever needs one refuses it. Giving `losses` withdraws this."""
+
+    loss_name: ClassVar[str | None] = None
+    """Its loss in words. "errors" and "squared error" are promises of just those losses."""
+
+    statistics_kind: ClassVar[str | None] = None
+    """What `statistics` gives: "classes", "moments" about the node's mean, or weighted "values"."""
+
+    follows_from_sums: ClassVar[bool | None] = None
+    """Leaves, purity and shares are the usual ones for those sums, so a kernel can find them."""
+
+    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "lossless": ("losses", "summarise"),
+        "loss_name": ("losses",),
+        "statistics_kind": ("statistics", "weight"),
+        "follows_from_sums": ("statistics", "fit", "losses", "summarise", "is_pure", "shares"),
+    }
+
+    def statistics(self, view: Any) -> Floats:
+        """What criteria add up, weights included: `(rows, statistics)`."""
+        raise PartError(f"The target {type(self).__name__} must define statistics(view).")
+
+    def weight(self, sums: Floats) -> Floats:
+        """Read the weight from sums of statistics. By default it is the first of them."""
+        return sums[..., 0]
+
+    def fit(self, view: Any) -> Any:
+        """What a leaf of these rows holds: any immutable value, or None to answer as its parent."""
+        raise PartError(f"The target {type(self).__name__} must define fit(view).")
+
+    def losses(self, prediction: Any, view: Any) -> Floats:
+        """The loss of each row under a leaf's prediction, before weighting."""
+        raise no_loss(self)
+
+    def is_pure(self, view: Any) -> bool:
+        """Whether no split can help. By default: whether all rows have the same statistics."""
+        each = view.statistics / view.weights[:, None]
+        return bool(np.allclose(each, each[0], rtol=1e-15, atol=0))
+
+    def summarise(self, view: Any) -> Summary:
+        """Reduce the rows to what a node keeps."""
+        return summary_under(self, call("target's", self.fit, view), view)
+
+    def shares(self, known: Floats) -> Floats:
+        """Divide an unknown row among branches, given the known weight in each."""
+        return in_proportion(known)
+
+    def answer(self, prediction: Any) -> Any:
+        """What `predict` gives for a leaf's value. By default, that value."""
+        return prediction
+
+    def blend(self, predictions: Sequence[Any], shares: Sequence[float]) -> Any:
+        """One value for a row that reaches several leaves. Numbers are averaged without it."""
+        raise PartError(
+            f"A row reaches several leaves, which hold {some(predictions, 2)}, and those cannot be "
+            f"averaged. Use ft.apply, or give the target {type(self).__name__} a blend method."
+        )
+
+
+def summary_under(target: Target, prediction: Any, view: Any) -> Summary:
+    """Summarise rows, given what their leaf predicts."""
+    loss, classes = 0.0, view.schema.classes
+    if prediction is not None and not target.lossless:
+        loss = weighted_sum(view.weights, call("target's", target.losses, prediction, view))
+    counts = add_by_bin(view.class_codes, view.weights, len(classes)).tolist() if classes else ()
+    return Summary(prediction, view.weight, loss, tuple(counts))
+
+
+def no_loss(target: Target) -> PartError:
+    """The error for whatever needs a loss that the target lacks."""
+    return PartError(
+        f"This needs a loss, and the target {type(target).__name__} has none. Give it a method "
+        "losses(prediction, view), or pass a measure of your own."
+    )
+
+
+class Engine(Protocol):
+    """Another way to evaluate the same definitions. A view carries one; `ft.compiled` makes it."""

@@ -1,0 +1,65 @@
+"""Best-first growth: always split the leaf that promises most, until there are enough leaves."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from functree.common import TOLERANCE
+from functree.core.predicate import branch_count
+from functree.core.view import View
+from functree.errors import PartError, call, part_name
+from functree.growth.decide import Parts, Seed, decide, sprout
+from functree.search.candidates import Candidate
+from functree.tree.nodes import Leaf, Tree
+from functree.tree.walk import Path, Sprout, unfold
+
+Priority = Callable[[View, Candidate], float]
+
+
+def weighted_score(view: View, winner: Candidate) -> float:
+    """The default priority. For a gain, it is the fall in the whole tree's impurity."""
+    return view.weight * winner.score
+
+
+def best_first(
+    root: View, parts: Parts, max_leaves: int, priority: Priority, count_split: Callable[[], None]
+) -> Tree:
+    """Of the leaves whose priority ties with the highest, split the earliest in preorder."""
+    made: dict[Path, Leaf | Sprout[Path]] = {}
+    leaves = 1
+
+    def offer(path: Path, seed: Seed) -> list[tuple[float, Path, Candidate, Leaf]]:
+        made[path] = leaf = Leaf.of(*seed)
+        winner = decide(seed[0], parts) if leaves < max_leaves else None
+        return [(_checked(priority, winner), path, winner, leaf)] if winner else []
+
+    waiting = offer((), (root, None))
+    tie = TOLERANCE * root.weight * (waiting[0][2].scale or 0) if waiting else 0
+    while waiting and leaves < max_leaves:
+        enough = max(each[0] for each in waiting) - tie
+        at = next(at for at, each in enumerate(waiting) if each[0] >= enough)
+        _, path, winner, leaf = waiting.pop(at)
+        if leaves + branch_count(winner.predicate) - 1 <= max_leaves:
+            count_split()
+            split = sprout(winner.view, leaf, winner)
+            leaves += split.branches - 1
+            made[path] = split.reseeded(partial(_below, path))
+            parted = split.seeded.items()
+            waiting[at:at] = [
+                x for branch, seed in parted for x in offer(_below(path, branch), seed)
+            ]
+    top: Path = ()
+    return unfold(made.__getitem__, top)
+
+
+def _below(path: Path, branch: int) -> Path:
+    return (*path, branch)
+
+
+def _checked(priority: Priority, winner: Candidate) -> float:
+    value = call("priority", priority, winner.view, winner)
+    if not isinstance(value, int | float | np.number) or math.isnan(value):
+        raise PartError(f"The priority {part_name(priority)} must give a number, not {value!r}.")
+    return float(value)

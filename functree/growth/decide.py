@@ -1,0 +1,102 @@
+"""What happens at one node. Depth-first and best-first growth both unfold this."""
+
+from attrs import evolve, frozen
+
+from functree.common import Name
+from functree.core.predicate import branch_count
+from functree.core.protocols import Target
+from functree.core.view import View, check_view, divide, in_context
+from functree.criteria.base import Criterion, as_scorer, check_criterion_kind, vetoed
+from functree.criteria.gain import default_criterion
+from functree.errors import PartError, call, check_callable, check_choice, part_name
+from functree.growth.missing import Routing, fractions
+from functree.growth.rules import Stop, any_of
+from functree.search.candidates import Candidate, Splitter, propose
+from functree.search.select import Selector, choose
+from functree.tree.nodes import Leaf
+from functree.tree.walk import Sprout
+
+Seed = tuple[View, Leaf | None]  # A node's rows, and its parent.
+
+
+@frozen
+class Parts:
+    """The parts of one growth, checked. `criterion` is under the rule's vetoes."""
+
+    splitter: Splitter
+    criterion: vetoed
+    select: Selector
+    rule: any_of
+    missing: Routing
+    keep_scores: bool
+
+
+def prepare(
+    view: View,
+    splitter: Splitter,
+    criterion: Criterion | None,
+    select: Selector,
+    stop: Stop | None,
+    target: Target | None = None,
+    missing: Routing | None = None,
+    keep_scores: bool = False,
+) -> tuple[View, Parts]:
+    """Check and complete the parts, and give the root with them."""
+    check_view("view", view)
+    missing = fractions if missing is None else missing
+    for name, part in ("splitter", splitter), ("select", select), ("missing", missing):
+        check_callable(name, part)
+    check_choice("keep_scores", keep_scores, [True, False])
+    if criterion is not None:
+        check_criterion_kind("criterion", criterion)
+        target = as_scorer(criterion).target if target is None else target
+    root, rule = view.as_root(target), any_of(stop)
+    if root.context.fractional != (missing is fractions):
+        root = in_context(root, fractional=missing is fractions)
+    scorer = default_criterion(root.schema.target) if criterion is None else criterion
+    return root, Parts(splitter, vetoed(scorer, rule.vetoes), select, rule, missing, keep_scores)
+
+
+def decide(view: View, parts: Parts) -> Candidate | None:
+    """The test that a node takes, or None if it is a leaf."""
+    if view.is_pure or parts.rule.before(view):
+        return None
+    winner = choose(parts.select, propose(parts.splitter, offered(view), parts.criterion))
+    if winner is None:
+        return None
+    test = call("routing", parts.missing, view, winner.predicate)
+    if test is not winner.predicate or winner.view is not view:
+        check_callable(f"The result of the routing {part_name(parts.missing)}", test)
+        winner = evolve(winner, predicate=test, view=view)
+    if parts.keep_scores:
+        winner = evolve(winner, notes={"score": winner.score, **winner.notes})
+    return None if parts.rule.after(view, winner) else winner
+
+
+def offered(view: View) -> View:
+    """The view that the splitter sees. In a forest, it has only the features drawn for the node."""
+    if (draw := view.context.draw) is None:
+        return view
+    names, path = view.schema.names, [turn.branch for turn in view.path or ()][::-1]
+    drawn = draw.choose(path, len(names), lambda at: _varies(view, names[at]))
+    return view.select([names[at] for at in drawn])
+
+
+def _varies(view: View, name: Name) -> bool:
+    """Whether a column has two different known values."""
+    values = view.numbers(name) if view.feature(name).kind == "continuous" else view.codes(name)
+    known = values[~view.unknown(name)]
+    return bool((known != known[:1]).any())
+
+
+def sprout(view: View, leaf: Leaf, winner: Candidate) -> Sprout[Seed]:
+    """Divide a node's rows by its test."""
+    count = branch_count(winner.predicate)
+    parts, _ = divide(view, winner.predicate, count)
+    if len(view) in map(len, parts.values()):
+        raise PartError(
+            f"The winning test {part_name(winner.predicate)} does not separate the rows, so growth "
+            "would never end. A splitter must leave such tests out, as ft.score does."
+        )
+    seeds: dict[int, Seed] = {branch: (part, leaf) for branch, part in parts.items()}
+    return Sprout(winner.predicate, count, seeds, leaf, winner.notes)

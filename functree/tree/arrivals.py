@@ -1,0 +1,68 @@
+"""Which leaves rows reach, and how much of each row. All prediction starts from this."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from functree.common import Floats, Ints, add_by_bin
+from functree.core.view import View
+from functree.tree.nodes import Leaf, Tree
+from functree.tree.walk import route
+
+
+class Arrivals(NamedTuple):
+    """Row `rows[i]` of `size` reaches the node `nodes[i]` of preorder with the share `shares[i]`.
+
+    They are sorted by row and then by node, and each row is there at least once.
+    """
+
+    size: int
+    rows: Ints
+    nodes: Ints
+    shares: Floats
+
+    @classmethod
+    def whole(cls, nodes: Ints) -> "Arrivals":
+        """Each row reaches just one node."""
+        return cls(len(nodes), np.arange(len(nodes)), nodes, np.broadcast_to(1.0, len(nodes)))
+
+    @classmethod
+    def sorted(cls, size: int, pieces: list[tuple[Ints, Ints, Floats]]) -> "Arrivals":
+        """Join pieces `(rows, nodes, shares)` that are in any order."""
+        if not size:
+            return cls.whole(np.empty(0, np.intp))
+        rows, nodes, shares = map(np.concatenate, zip(*pieces, strict=True))
+        order = np.lexsort((nodes, rows))
+        return cls(size, rows[order], nodes[order], shares[order])
+
+    @property
+    def are_whole(self) -> bool:
+        """Whether no row was divided."""
+        return len(self.nodes) == self.size
+
+    @property
+    def starts(self) -> Ints:
+        """Where each row's arrivals begin, and where the last row's end."""
+        return self.rows.searchsorted(np.arange(self.size + 1))
+
+    def average(self, by_node: Floats) -> Floats:
+        """Given numbers `(nodes, ...)`, each row's mean over the nodes that it reaches."""
+        return self.add_up(by_node.take(self.nodes, axis=0))
+
+    def add_up(self, by_arrival: Floats) -> Floats:
+        """Given numbers `(arrivals, ...)`, each row's mean."""
+        if self.are_whole:
+            return by_arrival
+        columns = by_arrival.reshape(len(self.rows), -1).T
+        sums = [add_by_bin(self.rows, self.shares * column, self.size) for column in columns]
+        return np.stack(sums, axis=-1).reshape(self.size, *by_arrival.shape[1:])
+
+
+def routed(tree: Tree, view: View, places: Ints) -> list[tuple[Ints, Ints, Floats]]:
+    """The pieces of `Arrivals` for any tree, found by `route`. `places` numbers the view's rows."""
+    whole = View(view.store, view.schema, view.rows, np.ones(len(view)))
+    return [
+        (places.take(view.rows.searchsorted(part.rows)), np.full(len(part), at), part.weights)
+        for at, node, part in (route(tree, whole) if len(view) else ())
+        if isinstance(node, Leaf)
+    ]
