@@ -57,7 +57,7 @@ def ordinal_cuts(view: View, criterion: Criterion) -> Candidates:
     found = []
     for present in present_levels(view, "ordinal"):
         as_declared = np.tile(np.arange(present.count), (len(present.features), 1, 1))
-        found.append(_best(Prefixes(present, as_declared), criterion).admissible())
+        found.append(best_of(Prefixes(present, as_declared), criterion).admissible())
     return Candidates.join(view, found)
 
 
@@ -91,7 +91,7 @@ class subsets:
         kind = view.schema.target.statistics_kind
         plain = (kind, statistics) in [("classes", 1), ("classes", 2), ("moments", 3)]
         if count > self.max_levels or (plain and count > 2 and as_scorer(criterion).convex):
-            found = _best(Prefixes(present, _by_mean(present, plain)), criterion)
+            found = best_of(Prefixes(present, _by_mean(present, plain)), criterion)
             # rpart keeps to prefixes under any limit, but it has no fractions of rows to limit.
             if count > self.max_levels or view.fractions is None:
                 yield found
@@ -106,7 +106,7 @@ class subsets:
                 f"among {statistics} classes needs too much memory. Lower subsets' max_levels."
             )
         for block in blocks(len(again), statistics << count) if again else ():
-            yield _best(Divisions(present.take(again[block])), criterion)
+            yield best_of(Divisions(present.take(again[block])), criterion)
 
 
 def _by_mean(present: Present, plain: bool) -> Ints:
@@ -114,19 +114,19 @@ def _by_mean(present: Present, plain: bool) -> Ints:
     sums = present.sums
     keys = [1]
     if not plain:
-        sizes = _rounded(abs(present.view.statistics).sum(axis=0))
+        sizes = rounded(abs(present.view.statistics).sum(axis=0))
         keys = sorted(at for at in (-sizes).argsort(kind="stable")[:10].tolist() if sizes[at])
     means = sums[keys] / present.view.schema.target.weight(sums.transpose(1, 2, 0))
-    return _rounded(means).argsort(kind="stable").transpose(1, 0, 2)
+    return rounded(means).argsort(kind="stable").transpose(1, 0, 2)
 
 
-def _rounded(values: Floats) -> Floats:
+def rounded(values: Floats) -> Floats:
     """To twelve digits, so that the order of the rows cannot reorder values that are equal."""
     largest = np.maximum(abs(values).max(axis=-1, keepdims=True), 1e-300)
     return np.asarray(np.rint(values / largest * 1e12))
 
 
-def _best(table: Groupings, criterion: Criterion) -> Candidates:
+def best_of(table: Groupings, criterion: Criterion) -> Candidates:
     """The best division of each feature, which may be a vetoed one."""
     scores = scores_of(criterion, table)
     each = table.each
