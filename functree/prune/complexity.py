@@ -9,15 +9,15 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from functree.common import TOLERANCE, Floats, lazy
+from functree.common import TOLERANCE, Array, Floats, lazy
 from functree.core.protocols import no_loss
 from functree.core.view import View
 from functree.criteria.gain import check_impurity_kind
 from functree.criteria.impurity import Impurity, Measure, variance
 from functree.errors import PartError, check_number, number
 from functree.prune.estimates import check_measurable, held_out_losses
-from functree.tree.nodes import Tree, nodes, placed
-from functree.tree.walk import fold_placed, scan, with_children
+from functree.tree.nodes import Split, Tree, nodes
+from functree.tree.walk import families, with_children
 
 
 @frozen
@@ -75,12 +75,12 @@ class PruningSequence(Sequence[Tree]):
         if isinstance(item, slice):
             return [self[k] for k in range(len(self))[item]]
         k = range(len(self))[item]
-        return fold_placed(
-            lambda at, node, below: (
-                node.leaf if self._cut_at[at] <= k else with_children(node, below)
-            ),
-            self.tree,
-        )
+        listed = list(nodes(self.tree))
+        pruned = listed.copy()
+        for at, split, children in families(listed):
+            cut = self._cut_at[at] <= k
+            pruned[at] = split.leaf if cut else with_children(split, [pruned[c] for c in children])
+        return pruned[0]
 
     def __repr__(self) -> str:
         return f"<PruningSequence of {len(self)} trees, from {self.sizes[0]} leaves to 1>"
@@ -101,10 +101,16 @@ class PruningSequence(Sequence[Tree]):
         first = np.array(self._cut_at)
         last = np.append(first, len(self))[list(self._parents)]
         values = np.where(first < last, values, 0)
-        changes = np.bincount(first, values, len(self) + 1) - np.bincount(
-            last, values, len(self) + 1
-        )
-        sums: Floats = changes.cumsum()[:-1]
+
+        def running(amounts: Array) -> Floats:
+            bins = len(self) + 1
+            changes = np.bincount(first, amounts, bins) - np.bincount(last, amounts, bins)
+            return changes.cumsum()[:-1]
+
+        # An infinite loss could not be taken off the sum again, so those are counted apart.
+        infinite = values == np.inf
+        sums = running(np.where(infinite, 0, values))
+        sums[running(infinite) > 0] = np.inf
         return sums
 
     @lazy
@@ -136,49 +142,47 @@ def weakest_links(tree: Tree, *, impurity: Impurity | None = None) -> PruningSeq
     check_measurable(tree)
     listed = list(nodes(tree))
     risks = (risks_of(listed, impurity) / (tree.weight or 1)).tolist()
-    strengths = _strengths(tree, risks)
-    parents = [-1] * len(listed)
-    for at, node in enumerate(listed):
-        for child_at, _ in placed(at, node):  # A split goes when its parent does, if not before.
-            parents[child_at] = at
-            strengths[child_at] = min(strengths[child_at], strengths[at])
+    splits = list(families(listed))
+    strengths = _strengths(splits, risks)
+    parents = np.full(len(listed), -1)
+    for at, _, children in reversed(splits):
+        parents[children] = at
+        # A split goes when its parent does, if not before.
+        strengths[children] = np.minimum(strengths[children], strengths[at])
     alphas = [0.0]
-    for strength in sorted(set(strengths)):
+    for strength in np.unique(strengths).tolist():
         if strength > alphas[-1] * (1 + TOLERANCE):
             alphas.append(strength)
-    cut_at = tuple(bisect(alphas, strength) - 1 for strength in strengths)
-    return PruningSequence(tree, tuple(alphas), tuple(risks), cut_at, tuple(parents))
+    cut_at = tuple((np.searchsorted(alphas, strengths, "right") - 1).tolist())
+    return PruningSequence(tree, tuple(alphas), tuple(risks), cut_at, tuple(parents.tolist()))
 
 
 Link = tuple[float, float, int]  # Minus its strength, the risk that it saves, the leaves it adds.
 
 
-def _strengths(tree: Tree, risks: list[float]) -> list[float]:
+def _strengths(splits: list[tuple[int, Split, list[int]]], risks: list[float]) -> Floats:
     """For each node, the alpha at which it becomes a leaf if nothing above it is cut first.
 
     Each subtree keeps a heap of its links, strongest first. A link that is stronger than the split
     above it cannot outlast that split, so the two become one link. That takes time n log^2 n.
     """
-
-    def step(
-        at: int, node: Tree, below: Sequence[tuple[float, list[Link]]]
-    ) -> tuple[float, list[Link]]:
-        if not below:
-            return 0.0, []
-        risk = risks[at]
-        *smaller, heap = sorted((links for _, links in below), key=len)
+    strengths = np.zeros(len(risks))
+    heaps: dict[int, list[Link]] = {}
+    for at, _, children in splits:
+        below = [heaps.pop(child) for child in children if child in heaps]
+        *smaller, heap = sorted(below, key=len) or [[]]
         for link in (link for links in smaller for link in links):
             heapq.heappush(heap, link)
-        saved, added = risk - sum(risks[place] for place, _ in placed(at, node)), len(below) - 1
+        risk = risks[at]
+        saved, added = risk - sum([risks[child] for child in children]), len(children) - 1
         if abs(saved) <= TOLERANCE * abs(risk):
             saved = 0.0
         while heap and -heap[0][0] > saved / added:
             _strength, more_saved, more_added = heapq.heappop(heap)
             saved, added = saved + more_saved, added + more_added
         heapq.heappush(heap, (-saved / added, saved, added))
-        return max(saved / added, 0.0), heap
-
-    return [strength for strength, _ in scan(step, tree)]
+        strengths[at], heaps[at] = max(saved / added, 0.0), heap
+    return strengths
 
 
 def risks_of(listed: list[Tree], impurity: Impurity | None) -> Floats:

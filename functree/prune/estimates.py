@@ -15,7 +15,7 @@ from functree.errors import ArgumentError, DataError, number
 from functree.reading.rows import read_labelled
 from functree.targets.numbers import Mean
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
-from functree.tree.walk import route
+from functree.tree.walk import distinct_nodes, route
 
 Estimate = Callable[[Tree], float]
 
@@ -50,10 +50,12 @@ class Additive:
 
     def costs(self, tree: Tree) -> list[tuple[float, float]]:
         """For each node in preorder, its cost as a leaf and the cost of its own test."""
-        return [
-            (self.leaf_cost(n.leaf, tree), self.split_cost(n, tree) if isinstance(n, Split) else 0)
-            for n in nodes(tree)
-        ]
+        costs = {id(node): self._costs_of(node, tree) for node in distinct_nodes(tree)}
+        return [costs[id(node)] for node in nodes(tree)]
+
+    def _costs_of(self, node: Tree, root: Tree) -> tuple[float, float]:
+        test = self.split_cost(node, root) if isinstance(node, Split) else 0
+        return self.leaf_cost(node.leaf, root), test
 
     def __call__(self, tree: Tree) -> float:
         costs = zip(nodes(tree), self.costs(tree), strict=True)

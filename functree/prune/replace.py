@@ -10,8 +10,8 @@ from functree.errors import a_part, number, one_of
 from functree.growth.preprune import estimate_of
 from functree.prune import estimates
 from functree.tree.edit import cut
-from functree.tree.nodes import Leaf, Tree
-from functree.tree.walk import fold, fold_placed, paths, with_children
+from functree.tree.nodes import Leaf, Tree, nodes
+from functree.tree.walk import families, fold_distinct, paths, with_children
 
 Pruner = Callable[[Tree], Tree]
 
@@ -38,16 +38,17 @@ class replacement:
         estimates.check_measurable(tree)
         if not isinstance(self.estimate, estimates.Additive):
             return self._by_trial(tree)
-        costs = self.estimate.costs(tree)
-
-        def step(at: int, node: Tree, below: Sequence[tuple[Tree, float]]) -> tuple[Tree, float]:
+        costs, listed = self.estimate.costs(tree), list(nodes(tree))
+        best, least = listed.copy(), [as_leaf for as_leaf, _ in costs]
+        for at, split, children in families(listed):
             as_leaf, test = costs[at]
-            as_split = test + sum(cost for _, cost in below)
-            if not below or self._prefers(as_leaf, as_split):
-                return node.leaf, as_leaf
-            return with_children(node, [child for child, _ in below]), as_split
-
-        return fold_placed(step, tree)[0]
+            as_split = test + sum([least[child] for child in children])
+            if self._prefers(as_leaf, as_split):
+                best[at] = split.leaf
+            else:
+                best[at] = with_children(split, [best[child] for child in children])
+                least[at] = as_split
+        return best[0]
 
     def _prefers(self, as_leaf: float, as_split: float) -> bool:
         excess, noise = (
@@ -119,4 +120,4 @@ def collapse(tree: Tree) -> Tree:
         same = all(isinstance(c, Leaf) and c.prediction == node.prediction for c in children)
         return node.leaf if same else with_children(node, children)
 
-    return fold(step, tree)
+    return fold_distinct(step, tree)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Generator
+from itertools import groupby
 from typing import Any
 
+import numpy as np
 from attrs import field, frozen
 
 from functree.common import TOLERANCE
-from functree.core.view import View, check_view
+from functree.core.view import View, check_view, divide
 from functree.errors import DataError, PartError, number, one_of
 from functree.prune.estimates import Additive, c45_bound, check_measurable, resubstitution
 from functree.prune.replace import replacement
@@ -51,24 +53,31 @@ class raising:
         # The node is kept beside its cost so that its id stays its own.
         settled: dict[int, tuple[Tree, float]] = {}
 
+        def own_cost(node: Tree) -> float:
+            if id(node) in settled:
+                return settled[id(node)][1]
+            if isinstance(node, Leaf):
+                return estimate.leaf_cost(node, tree)
+            return estimate.split_cost(node, tree)
+
         def cost(top: Tree) -> float:
-            total, pending = 0.0, [top]
+            total, pending = 0.0, [(top, 1)]
             while pending:
-                if id(node := pending.pop()) in settled:
-                    total += settled[id(node)][1]
-                elif isinstance(node, Leaf):
-                    total += estimate.leaf_cost(node, tree)
-                else:
-                    total += estimate.split_cost(node, tree)
-                    pending += node.children
+                node, times = pending.pop()
+                total += times * own_cost(node)
+                if node.children and id(node) not in settled:  # Empty branches share one leaf.
+                    runs = (list(run) for _, run in groupby(node.children, id))
+                    pending += [(run[0], times * len(run)) for run in runs]
             return total
 
         def prune(node: Tree, view: View) -> Generator[Any, Tree, Tree]:
             while isinstance(node, Split):
-                children = []
-                parts = view.partition(node.predicate, count=len(node.children))
-                for child, part in zip(node.children, parts, strict=True):
-                    children.append((yield prune(child, part)))
+                children = list(node.children)
+                if below := [branch for branch, child in enumerate(children) if child.children]:
+                    parts, _ = divide(view, node.predicate, len(children))
+                    for branch in below:
+                        rows = parts.get(branch) or view.filter(np.zeros(len(view), bool))
+                        children[branch] = yield prune(children[branch], rows)
                 kept = with_children(node, children)
                 seed: Refitting = (self._heaviest(children), view, node.leaf)
                 raised = unfold(_send_again, seed)
@@ -88,10 +97,10 @@ class raising:
         return smaller <= larger + self.slack + TOLERANCE * abs(larger)
 
     def _heaviest(self, children: list[Tree]) -> Tree:
-        record = children[0]
+        record, enough = children[0], -math.inf
         for child in children:
-            if child.weight >= record.weight * (1 - TOLERANCE) - self.tolerance:
-                record = child
+            if child.weight >= enough:
+                record, enough = child, child.weight * (1 - TOLERANCE) - self.tolerance
         return record
 
 

@@ -12,7 +12,7 @@ from functree.common import TOLERANCE
 from functree.core import sampling
 from functree.core.view import View, check_view
 from functree.criteria.impurity import Impurity
-from functree.errors import check_choice
+from functree.errors import check_choice, warn
 from functree.prune.complexity import weakest_links
 from functree.prune.estimates import held_out_losses
 from functree.report import Report
@@ -52,7 +52,8 @@ def alpha_scores(
         by_node = held_out_losses(own.tree, held, unit)
         sums += [own.over_leaves(losses)[places] for losses in by_node]
     error, mean_square = sums.clip(min=0) / view.weight
-    standard_error = np.sqrt((mean_square - error**2).clip(min=0) / evidence(view))
+    variance = mean_square - np.where(error < np.inf, error, 0) ** 2
+    standard_error = np.sqrt(variance.clip(min=0) / evidence(view))
     return Report(
         {
             "alpha": sequence.alphas,
@@ -87,5 +88,11 @@ def choose_alpha(
     check_choice("one_se", one_se, [True, False])
     scores = alpha_scores(learner, view, folds=folds, seed=seed, impurity=impurity, tree=tree)
     errors = np.array(scores["error"])
-    enough = errors.min() * (1 + TOLERANCE) + one_se * scores["standard_error"][errors.argmin()]
+    if errors.min() == np.inf:
+        warn(
+            "Every subtree has an infinite loss on some held-out row, as when a leaf predicts a "
+            "rate of 0, so the smallest is chosen. Use a target that shrinks its predictions."
+        )
+    spread = scores["standard_error"][errors.argmin()] if one_se else 0
+    enough = errors.min() * (1 + TOLERANCE) + spread
     return float(scores["alpha"][(errors <= enough).nonzero()[0][-1]])

@@ -35,7 +35,9 @@ def first_difference(a: Tree, b: Tree) -> Path | None:
     """
     check_tree(a, "a")
     check_tree(b, "b")
-    for (path, x), (_, y) in zip(paths(a), paths(b), strict=False):
+    pending: list[tuple[Path, Tree, Tree]] = [((), a, b)]
+    while pending:
+        path, x, y = pending.pop()
         if not (
             len(x.children) == len(y.children)
             and predicate_of(x) == predicate_of(y)
@@ -43,6 +45,11 @@ def first_difference(a: Tree, b: Tree) -> Path | None:
             and _say_the_same(x.leaf, y.leaf)
         ):
             return path
+        # Empty branches share one leaf, so only the first branch with each pair is compared.
+        pairs = list(zip(map(id, x.children), map(id, y.children), strict=True))
+        firsts = dict(zip(reversed(pairs), reversed(range(len(pairs))), strict=True))
+        for branch in sorted(firsts.values(), reverse=True):
+            pending.append(((*path, branch), x.children[branch], y.children[branch]))
     return None
 
 
@@ -51,6 +58,8 @@ def _close(a: float, b: float) -> bool:
 
 
 def _say_the_same(a: Leaf, b: Leaf) -> bool:
+    if a.schema.classes and a == b:
+        return True
     if a.schema.task != b.schema.task:
         return False
     if a.schema.classes:

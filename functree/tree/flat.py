@@ -15,7 +15,8 @@ from functree.reading.rows import check_width, read_rows
 from functree.targets.classes import Majority
 from functree.tree.arrivals import Arrivals, routed
 from functree.tree.descent import Thresholds
-from functree.tree.nodes import Leaf, Tree, check_tree, nodes, placed
+from functree.tree.nodes import Leaf, Tree, check_tree, nodes
+from functree.tree.walk import families
 
 
 @frozen(slots=False, eq=False)
@@ -43,12 +44,11 @@ class Flat:
     @lazy
     def speakers(self) -> Ints:
         """For each node, itself or, if it is empty, its nearest ancestor that is not."""
-        speakers = list(range(len(self.listed)))
-        for at, node in enumerate(self.listed):
-            for child_at, child in placed(at, node):
-                if not child.weight:
-                    speakers[child_at] = speakers[at]
-        return np.array(speakers)
+        speakers = np.arange(len(self.listed))
+        if (empty := np.array([not node.weight for node in self.listed])).any():
+            for at, _, children in reversed(list(families(self.listed))):
+                speakers[children] = np.where(empty[children], speakers[at], children)
+        return speakers
 
     def leaf(self, at: int) -> Leaf:
         """The leaf that answers for a node."""
@@ -64,7 +64,8 @@ class Flat:
         """The class that each node predicts, by its place in `labels`."""
         if isinstance(target := self.schema.target, Majority) and target.redecides:
             return target.decide(self.proportions)
-        said = [self.leaf(at).prediction for at in range(len(self.listed))]
+        said = [node.prediction for node in self.listed]
+        said = [said[at] for at in self.speakers.tolist()]
         if stray := set(said) - self.schema.class_codes.keys():
             classes = some(self.schema.classes)
             raise ArgumentError(f"A leaf predicts {some(stray)}, but the classes are {classes}.")
@@ -88,7 +89,8 @@ class Flat:
     def proportions(self) -> Floats:
         """Each node's class proportions."""
         classes = self.schema.classes
-        counts = np.array([self.leaf(at).counts_in(classes) for at in range(len(self.listed))])
+        speaking, places = np.unique(self.speakers, return_inverse=True)
+        counts = np.array([self.leaf(at).counts_in(classes) for at in speaking.tolist()])[places]
         # Only a root without weight has no ancestor to speak for it.
         counts[~counts.any(axis=1), self.schema.class_codes[self.leaf(0).prediction]] = 1
         proportions: Floats = counts / counts.sum(axis=1, keepdims=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from attrs import Factory, field, frozen
@@ -67,6 +67,8 @@ class Leaf(_Node):
     all rows -> yes (weight 4, errors 1)
     """
 
+    children: ClassVar[tuple["Tree", ...]] = ()
+    size: ClassVar[int] = 1
     prediction: Any
     weight: float = 1.0
     loss: float = 0.0
@@ -109,16 +111,6 @@ class Leaf(_Node):
     def leaf(self) -> "Leaf":
         """Itself, so that `node.leaf` is any node cut down to a leaf."""
         return self
-
-    @property
-    def children(self) -> tuple["Tree", ...]:
-        """A leaf has none."""
-        return ()
-
-    @property
-    def size(self) -> int:
-        """The number of nodes."""
-        return 1
 
     def counts_in(self, classes: Sequence[Any]) -> tuple[float, ...]:
         """The weight in each of the given classes; a hand-written leaf may list other ones."""

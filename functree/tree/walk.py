@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import accumulate
 from operator import is_
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from attrs import frozen
 
@@ -127,6 +128,36 @@ def scan(step: Callable[[int, Tree, tuple[Result, ...]], Result], tree: Tree) ->
     return results
 
 
+# A test of many levels has mostly empty branches, which share one leaf. The next three walks take
+# no step of their own for each of those.
+
+
+def families(listed: Sequence[Tree]) -> Iterator[tuple[int, Split, list[int]]]:
+    """Given the nodes in preorder, each split from the bottom up: its place, it, its children's."""
+    for at in reversed([at for at, node in enumerate(listed) if node.children]):
+        split = cast(Split, listed[at])
+        sizes = [child.size for child in split.children[:-1]]
+        yield at, split, list(accumulate(sizes, initial=at + 1))
+
+
+def distinct_nodes(tree: Tree) -> Iterator[Tree]:
+    """Like `nodes`, but siblings that are one object come once."""
+    check_tree(tree)
+    pending = [tree]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed({id(child): child for child in node.children}.values())
+
+
+def fold_distinct(step: Callable[[Tree, list[Result]], Result], tree: Tree) -> Result:
+    """A `fold` whose step is pure, so that siblings that are one object can share a result."""
+    results: dict[int, Result] = {}
+    for node in reversed(list(distinct_nodes(tree))):
+        results[id(node)] = step(node, [results[id(child)] for child in node.children])
+    return results[id(tree)]
+
+
 def with_children(node: Tree, children: Sequence[Tree]) -> Tree:
     """Give a node new children; if none of them is new, it is the very same node.
 
@@ -188,7 +219,7 @@ def depth(tree: Tree) -> int:
     >>> ft.depth(ft.id3(ft.datasets.watermelon_2()))
     4
     """
-    return fold(lambda _, below: max(below, default=-1) + 1, tree)
+    return fold_distinct(lambda _, below: max(below, default=-1) + 1, tree)
 
 
 def recurse(call: Generator[Any, Any, Result]) -> Result:

@@ -11,7 +11,7 @@ from functree.criteria.table import Table
 from functree.errors import number
 from functree.growth.rules import Rule
 from functree.tree.nodes import Tree
-from functree.tree.walk import fold, with_children
+from functree.tree.walk import fold_distinct, with_children
 from functree.weka.tolerance import EPSILON
 
 
@@ -96,4 +96,4 @@ def collapse(tree: Tree) -> Tree:
             return node.leaf, errors
         return with_children(node, [child for child, _ in below]), errors
 
-    return fold(step, tree)[0]
+    return fold_distinct(step, tree)[0]

@@ -1,7 +1,7 @@
 """Splitters for nominal and ordinal features."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -40,7 +40,13 @@ def multiway(view: View, criterion: Criterion) -> Candidates:
 
 
 def _each_level(features: Sequence[Feature], at: int) -> Levels:
-    return Levels.each(features[at].name, features[at].levels)
+    return _shared_test(features[at], id(features[at]))
+
+
+@lru_cache(maxsize=64)
+def _shared_test(feature: Feature, identity: int) -> Levels:
+    """One test for all the nodes, as it lists every level. The id tells 1 from True."""
+    return Levels.each(feature.name, feature.levels)
 
 
 def ordinal_cuts(view: View, criterion: Criterion) -> Candidates:
