@@ -1,6 +1,16 @@
 """Decision trees as immutable values and pure functions."""
 
-from functree import datasets, directions, estimate, missing, prune, stop, targets, weka
+from functree import (
+    datasets,
+    directions,
+    estimate,
+    missing,
+    prune,
+    rpart_parts,
+    stop,
+    targets,
+    weka,
+)
 from functree.core.formulas import Formula, pairwise
 from functree.core.predicate import describe
 from functree.core.protocols import Summary
@@ -46,6 +56,7 @@ from functree.reading.dataset import dataset
 from functree.recipes.classic import c45, cart, id3
 from functree.recipes.j48 import j48
 from functree.recipes.oblique import oblique
+from functree.recipes.rpart import rpart
 from functree.report import Report
 from functree.search.axis.intervals import mdl_intervals, quantile_intervals
 from functree.search.axis.sweep import midpoint, sweep
@@ -194,6 +205,8 @@ __all__ = [
     "repeated_subtrees",
     "replace",
     "route",
+    "rpart",
+    "rpart_parts",
     "rules",
     "score",
     "self_information",

@@ -12,6 +12,7 @@ import functree as ft
 FOLDER = Path(__file__).parent / "reference"
 J48 = sorted(path.stem for path in (FOLDER / "j48").glob("*.json"))
 RPART = sorted(path.stem for path in (FOLDER / "rpart").glob("*.json"))
+SURROGATES = sorted(path.stem for path in (FOLDER / "surrogates").glob("*.json"))
 
 
 @cache
@@ -40,8 +41,10 @@ def as_view(results, table):
     def levels(kind):
         return {c["name"]: c["levels"] for c in results["columns"] if c["kind"] == kind}
 
+    # Several sets may share a file, each with some of its columns.
+    names = [c["name"] for c in results["columns"]] + [results["target"], results["weight_column"]]
     return ft.dataset(
-        table,
+        {name: table[name] for name in names if name},
         results["target"],
         weights=results["weight_column"],
         classes=results.get("classes") or None,
@@ -83,16 +86,68 @@ def assert_same_as_rpart(node, expected, rows, path=()):
         assert node.prediction == same(expected["value"]), path
         return
     assert isinstance(node, ft.Split), path
-    name = node.predicate.feature
+    primary = primary_of(node)
+    name = primary.feature
     assert name == expected["attribute"], path
     if "threshold" in expected:
-        assert node.predicate.value == pytest.approx(expected["threshold"], rel=1e-9), path
-    elif rows.feature(name).kind == "nominal":
-        assert node.predicate.groups == (tuple(expected["left"]), tuple(expected["right"])), path
+        assert primary.value == pytest.approx(expected["threshold"], rel=1e-9), path
+    elif rows.feature(name).kind == "nominal" or "surrogates" in expected:
+        assert primary.groups == (tuple(expected["left"]), tuple(expected["right"])), path
     else:
         present = set(rows[name])
-        for group, side in zip(node.predicate.groups, ("left", "right"), strict=True):
+        for group, side in zip(primary.groups, ("left", "right"), strict=True):
             assert present & set(group) == present & set(expected[side]), path
+    if "surrogates" in expected:
+        assert node.prediction == same(expected["value"]), path
+        assert node.notes["score"] * node.weight == same(expected["decrease"]), path
+        assert_same_surrogates(node.predicate, expected, rows, path)
+    if leaves_rows_behind(expected):
+        return  # They go to our first child, so the nodes below hold other rows.
     parts = rows.partition(node.predicate)
     for branch, each in enumerate(zip(node.children, expected["children"], parts, strict=True)):
         assert_same_as_rpart(*each, (*path, branch))
+
+
+def primary_of(split):
+    test = split.predicate
+    return test.primary if isinstance(test, ft.missing.WithSurrogates) else test
+
+
+def assert_same_surrogates(test, expected, rows, path=()):
+    waiting = test.primary(rows) < 0
+    assert (~waiting).sum() == expected["known"], path
+    if "majority" in expected:  # A tie, which is null there, goes to the first child here.
+        assert test.majority == (expected["majority"] == "right"), path
+    assert len(test.surrogates) == len(expected["surrogates"]), path
+    for ours, theirs in zip(test.surrogates, expected["surrogates"], strict=True):
+        assert ours.features == (theirs["attribute"],), path
+        if "threshold" in theirs:
+            assert ours.predicate.value == pytest.approx(theirs["threshold"], rel=1e-12), path
+            assert ours.flipped == (theirs["below"] == "right"), path
+        else:
+            groups = ours.predicate.groups[:: -1 if ours.flipped else 1]
+            assert groups == (tuple(theirs["left"]), tuple(theirs["right"])), path
+        assert ours.agreement == same(theirs["agreement"]), path
+        assert ours.adjusted == pytest.approx(theirs["adjusted"], rel=1e-9, abs=1e-9), path
+        placed = waiting & (ours(rows) >= 0)
+        assert placed.sum() == theirs["routed"], path
+        waiting &= ~placed
+
+
+def assert_same_fit_as_rpart(tree, results, rows):
+    """The tree with its surrogates, the fitted value of each row, and the importances."""
+    assert_same_as_rpart(tree, results["tree"], rows)
+    fitted = [value for value in results["fitted"] if value is not None]
+    assert ft.predict(tree, rows).tolist() == [*map(same, fitted)]
+    total = sum(results["importance"].values())
+    shares = {name: results["importance"].get(name, 0) / (total or 1) for name in rows.schema.names}
+    assert ft.importances(tree, note="score") == pytest.approx(shares, rel=1e-9, abs=1e-9)
+
+
+def rpart_nodes(node):
+    return [node, *(each for child in node.get("children", ()) for each in rpart_nodes(child))]
+
+
+def leaves_rows_behind(node):
+    """Whether rpart kept some rows at this node, and sent them to neither child."""
+    return "children" in node and sum(child["n"] for child in node["children"]) < node["n"]

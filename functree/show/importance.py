@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator
 
 from functree.common import TOLERANCE, Name
-from functree.core.predicate import features_of
+from functree.core.predicate import Predicate, features_of
 from functree.criteria.impurity import Impurity, gini
 from functree.errors import ArgumentError, part_name
 from functree.prune.complexity import risks_of
 from functree.tree.nodes import Split, Tree, check_tree, nodes, placed
+from functree.tree.surrogates import WithSurrogates
 
 
 def importances(
@@ -19,7 +20,8 @@ def importances(
     A split's fall is risk(node) - sum of risk(child), or 0 if that is negative. The risk is
     weight x `impurity` (Gini by default) or, without classes, the target's loss. Given the name
     of a `note`, such as "score", the fall is weight x that note instead. A test of several columns
-    credits them equally, and one that names no column is listed under its own name. The shares
+    credits them equally, and one that names no column is listed under its own name. As in
+    rpart, each surrogate is credited too, with the fall x its `adjusted` agreement. The shares
     add up to 1, unless nothing falls. They favour features that offer many tests.
 
     >>> found = ft.importances(ft.id3(ft.datasets.weather()))
@@ -29,11 +31,18 @@ def importances(
     check_tree(tree)
     falls: dict[Name, float] = dict.fromkeys(tree.schema.names, 0.0)
     for split, fall in _by_risk(tree, impurity) if note is None else _by_note(tree, note):
-        names = features_of(split.predicate) or (part_name(split.predicate),)
-        for name in names:
-            falls[name] = falls.get(name, 0.0) + fall / len(names)
+        for test, credit in _credits(split.predicate):
+            names = features_of(test) or (part_name(test),)
+            for name in names:
+                falls[name] = falls.get(name, 0.0) + fall * credit / len(names)
     total = math.fsum(falls.values()) or 1.0
     return {name: fall / total for name, fall in falls.items()}
+
+
+def _credits(test: Predicate) -> list[tuple[Predicate, float]]:
+    if not isinstance(test, WithSurrogates):
+        return [(test, 1.0)]
+    return [(test.primary, 1.0), *((each.predicate, each.adjusted) for each in test.surrogates)]
 
 
 def _by_risk(tree: Tree, impurity: Impurity | None) -> Iterator[tuple[Split, float]]:

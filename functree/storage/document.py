@@ -46,6 +46,7 @@ def dumps(tree: Tree, *, types: Mapping[str, Any] | None = None) -> str:
     # A tree that the first format can hold is written in it, so that the first release opens it.
     noted = any(isinstance(node, Split) and node.notes for node in nodes(tree))
     first = isinstance(tree.schema.target, Majority | Mean) and tree.schema.task != "unsupervised"
+    first = first and not codec.wrote_surrogates
     head = f'"format": "functree", "version": {1 if first and not noted else VERSION}'
     return f'{{{head},\n"schemas": [\n{lists[0]}\n],\n"nodes": [\n{lists[1]}\n]}}\n'
 

@@ -18,6 +18,7 @@ from functree.targets.classes import Costs, Majority
 from functree.targets.numbers import Centroid, Mean, Median
 from functree.targets.survival import Curve, KaplanMeier
 from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
+from functree.tree.surrogates import Surrogate, WithSurrogates
 
 # These names, and the names of these classes' fields, are part of the format.
 BUILT_IN: Mapping[str, type] = {
@@ -35,6 +36,8 @@ BUILT_IN: Mapping[str, type] = {
     "ft.targets.Centroid": Centroid,
     "ft.targets.KaplanMeier": KaplanMeier,
     "ft.targets.Curve": Curve,
+    "ft.missing.Surrogate": Surrogate,
+    "ft.missing.WithSurrogates": WithSurrogates,
     "ft.weka.TolerantThreshold": weka.TolerantThreshold,
     "ft.weka.FirstBestClass": weka.FirstBestClass,
 }
@@ -70,6 +73,7 @@ class Codec:
             )
         self._types = {**types, **BUILT_IN}
         self._names = {id(part): name for name, part in self._types.items()}
+        self.wrote_surrogates = False  # The first format has none.
 
     def write(self, value: Any) -> Any:
         """Turn a value into lists, dicts, text and finite numbers."""
@@ -99,6 +103,7 @@ class Codec:
 
     def _write_instance(self, name: str, value: Any) -> dict[str, Any]:
         written = {"type": name, "fields": self._write_fields(value)}
+        self.wrote_surrogates |= name.startswith("ft.missing.")
         if name not in BUILT_IN:
             again = self.read(written)
             unequal = _overrides(value, "__eq__") and again != value

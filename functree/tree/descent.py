@@ -8,6 +8,7 @@ from attrs import frozen
 from functree.common import Floats, Ints, Name, lazy
 from functree.tree.nodes import Split, Tree, placed
 from functree.tree.predicates import MissingTo, Threshold
+from functree.tree.surrogates import WithSurrogates
 
 _BLOCK = 4096
 
@@ -36,6 +37,8 @@ class Thresholds:
             # A row with a gap takes the slow way in any case, so its branch does not matter here.
             test = node.predicate
             test = test.predicate if isinstance(test, MissingTo) and test.tests_as_usual else test
+            if isinstance(test, WithSurrogates) and test.tests_as_usual:
+                test = test.primary
             if not (isinstance(test, Threshold) and test.tests_as_usual):
                 return None
             columns[at], cuts[at] = names.setdefault(test.feature, len(names)), test.value

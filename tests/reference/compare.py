@@ -2,7 +2,6 @@
 
 import warnings
 from collections import defaultdict
-from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -10,11 +9,11 @@ import numpy as np
 import functree as ft
 from tests import references
 from tests.reference import rpart, weka
+from tests.reference.departures import UNEXPLAINED, departures
 from tests.reference.record import weakest_links
 from tests.reference.tables import random_table
 
 SAME = "same"
-UNEXPLAINED = "UNEXPLAINED"
 
 
 def j48_job(seed):
@@ -49,14 +48,14 @@ def j48_verdicts(view, table, options, fit):
     return found or {SAME}
 
 
-def rpart_job(seed):
+def rpart_job(seed, gaps=False):
     rng = np.random.default_rng(seed)
-    # rpart sends a row with a gap down one branch, by design, and tries all subsets of levels.
+    # Levels are few, since rpart tries all their subsets.
     declaration, table = random_table(
-        rng, gaps=False, regression=rng.random() < 0.4, ordinal=True, most_levels=10
+        rng, gaps=gaps, regression=rng.random() < 0.4, ordinal=True, most_levels=10
     )
     if declaration["classes"] and len(set(table["y"]) - {None}) < 2:
-        return rpart_job(rng.integers(2**32))  # rpart can fail on a table of one class.
+        return rpart_job(rng.integers(2**32), gaps)  # rpart can fail on a table of one class.
     split, leaf = [(20, 7), (20, 7), (2, 1), (6, 2), (10, 5), (60, 25)][rng.integers(6)]
     controls = {"minsplit": split, "minbucket": leaf, "maxdepth": int(rng.choice([2, 5, 30, 30]))}
     return declaration, table, controls | {"xval": 0, "maxsurrogate": 0, "maxcompete": 0}
@@ -76,7 +75,7 @@ def rpart_fits(jobs):
 def rpart_verdicts(view, table, controls, fit):
     limits = ft.stop.min_rows(split=controls["minsplit"], leaf=controls["minbucket"])
     tree = ft.cart(view, max_depth=controls["maxdepth"], min_gain=0, stop=limits)
-    reasons = set(_departures(tree, fit["grown_tree"], view, view))
+    reasons = set(departures(tree, fit["grown_tree"], view, view))
     return reasons or set(_pruning_departures(tree, fit, view)) or {SAME}
 
 
@@ -91,7 +90,7 @@ def _pruning_departures(tree, fit, view):
         if not (same_sizes and np.allclose(ours, theirs, rtol=1e-6, atol=1e-12)):
             yield f"{UNEXPLAINED}: another pruning sequence"
     pruned = ft.prune.cost_complexity(0)(tree)
-    if any(_departures(pruned, fit["tree"], view, view)):
+    if any(departures(pruned, fit["tree"], view, view)):
         risk = sum(leaf.loss for leaf in ft.leaves(pruned))
         equal = np.isclose(risk, _risk(fit["tree"]), rtol=0, atol=1e-9 * tree.loss)
         yield "at cp = 0, a split that saves no risk" if equal else f"{UNEXPLAINED} at cp = 0"
@@ -101,85 +100,79 @@ def _risk(node):
     return sum(map(_risk, node["children"])) if "children" in node else node["risk"]
 
 
-def _departures(ours, theirs, view, root):
-    """Walk both trees for as long as they divide the rows alike, and say why they part."""
-    sizes = [theirs[key] for key in ("n", "weight", "risk")]
-    if not np.allclose([len(view), ours.weight, ours.loss], sizes, rtol=1e-9, atol=1e-12):
-        yield f"{UNEXPLAINED}: another weight or risk"
-    our_side = ours.predicate(view) if ours.children else np.zeros(len(view), int)
-    their_side = _side(theirs, view)
-    if (our_side != their_side).any():
-        names = [ours.children and ours.predicate.feature, theirs.get("attribute")]
-        if "threshold" in theirs and theirs["threshold"] in view[theirs["attribute"]]:
-            yield "rpart's midpoint rounds onto a value"
-        elif any(map(partial(_parts_tied_levels, view), names, (our_side, their_side))):
-            yield "tied levels, sorted in another order"
-        else:
-            yield _why(view, our_side, their_side, root)
-    elif ours.children:
-        if ours.predicate.feature != theirs["attribute"]:
-            yield "tied splits"
-        elif "threshold" in theirs and not np.isclose(
-            ours.predicate.value, theirs["threshold"], 1e-12, 1e-15
-        ):
-            yield f"{UNEXPLAINED}: another threshold"
-        parts = view.partition(ours.predicate)
-        for each in zip(ours.children, theirs["children"], parts, strict=True):
-            yield from _departures(*each, root)
-    elif view.schema.classes and ours.prediction != theirs["value"]:
-        tied = np.isclose(ours.counts_in(view.schema.classes), max(ours.counts), rtol=1e-9, atol=0)
-        yield "tied classes" if tied[view.schema.class_codes[theirs["value"]]] else UNEXPLAINED
-    elif not view.schema.classes and not np.isclose(ours.prediction, theirs["value"], 1e-9, 1e-12):
-        yield f"{UNEXPLAINED}: another mean"
+def surrogates_job(seed, cp=0):
+    declaration, table, controls = rpart_job(seed, gaps=True)
+    # Not 2: with room for just two, rpart can lose the second when it finds a better first.
+    count = int(np.random.default_rng(seed).choice([1, 3, 5, 5, 5]))
+    return declaration, table, controls | {"maxsurrogate": count, "cp": cp}
 
 
-def _side(node, view):
-    if "children" not in node:
-        return np.zeros(len(view), int)
-    cells = view[node["attribute"]]
-    return cells >= node["threshold"] if "threshold" in node else np.isin(cells, node["right"])
+def _our_rpart(view, controls, cp):
+    names = {"min_split": "minsplit", "min_leaf": "minbucket", "max_depth": "maxdepth"}
+    options = {ours: controls[theirs] for ours, theirs in names.items()}
+    return ft.rpart(view, cp=cp, surrogates=controls["maxsurrogate"], **options)
 
 
-def _parts_tied_levels(view, name, side):
-    """Whether a cut through the sorted levels falls between two of equal mean."""
-    if not name or view.feature(name).kind != "nominal" or len(view.schema.classes) > 2:
+def _is_same_fit(tree, fit, view):
+    try:
+        references.assert_same_fit_as_rpart(tree, fit, view)
+    except AssertionError:
         return False
-    y, codes = view.class_codes if view.schema.classes else view.y, view.codes(name)
-    first, second = (
-        [np.average(y[codes == code], weights=view.weights[codes == code]) for code in set(part)]
-        for part in (codes[side == 0], codes[side == 1])
+    return not any(map(references.leaves_rows_behind, references.rpart_nodes(fit["tree"])))
+
+
+def surrogates_verdicts(view, table, controls, fit):
+    tree = _our_rpart(view, controls, 0)
+    if _is_same_fit(tree, fit, view):
+        return {SAME}
+    # The recipe, without its pruning.
+    every = bool(view.schema.classes and view.class_codes.max() > 1)
+    grown = ft.cart(
+        view,
+        splitter=ft.concat(ft.thresholds, ft.ordinal_cuts, ft.rpart_parts.subsets(every=every)),
+        max_depth=controls["maxdepth"],
+        min_gain=0,
+        stop=ft.stop.min_rows(split=controls["minsplit"], leaf=controls["minbucket"]),
+        missing=ft.rpart_parts.surrogates(controls["maxsurrogate"]),
     )
-    return np.isclose(np.array(first)[:, None], second, rtol=1e-12, atol=0).any()
-
-
-def _why(view, our_side, their_side, root):
-    whole = _impurity(view)
-    ours, theirs = (
-        whole - _impurity(view.filter(side == 0)) - _impurity(view.filter(side == 1))
-        for side in (our_side, their_side)
+    return (
+        set(departures(grown, fit["grown_tree"], view, view))
+        or set(_pruning_departures(grown, fit, view))
+        or {f"{UNEXPLAINED}: other scores, fitted values or importances"}
     )
-    if abs(ours - theirs) <= whole * Fraction(1, 10**9):
-        return "tied splits" if our_side.any() and their_side.any() else "a split of no gain"
-    if not their_side.any() and ours < _impurity(root) * Fraction(1, 10**10):
-        return "rpart refuses a gain of under 1e-10 of the root's impurity"
-    return f"{UNEXPLAINED}: {'our' if ours > theirs else 'their'} split gains more"
 
 
-def _impurity(view):
-    """Weight x Gini, or the sum of squares, without rounding."""
-    rows = list(zip(map(Fraction, view.weights.tolist()), view.y.tolist(), strict=True))
-    total = sum(w for w, _ in rows)
-    if not total:
-        return 0
-    if classes := view.schema.classes:
-        return total - sum(sum(w for w, y in rows if y == label) ** 2 for label in classes) / total
-    mean = sum(w * Fraction(y) for w, y in rows) / total
-    return sum(w * (Fraction(y) - mean) ** 2 for w, y in rows)
+def cp_fits(jobs):
+    """The fit at rpart's default cp, and that at cp = 0."""
+    full = rpart.run([(*job, controls | {"cp": 0}) for *job, controls in jobs])
+    return [fit | {"full": each} for fit, each in zip(rpart.run(jobs), full, strict=True)]
+
+
+def cp_verdicts(view, table, controls, fit):
+    """Is rpart's tree the one that exact weakest-link pruning gives?"""
+    if not _is_same_fit(_our_rpart(view, controls, 0), fit["full"], view):
+        return {"left out, since the trees at cp = 0 differ"}
+    tree = _our_rpart(view, controls, controls["cp"])
+    if _is_same_fit(tree, fit, view):
+        return {SAME if "children" in fit["full"]["tree"] else "no split to prune"}
+    theirs = [
+        node["risk"] for node in references.rpart_nodes(fit["tree"]) if "children" not in node
+    ]
+    ours, price = [leaf.loss for leaf in ft.leaves(tree)], controls["cp"] * tree.loss
+    excess = sum(theirs) - sum(ours) + price * (len(theirs) - len(ours))
+    if excess < -1e-9 * tree.loss:
+        return {f"{UNEXPLAINED}: rpart's tree costs less"}
+    size = "fewer" if len(theirs) < len(ours) else "more" if len(theirs) > len(ours) else "as many"
+    return {
+        f"rpart has {size} leaves, at {'a higher' if excess > 1e-9 * tree.loss else 'equal'} cost"
+    }
 
 
 PROGRAMS = {
     "j48": (j48_job, weka.run, j48_verdicts),
     "rpart": (rpart_job, rpart_fits, rpart_verdicts),
+    "surrogates": (surrogates_job, rpart_fits, surrogates_verdicts),
+    "cp": (partial(surrogates_job, cp=0.01), cp_fits, cp_verdicts),
 }
 
 

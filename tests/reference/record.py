@@ -37,7 +37,7 @@ def rpart_results(declaration, table):
     # A negative cp keeps even the splits that lower no risk.
     fit, grown = rpart.run([(declaration, table, controls | {"cp": cp}) for cp in (0, -1)])
     links = weakest_links(fit["tree"])
-    return fit | {
+    return {key: fit[key] for key in ("tree", "cptable", "fitted")} | {
         "root_risk": fit["tree"]["risk"],
         "grown_tree": grown["tree"],
         "weakest_link": links,
