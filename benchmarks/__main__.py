@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import j48, oblique, prediction, pruning, scaling, speed, startup
+from benchmarks import j48, oblique, optimal, prediction, pruning, scaling, speed, startup
 
 SUITES = {
     "speed": speed,
@@ -16,6 +16,7 @@ SUITES = {
     "pruning": pruning,
     "scaling": scaling,
     "oblique": oblique,
+    "optimal": optimal,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

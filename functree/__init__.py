@@ -56,6 +56,7 @@ from functree.reading.dataset import dataset
 from functree.recipes.classic import c45, cart, id3
 from functree.recipes.j48 import j48
 from functree.recipes.oblique import oblique
+from functree.recipes.optimal import optimal
 from functree.recipes.rpart import rpart
 from functree.report import Report
 from functree.search.axis.intervals import mdl_intervals, quantile_intervals
@@ -188,6 +189,7 @@ __all__ = [
     "oblique",
     "on_features",
     "on_views",
+    "optimal",
     "ordinal_cuts",
     "pairwise",
     "paths",

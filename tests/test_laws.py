@@ -176,6 +176,7 @@ TABLE = [
     learner("cart", ft.cart),
     learner("cart(limits)", partial(ft.cart, max_depth=3, min_split=4, min_leaf=2, min_gain=0)),
     learner("cart(absolute_error)", partial(ft.cart, criterion=ft.absolute_error(), max_depth=2)),
+    learner("optimal", partial(ft.optimal, max_depth=2), data=views(missing=False), examples=5),
     learner("id3", ft.id3),
     learner("c45", ft.c45),
     learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=4),

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parent.parent
 # A module imports only from its own layer and those before it.
 LAYERS = """
     common errors report core targets reading tree criteria search directions growth
-    stop missing prune estimate weka rpart_parts engine
+    stop missing prune estimate weka rpart_parts engine exact
     recipes show evaluation progress storage datasets sklearn testing
 """.split()  # noqa: SIM905
 DISPLAY = {("tree/nodes.py", "show")}  # A node prints itself.

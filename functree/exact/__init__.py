@@ -1,0 +1,1 @@
+"""The exact search behind `optimal`: branch and bound over every tree within a depth."""
