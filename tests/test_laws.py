@@ -1,9 +1,7 @@
 """Every built-in part passes the laws of its kind. Each waiver has its reason beside it."""
 
 from functools import partial
-from itertools import combinations
 
-import numpy as np
 import pytest
 
 import functree as ft
@@ -13,37 +11,25 @@ from functree.testing import (
     check_learner,
     check_predicate,
     check_pruner,
+    check_selector,
     check_splitter,
+    check_stop_rule,
+    check_target,
+    laws,
 )
+from functree.testing.brute_force import every_test
 from functree.testing.strategies import views
 from tests.testing.effort import effort
+from tests.testing.learnable import grown_by, learnable
+
+LEARNABLE = learnable()
 
 
-def every_threshold(view):
-    for name in view.schema.continuous:
-        for value in np.unique(view[name][~view.unknown(name)]).tolist():
-            yield ft.Threshold(name, value)
+def every(*kinds):
+    return partial(every_test, kinds=kinds)
 
 
-def every_multiway(view):
-    return [ft.Levels.each(feature.name, feature.levels) for feature in view.schema.discrete]
-
-
-def every_ordinal_cut(view):
-    for feature in view.schema.discrete:
-        for at in range(1, len(feature.levels)) if feature.kind == "ordinal" else ():
-            yield ft.Levels(feature.name, [feature.levels[:at], feature.levels[at:]])
-
-
-def every_subset(view):
-    for feature in view.schema.discrete:
-        for size in range(1, len(feature.levels) // 2 + 1) if feature.kind == "nominal" else ():
-            for group in combinations(feature.levels, size):
-                yield ft.Levels(feature.name, [group, set(feature.levels) - set(group)])
-
-
-def every_binary(view):
-    return [*every_threshold(view), *every_ordinal_cut(view), *every_subset(view)]
+every_binary = every("thresholds", "ordinal_cuts", "subsets")
 
 
 def every_side(view):
@@ -59,38 +45,60 @@ def loss_saved(parent, children):
     return parent.summary.loss - sum(child.summary.loss for child in children if len(child))
 
 
-def row(check, name, part=None, *, waive=(), examples=None, **options):
-    """`waive` maps laws to reasons. `examples` is for the default profile."""
+def row(check, usual, name, part=None, *, waive=(), examples=None, **options):
+    """`waive` maps laws to reasons. `examples`, or else `usual`, is for the default profile."""
     arguments = () if part is None else (part,)
     run = partial(check, *arguments, waive=list(waive), **options)
-    kind = check.__name__.removeprefix("check_")
-    return pytest.param(run, examples or EXAMPLES[kind], id=f"{kind}-{name}")
+    kind = check.__name__.removeprefix("check_").removesuffix("_at_work")
+    return pytest.param(run, examples or usual, id=f"{kind}-{name}")
 
 
-EXAMPLES = {
-    "impurity": 40,
-    "criterion": 12,
-    "splitter": 16,
-    "predicate": 8,
-    "pruner": 14,
-    "learner": 6,
-}
-impurity, criterion = partial(row, check_impurity), partial(row, check_criterion)
-splitter, predicate = partial(row, check_splitter), partial(row, check_predicate)
-pruner, learner = partial(row, check_pruner), partial(row, check_learner)
+def learner(name, part, data=LEARNABLE, **options):
+    return row(check_learner, 4, name, part, data=grown_by(part, data), **options)
+
+
+def check_pruner_at_work(*part, **options):
+    """As well as obeying the laws, it must have cut some of a tree and kept the rest."""
+    sizes = []
+
+    def note_sizes(pruner, tree):
+        sizes.append((pruner(tree).size, tree.size))
+
+    check_pruner(*part, **{"data": LEARNABLE, "also": [note_sizes]} | options)
+    assert sum(1 < after < before for after, before in sizes) >= 2, sizes
+
+
+impurity = partial(row, check_impurity, 40, also=[laws.impurity.rows_never_lower_the_cost])
+criterion = partial(row, check_criterion, 12)
+splitter = partial(row, check_splitter, 16)
+selector = partial(row, check_selector, 8)
+stop_rule = partial(row, check_stop_rule, 4, data=learnable(8))
+target = partial(row, check_target, 12, also=[laws.target.fits_best])
+predicate = partial(row, check_predicate, 8)
+pruner = partial(row, check_pruner_at_work, 12)
 
 GINI, ENTROPY = ft.gain(ft.gini), ft.gain(ft.entropy)
 LIMITED = ft.vetoed(GINI, ft.stop.min_leaf(2).vetoes)
 NUMBERS = views(kinds=["continuous"])
 SMALL = views(task="classification", max_rows=8, max_features=2)
 COSTS = [[0, 1, 2], [5, 0, 1], [1, 1, 0]]
-WHOLE_ROWS = views(task="classification", weighted=False, missing=False)
+WHOLE_ROWS = learnable(task="classification", weighted=False, missing=False)
 THREE_CLASSES = views(task="classification", classes=3)
+OUTPUTS = views(task="regression", outputs=3)
 DIRECTIONS = ["discriminant", "logistic", "least_squares", "principal", "householder", "random"]
 SLANTED = {
     "indifferent_to_duplicate_columns": "A ridge fit shares its weight between the copies.",
     "indifferent_to_increasing_transforms": "A line is no longer straight after one.",
 }
+STRONG = [
+    laws.learner.indifferent_to_a_duplicate_column,
+    laws.learner.indifferent_to_any_increasing_transform,
+]
+COUNTS_ROWS = {"weights_are_copies": "Its purpose is to count rows, whatever they weigh."}
+WEKA_ROWS = {"weights_are_copies": "Weka wants twice the least side in rows, whatever they weigh."}
+CLASSES = learnable(task="classification")
+UNPRUNED = partial(ft.oblique, prune=False, max_depth=2)
+slopes = partial(learnable, 14, kinds=["continuous"], max_features=3)
 LOGISTIC = ft.linear(ft.directions.logistic())
 
 TABLE = [
@@ -121,12 +129,12 @@ TABLE = [
     criterion("on_views", ft.on_views(loss_saved), data=SMALL),
     criterion("lookahead", ft.lookahead(GINI), data=SMALL, examples=8),
     criterion("weka.information_gain", ft.weka.information_gain()),
-    splitter("thresholds", ft.thresholds, enumeration=every_threshold),
-    splitter("brute_thresholds", ft.brute_thresholds, enumeration=every_threshold),
-    splitter("boundary_thresholds", ft.boundary_thresholds, enumeration=every_threshold),
-    splitter("multiway", ft.multiway, enumeration=every_multiway),
-    splitter("ordinal_cuts", ft.ordinal_cuts, enumeration=every_ordinal_cut),
-    splitter("subsets", ft.subsets(), enumeration=every_subset),
+    splitter("thresholds", ft.thresholds, enumeration=every("thresholds")),
+    splitter("brute_thresholds", ft.brute_thresholds, enumeration=every("thresholds")),
+    splitter("boundary_thresholds", ft.boundary_thresholds, enumeration=every("thresholds")),
+    splitter("multiway", ft.multiway, enumeration=every("multiway")),
+    splitter("ordinal_cuts", ft.ordinal_cuts, enumeration=every("ordinal_cuts")),
+    splitter("subsets", ft.subsets(), enumeration=every("subsets")),
     splitter("subsets(2)", ft.subsets(2)),
     splitter("binary", ft.binary, enumeration=every_binary),
     splitter("learn_missing", ft.learn_missing(), enumeration=every_side),
@@ -137,7 +145,12 @@ TABLE = [
         splitter(f"linear({name})", ft.linear(getattr(ft.directions, name)()), data=NUMBERS)
         for name in DIRECTIONS
     ],
-    splitter("drop_terms", ft.drop_terms(ft.concat(ft.thresholds, LOGISTIC), cost=1), data=NUMBERS),
+    splitter(
+        "drop_terms",
+        ft.drop_terms(ft.concat(ft.thresholds, LOGISTIC), cost=1),
+        data=NUMBERS,
+        examples=10,
+    ),
     splitter("climb", ft.climb(ft.thresholds), data=NUMBERS, examples=10),
     splitter("weka.thresholds", ft.weka.thresholds),
     splitter(
@@ -145,6 +158,30 @@ TABLE = [
         ft.weka.mdl_corrected(ft.weka.thresholds),
         waive={"scores_truly": "Its purpose is to take a charge off the score."},
     ),
+    target("Majority", ft.Majority()),
+    target("Costs", ft.Costs(COSTS), data=THREE_CLASSES),
+    target("Mean", ft.Mean()),
+    target("Mean of several outputs", ft.Mean(), data=OUTPUTS),
+    target("Median", ft.Median()),
+    target("Median of several outputs", ft.Median(), data=OUTPUTS),
+    target("KaplanMeier", ft.targets.KaplanMeier()),
+    target("Centroid", ft.targets.Centroid(["a"])),
+    selector("best", ft.best),
+    selector("best_ratio", ft.best_ratio),
+    selector("weka.first_best_ratio", ft.weka.first_best_ratio(), criterion=ENTROPY),
+    stop_rule("max_depth", ft.stop.max_depth(2)),
+    stop_rule("min_split", ft.stop.min_split(4)),
+    stop_rule("min_leaf", ft.stop.min_leaf(2)),
+    stop_rule("min_branches", ft.stop.min_branches(2)),
+    stop_rule("min_rows", ft.stop.min_rows(split=5, leaf=2), waive=COUNTS_ROWS),
+    stop_rule("whole_rows", ft.stop.whole_rows()),
+    stop_rule("min_gain", ft.stop.min_gain(0.01)),
+    stop_rule("unless_improves", ft.stop.unless_improves(ft.estimate.pessimistic()), data=CLASSES),
+    stop_rule("unless_significant", ft.stop.unless_significant(0.3), data=CLASSES),
+    stop_rule("any_of", ft.stop.min_leaf(1) | ft.stop.min_gain(0)),
+    stop_rule("weka.min_objects", ft.weka.min_objects(), data=CLASSES),
+    stop_rule("weka.side_minimum", ft.weka.side_minimum(), data=CLASSES, waive=WEKA_ROWS),
+    stop_rule("weka.min_gap", ft.weka.min_gap()),
     predicate("Threshold", ft.Threshold("x", 0.1)),
     predicate("Threshold(Formula)", ft.Threshold(ft.Formula("/", ["x", "z"]), 1)),
     predicate("Intervals", ft.Intervals("x", [-1, 0.5, 3])),
@@ -157,52 +194,89 @@ TABLE = [
     pruner("collapse", ft.prune.collapse),
     pruner("cost_complexity(0)", ft.prune.cost_complexity(0)),
     pruner("cost_complexity(0.02)", ft.prune.cost_complexity(0.02)),
-    pruner("cost_complexity(gini)", ft.prune.cost_complexity(0.02, impurity=ft.gini)),
-    pruner("pessimistic", ft.prune.pessimistic()),
-    pruner("mdl", ft.prune.mdl()),
-    pruner("upper_bound", ft.prune.upper_bound()),
+    pruner("cost_complexity(gini)", ft.prune.cost_complexity(0.02, impurity=ft.gini), data=CLASSES),
+    pruner("pessimistic", ft.prune.pessimistic(), data=CLASSES),
+    pruner("mdl", ft.prune.mdl(), data=CLASSES),
+    pruner("upper_bound", ft.prune.upper_bound(), data=CLASSES),
     pruner("replacement", ft.prune.replacement(lambda tree: max(ft.depth(tree), 2), ties="keep")),
     pruner("reduced_error", make=lambda train, held: ft.prune.reduced_error(held)),
-    pruner("reduced_error(keep)", make=lambda _, held: ft.prune.reduced_error(held, ties="keep")),
+    pruner(
+        "reduced_error(keep)",
+        make=lambda _, held: ft.prune.reduced_error(held, ties="keep"),
+        examples=20,
+    ),
     pruner("raising", make=lambda train, held: ft.prune.raising(train)),
-    pruner("error_based", make=lambda train, held: ft.prune.error_based(train)),
-    pruner("error_based(no raising)", make=lambda t, _: ft.prune.error_based(t, raising=False)),
+    pruner("error_based", make=lambda train, held: ft.prune.error_based(train), data=CLASSES),
+    pruner(
+        "error_based(no raising)",
+        make=lambda t, _: ft.prune.error_based(t, raising=False),
+        data=CLASSES,
+    ),
     pruner("weka.collapse on whole rows", ft.weka.collapse, data=WHOLE_ROWS),
     pruner(
         "weka.collapse",
         ft.weka.collapse,
         waive={"idempotent": "Each pass may let another 0.001 of errors go, as in Weka."},
     ),
-    learner("cart", ft.cart),
-    learner("cart(limits)", partial(ft.cart, max_depth=3, min_split=4, min_leaf=2, min_gain=0)),
-    learner("cart(absolute_error)", partial(ft.cart, criterion=ft.absolute_error(), max_depth=2)),
-    learner("optimal", partial(ft.optimal, max_depth=2), data=views(missing=False), examples=5),
-    learner("id3", ft.id3),
-    learner("c45", ft.c45),
-    learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=4),
+    learner("cart", ft.cart, also=STRONG, examples=6),
+    learner(
+        "cart(limits)",
+        partial(ft.cart, max_depth=3, min_split=4, min_leaf=2, min_gain=0),
+        also=STRONG,
+    ),
+    learner(
+        "cart(absolute_error)",
+        partial(ft.cart, criterion=ft.absolute_error(), max_depth=2),
+        learnable(task="regression"),
+    ),
+    learner("id3", ft.id3, CLASSES),
+    learner("c45", ft.c45, CLASSES),
+    learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=3),
+    learner("optimal", partial(ft.optimal, max_depth=2), learnable(missing=False)),
     learner(
         "j48",
         ft.j48,
+        CLASSES,
         waive={
-            "weights_are_copies": "Weka wants twice the least side in rows, whatever they weigh.",
+            **WEKA_ROWS,
             "indifferent_to_increasing_transforms": "Weka does not cut gaps of under 1e-5.",
         },
     ),
     learner(
         "oblique",
-        ft.oblique,
-        data=views(max_rows=10),
-        examples=5,
+        partial(ft.oblique, max_depth=2, folds=2),
+        slopes(),
+        examples=2,
         waive={
             "indifferent_to_row_order": "The folds are drawn by position.",
             "weights_are_copies": "Copies of a row can fall into different folds.",
             **SLANTED,
         },
     ),
-    learner("oblique(unpruned)", partial(ft.oblique, prune=False), examples=5, waive=SLANTED),
+    learner(
+        "oblique(unpruned) for numbers",
+        UNPRUNED,
+        slopes(task="regression"),
+        examples=2,
+        waive=SLANTED,
+    ),
+    learner(
+        "oblique(unpruned) for classes",
+        UNPRUNED,
+        slopes(task="classification"),
+        examples=2,
+        waive={"weights_are_copies": "A known fault, which the last test here shows.", **SLANTED},
+    ),
 ]
 
 
 @pytest.mark.parametrize(("check", "examples"), TABLE)
 def test_part_obeys_its_laws(check, examples):
     check(**effort(examples))
+
+
+@pytest.mark.xfail(strict=True, reason="Its fit need not settle, and then rounding steers it.")
+def test_the_logistic_direction_takes_weights_for_copies_even_on_nearly_constant_columns():
+    y = [int(row in (6, 12)) for row in range(14)]
+    view = ft.dataset({"a": [0] * 12 + [1, 1], "b": [0] * 13 + [1]}, y)
+    laws.learner.weights_are_copies(partial(ft.grow, splitter=LOGISTIC), view)

@@ -12,15 +12,16 @@ from functree.errors import optional_import
 optional_import("hypothesis", "testing")
 
 from functree.testing import laws, strategies  # noqa: E402
-from functree.testing.checks import (  # noqa: E402
-    check_agreement,
+from functree.testing.checks.nodes import (  # noqa: E402
     check_criterion,
     check_impurity,
-    check_learner,
     check_predicate,
-    check_pruner,
+    check_selector,
     check_splitter,
+    check_stop_rule,
+    check_target,
 )
+from functree.testing.checks.trees import check_agreement, check_learner, check_pruner  # noqa: E402
 from functree.testing.reference import naive_cart  # noqa: E402
 
 __all__ = [
@@ -30,7 +31,10 @@ __all__ = [
     "check_learner",
     "check_predicate",
     "check_pruner",
+    "check_selector",
     "check_splitter",
+    "check_stop_rule",
+    "check_target",
     "laws",
     "naive_cart",
     "strategies",

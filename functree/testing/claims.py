@@ -5,10 +5,12 @@ import pickle
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import FrozenInstanceError
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
+from attrs.exceptions import FrozenError
 
 import functree as ft
 from functree.testing.sheet import Sheet
@@ -23,8 +25,7 @@ def require_untouched(use: Callable[[], object], *inputs: Any) -> None:
     try:
         use()
     except Exception as error:  # Any other error is for the next law to report.
-        frozen = "read-only" in str(error) or type(error).__name__.startswith("Frozen")
-        if frozen:
+        if "read-only" in str(error) or isinstance(error, FrozenError | FrozenInstanceError):
             raise AssertionError(f"It tried to write to its input: {error!r}.") from error
     if before != [_contents(each) for each in inputs]:
         raise AssertionError("It changed its input.")
@@ -64,7 +65,7 @@ def _global_generators_unused() -> Iterator[None]:
 def other_rows(view: ft.View) -> ft.View:
     """As many rows as a view has, with the same columns, but with the targets reversed."""
     sheet = Sheet.of(view)
-    return Sheet(sheet.columns, sheet.y[::-1], sheet.weights, sheet.classes, sheet.extras).view()
+    return evolve(sheet, y=sheet.y[::-1]).view()
 
 
 def require_true_summaries(tree: ft.Tree, train: ft.View) -> None:
@@ -93,7 +94,7 @@ class _Routing:
 
 def comparable(test: Any, view: ft.View, branches: int) -> Any:
     """A test as a value. Two closures are never equal, so they are known by what they do."""
-    if any("__eq__" in vars(kind) for kind in type(test).__mro__[:-1]):
+    if type(test).__eq__ is not object.__eq__:  # type: ignore[comparison-overlap]
         return test
     return _Routing(tuple(view.branches(test, branches).tolist()))
 

@@ -1,27 +1,44 @@
 """Which data a part is meant for, found out by trying it, so that a checker needs only the part."""
 
-import inspect
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from itertools import islice, product
-from random import Random
 from typing import Any
 
-import attrs
 import numpy as np
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.common import Name
-from functree.core.predicate import Predicate
-from functree.criteria.base import Criterion
+from functree.core.predicate import Predicate, features_of
+from functree.core.schema import Kind
+from functree.core.view import check_view
+from functree.criteria.base import Criterion, as_scorer
 from functree.criteria.table import Branchings
-from functree.testing.palettes import draw_rows, pick
-from functree.testing.run import quietly
+from functree.search.candidates import Splitter
+from functree.testing import strategies
+from functree.testing.brute_force import KINDS, every_test
+from functree.testing.palettes import draw_rows, drawing, pick
 from functree.testing.sheet import Sheet
 from functree.testing.strategies import TASKS
+from functree.testing.trial import quietly
+from functree.testing.watch import watch
+
+Views = st.SearchStrategy[ft.View]
+Data = Views | ft.View | None
+
+
+def views(data: Data, task: Callable[[], str | None] = lambda: None, max_rows: int = 40) -> Views:
+    """What a checker's `data` stands for."""
+    if data is None:
+        return strategies.views(task=task(), max_rows=max_rows)
+    if isinstance(data, st.SearchStrategy):
+        return data.map(_a_view)
+    return strategies.resamples(_a_view(data), max_rows=max_rows)
+
+
+def _a_view(view: ft.View) -> ft.View:
+    check_view("data, or what it draws,", view)
+    return view
 
 
 def _easy(task: str, sign: int = 1) -> ft.View:
@@ -43,11 +60,11 @@ def task_of(use: Callable[[ft.View], object]) -> str | None:
 
 def task_of_criterion(criterion: Criterion) -> str:
     """A formula for one task often gives numbers for the other too, but not symmetric ones."""
-    if getattr(criterion, "task", None) == "regression":
+    if as_scorer(criterion).task == "regression":
         return "regression"
 
     def scores(task: str, sign: int) -> Any:
-        view = _easy(task, sign).as_root(getattr(criterion, "target", None))
+        view = _easy(task, sign).as_root(as_scorer(criterion).target)
         return criterion(Branchings.of(view, [ft.Threshold("a", 4.5)]))
 
     for task in TASKS:
@@ -57,19 +74,53 @@ def task_of_criterion(criterion: Criterion) -> str:
     return "classification"
 
 
+def kinds_searched(
+    splitter: Splitter, criteria: Callable[[ft.View], list[Criterion]], task: str | None
+) -> list[str]:
+    """The built-in kinds of test of which a splitter finds the very best, time after time."""
+
+    def finds_the_best(kind: str, seed: int) -> bool:
+        view = _noisy(KINDS[kind][0], task or "classification", seed).view()
+        criterion = criteria(view)[0]
+        with quietly(), suppress(Exception):
+            found = ft.propose(splitter, view, criterion)
+            every = ft.score(view, criterion, every_test(view, [kind]))
+            bests = [max(x.score for x in every if features_of(x.predicate) == (n,)) for n in "abc"]
+            return all(np.isclose(found.scores, best, 1e-9, 0).any() for best in bests)
+        return False
+
+    return [kind for kind in KINDS if all(finds_the_best(kind, seed) for seed in range(3))]
+
+
+def _noisy(kind: Kind, task: str, seed: int) -> Sheet:
+    """Three columns of one kind, with too many values and classes for a shortcut to be lucky."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(3, 60))
+    y = (x.sum(axis=0) + random.normal(size=60)).argsort().argsort() // 12
+    if kind == "continuous":
+        columns = {ft.Feature(name): np.exp(x[at]).tolist() for at, name in enumerate("abc")}
+    else:
+        codes = random.integers(6, size=x.shape).tolist()
+        columns = {ft.Feature(name, kind, range(6)): codes[at] for at, name in enumerate("abc")}
+    return Sheet(columns, y.tolist(), [1] * 60, range(5) if task == "classification" else ())
+
+
 def views_for(predicate: Predicate) -> st.SearchStrategy[ft.View]:
     """Views with the columns that a predicate reads, and values at and about its constants."""
-    constants = list(dict.fromkeys(_constants(predicate)))
-    numbers = [x for x in constants if isinstance(x, int | float) and math.isfinite(x)]
-    near = [
-        y for x in numbers for y in (x, x - 1, x + 1, x / 2, x * 2, math.nextafter(x, math.inf))
-    ]
+    seen = watch(predicate)
+    names = seen.columns or ["a", "b"]
+    numbers = [x for x in seen.constants if isinstance(x, int | float) and math.isfinite(x)]
+    near = [y for x in numbers for y in (x, x - 1, x + 1, x / 2, x * 2, np.nextafter(x, np.inf))]
     values = list(dict.fromkeys(map(float, [0, 1, *near, -1, 0.1, -0.7, 1 / 3, 100, -100, 1e9])))
-    names = _columns_read(predicate)
-    words = [x for x in constants if isinstance(x, str) and x not in names]
-    levels = list(dict.fromkeys([*words, *numbers, "p", "q", "r"]))
+    words = [x for x in seen.constants if isinstance(x, str) and x not in names]
+    levels = list(dict.fromkeys([*(words or numbers), "p", "q", "r"]))
+    features = [
+        ft.Feature(name, "nominal", levels) if name in seen.nominal else ft.Feature(name)
+        for name in names
+    ]
 
-    def build(features: list[ft.Feature], rows: list[bytes]) -> ft.View:
+    def build(draw: st.DrawFn) -> ft.View:
+        rows = draw_rows(draw, len(names) + 1, 1, 16)
         columns = {
             feature: [
                 pick(row[at] * 8 // 7, feature.levels or values) if row[at] < 224 else None
@@ -79,75 +130,4 @@ def views_for(predicate: Predicate) -> st.SearchStrategy[ft.View]:
         }
         return Sheet(columns, [row[0] // 128 for row in rows], [1] * len(rows), [0, 1]).view()
 
-    def variety(features: list[ft.Feature]) -> int:
-        """The right kinds of column are those on which it runs, and uses the most branches."""
-        random = Random(0)
-        with quietly(), suppress(Exception):
-            view = build(features, [random.randbytes(len(names) + 1) for _ in range(200)])
-            return len(set(np.ravel(predicate(view)).tolist()) - {-1})
-        return -1
-
-    kinds = [[ft.Feature(name), ft.Feature(name, "nominal", levels)] for name in names]
-    kinds = [both[::-1] for both in kinds] if words else kinds  # The first wins a tie.
-    features = max(map(list, islice(product(*kinds), 64)), key=variety)
-
-    @st.composite
-    def views(draw: st.DrawFn) -> ft.View:
-        return build(features, draw_rows(draw, len(names) + 1, 1, 16))
-
-    return views()
-
-
-def _constants(value: Any, depth: int = 0) -> Iterator[Any]:
-    """The numbers and texts in a part's settings, or in its code and the names that that uses."""
-    if isinstance(value, str | int | float):
-        yield value
-    elif depth < 6:
-        for inner in _insides(value):
-            yield from _constants(inner, depth + 1)
-
-
-def _insides(value: Any) -> list[Any]:
-    if isinstance(value, np.ndarray | np.generic):
-        return list(np.ravel(value)[:32].tolist())
-    if isinstance(value, tuple | list | set | frozenset | dict):
-        items = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
-        return list(islice(items.items() if isinstance(items, dict) else items, 32))
-    if isinstance(value, partial):
-        return [value.func, value.args, value.keywords]
-    if inspect.isfunction(value):
-        used = inspect.getclosurevars(value)
-        literals = [x for x in value.__code__.co_consts if x is not value.__doc__]
-        return [*literals, value.__defaults__, *used.nonlocals.values(), *used.globals.values()]
-    if attrs.has(type(value)):
-        return list(attrs.astuple(value, recurse=False))
-    if callable(value) and not isinstance(value, type):
-        return [*getattr(value, "__dict__", {}).values(), type(value).__call__]
-    return []
-
-
-def _columns_read(predicate: Predicate) -> list[Name]:
-    """Show a predicate a view that has every column, and note which it asks for."""
-    names: dict[Name, None] = {}
-    easy = _easy("classification")
-
-    class Spy(ft.View):
-        def feature(self, name: Name) -> ft.Feature:
-            self.numbers(name)
-            return ft.Feature(name, "nominal", "pq")
-
-        def numbers(self, name: Name) -> Any:
-            if isinstance(name, ft.Formula):
-                return name(self)
-            names[name] = None
-            return np.arange(len(self), dtype=float)
-
-        def codes(self, name: Name) -> Any:
-            return self.numbers(name).astype(np.intp) % 2
-
-        def __getitem__(self, name: Name) -> Any:
-            return self.numbers(name)
-
-    with quietly(), suppress(Exception):
-        predicate(Spy(easy.store, easy.schema, easy.rows, easy.weights))
-    return list(names) or list(easy.schema.names)
+    return drawing(build)

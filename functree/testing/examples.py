@@ -7,59 +7,30 @@ afresh for every call, and `assignments` writes the Python that makes the same o
 import inspect
 import math
 import re
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
-from random import Random
+from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import attrs
 import numpy as np
-from hypothesis import HealthCheck, Verbosity, given, settings
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.errors import ArgumentError, part_name
+from functree.errors import part_name
 from functree.testing.sheet import Sheet
 
 Example = Mapping[str, Any]
 
 
-def draw_examples(strategy: st.SearchStrategy[Example], count: int, seed: int) -> list[Example]:
-    """Draw from a strategy, with a result that depends on the seed alone."""
-    drawn: list[Example] = []
-
-    def run() -> None:
-        @settings(database=None, verbosity=Verbosity.quiet, suppress_health_check=list(HealthCheck))
-        @given(strategy)
-        def keep(example: Example) -> None:
-            drawn.append({name: _freeze(value) for name, value in example.items()})
-
-        # Hypothesis's own engine mixes in constants from whatever modules are loaded, and caches
-        # them on disk. Its entry for fuzzers reads the bytes that it is given, and nothing else.
-        for buffer in islice(_buffers(seed), 10 * count):
-            if len(drawn) < count:
-                keep.hypothesis.fuzz_one_input(buffer)  # type: ignore[attr-defined]
-
-    # Hypothesis refuses to start inside one of its own tests, unless on another thread.
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(run).result()
-    if not drawn:
-        raise ArgumentError("The strategy gave no example: it filters out or draws too much.")
-    return drawn
+def named(**values: Any) -> st.SearchStrategy[Example]:
+    """Examples in which each value is drawn if it is a strategy, and is otherwise as given."""
+    drawn = [x if isinstance(x, st.SearchStrategy) else st.just(x) for x in values.values()]
+    return st.tuples(*drawn).map(lambda each: dict(zip(values, each, strict=True)))
 
 
-def _buffers(seed: int) -> Iterator[bytes]:
-    """Low bytes make simple values. So start with none set, and keep one buffer in six low."""
-    random, size = Random(seed), 2**14
-    yield bytes(size)
-    while True:
-        yield (random.getrandbits(8 * size) & random.getrandbits(8 * size)).to_bytes(size)
-        yield from (random.randbytes(size) for _ in range(5))
-
-
-def _freeze(value: Any) -> Any:
-    return Sheet.of(value) if isinstance(value, ft.View) else value
+def freeze(example: Example) -> Example:
+    """Keep what a strategy drew."""
+    return {name: Sheet.of(x) if isinstance(x, ft.View) else x for name, x in example.items()}
 
 
 def thaw(example: Example) -> dict[str, Any]:
@@ -101,7 +72,7 @@ def assignments(example: Example) -> list[str]:
 
 def title(part: object) -> str:
     """Name a part for a message, without the addresses that change from run to run."""
-    return re.sub(r"<function (?:\S+\.)?(\S+) at 0x\w+>", r"\1", part_name(part))
+    return re.sub(r"<(?:function )?(?:\S+\.)?(\S+)(?: object)? at 0x\w+>", r"\1", part_name(part))
 
 
 def _node_source(node: ft.Tree, below: tuple[str, ...]) -> str:
@@ -115,9 +86,12 @@ def source(value: Any) -> str:
     match value:
         case Sheet():
             arguments = value.arguments()
-            given = [source(arguments.pop(name)) for name in ("table", "target")]
+            given = [
+                source(arguments.pop(name)) for name in ("table", "target") if name in arguments
+            ]
             given += [f"{name}={source(argument)}" for name, argument in arguments.items()]
-            return f"ft.dataset({', '.join(given)})"
+            under = "" if value.target is None else f".as_root({source(value.target)})"
+            return f"ft.dataset({', '.join(given)}){under}"
         case np.ndarray():
             return f"np.array({source(value.tolist())})"
         case float() if not math.isfinite(value):
@@ -138,6 +112,17 @@ def source(value: Any) -> str:
         ]
         return f"{source(kind)}({', '.join(given)})"
     name = getattr(value, "__qualname__", None) or repr(value)
-    homes = {"ft.": ft, "ft.stop.": ft.stop, "ft.prune.": ft.prune, "ft.weka.": ft.weka}
-    found = [prefix for prefix, home in homes.items() if getattr(home, name, homes) is value]
-    return "".join(found[:1]) + name
+    return _public_names().get(id(value), name)
+
+
+@cache
+def _public_names() -> dict[int, str]:
+    """How to write each public class and function, in a namespace or at the top."""
+    top = dict(inspect.getmembers(ft))
+    homes = {f"ft.{name}": top[name] for name in ft.__all__ if inspect.ismodule(top[name])}
+    return {
+        id(value): f"{prefix}.{name}"
+        for prefix, home in (homes | {"ft": ft}).items()
+        for name, value in inspect.getmembers(home, callable)
+        if name in home.__all__
+    }

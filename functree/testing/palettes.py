@@ -4,7 +4,8 @@ A draw costs more than fitting a row does. So a whole row is one draw of bytes, 
 its cell from a palette, in which the simplest values come first.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TypeVar
 
 from hypothesis import strategies as st
@@ -58,6 +59,13 @@ def pick(byte: int, palette: Sequence[T]) -> T:
     return palette[byte * len(palette) // 256]
 
 
+@st.composite
+def drawing(draw: st.DrawFn, build: Callable[[st.DrawFn], T]) -> T:
+    """As `st.composite`, which would parse the source of a nested function every time."""
+    return build(draw)
+
+
+@cache
 def blobs(size: int) -> st.SearchStrategy[bytes]:
     """Strings of this many bytes."""
     return st.binary(min_size=size, max_size=size)

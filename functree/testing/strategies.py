@@ -18,8 +18,18 @@ from functree.common import Floats
 from functree.core.predicate import Predicate
 from functree.core.schema import Kind
 from functree.core.view import check_view
+from functree.criteria.gain import default_criterion
 from functree.errors import ArgumentError, check_choice, check_number
-from functree.testing.palettes import COUNTS, NUMBERS, OUTCOMES, WEIGHTS, blobs, draw_rows, pick
+from functree.testing.palettes import (
+    COUNTS,
+    NUMBERS,
+    OUTCOMES,
+    WEIGHTS,
+    blobs,
+    draw_rows,
+    drawing,
+    pick,
+)
 from functree.testing.sheet import Sheet
 
 __all__ = ["distributions", "moments", "predicates", "resamples", "tables", "trees", "views"]
@@ -89,7 +99,6 @@ def tables(
     check_choice("missing", missing, [True, False])
     check_choice("weighted", weighted, [True, False])
 
-    @st.composite
     def build(draw: st.DrawFn) -> ft.Counts:
         style = draw(blobs(5))
         kinds = classes or pick(style[0], [2, 2, 3, 4, 6])
@@ -109,7 +118,7 @@ def tables(
             sums[range(count), places] += own * pick(row[1], weights)
         return ft.Counts(sums[:, :-1], unknown=sums[0, -1], task=task)
 
-    return build()
+    return drawing(build)
 
 
 def views(
@@ -119,6 +128,7 @@ def views(
     missing: bool = True,
     weighted: bool = True,
     classes: int | None = None,
+    outputs: int = 1,
     min_rows: int = 1,
     max_rows: int = 40,
     max_features: int = 4,
@@ -129,11 +139,15 @@ def views(
     classes that no row has. `missing` allows gaps, and `weighted` whole, fractional and zero
     weights. By default there are from 2 to 8 classes, and the target often follows the features.
 
+    `task` may also be "survival", or "unsupervised", for which "a" is continuous. For regression
+    there can be several `outputs`.
+
     >>> from hypothesis import find
     >>> find(views(task="classification"), lambda view: ft.depth(ft.cart(view)) == 1)
     <View of 2 rows, weight 2, classification: 'a'>
     """
-    check_choice("task", task, [None, *TASKS])
+    check_choice("task", task, [None, *TASKS, "survival", "unsupervised"])
+    check_number("outputs", outputs, 1, 6 if task == "regression" else 1, whole=True)
     if isinstance(kinds, str) or not kinds or not set(kinds) <= set(KINDS):
         raise ArgumentError(f"kinds must list some of {KINDS}, not {kinds!r}.")
     check_choice("missing", missing, [True, False])
@@ -144,7 +158,6 @@ def views(
     check_number("max_features", max_features, 1, 12, whole=True)
     allowed = [kind for kind in ("continuous", "continuous", "nominal", "ordinal") if kind in kinds]
 
-    @st.composite
     def build(draw: st.DrawFn) -> ft.View:
         styles = [draw(blobs(4)) for _ in range(max_features)]
         aim, outcome, weighing, signal, gaps = (draw(blobs(1))[0] for _ in range(5))
@@ -166,9 +179,24 @@ def views(
         palette = pick(weighing, WEIGHTS) if weighted else [1]
         weights = [pick(row[1], palette) for row in rows]
         weights[-min_rows:] = [weight or 1 for weight in weights[-min_rows:]]
-        return Sheet(columns, y, weights, labels).view()
+        return _recast(Sheet(columns, y, weights, labels), task, outputs).view()
 
-    return build()
+    return drawing(build)
+
+
+def _recast(sheet: Sheet, task: str | None, outputs: int) -> Sheet:
+    """Make the rarer kinds of target from one column of outcomes."""
+    y, count = sheet.y, len(sheet.y)
+    if task == "survival":
+        return evolve(sheet, y=[abs(x) for x in y], events=[int(i % 3 < 2) for i in range(count)])
+    if task == "unsupervised":
+        others = {f: cells for f, cells in sheet.columns.items() if f.name != "a"}
+        gaps = next(iter(sheet.columns.values()))
+        first = [None if gap is None else x for x, gap in zip(y, gaps, strict=True)]
+        return evolve(sheet, columns={ft.Feature("a"): first, **others}, y=[None] * count)
+    if outputs > 1:
+        return evolve(sheet, y=[[y[(i + k) % count] for k in range(outputs)] for i in range(count)])
+    return sheet
 
 
 def _column(
@@ -198,7 +226,6 @@ def resamples(view: ft.View, *, max_rows: int = 40) -> st.SearchStrategy[ft.View
     # A byte can choose among 256 rows.
     sheet = Sheet.of(view).take(np.linspace(0, len(view) - 1, min(len(view), 256), dtype=int))
 
-    @st.composite
     def build(draw: st.DrawFn) -> ft.View:
         rows = draw_rows(draw, len(sheet.columns) + 2, 1, max_rows)
 
@@ -206,10 +233,10 @@ def resamples(view: ft.View, *, max_rows: int = 40) -> st.SearchStrategy[ft.View
             return [pick((row[0] + 2 * max(row[at] - 128, 0)) % 256, cells) for row in rows]
 
         columns = {f: mix(at, cells) for at, (f, cells) in enumerate(sheet.columns.items(), 2)}
-        weights = [pick(row[0], sheet.weights) for row in rows]
-        return evolve(sheet, columns=columns, y=mix(1, sheet.y), weights=weights).view()
+        drawn = sheet.take(pick(row[0], range(len(sheet.y))) for row in rows)
+        return evolve(drawn, columns=columns, y=mix(1, sheet.y)).view()
 
-    return build()
+    return drawing(build)
 
 
 def predicates(view: ft.View) -> st.SearchStrategy[Predicate]:
@@ -265,7 +292,6 @@ def trees(view: ft.View | None = None, *, max_splits: int = 24) -> st.SearchStra
     check_view("view", view)
     root = view.as_root()
 
-    @st.composite
     def build(draw: st.DrawFn) -> ft.Tree:
         habit = draw(blobs(1))[0]
         styles = draw_rows(draw, 6, 0, max_splits)[::-1]
@@ -283,7 +309,7 @@ def trees(view: ft.View | None = None, *, max_splits: int = 24) -> st.SearchStra
 
         return ft.unfold(step, (root, None))
 
-    return build()
+    return drawing(build)
 
 
 def _test(rows: ft.View, style: bytes, habit: str) -> Predicate:
@@ -291,7 +317,7 @@ def _test(rows: ft.View, style: bytes, habit: str) -> Predicate:
         return _predicate(rows, bytes([style[0], 0, style[2] // 2, 0]))
     if habit == "best" and style[5] > 40 and not rows.is_pure:
         splitter = ft.concat(ft.thresholds, ft.multiway)
-        criterion = ft.gain(ft.gini if rows.schema.classes else ft.variance)
+        criterion = default_criterion(rows.schema.target)
         if winner := ft.best(splitter(rows, criterion)):
             return winner.predicate
     return _predicate(rows, style)

@@ -3,10 +3,13 @@
 from itertools import count, pairwise
 
 import numpy as np
-from attrs import evolve
+from attrs import evolve, frozen
+from toolz import groupby
 
 import functree as ft
 from functree import testing
+from functree.errors import part_name
+from functree.testing.strategies import views
 
 BROKEN = []
 GINI = ft.gain(ft.gini)
@@ -21,12 +24,17 @@ def breaks(kind, law, **options):
 
 
 def names(kind):
-    return [law.__name__ for law in getattr(testing.laws, kind).LAWS]
+    """The laws that a checker applies unasked."""
+    contract = getattr(testing.laws, kind).CONTRACT
+    return [law.__name__ for law in (*contract.laws, *contract.advice)]
 
 
-def check(kind, part, **options):
-    checker = getattr(testing, f"check_{kind}")
-    if part.__name__.startswith("make_"):
+def check(kind, law, part, **options):
+    """Put a part to one law alone."""
+    checker, module = getattr(testing, f"check_{kind}"), getattr(testing.laws, kind)
+    also = [] if getattr(module, law) in module.LAWS else [getattr(module, law)]
+    options = {"examples": 30, "waive": set(names(kind)) - {law}, "also": also} | options
+    if part_name(part).startswith("make_"):
         return checker(make=part, **options)
     return checker(part, **options)
 
@@ -101,6 +109,11 @@ def squared_gini(p):
     return gini(p) ** 2
 
 
+@breaks("impurity", "rows_never_lower_the_cost")
+def gini_to_the_fourth(p):
+    return gini(p) ** 4
+
+
 # Criteria
 
 
@@ -139,6 +152,11 @@ def per_branch(table):
 @breaks("criterion", "indifferent_to_row_order")
 def first_row_is_positive(table):
     return (table.shares * table.proportions[..., table.view.class_codes[0]] ** 2).sum(axis=-1)
+
+
+@breaks("criterion", "weights_are_copies")
+def counts_rows(table):
+    return GINI(table) * len(table.view)
 
 
 @breaks("criterion", "convex_shortcuts_are_exact")
@@ -192,6 +210,161 @@ def skips_small_gaps(view, criterion):
     return ft.thresholds(view, ft.vetoed(criterion, ft.weka.min_gap(1e-10).vetoes))
 
 
+@breaks("splitter", "matches_brute_force")
+def forgets_the_last_cut(view, criterion):
+    cuts = groupby(lambda test: test.feature, midpoints(view)).values()
+    return ft.score(view, criterion, [test for tests in cuts for test in tests[:-1]])
+
+
+# Targets
+
+
+def target_breaks(law):
+    return lambda kind: breaks("target", law)(kind())
+
+
+@target_breaks("leaves_input_alone")
+class SortsInPlace(ft.Median):
+    def fit(self, view):
+        view.y.sort()
+        return super().fit(view)
+
+
+@target_breaks("finite")
+class LogMean(ft.Mean):
+    def outcomes(self, view):
+        return np.log(view.y)
+
+
+@target_breaks("deterministic")
+class NoisyMean(ft.Mean):
+    def fit(self, view):
+        return super().fit(view) + np.random.laplace()
+
+
+@target_breaks("statistics_add_up")
+class WeightLast(ft.Mean):
+    def statistics(self, view):
+        return super().statistics(view)[:, ::-1]
+
+
+@target_breaks("indifferent_to_row_order")
+class TiesToTheFirstRow(ft.Majority):
+    def fit(self, view):
+        return max(view.y, key=lambda label: view.weights[view.y == label].sum())
+
+
+@target_breaks("weights_are_copies")
+class UnweightedRanks(ft.Mean):
+    def outcomes(self, view):
+        return np.searchsorted(np.sort(view.y), view.y) / len(view)
+
+
+@target_breaks("true_to_its_losses")
+class KeepsTheMeanLoss(ft.Mean):
+    def summarise(self, view):
+        summary = super().summarise(view)
+        return summary._replace(loss=summary.loss / summary.weight)
+
+
+@target_breaks("pure_only_if_alike")
+class PureWithinATolerance(ft.Mean):
+    def is_pure(self, view):
+        return np.ptp(view.y) < 1e-6
+
+
+@target_breaks("declares_truly")
+class CentredValues(ft.targets.Summed):
+    def values(self, view):
+        return view.y - view.y.min()
+
+    def prediction_of(self, sums):
+        return sums[..., 1] / sums[..., 0]
+
+    def loss_of(self, sums):
+        return 0 * sums[..., 0]
+
+
+@target_breaks("fits_best")
+class MedianUnderSquares(ft.Mean):
+    def fit(self, view):
+        return ft.Median().fit(view)
+
+
+# Selectors
+
+
+@breaks("selector", "leaves_input_alone")
+def charges_in_place(found):
+    found.scores[0] -= 0.01
+    return ft.best(found)
+
+
+@breaks("selector", "gives_a_candidate")
+def gives_the_test(found):
+    return ft.best(found).predicate
+
+
+@breaks("selector", "deterministic")
+def any_candidate(found):
+    return found[np.random.randint(len(found) + 1) % len(found)]
+
+
+@breaks("selector", "ties_go_to_the_earliest")
+def last_best(candidates):
+    return ft.best(list(candidates)[::-1])
+
+
+@breaks("selector", "indifferent_to_rounding")
+def plain_argmax(found):
+    return found[int(np.argmax(found.scores))]
+
+
+@breaks("selector", "weights_are_copies")
+def charges_by_the_row(found):
+    winner = ft.best(found)
+    return winner if winner.score > 1 / len(found.view) else None
+
+
+# Stop rules
+
+
+@breaks("stop_rule", "leaves_input_alone")
+def rounds_the_weights(view, winner):
+    np.round(view.weights, out=view.weights)
+    return False
+
+
+@breaks("stop_rule", "gives_a_verdict")
+def gives_a_number(view, winner):
+    return view.depth - 2
+
+
+@breaks("stop_rule", "deterministic")
+def spends_a_budget(view, winner, splits=count()):  # noqa: B008
+    return next(splits) % 2 == 1
+
+
+@frozen
+class vetoes_the_lopsided(ft.stop.Rule):
+    def vetoes(self, table):
+        lightest = table.weights.min(axis=-1)
+        return lightest < lightest.mean()
+
+
+breaks("stop_rule", "same_alone_as_in_batch")(vetoes_the_lopsided())
+
+
+@breaks("stop_rule", "indifferent_to_row_order")
+def compares_the_ends(view, winner):
+    return bool(view.y[0] > view.y[-1])
+
+
+@breaks("stop_rule", "weights_are_copies")
+def wants_three_rows(view, winner):
+    return len(view) < 3
+
+
 # Predicates
 
 
@@ -227,6 +400,11 @@ def adds_in_another_order_when_alone(view):  # As `X @ w` does on many machines.
 @breaks("predicate", "indifferent_to_target_and_weights")
 def peeks_when_missing(view):
     return np.where(view.unknown("colour"), view.y == 1, view["colour"] == "red")
+
+
+@breaks("predicate", "minds_missing_values")
+def minds_one_of_two(view):
+    return np.where(view.unknown("x"), -1, view["x"] + view["y"] > 1)
 
 
 # Pruners
@@ -286,10 +464,6 @@ def one_pass_from_the_top(tree):
 # Learners
 
 
-def last_best(candidates):
-    return ft.best(list(candidates)[::-1])
-
-
 @breaks("learner", "leaves_input_alone")
 def rescales_weights(view):
     view.weights.setflags(write=True)
@@ -308,7 +482,8 @@ def seeds_numpy(view):
     return ft.cart(view)
 
 
-@breaks("learner", "indifferent_to_row_order")
+# Few rows: whether rounding shows is luck, which makes a large example hard to shrink.
+@breaks("learner", "indifferent_to_row_order", data=views(max_rows=6))
 def exact_ties(view):  # Rounding settles them.
     return ft.grow(
         view, select=lambda found: found[np.argmax(found.scores)], stop=ft.stop.max_depth(4)
@@ -348,6 +523,20 @@ def cuts_at_midrange(view):
         return ft.score(rows, criterion, tests)
 
     return ft.grow(view, splitter=splitter, stop=ft.stop.max_depth(2))
+
+
+@breaks("learner", "indifferent_to_a_duplicate_column", data=views(max_rows=12), examples=100)
+def by_mean_gain(view):  # As C4.5 does.
+    return ft.grow(view, select=first_above_the_mean, stop=ft.stop.max_depth(1))
+
+
+def first_above_the_mean(found):
+    return next(each for each in found if each.score >= np.mean(found.scores) - 1e-9)
+
+
+@breaks("learner", "indifferent_to_any_increasing_transform")
+def wants_a_gap_of_one(view):
+    return ft.cart(view, stop=ft.weka.min_gap(0.9), max_depth=2)
 
 
 @breaks("learner", "true_summaries")

@@ -37,6 +37,17 @@ def closures(view, criterion):
     return ft.score(view, criterion, tests)
 
 
+def random_cuts(view, criterion):
+    random, names = view.rng(0), view.schema.continuous
+    cuts = {name: random.choice(np.nan_to_num(view[name])) for name in names}
+    return ft.score(view, criterion, [ft.Threshold(name, cut) for name, cut in cuts.items()])
+
+
+def inside_circle(view):
+    radius = np.hypot(view["x"], view["y"])
+    return np.where(np.isnan(radius), -1, radius > 1)
+
+
 def to_depth(tree, depth=2):
     if not (tree.children and depth):
         return tree.leaf
@@ -54,7 +65,33 @@ def regression_only(view):
     return ft.cart(view, impurity=ft.variance, max_depth=2)
 
 
+class Range(ft.targets.Target):
+    def statistics(self, view):
+        return ft.Mean().statistics(view)
+
+    def fit(self, view):
+        return view.y.min(), view.y.max()
+
+
+class Shrunk(ft.targets.Summed):
+    def values(self, view):
+        return abs(view.y)
+
+    def prediction_of(self, sums):
+        return sums[..., 1] / (sums[..., 0] + 1)
+
+    def loss_of(self, sums):
+        return -(sums[..., 1] ** 2) / (sums[..., 0] + 1)
+
+
+class Model(ft.Mean):
+    def fit(self, view):
+        mean = super().fit(view)
+        return lambda rows: np.full(len(rows), mean)
+
+
 SOUND = {
+    "target": [Range(), Shrunk(), Model()],
     "impurity": [
         gini,
         entropy_that_warns,
@@ -67,12 +104,15 @@ SOUND = {
         ft.impurity(task="regression")(lambda m: np.sqrt(ft.variance.formula(m).clip(min=0))),
     ],
     "criterion": [gini_gain, log_likelihood, between_squares, ft.ratio(gini_gain), ft.gain(gini)],
-    "splitter": [closures],
+    "splitter": [closures, random_cuts, ft.binary],
+    "selector": [lambda found: found[0]],
+    "stop_rule": [lambda view, winner: view.depth >= 2],
     "predicate": [
-        lambda view: view["x"] ** 2 + view["y"] ** 2 > 1,
-        lambda view: (view["colour"] == "red") & (view["age"] > 17),
+        inside_circle,
+        lambda view: (view["colour"] == "red") & (view["age"] > 17) | view.unknown("age"),
+        lambda view: np.isin(view["colour"], ["red", "blue"]),
         lambda view: view.codes("size") % 2,
-        lambda view: view[0] > view[1],
+        lambda view: np.nan_to_num(view[0] - view[1]) > 0,
     ],
     "pruner": [lambda tree: tree, lambda tree: tree.leaf, to_depth, nearly_pure],
     "learner": [

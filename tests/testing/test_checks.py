@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from textwrap import dedent
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, note, settings
 from hypothesis import strategies as st
 
 import functree as ft
@@ -18,7 +20,11 @@ from functree.testing import (
     check_learner,
     check_predicate,
     check_pruner,
+    check_selector,
     check_splitter,
+    check_stop_rule,
+    check_target,
+    laws,
 )
 from functree.testing.strategies import views
 from tests.testing import broken
@@ -51,7 +57,8 @@ def test_a_law_of_ones_own_is_checked_shrunk_and_pasted_like_the_rest():
         """It never cuts the root."""
         assert bool(pruner(tree).children) == bool(tree.children)
 
-    message = report(check_pruner, ft.prune.collapse, also=[keeps_the_root], examples=40)
+    options = {"also": [keeps_the_root], "data": views(max_rows=8), "examples": 40}
+    message = report(check_pruner, ft.prune.collapse, **options)
     assert "breaks the law keeps_the_root: It never cuts the root." in message
     assert message.endswith("keeps_the_root(ft.prune.collapse, tree=tree)")
     assert message.count("ft.Split(") == 1
@@ -63,6 +70,72 @@ def test_a_law_may_be_a_condition():
 
     check_impurity(ft.gini, also=[at_most_one], examples=10)
     assert "law at_most_one" in report(check_impurity, ft.entropy, also=[at_most_one])
+
+
+def test_a_law_may_assume_and_the_other_laws_still_see_every_example():
+    seen = []
+
+    def positive_when_mixed(impurity, p):
+        assume(p.max() < 1)
+        assert impurity(p) > 0
+
+    also = [positive_when_mixed, lambda _, p: seen.append(p.max())]
+    check_impurity(ft.gini, also=also, examples=10)
+    assert len(seen) == 10 and 1 in seen
+    assert "law positive_when_mixed" in report(check_impurity, lambda p: 0 * p[..., 0], also=also)
+
+
+def test_a_law_may_take_notes_and_the_report_has_those_of_its_example():
+    def two_classes(impurity, p):
+        note(f"There are {len(p)} classes.")
+        assert len(p) == 2
+
+    message = report(check_impurity, ft.gini, also=[two_classes])
+    assert message.count("There are") == 1 and "There are 3 classes." in message
+    with pytest.raises(AssertionError, match="3 == 2"):
+        code = dedent(message.partition("To see it again:")[2])
+        exec(code, {"two_classes": two_classes})
+
+
+def test_a_law_that_assumes_too_much_is_warned_of():
+    def hardly_ever(impurity, p):
+        assume(len(p) > 12)
+
+    with pytest.warns(ft.DataWarning, match="faced hardly_ever on 0 of 50 examples"):
+        check_impurity(ft.gini, also=[hardly_ever], examples=5)
+
+
+def refuses(view):
+    raise ft.LimitError("Too much work.")
+
+
+@pytest.mark.parametrize(
+    ("check", "part", "idle"),
+    [
+        (check_learner, partial(ft.cart, min_split=1e12), "grew a single leaf in 42 of 42"),
+        (check_learner, refuses, "hardly put to the test"),
+        (check_criterion, lambda table: np.full(len(table), -np.inf), "scored no test"),
+        (check_predicate, lambda view: np.zeros(len(view), int), "sent all the rows one way"),
+        (check_selector, lambda found: None, "chose nothing"),
+        (check_stop_rule, ft.stop.max_depth(0), "left a single leaf"),
+    ],
+)
+def test_a_pass_that_tested_nothing_is_warned_of(check, part, idle):
+    with pytest.warns(ft.DataWarning, match=idle):
+        check(part, examples=1)
+
+
+def test_what_a_sound_part_may_do_on_purpose_warns_unless_it_is_waived_or_asked_for():
+    def adult(view):
+        return view["age"] > 17
+
+    with pytest.warns(ft.DataWarning, match="(?s)law minds_missing_values.*pass waive="):
+        check_predicate(adult, examples=5)
+    check_predicate(adult, waive=["minds_missing_values"], examples=5)
+    also = [laws.predicate.minds_missing_values]
+    assert "law minds_missing_values" in report(check_predicate, adult, also=also)
+    with pytest.warns(ft.DataWarning, match="law matches_brute_force"):
+        check_splitter(broken.forgets_the_last_cut, examples=5)
 
 
 def test_the_seed_alone_chooses_the_examples():
@@ -121,11 +194,13 @@ def test_a_checker_leaves_the_global_generator_as_it_was():
     np.testing.assert_equal(np.random.get_state(), before)
 
 
-def test_a_fresh_process_gets_the_same_report_even_without_asserts_and_leaves_no_files(tmp_path):
+def test_a_fresh_process_gets_the_same_report_even_without_asserts_and_leaves_only_a_cache(
+    tmp_path,
+):
     code = "from functree.testing import *; check_impurity(lambda p: p.prod(-1), examples=10)"
     result = python(code, tmp_path, "-O", "-W", "error")
     assert report(check_impurity, lambda p: p.prod(-1)) in result.stderr
-    assert list(tmp_path.iterdir()) == []
+    assert {path.name for path in tmp_path.iterdir()} <= {".hypothesis"}
 
 
 def test_hypothesis_is_needed_by_this_package_alone(tmp_path):
@@ -152,12 +227,15 @@ def test_hypothesis_is_needed_by_this_package_alone(tmp_path):
         (lambda: check_criterion(ft.gini), r"ft.gain\(gini\)"),
         (lambda: check_splitter(ft.subsets), "is the class subsets"),
         (lambda: check_splitter(ft.binary, enumeration=[]), "enumeration must be a function"),
+        (lambda: check_selector("best"), "selector must be a function"),
+        (lambda: check_stop_rule(ft.stop.min_gain), "is the class min_gain"),
+        (lambda: check_target(ft.Mean), "instance of ft.targets.Target, not Mean"),
         (lambda: check_predicate("x > 1"), "predicate must be a function"),
         (lambda: check_pruner(), "either a pruner, or make="),
         (lambda: check_pruner(ft.prune.collapse, make=len), "either a pruner, or make="),
         (lambda: check_learner(ft.cart, data={"x": [1]}), "must be a view"),
         (lambda: check_learner(ft.cart, data=st.integers()), "must be a view"),
-        (lambda: check_learner(ft.cart, data=views().filter(lambda _: False), examples=1), "no ex"),
+        (lambda: check_learner(ft.cart, data=st.none().filter(bool), examples=1), "no ex"),
         (lambda: check_agreement(ft.cart, None), "other must be a function"),
     ],
 )

@@ -4,7 +4,7 @@ from functree import testing
 from tests.testing.effort import effort
 from tests.testing.sound import SOUND
 
-EXAMPLES = {"impurity": 25, "learner": 4}
+EXAMPLES = {"impurity": 25, "learner": 4, "stop_rule": 4}
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import find, given, settings
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.testing.examples import draw_examples, thaw
+from functree.testing.engine import explore
 from functree.testing.strategies import (
     distributions,
     moments,
@@ -33,7 +33,10 @@ STRATEGIES = {
 @cache
 def sample(name):
     boxed = STRATEGIES[name].map(lambda value: {"box": (value,)})
-    return [thaw(example)["box"][0] for example in draw_examples(boxed, 150, seed=0)]
+    drawn = []
+    for attempt in range(17):
+        explore(boxed, f"0.{attempt}", lambda example: drawn.extend(example["box"]))
+    return drawn
 
 
 def columns(view):

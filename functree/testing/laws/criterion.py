@@ -13,8 +13,8 @@ from toolz import groupby
 
 import functree as ft
 from functree.common import Floats, Ints, Name
-from functree.core.predicate import Predicate
-from functree.criteria.base import Criterion
+from functree.core.predicate import Predicate, branch_count, feature_of
+from functree.criteria.base import Criterion, as_scorer
 from functree.criteria.table import Branchings
 from functree.search.candidates import Splitter
 from functree.testing.claims import (
@@ -23,6 +23,7 @@ from functree.testing.claims import (
     require_repeatable,
     require_untouched,
 )
+from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
 
@@ -36,6 +37,7 @@ __all__ = [
     "indifferent_to_row_order",
     "leaves_input_alone",
     "same_alone_as_in_batch",
+    "weights_are_copies",
 ]
 
 Tests = Sequence[Predicate]
@@ -100,14 +102,28 @@ def indifferent_to_row_order(criterion: Criterion, view: ft.View, tests: Tests) 
         _require_scores(criterion, table, _scores(criterion, other), "with the rows reversed")
 
 
+def weights_are_copies(criterion: Criterion, view: ft.View, tests: Tests) -> None:
+    """A row of weight k scores as k copies of it do, and as two of weight k / 2."""
+    for weighted, copied in Sheet.of(view).equal_weighings():
+        tables = (_tables(criterion, rows.view(), tests) for rows in (weighted, copied))
+        for table, other in zip(*tables, strict=True):
+            where = f"when the weights {weighted.weights} are spread over rows as {copied.weights}"
+            _require_scores(criterion, table, _scores(criterion, other), where)
+
+
 def convex_shortcuts_are_exact(criterion: Criterion, view: ft.View) -> None:
     """If it declares `convex`, class boundaries and sorted levels hold the best of all splits."""
-    if view.is_pure or not getattr(criterion, "convex", False):
+    if view.is_pure or not as_scorer(criterion).convex:
         return
     for search in (ft.boundary_thresholds, ft.subsets()):
         _require_exact(criterion, search, view)
     for rows in _with_long_runs(view):
         _require_exact(criterion, ft.boundary_thresholds, rows)
+
+
+def _scores_a_test(criterion: Criterion, view: ft.View, tests: Tests) -> bool:
+    tables = _tables(criterion, view, tests)
+    return any(np.isfinite(_scores(criterion, table)).any() for table in tables)
 
 
 LAWS = (
@@ -118,19 +134,21 @@ LAWS = (
     indifferent_to_branch_order,
     indifferent_to_empty_branches,
     indifferent_to_row_order,
+    weights_are_copies,
     convex_shortcuts_are_exact,
 )
+CONTRACT = Contract("criterion", LAWS, at_work=_scores_a_test, idle="scored no test")
 
 
 def _root(criterion: Criterion, view: ft.View) -> ft.View:
-    return view.as_root(getattr(criterion, "target", None))
+    return view.as_root(as_scorer(criterion).target)
 
 
 def _tables(criterion: Criterion, view: ft.View, tests: Tests) -> Iterator[Branchings]:
     """One table for each number of branches."""
     root = _root(criterion, view)
     useful = [test for test in tests if len(set(np.ravel(test(root)).tolist()) - {-1}) > 1]
-    by_count = groupby(lambda test: getattr(test, "branches", 2), useful)
+    by_count = groupby(branch_count, useful)
     for alike in () if root.is_pure else by_count.values():
         yield Branchings.of(root, alike)
 
@@ -141,7 +159,7 @@ def _scores(criterion: Criterion, table: ft.Table) -> Floats:
 
 def _noise(criterion: Criterion, table: ft.Table, scores: Floats) -> float:
     """The difference that is only rounding, even if every score is the residue of a zero gain."""
-    declared = criterion.scale(table) if hasattr(criterion, "scale") else None
+    declared = as_scorer(criterion).scale(table)
     largest = abs(scores).max(initial=0, where=np.isfinite(scores))
     terms = abs(table.parent).max() / min(table.weight, 1)
     return float(ROUNDING * max(abs(declared or 0), largest) + 1e-12 * max(terms, 1))
@@ -190,7 +208,7 @@ class _Moved:
 
     @property
     def feature(self) -> Name:
-        return getattr(self.test, "feature", None)
+        return feature_of(self.test)
 
     def __call__(self, view: ft.View) -> Ints:
         return np.append(self.places, -1)[view.branches(self.test, len(self.places))]

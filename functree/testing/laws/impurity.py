@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from functree.common import Floats, read_only
-from functree.criteria.impurity import Impurity
+from functree.criteria.impurity import Impurity, Measure
 from functree.testing.claims import ROUNDING, require_repeatable, require_untouched
+from functree.testing.contract import Contract
 
 __all__ = [
     "LAWS",
@@ -18,6 +19,7 @@ __all__ = [
     "greatest_when_uniform",
     "leaves_input_alone",
     "non_negative",
+    "rows_never_lower_the_cost",
     "same_alone_as_in_batch",
     "symmetric",
     "zero_when_pure",
@@ -27,7 +29,7 @@ __all__ = [
 def leaves_input_alone(impurity: Impurity, p: Floats) -> None:
     """It does not write to the proportions."""
     batch = read_only(np.array([p, _pure(impurity, p)[0]]))
-    require_untouched(lambda: getattr(impurity, "formula", impurity)(batch), batch)
+    require_untouched(lambda: Measure.of(impurity).formula(batch), batch)
 
 
 def finite(impurity: Impurity, p: Floats) -> None:
@@ -116,8 +118,22 @@ def concave(impurity: Impurity, p: Floats, q: Floats) -> None:
 
 def declares_truly(impurity: Impurity, p: Floats, q: Floats) -> None:
     """If it declares `concave=True`, on which searches rely for shortcuts, it is concave."""
-    if getattr(impurity, "concave", False):
+    if Measure.of(impurity).concave:
         concave(impurity, p, q)
+
+
+def rows_never_lower_the_cost(impurity: Impurity, p: Floats, q: Floats) -> None:
+    """Adding rows never lowers weight x impurity. `optimal` relies on it; ask with `also=`."""
+    # One unit of weight like p, and more and more like q.
+    points = _between(p, q)[:-1]
+    weights = 64 / np.arange(64, 0, -1)
+    costs, noise = weights * _at(impurity, points), _noise(impurity, p, q)
+    for at in np.flatnonzero(np.diff(costs) < -noise * weights[1:])[:1]:
+        before, after = (weights[end] * points[end] for end in (at, at + 1))
+        raise AssertionError(
+            f"The sums {before.round(6).tolist()} cost {costs[at]:.6g}, but with more rows "
+            f"{after.round(6).tolist()} cost {costs[at + 1]:.6g}."
+        )
 
 
 LAWS = (
@@ -132,11 +148,12 @@ LAWS = (
     concave,
     declares_truly,
 )
+CONTRACT = Contract("impurity", LAWS)
 
 
 def _at(impurity: Impurity, points: Floats) -> Floats:
     """Call an impurity as growth does: on proportions as they are, and never on just one."""
-    return np.asarray(getattr(impurity, "formula", impurity)(points.copy("K")), float)
+    return np.asarray(Measure.of(impurity).formula(points.copy("K")), float)
 
 
 def _one(impurity: Impurity, p: Floats) -> float:
@@ -144,7 +161,7 @@ def _one(impurity: Impurity, p: Floats) -> float:
 
 
 def _for_regression(impurity: Impurity) -> bool:
-    return getattr(impurity, "task", None) == "regression"
+    return Measure.of(impurity).task == "regression"
 
 
 def _pure(impurity: Impurity, p: Floats) -> Floats:

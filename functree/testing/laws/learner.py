@@ -16,6 +16,7 @@ from functree.testing.claims import (
     require_true_summaries,
     require_untouched,
 )
+from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
 from functree.tree.learner import Learner
@@ -25,6 +26,8 @@ __all__ = [
     "agrees",
     "deterministic",
     "gives_a_tree",
+    "indifferent_to_a_duplicate_column",
+    "indifferent_to_any_increasing_transform",
     "indifferent_to_constant_columns",
     "indifferent_to_duplicate_columns",
     "indifferent_to_increasing_transforms",
@@ -80,21 +83,15 @@ def indifferent_to_zero_weights(learner: Learner, view: ft.View) -> None:
 
 def weights_are_copies(learner: Learner, view: ft.View) -> None:
     """A row of weight k is the same as k copies of it, and as two of weight k / 2."""
-    sheet = Sheet.of(view)
-    counts = [int(w) if w in (2, 3, 4) else 1 + (at + 1) % 3 for at, w in enumerate(sheet.weights)]
-    copies = sheet.take(at for at, count in enumerate(counts) for _ in range(count))
-    _require_same(learner, sheet.weighted(counts), copies.weighted([1] * sum(counts)))
-    halves = sheet.weighted(weight / 2 for weight in sheet.weights)
-    _require_same(learner, sheet, halves.take([*range(len(view))] * 2))
+    for weighted, copied in Sheet.of(view).equal_weighings():
+        _require_same(learner, weighted, copied)
 
 
 def indifferent_to_duplicate_columns(learner: Learner, view: ft.View) -> None:
     """Copies of the columns, placed after them, change nothing: ties go to the earliest."""
-    wider = sheet = Sheet.of(view)
+    sheet = Sheet.of(view)
     # All are copied, since a copy of just one would shift the mean gain that C4.5 goes by.
-    for feature in view.schema.features:
-        wider = wider.with_column(evolve(feature, name=f"{feature.name}'"), sheet.columns[feature])
-    _require_same(learner, sheet, wider)
+    _require_same(learner, sheet, sheet.with_copies(view.schema.features))
 
 
 def indifferent_to_constant_columns(learner: Learner, view: ft.View) -> None:
@@ -129,9 +126,26 @@ def true_summaries(learner: Learner, view: ft.View) -> None:
         require_true_summaries(tree, view)
 
 
+def indifferent_to_a_duplicate_column(learner: Learner, view: ft.View) -> None:
+    """A copy of any one column changes nothing. C4.5 fails this, so ask for it with `also=`."""
+    sheet = Sheet.of(view)
+    _require_same(learner, sheet, *(sheet.with_copies([f]) for f in view.schema.features))
+
+
+def indifferent_to_any_increasing_transform(learner: Learner, view: ft.View) -> None:
+    """No increasing transform moves a training row. C4.5 fails this, so ask for it with `also=`."""
+    sheet = Sheet.of(view)
+    for transform in (lambda _, rank, __: 3.0**rank, lambda _, rank, __: -1 / (1 + rank)):
+        _require_same_partition(learner, sheet, _recoded(sheet, transform))
+
+
 def agrees(learner: Learner, view: ft.View, other: Learner) -> None:
     """It grows the same tree as another learner. This is the law of `check_agreement`."""
     require_same_tree(learner(view), other(view), view, lambda: "The other learner grows:")
+
+
+def _splits(learner: Learner, view: ft.View) -> bool:
+    return bool(learner(view).children)
 
 
 LAWS = (
@@ -146,6 +160,8 @@ LAWS = (
     indifferent_to_increasing_transforms,
     true_summaries,
 )
+CONTRACT = Contract("learner", LAWS, at_work=_splits, idle="grew a single leaf")
+AGREEMENT = evolve(CONTRACT, laws=[agrees])
 
 
 def _require_same(learner: Learner, sheet: Sheet, *others: Sheet) -> None:

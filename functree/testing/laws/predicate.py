@@ -7,16 +7,19 @@ import numpy as np
 from attrs import evolve
 
 import functree as ft
-from functree.core.predicate import Predicate
+from functree.core.predicate import Predicate, branch_count
 from functree.testing.claims import require_repeatable, require_untouched
+from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
+from functree.testing.watch import watch
 
 __all__ = [
     "LAWS",
     "deterministic",
     "indifferent_to_target_and_weights",
     "leaves_input_alone",
+    "minds_missing_values",
     "one_branch_each",
     "same_alone_as_in_batch",
 ]
@@ -65,6 +68,28 @@ def indifferent_to_target_and_weights(predicate: Predicate, view: ft.View) -> No
         raise AssertionError(f"It gives {before}, but {after} for {source(other)}.")
 
 
+def minds_missing_values(predicate: Predicate, view: ft.View) -> None:
+    """It gives -1 where a number that matters is missing, unless it tests for that itself."""
+    sheet, taken, seen = Sheet.of(view), _branches(predicate, view), watch(predicate)
+    for feature, cells in sheet.columns.items():
+        if feature.kind == "continuous" and feature.name in {*seen.columns} - seen.minded:
+            shifted = _branches(
+                predicate, sheet.with_column(feature, [*cells[1:], cells[0]]).view()
+            )
+            blank = _branches(predicate, sheet.with_column(feature, [None] * len(view)).view())
+            for at in range(len(view)):
+                if min(taken[at], shifted[at], blank[at]) >= 0 and taken[at] != shifted[at]:
+                    raise AssertionError(
+                        f"The branch of row {at} depends on {feature.name!r}, yet without it the "
+                        f"row takes branch {blank[at]}, as every comparison with NaN is false. "
+                        f"Write np.where(view.unknown({feature.name!r}), -1, ...)."
+                    )
+
+
+def _divides(predicate: Predicate, view: ft.View) -> bool:
+    return len(set(_branches(predicate, view)) - {-1}) > 1
+
+
 LAWS = (
     leaves_input_alone,
     one_branch_each,
@@ -72,26 +97,37 @@ LAWS = (
     same_alone_as_in_batch,
     indifferent_to_target_and_weights,
 )
+CONTRACT = Contract(
+    "predicate",
+    LAWS,
+    advice=[minds_missing_values],
+    at_work=_divides,
+    idle="sent all the rows one way",
+)
 
 
 def _branches(predicate: Predicate, view: ft.View) -> list[int]:
-    taken: list[int] = view.branches(predicate, getattr(predicate, "branches", 2)).tolist()
+    taken: list[int] = view.branches(predicate, branch_count(predicate)).tolist()
     return taken
 
 
 def _astride_boundary(predicate: Predicate, sheet: Sheet) -> Iterable[Sheet]:
     """Close in on a point between two rows at which the branch changes; rounding shows there."""
     taken = _branches(predicate, sheet.view())
-    ends = list({branch: at for at, branch in enumerate(taken) if branch >= 0}.values())[:2]
+    gaps = [row.count(None) for row in zip(*sheet.columns.values(), strict=True)]
+    fullest_last = sorted(range(len(taken)), key=lambda at: -gaps[at])
+    ends = list({taken[at]: at for at in fullest_last if taken[at] >= 0}.values())[:2]
     if len(ends) < 2:
         return []
-    pair = sheet.take(ends)
-    for _ in range(18):  # Each round gains three bits, and a float has 53.
-        line = pair.take([0] * 8 + [1])
-        for feature, cells in pair.columns.items():
+    pairs = [sheet.take(ends)]
+    for _ in range(16):  # Each round gains six bits.
+        line = pairs[-1].take([0] * 64 + [1])
+        for feature, cells in pairs[-1].columns.items():
             if feature.kind == "continuous" and None not in cells:
-                line = line.with_column(feature, np.linspace(cells[0], cells[1], 9).tolist())
+                line = line.with_column(feature, np.linspace(cells[0], cells[1], 65).tolist())
         taken = _branches(predicate, line.view())
-        change = next((at for at in range(8) if taken[at] != taken[at + 1]), 0)
-        pair = line.take([change, change + 1])
-    return [pair.take([0, 1] * 4)]
+        change = next((at for at in range(64) if taken[at] != taken[at + 1]), 0)
+        pairs.append(line.take([change, change + 1]))
+        if pairs[-1].columns == pairs[-2].columns:
+            break
+    return [pairs[-1].take([0, 1] * 4)]

@@ -10,6 +10,7 @@ from functree.testing.claims import (
     require_true_summaries,
     require_untouched,
 )
+from functree.testing.contract import Contract
 
 __all__ = [
     "LAWS",
@@ -60,6 +61,7 @@ def idempotent(pruner: Pruner, tree: ft.Tree, train: ft.View) -> None:
 
 
 LAWS = (leaves_input_alone, gives_a_tree, deterministic, never_grows, true_summaries, idempotent)
+CONTRACT = Contract("pruner", LAWS, at_work=lambda _, tree: tree.size > 1, idle="was given a leaf")
 
 
 def _within(small: ft.Tree, large: ft.Tree) -> bool:

@@ -1,14 +1,15 @@
 """The laws of a splitter. As in growth, it is shown only nodes that are not pure."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 import numpy as np
 
 import functree as ft
-from functree.core.predicate import Predicate
+from functree.core.predicate import Predicate, branch_count
 from functree.criteria.base import Criterion
 from functree.search.candidates import Splitter
+from functree.testing.brute_force import every_test
 from functree.testing.claims import (
     ROUNDING,
     comparable,
@@ -16,6 +17,7 @@ from functree.testing.claims import (
     require_repeatable,
     require_untouched,
 )
+from functree.testing.contract import Contract
 
 __all__ = [
     "LAWS",
@@ -23,6 +25,7 @@ __all__ = [
     "finds_the_best",
     "gives_candidates",
     "leaves_input_alone",
+    "matches_brute_force",
     "scores_truly",
     "separates_rows",
 ]
@@ -47,7 +50,7 @@ def deterministic(splitter: Splitter, view: ft.View, criterion: Criterion) -> No
 
     def result(view: ft.View) -> object:
         found = _found(splitter, view, criterion)
-        return [(comparable(x.predicate, view, _count(x)), x.score) for x in found]
+        return [(comparable(x.predicate, view, branch_count(x.predicate)), x.score) for x in found]
 
     require_repeatable(partial(result, view), partial(result, other_rows(view)))
 
@@ -55,7 +58,7 @@ def deterministic(splitter: Splitter, view: ft.View, criterion: Criterion) -> No
 def separates_rows(splitter: Splitter, view: ft.View, criterion: Criterion) -> None:
     """Each candidate sends known rows down two branches at least, so growth ends."""
     for found in _found(splitter, view, criterion):
-        taken = view.branches(found.predicate, _count(found)).tolist()
+        taken = view.branches(found.predicate, branch_count(found.predicate)).tolist()
         if not (len(set(taken) - {-1}) > 1):
             raise AssertionError(f"{found} gives the branches {taken}.")
 
@@ -84,6 +87,25 @@ def finds_the_best(
         raise AssertionError(f"Its best is {winner}, but the enumeration's is {rival}.")
 
 
+def matches_brute_force(
+    splitter: Splitter, view: ft.View, criterion: Criterion, searched: Collection[str]
+) -> None:
+    """It misses no better test of the built-in kinds that it searches in full on easy rows."""
+    if not searched or view.is_pure:
+        return
+    found = _found(splitter, view, criterion)
+    # Tests of its own kinds may route unknown rows otherwise, and so score on another footing.
+    if all(isinstance(each.predicate, ft.Threshold | ft.Levels) for each in found):
+        rival = ft.best(ft.score(view, criterion, every_test(view, searched)))
+        winner = ft.best(found)
+        if rival and not (winner and winner.score >= rival.score - _noise(view, rival)):
+            raise AssertionError(f"Its best is {winner}, but brute force finds {rival}.")
+
+
+def _offers_a_test(splitter: Splitter, view: ft.View, criterion: Criterion) -> bool:
+    return bool(_found(splitter, view, criterion))
+
+
 LAWS = (
     leaves_input_alone,
     gives_candidates,
@@ -92,14 +114,13 @@ LAWS = (
     scores_truly,
     finds_the_best,
 )
+CONTRACT = Contract(
+    "splitter", LAWS, advice=[matches_brute_force], at_work=_offers_a_test, idle="gave no candidate"
+)
 
 
 def _found(splitter: Splitter, view: ft.View, criterion: Criterion) -> list[ft.Candidate]:
     return [] if view.is_pure else list(ft.propose(splitter, view, criterion))
-
-
-def _count(candidate: ft.Candidate) -> int:
-    return getattr(candidate.predicate, "branches", 2)
 
 
 def _best_score(view: ft.View, criterion: Criterion, tests: Iterable[Predicate]) -> float:

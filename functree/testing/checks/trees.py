@@ -1,0 +1,88 @@
+"""The checkers of the parts that make whole trees."""
+
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+
+from hypothesis import strategies as st
+
+import functree as ft
+from functree.errors import ArgumentError, check_callable
+from functree.prune.replace import Pruner
+from functree.testing import domains, laws, strategies
+from functree.testing.domains import Data
+from functree.testing.engine import Examples
+from functree.testing.examples import named
+from functree.testing.trial import Law, Subject
+from functree.tree.learner import Learner
+
+
+def check_pruner(
+    pruner: Pruner | None = None,
+    *,
+    make: Callable[[ft.View, ft.View], Pruner] | None = None,
+    data: Data = None,
+    waive: Collection[str] = (),
+    also: Iterable[Law] = (),
+    examples: int = 150,
+    seed: int = 0,
+) -> None:
+    """Check `laws.pruner` on a `tree`, the rows `train` that it was grown on, and `held` ones.
+
+    For a pruner that needs rows, pass `make`, which builds it from `train` and `held`.
+
+    >>> check_pruner(ft.prune.pessimistic(0.5), examples=5)
+    >>> check_pruner(make=lambda train, held: ft.prune.reduced_error(held), examples=5)
+    """
+    __tracebackhide__ = True
+    if (pruner is None) == (make is None):
+        raise ArgumentError("Pass either a pruner, or make=lambda train, held: ... to build one.")
+    part, needs = (pruner, ()) if make is None else (make, ("train", "held"))
+    check_callable("make" if needs else "pruner", part)
+
+    def prune(view: ft.View) -> object:
+        return Subject("pruner", part, needs).make({"train": view, "held": view})(ft.cart(view))
+
+    def with_tree(train: ft.View) -> Examples:
+        grown = st.just(train).map(ft.cart)
+        trees = strategies.trees(train) | strategies.trees(train, max_splits=40) | grown
+        return named(train=train, held=strategies.resamples(train), tree=trees)
+
+    cases = domains.views(data, partial(domains.task_of, prune), max_rows=60).flatmap(with_tree)
+    laws.pruner.CONTRACT.verify(part, cases, waive, also, examples, seed, needs=needs)
+
+
+def check_learner(
+    learner: Learner,
+    *,
+    data: Data = None,
+    waive: Collection[str] = (),
+    also: Iterable[Law] = (),
+    examples: int = 60,
+    seed: int = 0,
+) -> None:
+    """Check `laws.learner` on a `view`.
+
+    >>> check_learner(lambda view: ft.cart(view, stop=ft.stop.min_rows(leaf=2)), examples=10)
+    Traceback (most recent call last):
+    AssertionError: The learner <lambda> breaks the law weights_are_copies: ...
+    """
+    __tracebackhide__ = True
+    check_callable("learner", learner)
+    cases = named(view=domains.views(data, partial(domains.task_of, learner), max_rows=32))
+    laws.learner.CONTRACT.verify(learner, cases, waive, also, examples, seed)
+
+
+def check_agreement(
+    learner: Learner, other: Learner, *, data: Data = None, examples: int = 200, seed: int = 0
+) -> None:
+    """Check that two learners grow the same tree, or show a small data set and where they part.
+
+    >>> check_agreement(ft.cart, lambda view: ft.cart(view, min_gain=0), examples=20)
+    Traceback (most recent call last):
+    AssertionError: ... The trees part at node ()...
+    """
+    __tracebackhide__ = True
+    check_callable("learner", learner)
+    check_callable("other", other)
+    views = domains.views(data, partial(domains.task_of, lambda view: (learner(view), other(view))))
+    laws.learner.AGREEMENT.verify(learner, named(view=views, other=other), (), (), examples, seed)

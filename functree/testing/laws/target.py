@@ -1,0 +1,202 @@
+"""The laws of a target. `view` holds rows of its task; each law puts them under the target."""
+
+import math
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+import functree as ft
+from functree.common import Floats
+from functree.core.protocols import Summary, Target
+from functree.testing.claims import ROUNDING, other_rows, require_repeatable, require_untouched
+from functree.testing.contract import Contract
+from functree.testing.examples import source
+from functree.testing.sheet import Sheet
+
+__all__ = [
+    "LAWS",
+    "declares_truly",
+    "deterministic",
+    "finite",
+    "fits_best",
+    "indifferent_to_row_order",
+    "leaves_input_alone",
+    "pure_only_if_alike",
+    "statistics_add_up",
+    "true_to_its_losses",
+    "weights_are_copies",
+]
+
+_NUMBER = ft.Feature("number of the row")
+
+
+def leaves_input_alone(target: Target, view: ft.View) -> None:
+    """It does not write to the view."""
+    for method in (target.statistics, target.summarise, target.is_pure):
+        require_untouched(partial(method, view), view)
+
+
+def finite(target: Target, view: ft.View) -> None:
+    """Its statistics and its loss are finite, and what a leaf holds is an immutable value."""
+    rows = view.as_root(target)
+    if not (np.isfinite(rows.statistics).all() and math.isfinite(rows.summary.loss)):
+        raise AssertionError(f"It gives {rows.statistics.tolist()} and {rows.summary}.")
+    try:
+        hash(rows.summary.prediction)
+    except TypeError:
+        raise AssertionError(f"It fits {rows.summary.prediction!r}; use tuples.") from None
+
+
+def deterministic(target: Target, view: ft.View) -> None:
+    """It gives the same statistics and the same leaf every time."""
+
+    def result(view: ft.View) -> object:
+        rows = view.as_root(target)
+        return rows.statistics.tolist(), repr(_leaf(rows, view)), rows.is_pure
+
+    require_repeatable(partial(result, view), partial(result, other_rows(view)))
+
+
+def statistics_add_up(target: Target, view: ft.View) -> None:
+    """From the statistics of any rows added together, it reads the weight of those rows."""
+    statistics = view.as_root(target).statistics
+    sums = np.array([statistics, statistics.cumsum(axis=0)])
+    read, true = np.asarray(target.weight(sums)), np.array([view.weights, view.weights.cumsum()])
+    if read.shape != true.shape or not np.allclose(read, true, ROUNDING, 0):
+        raise AssertionError(f"From {sums.tolist()} it reads {read.tolist()}, not {true.tolist()}.")
+
+
+def indifferent_to_row_order(target: Target, view: ft.View) -> None:
+    """The order of the rows changes neither a row's statistics nor the leaf."""
+    sheet, rows = _numbered(view), np.arange(len(view))
+    for order in (rows[::-1], np.roll(rows, 1)):
+        _require_same(target, sheet, sheet.take(order))
+
+
+def weights_are_copies(target: Target, view: ft.View) -> None:
+    """A row of weight k is the same as k copies of it, and as two of weight k / 2."""
+    for weighted, copied in _numbered(view).equal_weighings():
+        _require_same(target, weighted, copied)
+
+
+def true_to_its_losses(target: Target, view: ft.View) -> None:
+    """Its summary has what `fit` gives, the rows' weight, and the weighted sum of their losses."""
+    rows = view.as_root(target)
+    fitted = target.fit(rows)
+    loss = _loss(target, fitted, rows)
+    due = rows.summary._replace(prediction=fitted, weight=rows.weight)
+    due = due if loss is None else due._replace(loss=loss)
+    if not _alike(_leaf(rows, rows), _leaf(rows, rows, due)):
+        raise AssertionError(f"It gives\n{rows.summary}\nbut its fit and losses give\n{due}")
+
+
+def pure_only_if_alike(target: Target, view: ft.View) -> None:
+    """It calls rows pure, and so ends growth, only if no criterion could tell them apart."""
+    root = view.as_root(target)
+    for rows in (root, *_pairs(root)):
+        each = _each(rows)
+        if rows.is_pure and not _close(each, each[:1]):
+            raise AssertionError(f"It calls the rows {rows.rows} pure, but gives {each.tolist()}.")
+
+
+def declares_truly(target: Target, view: ft.View) -> None:
+    """Its statistics are of the `statistics_kind` that it declares, on which searches rely."""
+    root = view.as_root(target)
+    each, kind = _each(root), target.statistics_kind
+    if kind == "classes":
+        true = _close(each, np.eye(len(view.schema.classes))[view.class_codes])
+    elif kind == "moments":
+        z = each[:, 1::2] - np.average(each[:, 1::2], axis=0, weights=view.weights)
+        true = _close(each[:, 1::2], z) and _close(each[:, 2::2], z * z)
+    else:  # "values" are a row's own, whatever other rows are at the node.
+        pairs = _pairs(root) if kind == "values" else []
+        true = all(_close(_each(pair), each[at : at + 2]) for at, pair in enumerate(pairs))
+    if not true:
+        raise AssertionError(f"It declares {kind!r}, but a unit of each row has {each.tolist()}.")
+
+
+def fits_best(target: Target, view: ft.View) -> None:
+    """No other leaf has less loss on these rows than their own. Ask for it with `also=`."""
+    root = view.as_root(target)
+    own = _loss(target, target.fit(root), root)
+    for rival in map(target.fit, _pairs(root)):
+        loss = _loss(target, rival, root)
+        if own is not None and loss is not None and loss < own - ROUNDING * abs(own):
+            raise AssertionError(f"Its leaf is {root.summary}, but {rival!r} loses only {loss}.")
+
+
+LAWS = (
+    leaves_input_alone,
+    finite,
+    deterministic,
+    statistics_add_up,
+    indifferent_to_row_order,
+    weights_are_copies,
+    true_to_its_losses,
+    pure_only_if_alike,
+    declares_truly,
+)
+CONTRACT = Contract(
+    "target",
+    LAWS,
+    at_work=lambda target, view: not view.as_root(target).is_pure,
+    idle="called the rows pure",
+)
+
+
+def _each(view: ft.View) -> Floats:
+    """The statistics of one unit of each row's weight."""
+    return view.statistics / view.weights[:, None]
+
+
+def _close(a: Floats, b: Floats) -> bool:
+    """Equal up to rounding, statistic by statistic. One that should be 0 may be a residue."""
+    noise = ROUNDING * abs(a).max(axis=0) + 1e-14
+    return a.shape[1] == b.shape[1] and bool((abs(a - b) <= noise).all())
+
+
+def _pairs(view: ft.View) -> list[ft.View]:
+    """Some small nodes: the first two rows, the second and third, and so on."""
+    return [view.filter(np.isin(view.rows, pair)) for pair in pairwise(view.rows[:8])]
+
+
+def _loss(target: Target, prediction: Any, view: ft.View) -> float | None:
+    """The total of the rows' losses, or None if there is no fit or rows have no loss each."""
+    with suppress(ft.PartError):
+        if prediction is not None:
+            return float(view.weights @ target.losses(prediction, view))
+    return None
+
+
+def _leaf(view: ft.View, probe: ft.View, summary: Summary | None = None) -> ft.Leaf:
+    """A view's leaf. Two models are never equal, so one is known by what it says of `probe`."""
+    said, weight, loss, counts = summary or view.summary
+    said = tuple(np.ravel(said(probe)).tolist()) if callable(said) else said
+    return ft.Leaf(said, weight, loss, view.schema, counts)
+
+
+def _alike(a: ft.Leaf, b: ft.Leaf) -> bool:
+    sizes = [a.weight, a.loss / a.weight], [b.weight, b.loss / b.weight]
+    return ft.equivalent(a, b) and _close(*(np.array([x]) for x in sizes))
+
+
+def _numbered(view: ft.View) -> Sheet:
+    """With an extra column by which a row is known, wherever it and its copies are put."""
+    sheet = Sheet.of(view).with_column(_NUMBER, range(len(view)))
+    return evolve(sheet, extras=[*sheet.extras, _NUMBER.name])
+
+
+def _require_same(target: Target, first: Sheet, second: Sheet) -> None:
+    a, b = (sheet.view().as_root(target) for sheet in (first, second))
+    origins = b[_NUMBER.name].astype(int)
+    if not _close(_each(a)[origins], _each(b)):
+        one, other = (f"for a unit of each row {_each(rows).tolist()}" for rows in (a, b))
+    elif not _alike(_leaf(a, a), _leaf(b, a)):
+        one, other = str(a.summary), str(b.summary)
+    else:
+        return
+    raise AssertionError(f"On {source(first)}\nit gives {one},\nbut on {source(second)}\n{other}.")
