@@ -82,6 +82,11 @@ class Target(Declaring):
     lossless: ClassVar[bool | None] = True
     """It has no loss, so whatever needs one refuses it. Giving `losses` withdraws this."""
 
+    instead_of_loss: ClassVar[str] = (
+        "Give it a method losses(prediction, view), or pass a measure of your own."
+    )
+    """What that refusal advises."""
+
     loss_name: ClassVar[str | None] = None
     """Its loss in words. "errors" and "squared error" are promises of just those losses."""
 
@@ -150,10 +155,8 @@ def summary_under(target: Target, prediction: Any, view: Any) -> Summary:
 
 def no_loss(target: Target) -> PartError:
     """The error for whatever needs a loss that the target lacks."""
-    return PartError(
-        f"This needs a loss, and the target {type(target).__name__} has none. Give it a method "
-        "losses(prediction, view), or pass a measure of your own."
-    )
+    name, advice = type(target).__name__, target.instead_of_loss
+    return PartError(f"This needs a loss, and the target {name} has none. {advice}")
 
 
 class Engine(Protocol):
