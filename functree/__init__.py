@@ -4,10 +4,12 @@ from functree import (
     datasets,
     directions,
     estimate,
+    inference,
     missing,
     prune,
     rpart_parts,
     stop,
+    survival,
     targets,
     weka,
 )
@@ -54,6 +56,7 @@ from functree.growth.why import candidates
 from functree.progress import progress_bar
 from functree.reading.dataset import dataset
 from functree.recipes.classic import c45, cart, id3
+from functree.recipes.ctree import ctree
 from functree.recipes.j48 import j48
 from functree.recipes.oblique import oblique
 from functree.recipes.optimal import optimal
@@ -148,6 +151,7 @@ __all__ = [
     "confusion_matrix",
     "cost_sensitive",
     "cross_validate",
+    "ctree",
     "cut",
     "dataset",
     "datasets",
@@ -174,6 +178,7 @@ __all__ = [
     "id3",
     "importances",
     "impurity",
+    "inference",
     "j48",
     "leaf_index",
     "learn_missing",
@@ -217,6 +222,7 @@ __all__ = [
     "stop",
     "subsets",
     "subtree",
+    "survival",
     "sweep",
     "targets",
     "thresholds",

@@ -9,6 +9,7 @@ from attrs import field, frozen
 from functree.common import TOLERANCE
 from functree.core.view import View
 from functree.criteria.divergence import chi_square
+from functree.criteria.significance import chi_square_tail
 from functree.errors import PartError, a_part, call, number, one_of, part_name
 from functree.growth.rules import Rule
 from functree.search.candidates import Candidate
@@ -86,15 +87,5 @@ class unless_significant(Rule):
         statistic = chi_square().score(candidate.table).item()
         occupied = candidate.table.sums[0] > 0
         freedom = (occupied.any(axis=1).sum() - 1) * (occupied.any(axis=0).sum() - 1)
-        p = _chi_square_tail(statistic, int(freedom))
+        p = chi_square_tail(statistic, int(freedom))
         return p * (candidate.compared if self.corrected else 1) >= self.level
-
-
-def _chi_square_tail(statistic: float, freedom: int) -> float:
-    """P(X >= statistic), by the finite series that whole degrees of freedom allow."""
-    if statistic <= 0 or freedom < 1:
-        return 1.0
-    half = statistic / 2
-    powers = [freedom / 2 - step for step in range(1, freedom // 2 + 1)]
-    series = sum(math.exp(a * math.log(half) - half - math.lgamma(a + 1)) for a in powers)
-    return series + math.erfc(math.sqrt(half)) * (freedom % 2)

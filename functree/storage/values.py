@@ -16,7 +16,7 @@ from functree.core.formulas import Formula
 from functree.errors import ArgumentError, DataError, part_name, some
 from functree.targets.classes import Costs, Majority
 from functree.targets.numbers import Centroid, Mean, Median
-from functree.targets.survival import Curve, KaplanMeier
+from functree.targets.survival import Brier, Curve, KaplanMeier, LogRankScores
 from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
 from functree.tree.surrogates import Surrogate, WithSurrogates
 
@@ -38,6 +38,8 @@ BUILT_IN: Mapping[str, type] = {
     "ft.targets.Curve": Curve,
     "ft.missing.Surrogate": Surrogate,
     "ft.missing.WithSurrogates": WithSurrogates,
+    "ft.survival.Brier": Brier,
+    "ft.survival.LogRankScores": LogRankScores,
     "ft.weka.TolerantThreshold": weka.TolerantThreshold,
     "ft.weka.FirstBestClass": weka.FirstBestClass,
 }

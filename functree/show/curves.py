@@ -1,0 +1,60 @@
+"""Survival curves."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from functree.show.canvas import MOST_IN_LEGEND, axes, legend
+from functree.show.colours import PALETTE
+from functree.show.rule import rules
+from functree.show.text import amount_text
+from functree.targets.survival import Curve, curve_of
+from functree.tree.curves import curves
+from functree.tree.nodes import Tree, check_tree
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def plot_curves(tree: Tree, rows: Any = None, *, ax: "Axes | None" = None) -> "Axes":
+    """Plot the survival curve of each leaf or, given `rows`, the one predicted for each of them.
+
+    A leaf's curve ends at the last time at which one of its rows was seen. Up to 24 curves get a
+    legend, which gives each leaf's rule and weight.
+
+    >>> from matplotlib.figure import Figure
+    >>> data = ft.dataset({"x": [1, 1, 2, 2], "e": [1, 1, 1, 0]}, [2, 3, 5, 8], event="e")
+    >>> ax = ft.survival.plot_curves(ft.cart(data), ax=Figure().subplots())
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['x <= 1.5 (weight 2)', 'x > 1.5 (weight 2)']
+    """
+    labelled = _of_leaves(tree) if rows is None else _of_rows(tree, rows)
+    ax, lines = axes(ax), []
+    for at, (_, curve) in enumerate(labelled):
+        lap, place = divmod(at, len(PALETTE))
+        times = [0, *curve.times, curve.end]
+        heights = np.append(1, curve.at(times[1:]))
+        dashes = ("-", "--", ":")[lap % 3]
+        lines += ax.step(times, heights, where="post", color=PALETTE[place], linestyle=dashes)
+    ax.set(xlabel="time", ylabel="survival", xlim=(0, None), ylim=(-0.02, 1.02))
+    if 0 < len(lines) <= MOST_IN_LEGEND:
+        labels = [label for label, _ in labelled]
+        legend(ax, lines, labels, frameon=False, fontsize="small", loc="upper right")
+    return ax
+
+
+def _of_leaves(tree: Tree) -> list[tuple[str, Curve]]:
+    labelled = []
+    for rule in rules(tree):
+        if rule.weight or not tree.children:
+            premise = "; ".join(map(str, rule.conditions)) or "all rows"
+            label = f"{premise} (weight {amount_text(rule.weight)})"
+            labelled.append((label, curve_of(rule.prediction)))
+    return labelled
+
+
+def _of_rows(tree: Tree, rows: Any) -> list[tuple[str, Curve]]:
+    check_tree(tree)
+    whole = curve_of(tree.prediction)
+    heights = curves(tree, rows, np.array(whole.times)).clip(max=1)
+    return [(f"row {at}", Curve(whole.times, x, end=whole.end)) for at, x in enumerate(heights)]

@@ -1,0 +1,25 @@
+"""Predicted survival curves."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from functree.common import Floats
+from functree.targets.survival import as_times, curve_of
+from functree.tree.nodes import Tree
+from functree.tree.predict import apply
+
+
+def curves(tree: Tree, rows: Any, times: ArrayLike) -> Floats:
+    """Each row's chance of lasting beyond each time: `(rows, times)`, or `(rows,)` for one time.
+
+    A row that reaches several leaves gets the mean of their curves.
+
+    >>> data = ft.dataset({"x": [1, 1, 2, 2], "e": [1, 1, 1, 0]}, [2, 3, 5, 8], event="e")
+    >>> ft.survival.curves(ft.cart(data), {"x": [1, 2, None]}, [2, 6])
+    array([[0.5 , 0.  ],
+           [1.  , 0.5 ],
+           [0.75, 0.25]])
+    """
+    moments = as_times(times)
+    return apply(tree, rows, lambda leaf: curve_of(leaf.prediction).at(moments))

@@ -1,0 +1,41 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import functree as ft
+
+cuts, GINI = ft.inference.cuts, ft.gain(ft.gini)
+
+
+def test_an_ordinal_cut_follows_the_last_level_on_the_left():
+    data = ft.dataset({"o": list("aaee")}, list("xxyy"), ordinal={"o": list("abcde")})
+    assert cuts(data, GINI)[0].predicate.groups == (("a",), tuple("bcde"))
+
+
+def test_of_tied_divisions_the_one_that_sends_the_earliest_levels_right_wins():
+    data = ft.dataset({"c": list("abc")}, list("xyz"))
+    assert cuts(data, GINI)[0].predicate.groups == (("a", "c"), ("b",))
+
+
+def test_a_split_of_no_gain_is_not_offered():
+    assert not cuts(ft.dataset({"a": [0, 0, 1, 1], "b": list("uvuv")}, [0, 1, 1, 0]), GINI)
+
+
+def test_many_divisions_are_all_tried_in_little_memory():
+    rng = np.random.default_rng(0)
+    data = ft.dataset({"c": np.arange(400) % 20}, rng.normal(size=400), nominal=["c"])
+    tracemalloc.start()
+    (found,) = cuts(data, ft.gain(ft.variance))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found.predicate == ft.subsets()(data, ft.gain(ft.variance))[0].predicate
+    assert found.tried == 2**19 - 1
+    assert peak < 10e6
+
+
+def test_too_many_levels_are_refused_with_a_way_out():
+    data = ft.dataset({"c": np.arange(310) % 31}, np.arange(310) % 31 < 9, nominal=["c"])
+    with pytest.raises(ft.LimitError, match=r"31 levels.*splitter=ft\.binary"):
+        ft.ctree(data)
+    assert ft.ctree(data, splitter=ft.binary).size == 3
