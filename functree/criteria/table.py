@@ -68,6 +68,8 @@ class Table:
             raise ArgumentError(f"tally takes {len(self.view)} rows, not shape {values.shape}.")
         if values.ndim == 1:
             return self.add_up(values[None])[:, 0].T
+        if not values.shape[1]:  # As for the event times of a node that has no events.
+            return np.zeros((*self.weights.shape, 0))
         return self.add_up(values.T).transpose(2, 0, 1)
 
     def children(self, candidate: int) -> tuple[View, ...]:
