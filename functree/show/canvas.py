@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from functree.errors import PartError, optional_import
-from functree.show.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +30,7 @@ def literal(texts: Iterable[str]) -> dict[str, Any]:
     fonts = library("font_manager")
     default = fonts.FontProperties()
     families = list(default.get_family())
-    lacking = set(map(ord, printable("".join(texts)))) - {ord("\n")}
+    lacking = set(map(ord, "".join(texts))) - {ord("\n")}
     lacking.difference_update(fonts.get_font(fonts.findfont(default)).get_charmap())
     # Last Resort claims every letter, and draws a box for each.
     plain = (f for f in fonts.fontManager.ttflist if f.style == "normal" and f.weight == 400)
@@ -49,10 +48,17 @@ def literal(texts: Iterable[str]) -> dict[str, Any]:
     return {"family": families, "parse_math": False, "usetex": False}
 
 
-def legend(ax: "Axes", handles: Sequence[Any], labels: Sequence[Any], **options: Any) -> None:
+def legend(
+    ax: "Axes",
+    handles: Sequence[Any],
+    labels: Sequence[str],
+    *,
+    of: str = "classes",
+    **options: Any,
+) -> None:
     """Add a key to the classes, or to as many as fit."""
-    texts = [printable(str(label)) for label in labels[:MOST_IN_LEGEND]]
-    title = f"{len(texts)} of {len(labels):,} classes" if len(texts) < len(labels) else None
+    texts = labels[:MOST_IN_LEGEND]
+    title = f"{len(texts)} of {len(labels):,} {of}" if len(texts) < len(labels) else None
     # The labels are set afterwards, since some versions drop one that starts with an underscore.
     made = ax.legend(handles[: len(texts)], ["-"] * len(texts), title=title, **options)
     style = literal(texts)

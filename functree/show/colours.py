@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from functree.errors import call
 from functree.show.outline import Entry
 from functree.tree.nodes import Leaf, Tree
 
@@ -25,13 +26,20 @@ def mix(colour: str, other: str, share: float) -> str:
 
 
 def heights(entries: Sequence[Entry]) -> list[float | None]:
-    """Place each node's prediction between the least (0) and the greatest (1), if it is a float."""
-    said = [entry.speaker.prediction for entry in entries]
+    """Place each node's answer between the least (0) and the greatest (1), if it is a float."""
+    target = entries[0].node.schema.target
+    said = [call("target's", target.answer, entry.speaker.prediction) for entry in entries]
     # Halved, so that the difference of two huge values is finite.
-    halves = [x / 2 if isinstance(x, float) and math.isfinite(x) else None for x in said]
-    known = [half for half in halves if half is not None]
+    halves = [x / 2 if isinstance(x, float) and not math.isnan(x) else None for x in said]
+    known = [half for half in halves if half is not None and math.isfinite(half)]
     low, high = min(known, default=0), max(known, default=0)
-    return [None if x is None or low == high else (x - low) / (high - low) for x in halves]
+
+    def height(half: float | None) -> float | None:
+        if half is not None and math.isinf(half):  # Such as a median that is never reached.
+            return float(half > 0)
+        return None if half is None or low == high else (half - low) / (high - low)
+
+    return list(map(height, halves))
 
 
 def fills(entries: Sequence[Entry], root: Tree) -> list[str]:

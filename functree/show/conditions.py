@@ -1,19 +1,21 @@
 """The conditions of a rule. Each says how much of a row it lets through, and a rule multiplies."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from operator import attrgetter
 
 import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.common import Floats, Name
-from functree.core.formulas import name_text
-from functree.core.predicate import Predicate, describe
-from functree.core.schema import Schema, Unit
+from functree.core.predicate import Predicate
+from functree.core.schema import Unit
 from functree.core.view import View
+from functree.show.branches import Way
 from functree.tree.nodes import Split
 from functree.tree.numbers import number_text
-from functree.tree.predicates import Intervals, IsMissing, Levels, MissingTo, Threshold, set_text
+from functree.tree.predicates import Intervals, IsMissing, Levels, MissingTo, Threshold
+from functree.tree.surrogates import WithSurrogates
+from functree.tree.words import column_text, levels_text
 
 
 @frozen
@@ -34,6 +36,7 @@ class OnColumn:
     others: float = 1.0
     missing: float = 1.0
     unit: Unit = field(default=None, repr=False)
+    full: bool = field(default=False, repr=False, eq=False)
 
     def __call__(self, view: View) -> Floats:
         shares = np.full(len(view), self.others)
@@ -69,24 +72,25 @@ class OnColumn:
         return 0.0 if level in self.seen else self.others
 
     def __str__(self) -> str:
-        name = name_text(self.feature)
-        whole = [str(level) for level, share in self.levels if share == 1]
+        name = column_text(self.feature)
+        whole = [level for level, share in self.levels if share == 1]
         crossed = self.lower and self.upper and self.lower.value >= self.upper.value
         if self.missing and (crossed or not (self.levels or self.others)):
             return f"{name} is missing"
         tests = [self._range(name)] if self.lower or self.upper else []
-        if len(whole) == 1:
-            tests.append(f"{name} = {whole[0]}")
-        elif self.seen or not self.others:
-            tests.append(f"{name} in {set_text(whole)}")
-        return (" and ".join(tests) or f"{name} is known") + " or missing" * (self.missing == 1)
+        if self.seen or not self.others:
+            tests.append(levels_text(self.feature, whole, full=self.full))
+        text = " and ".join(tests) or f"{name} is known"
+        return f"{text} or missing" if self.missing == 1 else text
 
     def _range(self, name: str) -> str:
         low, high = (
             number_text(cut.value, self.unit, cut.margin) if cut else ""
             for cut in (self.lower, self.upper)
         )
-        return f"{low} < " * bool(low) + f"{name} <= {high}" if high else f"{name} > {low}"
+        if low and high:
+            return f"{low} < {name} <= {high}"
+        return f"{name} <= {high}" if high else f"{name} > {low}"
 
 
 @frozen
@@ -110,27 +114,69 @@ class OnBranch:
         return self.text
 
 
-Condition = OnColumn | OnBranch
+@frozen
+class BySurrogates:
+    """Branches of tests that have surrogates, as `(test, branch)`. A row takes them whole or not.
+
+    `known` is what they ask of a row that their primary tests know, all merged into one.
+    """
+
+    known: OnColumn | OnBranch
+    turns: tuple[tuple[WithSurrogates, int], ...]
+
+    def __call__(self, view: View) -> Floats:
+        passed = [view.branches(test, 2) == branch for test, branch in self.turns]
+        return np.asarray(np.all(passed, axis=0), float)
+
+    def __str__(self) -> str:
+        if not all(test.surrogates or test.majority == branch for test, branch in self.turns):
+            return str(self.known)
+        asks_others = any(test.surrogates for test, _ in self.turns)
+        return f"{self.known} or {'by surrogate' if asks_others else 'missing'}"
 
 
-def conditions_of(split: Split, schema: Schema) -> Iterator[tuple[Hashable, Condition]]:
-    """The condition of each branch, with a key: those of equal keys can be merged by `&`."""
-    test, shares = split.predicate, split.shares
+Condition = OnColumn | OnBranch | BySurrogates
+
+
+def merged(old: Condition | None, new: Condition) -> Condition:
+    """Two conditions of equal keys as one."""
+    match old, new:
+        case OnColumn() as first, OnColumn() as second:
+            return first & second
+        case BySurrogates(OnColumn() as first, above), BySurrogates(OnColumn() as second, below):
+            return BySurrogates(first & second, above + below)
+    return new
+
+
+def conditions_of(split: Split, way: Way) -> Iterator[tuple[Hashable, Condition]]:
+    """The condition of each branch, with a key: those of equal keys can be `merged`."""
+    test = split.predicate
+    if isinstance(test, WithSurrogates) and test.reads_as_usual:
+        for branch, (key, known) in enumerate(_conditions(test.primary, [0.0, 0.0], way)):
+            yield (key, WithSurrogates), BySurrogates(known, ((test, branch),))
+    else:
+        yield from _conditions(test, split.shares, way)
+
+
+def _conditions(
+    whole: Predicate, shares: Sequence[float], way: Way
+) -> Iterator[tuple[Hashable, OnColumn | OnBranch]]:
+    test = whole
     while isinstance(test, MissingTo) and test.reads_as_usual:
         shares = [float(branch == test.branch) for branch in range(len(shares))]
         test = test.predicate
     if isinstance(test, Threshold | Intervals | Levels | IsMissing) and test.reads_as_usual:
+        unit = way.schema.feature(test.feature).unit
         for condition in _on_column(test, shares):
             # Cuts with a tolerance are ordered among themselves, but not among the exact ones.
-            key = (condition.feature, test.tests_as_usual)
-            yield key, evolve(condition, unit=schema.feature(condition.feature).unit)
+            yield (test.feature, test.tests_as_usual), evolve(condition, unit=unit, full=way.full)
     else:
         for branch, share in enumerate(shares):
-            text = describe(split.predicate, branch, schema)
-            yield object(), OnBranch(split.predicate, branch, len(shares), share, text)
+            text = way.condition(whole, branch)
+            yield object(), OnBranch(whole, branch, len(shares), share, text)
 
 
-def _on_column(test: Predicate, shares: list[float]) -> list[OnColumn]:
+def _on_column(test: Predicate, shares: Sequence[float]) -> list[OnColumn]:
     if isinstance(test, IsMissing):
         return [OnColumn(test.feature, missing=0.0), OnColumn(test.feature, others=0.0)]
     if isinstance(test, Levels):

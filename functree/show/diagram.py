@@ -11,8 +11,9 @@ from functree.show.canvas import MOST_IN_LEGEND, axes, legend, library, literal
 from functree.show.colours import FAINT_INK, INK, LINE, class_colour, fills
 from functree.show.layout import arrange
 from functree.show.outline import Entry, outline
-from functree.show.text import box_texts, printable
+from functree.show.text import box_texts
 from functree.tree.nodes import Tree
+from functree.tree.words import label_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,26 +32,27 @@ def plot_tree(
     *,
     max_depth: int | None = None,
     max_nodes: int | None = 31,
+    full: bool = False,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw a tree as boxes, each with the condition that leads to it and a bar of its classes.
 
     The tree runs downwards, or to the right if that fits much better. Past `max_nodes`, the
     heaviest splits are shown, and a dashed box says how many nodes it hides. Without `ax`, a new
-    figure is sized to fit.
+    figure is sized to fit. `full` is as in `to_text`.
 
     >>> from matplotlib.figure import Figure
     >>> ax = ft.plot_tree(ft.id3(ft.datasets.weather()), ax=Figure().subplots())
     >>> [text.get_text() for text in ax.texts[:3]]
     ['all rows', 'weight 14, errors 5', 'outlook = sunny']
     """
-    entries = outline(tree, max_depth, max_nodes)
+    entries = outline(tree, max_depth, max_nodes, full=full)
     ax_given = ax is not None and axes(ax)
-    labels = _labels(entries, tree)
+    labels = _labels(entries, tree, full)
     extents = [np.array([text.extent() for text in label]) for label in labels]
     # Small text is fitted to whole pixels, and comes out wider than it measures.
     sizes = np.array([(each[:, 0].max() * 1.08, each[:, 1].sum()) for each in extents])
-    sizes += (2 * _PAD, _PAD + 1.5 * _BAR * bool(tree.schema.classes))
+    sizes += (2 * _PAD, _PAD + 1.5 * _BAR if tree.schema.classes else _PAD)
     room = np.divide(ax_given.bbox.size, ax_given.figure.dpi / 72) if ax_given else _PAGE
     centres, along = _place(entries, sizes, room)
     span = _span(centres, sizes)
@@ -72,8 +74,8 @@ def plot_tree(
     return ax
 
 
-def _labels(entries: Sequence[Entry], root: Tree) -> list[list["Lettering"]]:
-    texts = [list(map(printable, box_texts(entry, root))) for entry in entries]
+def _labels(entries: Sequence[Entry], root: Tree, full: bool) -> list[list["Lettering"]]:
+    texts = [box_texts(entry, root, full=full) for entry in entries]
     style = literal(text for label in texts for text in label)
     from functree.show.lettering import Lettering
 
@@ -149,12 +151,13 @@ def _draw_key(ax: "Axes", root: Tree) -> None:
     classes = root.schema.classes
     patch = library("patches").Patch
     handles = [patch(color=class_colour(code)) for code in range(MOST_IN_LEGEND)]
-    longest = max(len(str(label)) for label in classes[:MOST_IN_LEGEND])
+    texts = list(map(label_text, classes))
+    longest = max(map(len, texts[:MOST_IN_LEGEND]))
     letters = ax.bbox.width / ax.figure.dpi * 14
     legend(
         ax,
         handles,
-        classes,
+        texts,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         ncols=max(1, int(letters / (longest + 7))),

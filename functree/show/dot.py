@@ -4,7 +4,7 @@ from collections import Counter
 
 from functree.show.colours import INK, LINE, fills
 from functree.show.outline import outline
-from functree.show.text import box_texts, printable
+from functree.show.text import box_texts
 from functree.tree.nodes import Tree
 
 # Graphviz reads entities such as &lt; even in a plain label.
@@ -18,11 +18,13 @@ _HEADER = f"""digraph tree {{
   edge [color="{LINE}", arrowsize=0.6];"""
 
 
-def to_dot(tree: Tree, *, max_depth: int | None = None, max_nodes: int | None = None) -> str:
+def to_dot(
+    tree: Tree, *, max_depth: int | None = None, max_nodes: int | None = None, full: bool = False
+) -> str:
     r"""The source of a Graphviz diagram, for `dot -Tpdf tree.dot -o tree.pdf`.
 
     Each box gives the condition that leads to it. A wide tree runs to the right. Past `max_nodes`,
-    the heaviest splits are shown.
+    the heaviest splits are shown. `full` is as in `to_text`.
 
     >>> print(ft.to_dot(ft.cart(ft.datasets.weather(), max_depth=1)))
     digraph tree {
@@ -31,14 +33,14 @@ def to_dot(tree: Tree, *, max_depth: int | None = None, max_nodes: int | None = 
       0 -> 2;
     }
     """
-    entries = outline(tree, max_depth, max_nodes)
+    entries = outline(tree, max_depth, max_nodes, full=full)
     lines = [_HEADER]
     if max(Counter(entry.depth for entry in entries).values()) > _MOST_ABREAST:
         lines.append("  graph [rankdir=LR, nodesep=0.1, ranksep=0.8, splines=line];")
         lines.append("  edge [tailport=e, headport=w];")
     for at, (entry, fill) in enumerate(zip(entries, fills(entries, tree), strict=True)):
-        label = "\n".join(filter(None, box_texts(entry, tree)))
-        style = "rounded,filled" + ",dashed" * bool(entry.hidden)
+        label = "\n".join(filter(None, box_texts(entry, tree, full=full)))
+        style = "rounded,filled,dashed" if entry.hidden else "rounded,filled"
         lines.append(f'  {at} [label={_quoted(label)}, style="{style}", fillcolor="{fill}"];')
         if at:
             lines.append(f"  {entry.parent} -> {at};")
@@ -46,6 +48,5 @@ def to_dot(tree: Tree, *, max_depth: int | None = None, max_nodes: int | None = 
 
 
 def _quoted(text: str) -> str:
-    text = printable(text)
     pieces = (text[at : at + _PIECE] for at in range(0, len(text), _PIECE))
     return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in pieces)

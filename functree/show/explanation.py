@@ -1,31 +1,34 @@
 """Why a tree predicts what it does for one row."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sized
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from functree.common import Name
-from functree.core.formulas import name_text
-from functree.core.predicate import Predicate, describe, features_of
+from functree.core.predicate import Predicate, features_of
 from functree.core.view import View
 from functree.errors import DataError
 from functree.reading.rows import read_rows
-from functree.reading.tables import is_named_row
+from functree.reading.tables import has_names, is_named_row
+from functree.show.branches import Way, innermost, percent
 from functree.show.outline import speaker_of
-from functree.show.text import indent, prediction_text, summary_text
+from functree.show.text import answer_text, indent, prediction_text, summary_text
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
 from functree.tree.numbers import number_text
 from functree.tree.predicates import Intervals, IsMissing, Linear, MissingTo, Threshold
 from functree.tree.predict import predict, predict_proba
+from functree.tree.surrogates import Surrogate, WithSurrogates
+from functree.tree.walk import route
+from functree.tree.words import column_text, label_text, list_text, quoted
 
 
 @frozen
 class Step:
     """A branch that the row took, and the node at its end.
 
-    `values` pairs the columns that the test reads with the row's values, None for missing. `share`
+    `values` pairs the columns that the test read with the row's values, None for missing. `share`
     is how much of the row arrives, and `prediction` is what the node would say as a leaf.
     """
 
@@ -63,10 +66,11 @@ class Explanation:
         return "\n".join([self._headline, *map(str, self.steps)])
 
 
-def explain(tree: Tree, row: Any) -> Explanation:
+def explain(tree: Tree, row: Any, *, full: bool = False) -> Explanation:
     """The path behind one row's prediction, with the values that decided each step.
 
     `row` is a dict, a pandas series, a sequence in the features' order, or a table of one row.
+    Long lists are shortened, unless `full`.
 
     >>> day = {"outlook": "sunny", "temperature": 70, "humidity": None, "windy": True}
     >>> ft.explain(ft.id3(ft.datasets.weather()), day)
@@ -81,24 +85,26 @@ def explain(tree: Tree, row: Any) -> Explanation:
         raise DataError(f"explain takes one row, but was given {len(view)}.")
     (said,) = predict(tree, view).tolist()
     said = tuple(said) if isinstance(said, list) else said
-    headline = f"predicts {prediction_text(said, tree)}"
+    headline = f"predicts {answer_text(said, tree, full=full)}"
     proportions = tuple(predict_proba(tree, view)[0].tolist()) if tree.schema.classes else ()
     if proportions:
         ranked = sorted(zip(tree.schema.classes, proportions, strict=True), key=lambda x: -x[1])
-        headline += f" ({', '.join(f'{label} {_percent(p)}' for label, p in ranked if p)})"
-    return Explanation(said, proportions, tuple(_steps(tree, view)), headline)
+        texts = [f"{label_text(label)} {percent(share)}" for label, share in ranked if share]
+        headline += f" ({list_text(texts, len(texts), full=full)})"
+    return Explanation(said, proportions, tuple(_steps(tree, view, full)), headline)
 
 
 def _as_table(row: Any) -> Any:
-    if isinstance(row, View) or hasattr(row, "columns"):
-        return row
-    if is_named_row(row) and not isinstance(row, Mapping):
-        return [row]
-    if not isinstance(row, Mapping | list | tuple) and not getattr(row, "ndim", 0):
-        raise DataError(
-            "row must be a dict, a pandas series, a sequence of values or a table of one row, "
-            f"not {type(row).__name__}."
-        )
+    if not isinstance(row, Mapping):
+        if isinstance(row, View) or has_names(row):
+            return row
+        if is_named_row(row):
+            return [row]
+        if not isinstance(row, list | tuple) and not np.ndim(row):
+            raise DataError(
+                "row must be a dict, a pandas series, a sequence of values or a table of one row, "
+                f"not {type(row).__name__}."
+            )
     cells = row.values() if isinstance(row, Mapping) else row
     is_table = len(row) and all(isinstance(x, Sized) and not isinstance(x, str) for x in cells)
     if is_table:
@@ -106,76 +112,107 @@ def _as_table(row: Any) -> Any:
     return row[None] if isinstance(row, np.ndarray) else [row]
 
 
-def _steps(tree: Tree, view: View) -> Iterator[Step]:
-    pending = _steps_from(tree, tree.leaf, 0, 1.0, view, tree)
-    while pending:
-        step, node, speaker = pending.pop()
-        yield step
-        pending += _steps_from(node, speaker, step.depth, step.share, view, tree)
-
-
-def _steps_from(
-    node: Tree, speaker: Leaf, depth: int, share: float, view: View, root: Tree
-) -> list[tuple[Step, Tree, Leaf]]:
-    """The steps into the children that the row enters, last first."""
-    if not isinstance(node, Split):
-        return []
-    test = node.predicate
-    taken = view.branches(test, len(node.children)).item()
-    values = tuple((name, _value(view, name)) for name in features_of(test))
-    reasons = _reasons(test, values, view, unknown=taken < 0)
-    steps = []
-    for branch, part in enumerate(node.shares) if taken < 0 else [(taken, 1.0)]:
-        if not (arrived := share * part):
+def _steps(tree: Tree, row: View, full: bool) -> Iterator[Step]:
+    # For each depth down to the node in hand: the leaf that answers there, and the way there.
+    above = [(tree.leaf, Way(tree.schema, full))]
+    for _, node, part in route(tree, row.as_root().reweight([1.0])):
+        if (turn := part.path) is None:
             continue
-        child, condition = node.children[branch], describe(test, branch, root.schema)
-        below, is_leaf = speaker_of(child, speaker), isinstance(child, Leaf)
-        why = "; ".join(reasons + [f"{_percent(arrived)} of the row"] * (arrived < 1))
-        line = indent(depth + 1) + condition + f" [{why}]" * bool(why)
-        line += f" -> {prediction_text(below.prediction, root)}" * is_leaf
-        line += f" ({summary_text(child, root)})"
-        said = below.prediction
-        step = Step(depth + 1, test, branch, condition, values, arrived, said, is_leaf, line)
-        steps.append((step, child, below))
-    return steps[::-1]
+        test, branch, depth, share = turn.predicate, turn.branch, turn.depth, part.weight
+        speaker, way = above[depth - 1]
+        speaker = speaker_of(node, speaker)
+        if isinstance(node, Split):
+            above[depth:] = [(speaker, next(way.onwards(test, [branch])))]
+        asked, reasons = _reasons(test, branch, len(turn.weights), row, way)
+        if share < 1:
+            reasons.append(f"{percent(share)} of the row")
+        condition = way.condition(_sharpened(test, row), branch)
+        line = indent(depth) + condition + (f" [{'; '.join(reasons)}]" if reasons else "")
+        if is_leaf := isinstance(node, Leaf):
+            line += f" -> {prediction_text(speaker.prediction, tree, full=full)}"
+        line += f" ({summary_text(node, tree)})"
+        names = dict.fromkeys(name for each in asked for name in features_of(each))
+        values = tuple((name, _value(row, name)) for name in names)
+        yield Step(depth, test, branch, condition, values, share, speaker.prediction, is_leaf, line)
 
 
-def _value(view: View, name: Name) -> Any:
-    return None if view.unknown(name).item() else view[name].item()
+def _value(row: View, name: Name) -> Any:
+    return None if row.unknown(name).item() else row[name].item()
 
 
 def _reasons(
-    test: Predicate, values: tuple[tuple[Name, Any], ...], view: View, *, unknown: bool
-) -> list[str]:
-    reasons = [f"{name_text(n)} is {_value_text(value, n, test, view)}" for n, value in values]
-    if unknown and all(value is not None for _, value in values):
-        reasons.append("unknown to this test")
-    if isinstance(test, Linear) and not unknown:
-        total = test.project(view).item()
-        reasons.append(f"so the sum is {number_text(total, None, abs(total - test.value))}")
-    return [", ".join(reasons)] if reasons else []
+    test: Predicate, branch: int, count: int, row: View, way: Way
+) -> tuple[list[Predicate], list[str]]:
+    """The tests that were asked about the row, and what they found."""
+    if not (isinstance(test, WithSurrogates) and test.reads_as_usual):
+        return [test], _findings(test, count, row)
+    asked, reasons = [test.primary], _findings(test.primary, 2, row)
+    if row.branches(test.primary, 2).item() >= 0 or not test.surrogates:
+        return asked, reasons
+    for surrogate in test.surrogates:
+        asked.append(surrogate)
+        if surrogate(row).item() >= 0:
+            condition = way.condition(_sharpened(surrogate, row), branch)
+            by = f"by the surrogate {condition} (agrees {percent(surrogate.agreement)})"
+            return asked, [*reasons, by, *_findings(surrogate.predicate, 2, row)]
+    return asked, [*reasons, "no surrogate knows the row, so it follows the majority"]
 
 
-def _value_text(value: Any, name: Name, test: Predicate, view: View) -> str:
-    feature = view.feature(name)
-    if value is None or feature.kind != "continuous":
-        return "missing" if value is None else str(value)
-    return number_text(value, feature.unit, _room(value, test))
+def _findings(test: Predicate, count: int, row: View) -> list[str]:
+    """The row's values in the columns that one test reads, if it names any."""
+    names, inner = features_of(test), innermost(test)
+    found = [f"{column_text(name)} is {_value_text(name, inner, row)}" for name in names]
+    if (taken := row.branches(inner, count).item()) < 0:
+        if not any(row.unknown(name).item() for name in names):
+            found.append("unknown to this test")
+    elif isinstance(inner, Linear):
+        total = inner.project(row).item()
+        found.append(f"so the sum is {number_text(total, None, _room(total, [inner.value]))}")
+    elif isinstance(inner, Threshold) and inner.reads_as_usual:
+        is_above = row.numbers(inner.feature).item() > inner.value
+        if is_above and not taken:
+            found.append("within this test's tolerance")
+    return [", ".join(found)] if found else []
 
 
-def _room(value: float, test: Predicate) -> float:
-    """How far a value is from the cuts printed beside it, which rounding must not cross."""
+def _value_text(name: Name, test: Predicate, row: View) -> str:
+    feature, value = row.feature(name), _value(row, name)
+    if value is None:
+        return "missing"
+    if feature.kind != "continuous":
+        return quoted(value) if value == "missing" else label_text(value)
     match test:
-        case MissingTo(inner):
-            return _room(value, inner)
         case Threshold(value=cut):
-            return abs(value - cut)
+            return number_text(value, feature.unit, _room(value, [cut]))
         case Intervals(cuts=cuts):
-            return min(abs(value - cut) for cut in cuts)
-        case Linear() | IsMissing():
-            return abs(value)
-    return 0.0
+            return number_text(value, feature.unit, _room(value, cuts))
+        case Linear(terms, cut):
+            # The rounding of all the terms together must not carry their sum across the cut.
+            room = _room(test.project(row).item(), [cut]) / len(terms) / abs(dict(terms)[name])
+            return number_text(value, feature.unit, room if room < abs(value) else abs(value))
+        case IsMissing():
+            return number_text(value, feature.unit, abs(value))
+    return number_text(value, feature.unit)
 
 
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
+def _sharpened(test: Predicate, row: View) -> Predicate:
+    """The same test, with a margin so small that printing cannot round a cut past the row."""
+    match test:
+        case MissingTo(inner, reads_as_usual=True) | Surrogate(inner):
+            return evolve(test, predicate=_sharpened(inner, row))
+        case WithSurrogates(primary, reads_as_usual=True):
+            return evolve(test, primary=_sharpened(primary, row))
+        case Threshold(feature, cut, reads_as_usual=True):
+            room = _room(row.numbers(feature).item(), [cut])
+        case Intervals(feature, cuts, reads_as_usual=True):
+            room = _room(row.numbers(feature).item(), cuts)
+        case Linear(value=cut):
+            room = _room(test.project(row).item(), [cut])
+        case _:
+            return test
+    return evolve(test, margin=room) if room < test.margin else test
+
+
+def _room(value: float, cuts: Sequence[float]) -> float:
+    """How far a value is from the cuts printed beside it, which rounding must not cross."""
+    return min(0.0 if value == cut else abs(value - cut) for cut in cuts)

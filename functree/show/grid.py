@@ -13,6 +13,8 @@ from functree.errors import DataError
 _MOST_CELLS = 2**23  # In one block of the grid, over all columns.
 # Steps of its inverse powers spread a level's points evenly over a square, with no random draw.
 _PLASTIC = 1.324717957
+# matplotlib labels no date outside these.
+_CALENDAR = np.array(["0001-01-02", "9999-12-31"], "datetime64[s]").astype(float)
 
 
 class Axis(NamedTuple):
@@ -39,7 +41,10 @@ class Axis(NamedTuple):
         if max(-low, high) > 1e300:
             raise DataError(f"Column {name!r} has values too large to plot; scale it down.")
         margin = (high - low) / 20 or (86400.0 if feature.unit else abs(low) / 20 or 0.5)
-        return cls(feature, low - margin, high + margin, points)
+        low, high = low - margin, high + margin
+        if feature.unit == "datetime":
+            low, high = np.clip([low, high], *_CALENDAR).tolist()
+        return cls(feature, low, high, points)
 
     def cells(self, count: int) -> Array:
         """The values at the middles of `count` equal steps."""
@@ -68,7 +73,7 @@ def typical(view: View, name: Name) -> Any:
     return as_cells(feature, median).item()
 
 
-def blocks(
+def grid_tables(
     axes: Sequence[Axis], fixed: Mapping[Name, Any], resolution: int
 ) -> Iterator[dict[Name, Array]]:
     """The grid as tables of some lines each, from the bottom line up."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functree.common import TOLERANCE, Name
 from functree.core.predicate import Predicate, features_of
 from functree.criteria.impurity import Impurity, gini
-from functree.errors import ArgumentError, part_name
+from functree.errors import ArgumentError, PartError, part_name
 from functree.prune.complexity import risks_of
 from functree.tree.nodes import Split, Tree, check_tree, nodes, placed
 from functree.tree.surrogates import WithSurrogates
@@ -46,6 +46,11 @@ def _credits(test: Predicate) -> list[tuple[Predicate, float]]:
 
 
 def _by_risk(tree: Tree, impurity: Impurity | None) -> Iterator[tuple[Split, float]]:
+    if tree.schema.target.lossless and not tree.schema.classes:
+        raise PartError(
+            f"The target {type(tree.schema.target).__name__} has no loss whose fall could be "
+            'measured. Grow with keep_scores=True, and pass note="score".'
+        )
     listed = list(nodes(tree))
     risks = risks_of(listed, impurity or (gini if tree.schema.classes else None)).tolist()
     for at, node in enumerate(listed):

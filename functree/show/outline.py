@@ -3,8 +3,8 @@
 import heapq
 from typing import NamedTuple
 
-from functree.core.predicate import describe
 from functree.errors import check_number
+from functree.show.branches import Way
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, placed
 
 
@@ -13,6 +13,7 @@ class Entry(NamedTuple):
 
     - `parent`: its parent's place in the outline, or -1.
     - `condition`: the branch that leads to it, in words.
+    - `surrogates`: what else leads to it, in words, if anything.
     - `speaker`: the leaf whose prediction it gives.
     - `hidden`: how many nodes lie in those of its branches that are left out.
     """
@@ -21,11 +22,14 @@ class Entry(NamedTuple):
     depth: int
     parent: int
     condition: str
+    surrogates: str
     speaker: Leaf
     hidden: int
 
 
-def outline(tree: Tree, max_depth: int | None = None, max_nodes: int | None = None) -> list[Entry]:
+def outline(
+    tree: Tree, max_depth: int | None = None, max_nodes: int | None = None, *, full: bool = False
+) -> list[Entry]:
     """List nodes in preorder. If `max_nodes` leaves no room for all, the heaviest splits open."""
     check_tree(tree)
     if max_depth is not None:
@@ -34,16 +38,18 @@ def outline(tree: Tree, max_depth: int | None = None, max_nodes: int | None = No
         check_number("max_nodes", max_nodes, 1, whole=True)
     shown = _branches_shown(tree, max_depth, max_nodes or tree.size)
     entries: list[Entry] = []
-    pending = [(0, Entry(tree, 0, -1, "all rows", tree.leaf, 0))]
+    pending = [(0, Entry(tree, 0, -1, "all rows", "", tree.leaf, 0), Way(tree.schema, full))]
     while pending:
-        at, entry = pending.pop()
+        at, entry, way = pending.pop()
         node, count = entry.node, shown.get(at, 0)
-        if isinstance(node, Split):
-            for branch, (child_at, child) in reversed(list(enumerate(placed(at, node)))[:count]):
-                condition = describe(node.predicate, branch, tree.schema)
+        if isinstance(node, Split) and count:
+            test, branches = node.predicate, range(count)
+            children = zip(branches, placed(at, node), way.onwards(test, branches), strict=False)
+            for branch, (child_at, child), onwards in reversed(list(children)):
+                words = way.condition(test, branch), way.surrogates(test, branch)
                 speaker = speaker_of(child, entry.speaker)
-                below = Entry(child, entry.depth + 1, len(entries), condition, speaker, 0)
-                pending.append((child_at, below))
+                below = Entry(child, entry.depth + 1, len(entries), *words, speaker, 0)
+                pending.append((child_at, below, onwards))
         entries.append(entry._replace(hidden=sum(child.size for child in node.children[count:])))
     return entries
 

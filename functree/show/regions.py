@@ -1,29 +1,35 @@
 """A tree's decision regions over two columns."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from functree.common import Array, Floats, Ints, Name
-from functree.core.formulas import Formula, input_names, name_text
+from functree.core.formulas import Formula, input_names
 from functree.core.predicate import features_of
 from functree.core.view import View
 from functree.errors import ArgumentError, DataError, check_number, some
 from functree.reading.rows import read_labelled, read_rows
+from functree.show.branches import innermost
 from functree.show.canvas import MOST_IN_LEGEND, axes, legend, library, literal
 from functree.show.colours import LINE, class_colour
-from functree.show.grid import Axis, as_cells, blocks, typical
+from functree.show.grid import Axis, as_cells, grid_tables, typical
 from functree.show.importance import importances
-from functree.show.text import printable, wrap
+from functree.show.text import prediction_text, wrap
+from functree.tree.flat import as_numbers
 from functree.tree.nodes import Split, Tree, check_tree, nodes
 from functree.tree.predict import leaf_index, predict
+from functree.tree.walk import leaves
+from functree.tree.words import column_text, label_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARKERS = "o^sDvPX"  # Seven against eight colours, so that the pairs seldom repeat.
 _MOST_TICKS = 30
+_CENTURIES = 1e10  # In seconds.
 _MOST_IN_TITLE = 6
 
 
@@ -41,7 +47,8 @@ def plot_regions(
     `columns` defaults to the two most important. The plane is a slice: each other column is held
     at its value in `at` (None for unknown), or else at its median or commonest level. The tree is
     read on a grid of `resolution` squared, so any predicate can be drawn, but a leaf that is
-    thinner than one step may not show. Of a tuple of predictions, the first is drawn.
+    thinner than one step may not show. Of a tuple of predictions, the first is drawn. A
+    clustering tree, or one whose leaves hold neither classes nor numbers, is coloured by leaf.
 
     >>> from matplotlib.figure import Figure
     >>> data = ft.datasets.watermelon_3a()
@@ -55,8 +62,10 @@ def plot_regions(
     names = _most_important(tree, view) if columns is None else _checked(columns)
     plane = [Axis.of(view, name, dimension) for dimension, name in enumerate(names)]
     fixed = _fixed(view, names, {} if at is None else at)
-    grid = (read_rows(table, view.schema) for table in blocks(plane, fixed, resolution))
-    answers = [(predict(tree, rows), leaf_index(tree, rows)) for rows in grid]
+    grid = (read_rows(table, view.schema) for table in grid_tables(plane, fixed, resolution))
+    by_leaf = not _answers_can_be_drawn(tree)
+    answer = leaf_index if by_leaf else predict
+    answers = [(answer(tree, rows), leaf_index(tree, rows)) for rows in grid]
     said, reached = (np.concatenate(parts) for parts in zip(*answers, strict=True))
     ax = axes(ax)
     x, y = (_plotted(axis, axis.points) for axis in plane)
@@ -64,14 +73,26 @@ def plot_regions(
     image = {"extent": extent, "origin": "lower", "aspect": "auto"}
     size = float(np.clip(4000 / len(view), 4, 36))
     dots = {"s": size, "linewidths": size / 60, "rasterized": len(view) > 5000, "zorder": 3}
-    draw = _draw_classes if tree.schema.classes else _draw_values
-    draw(ax, said.reshape(resolution, resolution, -1), view, (x, y), image, dots)
+    said = said.reshape(resolution, resolution, -1)
+    if by_leaf:
+        _draw_leaves(ax, said[..., 0], tree, (x, y), image, dots)
+    else:
+        (_draw_classes if tree.schema.classes else _draw_values)(
+            ax, said, view, (x, y), image, dots
+        )
     ax.imshow(_borders(reached.reshape(resolution, resolution)), **image)  # type: ignore[arg-type]
     for axis, drawn in zip(plane, (ax.xaxis, ax.yaxis), strict=True):
         _label(drawn, axis)
     _title(ax, tree, fixed)
     ax.grid(False)
     return ax
+
+
+def _answers_can_be_drawn(tree: Tree) -> bool:
+    if tree.schema.task == "unsupervised":
+        return False
+    said = [tree.schema.target.answer(leaf.prediction) for leaf in leaves(tree)]
+    return bool(tree.schema.classes) or any(map(callable, said)) or as_numbers(said) is not None
 
 
 def _checked(columns: Any) -> tuple[Name, ...]:
@@ -83,13 +104,22 @@ def _checked(columns: Any) -> tuple[Name, ...]:
 
 
 def _most_important(tree: Tree, view: View) -> tuple[Name, ...]:
-    found = importances(tree)
+    has_risk = tree.schema.classes or not tree.schema.target.lossless
+    found = importances(tree) if has_risk else _weight_tested(tree)
     used = sorted(filter(found.__getitem__, found), key=lambda name: -found[name])
     order = list(view.store.columns)
     ranked = [name for name in input_names((*used, *view.schema.names)) if name in order]
     if len(ranked) < 2:
         raise DataError(f"plot_regions needs two columns, but the view has only {some(ranked)}.")
     return tuple(sorted(ranked[:2], key=order.index))
+
+
+def _weight_tested(tree: Tree) -> dict[Name, float]:
+    weights: dict[Name, float] = defaultdict(float)
+    for node in nodes(tree):
+        for name in features_of(innermost(node.predicate)) if isinstance(node, Split) else ():
+            weights[name] += node.weight
+    return weights
 
 
 def _fixed(view: View, names: Sequence[Name], at: Mapping[Name, Any]) -> dict[Name, Any]:
@@ -125,21 +155,49 @@ def _draw_classes(
         if (ours := view.class_codes == code).any() or code < MOST_IN_LEGEND:
             x, y, marker = points[0][ours], points[1][ours], _MARKERS[code % len(_MARKERS)]
             handles.append(ax.scatter(x, y, color=colour, marker=marker, edgecolors=ink, **dots))
-    beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": 1 + (len(classes) > 12)}
+    beside: dict[str, Any] = {
+        "loc": "upper left",
+        "bbox_to_anchor": (1, 1),
+        "ncols": 1 + (len(classes) > 12),
+    }
     scale = 6 / dots["s"] ** 0.5
-    legend(ax, handles, classes, frameon=False, markerscale=scale, handletextpad=0.2, **beside)
+    texts = list(map(label_text, classes))
+    legend(ax, handles, texts, frameon=False, markerscale=scale, handletextpad=0.2, **beside)
 
 
 def _draw_values(
     ax: "Axes", said: Array, view: View, points: tuple[Floats, Floats], image: Any, dots: Any
 ) -> None:
-    both = np.concatenate([said[..., 0].ravel(), view.y])
-    both = both[np.isfinite(both)]
-    scale = {"cmap": "viridis", "vmin": both.min(), "vmax": both.max()}
-    drawn = ax.imshow(said[..., 0], **scale, **image)
-    ax.scatter(points[0], points[1], c=view.y, edgecolors="white", **scale, **dots)
+    values, observed = said[..., 0], view.y.reshape(len(view), -1)[:, 0]
+    both = np.concatenate([values.ravel(), observed])
+    low, high = both[np.isfinite(both)].min(), both[np.isfinite(both)].max()
+    scale = {"cmap": "viridis", "vmin": low, "vmax": high}
+    # matplotlib would leave a blank for infinity, such as a median that is never reached.
+    drawn = ax.imshow(values.clip(low, high), **scale, **image)
     label = "prediction" if said.shape[-1] == 1 else f"first of {said.shape[-1]} predictions"
-    ax.figure.colorbar(drawn, ax=ax, label=label)
+    seen = np.ones(len(view), bool)
+    if view.schema.task == "survival":
+        seen, label = view.events, "predicted time; triangles are censored"
+    for ours, marker in (seen, "o"), (~seen, ">"):
+        if ours.any():
+            x, y = points[0][ours], points[1][ours]
+            ax.scatter(x, y, c=observed[ours], marker=marker, edgecolors="white", **scale, **dots)
+    extend = "max" if np.isposinf(values).any() else "neither"
+    ax.figure.colorbar(drawn, ax=ax, label=label, extend=extend)
+
+
+def _draw_leaves(
+    ax: "Axes", reached: Ints, tree: Tree, points: tuple[Floats, Floats], image: Any, dots: Any
+) -> None:
+    shown, codes = np.unique(reached, return_inverse=True)
+    colours = [class_colour(code) for code in range(len(shown))]
+    tints = library("colors").to_rgba_array(colours, alpha=0.35)
+    ax.imshow(tints[codes.reshape(reached.shape)], **image)
+    ax.scatter(*points, color=ax.xaxis.label.get_color(), **dots)
+    handles = [library("patches").Patch(color=tint) for tint in tints[:MOST_IN_LEGEND]]
+    listed = leaves(tree)
+    texts = [wrap(prediction_text(listed[at].prediction, tree)) for at in shown.tolist()]
+    legend(ax, handles, texts, of="leaves", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def _borders(reached: Ints) -> Floats:
@@ -153,16 +211,20 @@ def _borders(reached: Ints) -> Floats:
 
 def _label(drawn: Any, axis: Axis) -> None:
     feature = axis.feature
-    name = printable(name_text(feature.name)) + " (seconds)" * (feature.unit == "timedelta")
+    name = column_text(feature.name) + (" (seconds)" if feature.unit == "timedelta" else "")
     drawn.set_label_text(name, **literal([name]))
     if feature.levels:
         codes = range(0, len(feature.levels), 1 + (len(feature.levels) - 1) // _MOST_TICKS)
-        texts = [printable(str(feature.levels[code])) for code in codes]
+        texts = [label_text(feature.levels[code]) for code in codes]
         upright = drawn.axis_name == "x" and sum(map(len, texts)) > 40
-        drawn.set_ticks(codes, texts, rotation=90 * upright, **literal(texts))
+        drawn.set_ticks(codes, texts, rotation=90 if upright else 0, **literal(texts))
     elif feature.unit == "datetime":
         dates = library("dates")
-        drawn.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=8))
+        locator = dates.AutoDateLocator(minticks=3, maxticks=8)
+        if axis.high - axis.low > _CENTURIES:  # Its own ticks would pass the end of the calendar.
+            years = as_cells(feature, np.linspace(axis.low, axis.high, 7)[1:-1]).astype("M8[Y]")
+            locator = library("ticker").FixedLocator(dates.date2num(years))
+        drawn.set_major_locator(locator)
         drawn.set_major_formatter(dates.ConciseDateFormatter(locator))
 
 
@@ -170,15 +232,15 @@ def _title(ax: "Axes", tree: Tree, fixed: Mapping[Name, Any]) -> None:
     """Say where the slice lies, in the columns that the tree tests."""
     splits = (node for node in nodes(tree) if isinstance(node, Split))
     tested = input_names(tuple(name for node in splits for name in features_of(node.predicate)))
-    held = [f"{name_text(name)} = {_cell_text(fixed[name])}" for name in tested if name in fixed]
+    held = [f"{column_text(name)} = {_cell_text(fixed[name])}" for name in tested if name in fixed]
     if len(held) > _MOST_IN_TITLE:
         held[_MOST_IN_TITLE:] = [f"and {len(held) - _MOST_IN_TITLE} more"]
     if held:
-        title = printable(wrap(f"at {', '.join(held)}", 44))
+        title = wrap(f"at {', '.join(held)}", 44)
         ax.set_title(title, size="small", **literal([title]))
 
 
 def _cell_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
-    return "unknown" if value is None else str(value)
+    return "unknown" if value is None else label_text(value)

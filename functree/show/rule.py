@@ -9,10 +9,13 @@ from attrs import field, frozen
 from functree.common import Bools, Floats
 from functree.core.schema import Schema
 from functree.reading.rows import read_rows
-from functree.show.conditions import Condition, OnColumn, conditions_of
+from functree.show.branches import Way
+from functree.show.conditions import Condition, conditions_of, merged
 from functree.show.outline import proportions_of, speaker_of
 from functree.show.text import prediction_text, summary_text
 from functree.tree.nodes import Leaf, Tree, check_tree
+
+_ALTERNATIVES = (" or missing", " or by surrogate")
 
 
 @frozen
@@ -66,7 +69,7 @@ class Rule:
     def __str__(self) -> str:
         texts = list(map(str, self.conditions))
         if len(texts) > 1:
-            texts = [f"({text})" if text.endswith(" or missing") else text for text in texts]
+            texts = [f"({text})" if text.endswith(_ALTERNATIVES) else text for text in texts]
         premise = f"if {' and '.join(texts)} then" if texts else "always"
         return f"{premise} {self._conclusion}"
 
@@ -78,10 +81,11 @@ class _Rules(tuple[Rule, ...]):
         return "\n".join(map(str, self))
 
 
-def rules(tree: Tree) -> tuple[Rule, ...]:
+def rules(tree: Tree, *, full: bool = False) -> tuple[Rule, ...]:
     """One rule for each of `leaves(tree)`, with the tests of each column merged into one condition.
 
-    Oblique tests and users' own stay as they are, in the order of the path.
+    Oblique tests and users' own stay as they are, in the order of the path. Long lists of levels
+    print shortened, unless `full`.
 
     >>> ft.rules(ft.cart(ft.dataset({"x": [1, 2, 3, 4]}, list("abbc"))))
     if x <= 1.5 then a (weight 1, errors 0)
@@ -89,26 +93,24 @@ def rules(tree: Tree) -> tuple[Rule, ...]:
     if x > 3.5 then c (weight 1, errors 0)
     """
     check_tree(tree)
-    found = []
+    found, way = [], Way(tree.schema, full)
     pending: list[tuple[Tree, Leaf, dict[Hashable, Condition]]] = [(tree, tree.leaf, {})]
     while pending:
         node, speaker, above = pending.pop()
         if isinstance(node, Leaf):
-            found.append(_rule(tuple(above.values()), node, speaker, tree))
+            found.append(_rule(tuple(above.values()), node, speaker, tree, full))
             continue
-        branches = zip(node.children, conditions_of(node, tree.schema), strict=True)
+        branches = zip(node.children, conditions_of(node, way), strict=True)
         pending += [
-            (child, speaker_of(child, speaker), above | {key: _merged(above.get(key), condition)})
+            (child, speaker_of(child, speaker), above | {key: merged(above.get(key), condition)})
             for child, (key, condition) in branches
         ][::-1]
     return _Rules(found)
 
 
-def _merged(old: Condition | None, new: Condition) -> Condition:
-    return old & new if isinstance(old, OnColumn) and isinstance(new, OnColumn) else new
-
-
-def _rule(conditions: tuple[Condition, ...], leaf: Leaf, speaker: Leaf, root: Tree) -> Rule:
+def _rule(
+    conditions: tuple[Condition, ...], leaf: Leaf, speaker: Leaf, root: Tree, full: bool
+) -> Rule:
     said, proportions = speaker.prediction, proportions_of(speaker, root)
-    conclusion = f"{prediction_text(said, root)} ({summary_text(leaf, root)})"
+    conclusion = f"{prediction_text(said, root, full=full)} ({summary_text(leaf, root)})"
     return Rule(conditions, said, proportions, leaf.weight, leaf.loss, root.schema, conclusion)

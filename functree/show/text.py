@@ -2,19 +2,25 @@
 
 import math
 import re
+from inspect import isroutine
 from typing import Any
 
-from functree.errors import part_name
+from functree.errors import call, part_name
 from functree.show.outline import Entry, outline
+from functree.targets.numbers import Centroid
+from functree.targets.survival import KaplanMeier
 from functree.tree.nodes import Leaf, Split, Tree
+from functree.tree.words import column_text, label_text, list_text, one_line
 
 # Deeper lines give their depth as a number, or a long chain would be mostly indentation.
 MOST_INDENTS = 24
-_BOX_WIDTH = 36
+_BOX_WIDTH, _SMALL_WIDTH = 36, 45
 
 
-def to_text(tree: Tree, *, max_depth: int | None = None) -> str:
+def to_text(tree: Tree, *, max_depth: int | None = None, full: bool = False) -> str:
     """One line for each node. This is what `print(tree)` shows.
+
+    Long lists of levels are shortened, and only a split's best surrogate is given, unless `full`.
 
     >>> print(ft.to_text(ft.id3(ft.datasets.weather()), max_depth=1))
     all rows (weight 14, errors 5)
@@ -23,30 +29,54 @@ def to_text(tree: Tree, *, max_depth: int | None = None) -> str:
     |  outlook = rainy ... (weight 5, errors 2)
     """
     lines = []
-    for entry in outline(tree, max_depth):
-        text = indent(entry.depth) + entry.condition + " ..." * bool(entry.hidden)
+    for entry in outline(tree, max_depth, full=full):
+        text = indent(entry.depth) + entry.condition
+        if entry.hidden:
+            text += " ..."
         if isinstance(entry.node, Leaf):
-            text += f" -> {prediction_text(entry.speaker.prediction, tree)}"
-        lines.append(f"{text} ({summary_text(entry.node, tree)})")
+            text += f" -> {prediction_text(entry.speaker.prediction, tree, full=full)}"
+        text += f" ({summary_text(entry.node, tree)})"
+        lines.append(f"{text}; {entry.surrogates}" if entry.surrogates else text)
     return "\n".join(lines)
 
 
 def indent(depth: int) -> str:
     """What comes before the line of a node."""
-    return "|  " * min(depth, MOST_INDENTS) + f"[{depth}] " * (depth > MOST_INDENTS)
+    return "|  " * min(depth, MOST_INDENTS) + depth_text(depth)
 
 
-def prediction_text(said: Any, root: Tree) -> str:
-    """A prediction, with digits enough to tell it from the others in its tree."""
+def depth_text(depth: int) -> str:
+    """The depth as a number, where indentation has stopped showing it."""
+    return f"[{depth}] " if depth > MOST_INDENTS else ""
+
+
+def prediction_text(said: Any, root: Tree, *, full: bool = False) -> str:
+    """What a leaf holds, by the answer that `predict` gives for it."""
+    return answer_text(call("target's", root.schema.target.answer, said), root, full=full)
+
+
+def answer_text(answer: Any, root: Tree, *, full: bool = False) -> str:
+    """An answer of `predict`, with digits enough to tell it from the others in its tree."""
+    target = root.schema.target
     if root.schema.classes:
-        return str(said)
-    if isinstance(said, tuple) and all(isinstance(value, int | float) for value in said):
-        return f"({', '.join(f'{value:.6g}' for value in said)})"
-    if not isinstance(said, float):
-        return part_name(said) if hasattr(said, "__name__") else str(said)
+        return label_text(answer)
+    if isinstance(answer, float):
+        text = _float_text(answer, root)
+        if isinstance(target, KaplanMeier):
+            return "median not reached" if answer == math.inf else f"median {text}"
+        return text
+    if isinstance(answer, tuple) and all(isinstance(value, int | float) for value in answer):
+        texts = [_float_text(x, root) if isinstance(x, float) else str(x) for x in answer]
+        if isinstance(target, Centroid) and len(target.columns) == len(texts):
+            texts = [f"{column_text(x)}: {y}" for x, y in zip(target.columns, texts, strict=True)]
+        return f"({list_text(texts, len(texts), full=full)})"
+    return label_text(part_name(answer) if isroutine(answer) else answer)
+
+
+def _float_text(value: float, root: Tree) -> str:
     spread = math.sqrt(abs(root.loss) / root.weight) if root.weight else 0
-    offset = abs(said) / spread if 0 < spread < math.inf else 1
-    return f"{said:.{min(17, 6 + int(math.log10(min(max(1, offset / 10), 1e17))))}g}"
+    offset = abs(value) / spread if 0 < spread < math.inf else 1
+    return f"{value:.{min(17, 6 + int(math.log10(min(max(1, offset / 10), 1e17))))}g}"
 
 
 def summary_text(node: Tree, root: Tree) -> str:
@@ -56,7 +86,7 @@ def summary_text(node: Tree, root: Tree) -> str:
         amounts.append((loss_name(root), node.loss))
     if isinstance(node, Split):
         amounts += node.notes.items()
-    return ", ".join(f"{name} {amount_text(amount)}" for name, amount in amounts)
+    return ", ".join(f"{one_line(name)} {amount_text(amount)}" for name, amount in amounts)
 
 
 def loss_name(root: Tree) -> str:
@@ -71,15 +101,20 @@ def amount_text(value: float) -> str:
 
 def hidden_text(count: int) -> str:
     """Say how many nodes are left out."""
-    return f"{count:,} more node{'s' * (count != 1)} not shown"
+    return f"{count:,} more {'node' if count == 1 else 'nodes'} not shown"
 
 
-def box_texts(entry: Entry, root: Tree) -> tuple[str, str, str]:
+def box_texts(entry: Entry, root: Tree, *, full: bool = False) -> tuple[str, str, str]:
     """The condition, the prediction (for a leaf) and the small print of a node in a diagram."""
-    is_leaf = isinstance(entry.node, Leaf)
-    said = f"→ {prediction_text(entry.speaker.prediction, root)}" if is_leaf else ""
-    notes = summary_text(entry.node, root) + f"\n{hidden_text(entry.hidden)}" * bool(entry.hidden)
-    return wrap(entry.condition), wrap(said), notes
+    said = ""
+    if isinstance(entry.node, Leaf):
+        said = f"→ {prediction_text(entry.speaker.prediction, root, full=full)}"
+    lines = [wrap(summary_text(entry.node, root), _SMALL_WIDTH)]
+    if entry.surrogates:
+        lines.append(wrap(entry.surrogates, _SMALL_WIDTH))
+    if entry.hidden:
+        lines.append(hidden_text(entry.hidden))
+    return wrap(entry.condition), wrap(said), "\n".join(lines)
 
 
 def wrap(text: str, width: int = _BOX_WIDTH) -> str:
@@ -93,9 +128,3 @@ def wrap(text: str, width: int = _BOX_WIDTH) -> str:
         else:
             lines.append(item)
     return "\n".join(lines)
-
-
-def printable(text: str) -> str:
-    """Spell out the control characters that no font has and that XML forbids; keep line breaks."""
-    text = re.sub(r"\r\n?", "\n", text).replace("\t", "    ")
-    return re.sub(r"[\0-\t\v-\x1f\x7f-\x9f\ud800-\udfff]", lambda m: ascii(m[0])[1:-1], text)

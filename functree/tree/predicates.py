@@ -9,7 +9,6 @@ import numpy as np
 from attrs import field, frozen
 
 from functree.common import Floats, Ints, Name, lazy
-from functree.core.formulas import name_text
 from functree.core.predicate import Predicate, branch_count, describe, features_of
 from functree.core.protocols import Declaring
 from functree.core.schema import Schema
@@ -17,6 +16,7 @@ from functree.core.view import View
 from functree.errors import ArgumentError, DataError, check_number, some
 from functree.reading.cells import Measures, as_labels
 from functree.tree.numbers import number_text
+from functree.tree.words import column_text, levels_text
 
 
 def _a_cut(value: float) -> float:
@@ -66,7 +66,7 @@ class Threshold(_Known):
     def describe(self, branch: int, schema: Schema) -> str:
         """The condition of one branch."""
         value = number_text(self.value, schema.feature(self.feature).unit, self.margin)
-        return f"{name_text(self.feature)} {('<=', '>')[branch]} {value}"
+        return f"{column_text(self.feature)} {('<=', '>')[branch]} {value}"
 
 
 def _cuts(values: Iterable[float]) -> tuple[float, ...]:
@@ -100,11 +100,12 @@ class Intervals(_Known):
 
     def describe(self, branch: int, schema: Schema) -> str:
         """The condition of one branch."""
-        unit, name = schema.feature(self.feature).unit, name_text(self.feature)
+        unit, name = schema.feature(self.feature).unit, column_text(self.feature)
         cuts = [number_text(cut, unit, self.margin) for cut in self.cuts]
         if branch == len(cuts):
             return f"{name} > {cuts[-1]}"
-        return f"{cuts[branch - 1]} < " * (branch > 0) + f"{name} <= {cuts[branch]}"
+        at_most = f"{name} <= {cuts[branch]}"
+        return f"{cuts[branch - 1]} < {at_most}" if branch else at_most
 
 
 def _groups(groups: Iterable[Iterable[Hashable]]) -> tuple[tuple[Hashable, ...], ...]:
@@ -167,16 +168,7 @@ class Levels(_Known):
 
     def describe(self, branch: int, schema: Schema) -> str:
         """The condition of one branch."""
-        group, name = self.groups[branch], name_text(self.feature)
-        if len(group) == 1:
-            return f"{name} = {group[0]}"
-        return f"{name} in {set_text(group)}"
-
-
-def set_text(items: Iterable[object]) -> str:
-    """List items in braces. One with a comma of its own is quoted, so that it reads as one."""
-    texts = (f'"{text}"' if ", " in text else text for text in map(str, items))
-    return f"{{{', '.join(texts)}}}"
+        return levels_text(self.feature, self.groups[branch], full=True)
 
 
 @frozen
@@ -196,7 +188,7 @@ class IsMissing(_Known):
 
     def describe(self, branch: int, schema: Schema) -> str:
         """The condition of one branch."""
-        return f"{name_text(self.feature)} is {('known', 'missing')[branch]}"
+        return f"{column_text(self.feature)} is {('known', 'missing')[branch]}"
 
 
 @frozen
@@ -237,7 +229,8 @@ class MissingTo(_Known):
 
     def describe(self, branch: int, schema: Schema) -> str:
         """The condition of one branch."""
-        return describe(self.predicate, branch, schema) + " or missing" * (branch == self.branch)
+        condition = describe(self.predicate, branch, schema)
+        return f"{condition} or missing" if branch == self.branch else condition
 
 
 def _terms(
@@ -291,6 +284,7 @@ class Linear:
         text = ""
         for name, weight in self.terms:
             size = number_text(abs(weight), None, abs(weight) * room)
-            sign = ("-" * (weight < 0)) if not text else (" - " if weight < 0 else " + ")
-            text += sign + f"{size} * " * (size != "1") + name_text(name)
+            plus, minus = (" + ", " - ") if text else ("", "-")
+            text += minus if weight < 0 else plus
+            text += column_text(name) if size == "1" else f"{size} * {column_text(name)}"
         return f"{text} {('<=', '>')[branch]} {number_text(self.value, None, self.margin)}"

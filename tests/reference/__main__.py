@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from tests.reference.compare import PROGRAMS, compare
+from tests.reference.compare import PROGRAMS, compare, random_jobs, recorded_jobs
 from tests.reference.record import regenerate
 
 parser = argparse.ArgumentParser(prog="python -m tests.reference", description=__doc__)
@@ -14,10 +14,15 @@ random = modes.add_parser("random", help="compare functree with a program on ran
 random.add_argument("program", choices=PROGRAMS)
 random.add_argument("--tables", type=int, default=500, help="how many")
 random.add_argument("--seed", type=int, default=0, help="the first table's; the rest count up")
+recorded = modes.add_parser("recorded", help="compare ft.rpart with rpart on the recorded tables")
+recorded.add_argument("program", choices=["surrogates", "cp"])
 
 given = parser.parse_args()
 if given.mode == "random":
-    faults = compare(given.program, range(given.seed, given.seed + given.tables))
+    seeds = range(given.seed, given.seed + given.tables)
+    faults = compare(given.program, random_jobs(given.program, seeds))
+elif given.mode == "recorded":
+    faults = compare(given.program, recorded_jobs())
 else:
     faults = regenerate(write=given.mode == "write")
 sys.exit(faults > 0)

@@ -176,11 +176,28 @@ PROGRAMS = {
 }
 
 
-def compare(program, seeds):
+def random_jobs(program, seeds):
+    return {seed: PROGRAMS[program][0](seed) for seed in seeds}
+
+
+def recorded_jobs():
+    """The tables of rpart's recorded results, with its default controls."""
+    controls = {"minsplit": 20, "minbucket": 7, "maxdepth": 30, "maxsurrogate": 5, "cp": 0.01}
+    return {
+        f"{folder}/{name}": (
+            *references.load(folder, name),
+            controls | {"xval": 0, "maxcompete": 0},
+        )
+        for folder, names in (("rpart", references.RPART), ("surrogates", references.SURROGATES))
+        for name in names
+    }
+
+
+def compare(program, jobs):
     """Print how many tables got each verdict, and count the verdicts that explain nothing."""
-    make, run, judge = PROGRAMS[program]
-    jobs, found, splits = [*map(make, seeds)], defaultdict(list), 0
-    for seed, (declaration, table, options), fit in zip(seeds, jobs, run(jobs), strict=True):
+    _, run, judge = PROGRAMS[program]
+    found, splits, fits = defaultdict(list), 0, run(list(jobs.values()))
+    for (seed, (declaration, table, options)), fit in zip(jobs.items(), fits, strict=True):
         with warnings.catch_warnings(action="ignore", category=ft.DataWarning):
             view = references.as_view(declaration, table)
         for verdict in judge(view, table, options, fit):
@@ -188,5 +205,7 @@ def compare(program, seeds):
         splits += "children" in fit["tree"]
     print(f"{len(jobs)} tables, {splits} of them with a split. One may get several verdicts.")
     for verdict, listed in sorted(found.items(), key=lambda item: -len(item[1])):
-        print(f"{len(listed):6}  {verdict}", f"(seeds {str(listed[:8])[1:-1]})" * (verdict != SAME))
+        print(
+            f"{len(listed):6}  {verdict}", f"(such as {str(listed[:8])[1:-1]})" * (verdict != SAME)
+        )
     return sum(len(listed) for verdict, listed in found.items() if UNEXPLAINED in verdict)

@@ -88,6 +88,8 @@ def _why_placed_apart(test, theirs, view):
         tied = np.isclose(*totals, rtol=1e-12, atol=0)
         return "rpart leaves rows in a node" if tied else f"{UNEXPLAINED}: rows left in a node"
     if (test(view) == 0).sum() != theirs["children"][0]["n"]:
+        if any(_is_on_a_value(each, view) for each in theirs["surrogates"]):
+            return ONTO_A_VALUE
         tied = abs(totals[0] - totals[1]) <= 1e-9 * sum(totals)
         return "a tied majority" if tied else f"{UNEXPLAINED}: another majority"
     return None

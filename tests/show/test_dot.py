@@ -37,9 +37,9 @@ def test_text_appears_as_typed(text):
 @needs_dot
 def test_a_label_may_be_longer_than_graphviz_reads_at_once():
     levels = [f"level_{n}" for n in range(2500)]
-    drawn = boxes(ft.to_dot(by_hand(ft.Levels("c", [levels, ["z\0"]]), "a", "b")))
+    drawn = boxes(ft.to_dot(by_hand(ft.Levels("c", [levels, ["z\0"]]), "a", "b"), full=True))
     assert ", ".join(levels) in drawn[1].replace("\n", " ")
-    assert drawn[2].startswith("c = z\\x00")
+    assert drawn[2].startswith(r'c = "z\x00"')
 
 
 @needs_dot

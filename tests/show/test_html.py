@@ -12,12 +12,15 @@ class Page(HTMLParser):
     def __init__(self, source):
         super().__init__()
         self.tags, self.stack, self.deepest, self.text = [], [], 0, ""
+        self.indents = []  # For each leaf, how many elements that indent by default it lies in.
         self.feed(source)
         assert not self.stack
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
         self.stack.append(tag)
+        if tag == "b":
+            self.indents.append(self.stack.count("ul"))
         self.deepest = max(self.deepest, len(self.stack))
 
     def handle_endtag(self, tag):
@@ -47,13 +50,17 @@ def test_text_appears_as_typed(text):
 
 
 def test_a_bar_gives_the_class_proportions():
-    bar = Page(ft.to_html(ft.Leaf.from_counts({"a": 1, "b": 3}))).all("i")[-1]
-    assert f"{PALETTE[0]} 0 25%,{PALETTE[1]} 0 100%" in bar["style"]
+    stripes = Page(ft.to_html(ft.Leaf.from_counts({"a": 1, "b": 3}))).all("u")[-2:]
+    assert [stripe["style"] for stripe in stripes] == [
+        f"border-left:14px solid {PALETTE[0]}",
+        f"border-left:42px solid {PALETTE[1]}",
+    ]
 
 
 def test_a_regression_bar_runs_from_the_least_prediction_to_the_greatest():
     page = ft.to_html(KINDS["regression by hand"][0])
-    assert re.findall(rf"{PALETTE[0]} 0 (\d+)%", page) == ["50", "0", "100"]
+    bars = re.findall("<i .*?</i>", page)
+    assert [re.findall(rf"(\d+)px solid {PALETTE[0]}", x) for x in bars] == [["28"], [], ["56"]]
 
 
 def test_a_large_tree_is_light_and_says_what_it_leaves_out():
@@ -79,3 +86,10 @@ def test_many_classes_keep_the_key_and_the_bars_short():
     page = Page(ft.to_html(fan(100)))
     assert "and 76 more" in page.text
     assert page.all("i")[24]["title"].endswith("7: 1, 92 more")
+
+
+def test_it_is_still_a_tree_without_its_style_sheet():
+    tree, _ = KINDS["cart"]
+    page = Page(re.sub("<style>.*</style>", "", ft.to_html(tree), flags=re.S))
+    assert page.indents == [len(path) for path, node in ft.paths(tree) if not node.children]
+    assert all(stripe["style"].startswith("border-left:") for stripe in page.all("u"))

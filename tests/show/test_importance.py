@@ -3,10 +3,10 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import functree as ft
-from tests.show.zoo import KINDS, by_hand, chain, each_kind, in_circle
+from tests.show.zoo import KINDS, by_hand, chain, each_kind_with_a_loss, in_circle
 
 
-@each_kind
+@each_kind_with_a_loss
 def test_shares_add_up_to_one_or_are_all_zero(tree, data):
     shares = list(ft.importances(tree).values())
     assert min(shares, default=0) >= 0

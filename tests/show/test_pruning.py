@@ -1,10 +1,10 @@
 import pytest
 
 import functree as ft
-from tests.show.zoo import KINDS, chain, each_kind
+from tests.show.zoo import KINDS, chain, each_kind_with_a_loss
 
 
-@each_kind
+@each_kind_with_a_loss
 def test_there_is_a_point_for_each_subtree(tree, data, ax):
     assert ft.plot_pruning(tree, data, ax=ax) is ax
     sizes = [len(ft.leaves(subtree)) for subtree in ft.prune.weakest_links(tree)]

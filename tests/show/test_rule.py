@@ -32,6 +32,10 @@ def test_rules_reproduce_prediction(tree, data):
             return rule.prediction(data)[:, None]
         return np.atleast_1d(rule.proportions or rule.prediction)
 
+    if tree.schema.target.lossless:  # Curves and ranges are not averaged as numbers are.
+        mixed = sum(rule.shares(data) * rule.weight for rule in ft.rules(tree))
+        np.testing.assert_allclose(mixed, ft.apply(tree, data, lambda leaf: leaf.weight))
+        return
     mixed = sum(rule.shares(data)[:, None] * answers(rule) for rule in ft.rules(tree))
     expected = (ft.predict_proba if tree.schema.classes else ft.predict)(tree, data)
     np.testing.assert_allclose(mixed.ravel(), expected.ravel())

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.show.text import printable, wrap
+from functree.show.text import wrap
 from tests.show.zoo import AWKWARD, KINDS, chain, each_kind, in_circle, named
 
 
@@ -50,4 +50,4 @@ def test_wrapping_keeps_a_name_whole():
 
 
 def test_control_characters_are_spelt_out():
-    assert printable("a\0b\r\nc\x1b") == "a\\x00b\nc\\x1b"
+    assert r'-> "a\x00b\r\nc\x1b" (' in str(ft.Leaf("a\0b\r\nc\x1b"))

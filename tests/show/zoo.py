@@ -17,7 +17,6 @@ AWKWARD = [
     "R&D <x>",
     "$x$",
     "色泽",
-    "two\nlines",
     "&lt;",
     "_x",
     "\\l",
@@ -45,6 +44,20 @@ class Slopes(ft.Mean):
     def fit(self, view):
         a = np.nan_to_num(view["a"])
         return Slope(round(float(a @ view.y / (a @ a or 1)), 3))
+
+
+@frozen
+class Span(ft.targets.Target):
+    """It has no loss, and its leaves hold what is no number."""
+
+    def statistics(self, view):
+        return ft.Mean().statistics(view)
+
+    def fit(self, view):
+        return range(int(view.y.min()), int(view.y.max()) + 1)
+
+    def blend(self, predictions, shares):
+        return range(min(x.start for x in predictions), max(x.stop for x in predictions))
 
 
 def in_circle(view):
@@ -109,6 +122,12 @@ def _kinds():
     sent = by_hand(ft.MissingTo(ft.Threshold("a", 1), 0), bands, "up")
     empty = by_hand(ft.Threshold("a", 0), ft.Leaf("down", weight=0), "up")
 
+    columns = {"a": values["a"], "b": values["b"], "twin": np.nan_to_num(values["a"]).round()}
+    two = ft.dataset(columns, np.column_stack([values.y, -values.y]))
+    unlabelled = ft.dataset(columns, task="unsupervised")
+    times = ft.dataset(columns | {"e": values.y < 1}, values.y + 9, event="e")
+    twins = ft.dataset(columns, labels.y)
+
     def regressor(target):
         return ft.refit(ft.cart(values, max_depth=2), values, target=target)
 
@@ -127,6 +146,11 @@ def _kinds():
         "dates": (ft.cart(dated), dated),
         "tuples": (regressor(Extremes()), values),
         "models": (regressor(Slopes()), values),
+        "surrogates": (ft.rpart(twins, min_split=10, min_leaf=4), twins),
+        "several outputs": (ft.cart(two, max_depth=2), two),
+        "clusters": (ft.cart(unlabelled, max_depth=2), unlabelled),
+        "survival": (ft.cart(times, max_depth=2, keep_scores=True), times),
+        "any value": (ft.cart(values, target=Span(), impurity=ft.variance, max_depth=2), values),
         "own predicate": (by_hand(in_circle, line, "up"), labels),
         "empty by hand": (empty, labels),
         "regression by hand": (by_hand(ft.Threshold("a", 0), 1.0, 2.0), values),
@@ -137,6 +161,11 @@ def _kinds():
 
 
 KINDS = _kinds()
+LOSSLESS = {name: kind for name, kind in KINDS.items() if kind[0].schema.target.lossless}
+_WITH_LOSS = {name: kind for name, kind in KINDS.items() if name not in LOSSLESS}
+each_kind_with_a_loss = pytest.mark.parametrize(
+    ("tree", "data"), _WITH_LOSS.values(), ids=_WITH_LOSS
+)
 each_kind = pytest.mark.parametrize(("tree", "data"), KINDS.values(), ids=KINDS)
 
 _cuts = st.sampled_from([-np.inf, 0.0, 1.0, 2.0, 3.0, np.inf])
@@ -151,7 +180,17 @@ _plain = st.one_of(
     st.builds(ft.IsMissing, st.sampled_from("ac")),
     st.sampled_from([ft.Levels("a", [[0, 2], [1]]), ft.Linear({"a": 1, "b": -1}, 0), in_circle]),
 )
-_predicates = _plain | st.builds(ft.MissingTo, _plain, st.integers(0, 1))
+_binary = _plain.filter(lambda test: getattr(test, "branches", 2) == 2)
+_surrogates = st.builds(
+    ft.missing.Surrogate, _binary, st.just(1), st.just(1), flipped=st.booleans()
+)
+_predicates = st.one_of(
+    _plain,
+    st.builds(ft.MissingTo, _plain, st.integers(0, 1)),
+    st.builds(
+        ft.missing.WithSurrogates, _binary, st.lists(_surrogates, max_size=2), st.integers(0, 1)
+    ),
+)
 _leaves = st.builds(
     ft.Leaf.from_counts, st.fixed_dictionaries({"no": st.integers(0, 3), "yes": st.integers(0, 3)})
 )
