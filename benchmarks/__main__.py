@@ -6,12 +6,24 @@ from importlib.metadata import version
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import ctree, j48, oblique, optimal, prediction, pruning, scaling, speed, startup
+from benchmarks import (
+    ctree,
+    j48,
+    oblique,
+    optimal,
+    prediction,
+    pruning,
+    rpart,
+    scaling,
+    speed,
+    startup,
+)
 
 SUITES = {
     "speed": speed,
     "prediction": prediction,
     "j48": j48,
+    "rpart": rpart,
     "ctree": ctree,
     "import": startup,
     "pruning": pruning,

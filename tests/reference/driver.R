@@ -17,10 +17,8 @@ fit_one <- function(job) {
     frame[[paste0("x", at)]] <- x
   }
   w <- if (is.null(job$weight_column)) rep(1, nrow(frame)) else cells(job$table[[job$weight_column]])
-  start <- proc.time()
   fit <- rpart(y ~ ., frame, weights = w, method = if (classify) "class" else "anova",
                control = do.call(rpart.control, job$controls))
-  seconds <- sum((proc.time() - start)[c("user.self", "sys.self")])
   nodes <- fit$frame
   list(
     nodes = data.frame(id = as.numeric(rownames(nodes)), var = as.character(nodes$var), n = nodes$n,
@@ -35,7 +33,6 @@ fit_one <- function(job) {
     adjusted = I(as.numeric(fit$splits[, "adj"])),
     importance = as.list(fit$variable.importance),
     placed = I(nodes$yval[fit$where]),
-    seconds = seconds,
     sides = fit$csplit,
     cptable = unname(fit$cptable[, 1:3, drop = FALSE]),
     fitted = as.vector(predict(fit, frame, type = "vector"))

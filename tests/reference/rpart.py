@@ -70,5 +70,4 @@ def _read(fit, declaration, controls):
         # With surrogates, rpart can place a row otherwise in prediction than it did in training.
         "fitted": [*map(value, fit["placed" if controls["maxsurrogate"] else "fitted"])],
         "importance": {columns[x]["name"]: each for x, (each,) in dict(fit["importance"]).items()},
-        "seconds": fit["seconds"][0],
     }
