@@ -35,6 +35,7 @@ from functree.criteria.impurity import (
     variance,
 )
 from functree.criteria.table import Table
+from functree.engine.switch import compiled
 from functree.errors import (
     ArgumentError,
     DataError,
@@ -147,6 +148,7 @@ __all__ = [
     "classification_error",
     "climb",
     "compare",
+    "compiled",
     "concat",
     "confusion_matrix",
     "cost_sensitive",

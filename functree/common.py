@@ -16,6 +16,9 @@ Name = Hashable
 # Two scores or costs this close, relative to their scale, are equal.
 TOLERANCE = 1e-9
 
+# A sum of fractions that should be exactly a half may fall just to either side of it.
+MORE_THAN_HALF = 0.5 + TOLERANCE
+
 T = TypeVar("T")
 
 
@@ -29,6 +32,12 @@ def read_only(array: Array) -> Array:
 def holds(condition: Any) -> bool:
     """Whether a check on numbers is true throughout. The engine's tracer defers it instead."""
     return bool(condition.all())
+
+
+@singledispatch
+def possibly(condition: Any) -> bool:
+    """Whether it is true anywhere, to skip work where it is not. To the tracer, it always is."""
+    return bool(condition.any())
 
 
 @singledispatch

@@ -35,7 +35,7 @@ class PartError(FunctreeError, TypeError, ValueError):
 
 
 class DataWarning(UserWarning):
-    """A table can be used, but probably does not say what its owner thinks it says."""
+    """A table or a part can be used, but probably does not do what its owner thinks it does."""
 
 
 def warn(message: str) -> None:

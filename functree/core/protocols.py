@@ -45,12 +45,6 @@ def declare(**claims: Any) -> Callable[[Function], Function]:
     return mark
 
 
-def kernel_form_of(part: object) -> Any:
-    """What a splitter or selector says it does in the kernel, or None: then Python runs it."""
-    # `functools.wraps` copies a function's claims to a wrapper that may do anything.
-    return None if hasattr(part, "__wrapped__") else getattr(part, "kernel_form", None)
-
-
 class Summary(NamedTuple):
     """What a node keeps of its rows. `loss` is their total loss; `counts` is weight by class."""
 
@@ -70,8 +64,8 @@ class Target(Declaring):
     ...         return range(int(view.y.min()), int(view.y.max()) + 1)
     >>> data = ft.dataset({"x": [1, 2, 3, 4]}, [1.0, 2.0, 7.0, 9.0])
     >>> tree = ft.cart(data, target=Range(), impurity=ft.variance, max_depth=1)
-    >>> ft.predict(tree, {"x": [0, 5]}), ft.apply(tree, {"x": [0, 5, None]}, len)
-    (array([range(1, 3), range(7, 10)], dtype=object), array([2. , 3. , 2.5]))
+    >>> ft.predict(tree, {"x": [0, 5]}), ft.apply(tree, {"x": [None]}, lambda x: len(x.prediction))
+    (array([range(1, 3), range(7, 10)], dtype=object), array([2.5]))
     """
 
     __slots__ = ()
@@ -96,11 +90,23 @@ class Target(Declaring):
     follows_from_sums: ClassVar[bool | None] = None
     """Leaves, purity and shares are the usual ones for those sums, so a kernel can find them."""
 
+    answers_as_usual: ClassVar[bool | None] = True
+    """`predict` gives a leaf's value as it is."""
+
     _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "answers_as_usual": ("answer",),
         "lossless": ("losses", "summarise"),
         "loss_name": ("losses",),
         "statistics_kind": ("statistics", "weight"),
-        "follows_from_sums": ("statistics", "fit", "losses", "summarise", "is_pure", "shares"),
+        "follows_from_sums": (
+            "statistics",
+            "weight",
+            "fit",
+            "losses",
+            "summarise",
+            "is_pure",
+            "shares",
+        ),
     }
 
     def statistics(self, view: Any) -> Floats:
@@ -161,3 +167,14 @@ def no_loss(target: Target) -> PartError:
 
 class Engine(Protocol):
     """Another way to evaluate the same definitions. A view carries one; `ft.compiled` makes it."""
+
+    def grow(self, root: Any, parts: Any, in_python: Callable[[Any], Any]) -> Any:
+        """The tree that `in_python(root)` would give."""
+
+    def sweep(
+        self, view: Any, criterion: Any, order: Any, block: slice
+    ) -> tuple[Floats, Floats] | None:
+        """The scores of all cuts of a block of sorted columns and each column's scale, or None."""
+
+    def arrivals(self, flat: Any, view: Any, inner: bool = False) -> Any:
+        """The leaves that rows reach in a tree, and with `inner` the splits too; or None."""

@@ -1,6 +1,7 @@
 """A table of plain counts, for checking a criterion by hand."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from attrs import frozen
@@ -41,6 +42,10 @@ class Sums(Table):
     @property
     def tested(self) -> Sequence[Name]:  # type: ignore[override]
         return [None] * len(self)
+
+    @property
+    def classes(self) -> Sequence[Any]:
+        return range(len(self.parent) if self.target.task == "classification" else 0)
 
     @lazy
     def thresholds(self) -> Floats:

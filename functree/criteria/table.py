@@ -1,13 +1,24 @@
 """The table of sums that a criterion scores."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike
 
-from functree.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
+from functree.common import (
+    MORE_THAN_HALF,
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    Name,
+    add_by_bin,
+    lazy,
+    possibly,
+    read_only,
+)
 from functree.core.predicate import Predicate, branch_count, feature_of
 from functree.core.protocols import Target
 from functree.core.view import View
@@ -98,7 +109,7 @@ class Table:
     def proportions(self) -> Floats:
         """`sums` over `weights`. An empty branch has the parent's, so that all are finite."""
         weights = self.weights[..., None]
-        if self.filled or weights.all():
+        if self.filled or not possibly(weights == 0):
             return read_only(self.sums / weights)
         own = self.sums / np.where(weights > 0, weights, 1)
         return read_only(np.where(weights > 0, own, self.parent / self.target.weight(self.parent)))
@@ -141,6 +152,36 @@ class Table:
         """`(candidates, branches)`: how many known rows there are, whatever their weight."""
         return read_only(self.tally(np.ones(len(self.view))))
 
+    @property
+    def node_rows(self) -> int:
+        """How many rows the node has, known or not."""
+        return len(self.view)
+
+    @lazy
+    def whole_rows(self) -> Floats | None:
+        """As `rows`, for those of which over half has arrived; None if no row is a fraction."""
+        fractions = self.view.fractions
+        return None if fractions is None else read_only(self.tally(fractions > MORE_THAN_HALF))
+
+    @lazy
+    def largest_missing(self) -> Floats:
+        """`(candidates,)`: the most that has arrived of any one row whose value is unknown."""
+        if self.unknown is None:
+            return self.missing
+        fractions = 1.0 if self.view.fractions is None else self.view.fractions
+        return read_only((self.unknown * fractions).max(axis=1).take(self.groups))
+
+    @lazy
+    def continuous(self) -> Bools:
+        """`(candidates,)`: which test a continuous feature, or several."""
+        kinds = [self.view.schema.feature(name).kind == "continuous" for name in self.tested]
+        return read_only(np.array(kinds).take(self.groups))
+
+    @property
+    def classes(self) -> Sequence[Any]:
+        """The classes of the whole table, if the task has any."""
+        return self.view.schema.classes
+
     @lazy
     def neighbours(self) -> tuple[Floats, Floats]:
         """`(candidates,)` twice: the values on each side of a sweep's cut; NaN for other tests."""
@@ -169,6 +210,14 @@ class Table:
     def depth(self) -> int:
         """The node's depth."""
         return self.view.depth
+
+
+def midpoints(low: Floats, high: Floats) -> Floats:
+    """`ft.midpoint` of many pairs of neighbours."""
+    with np.errstate(all="ignore"):
+        middle = (low + high) / 2
+        middle = np.where(np.isfinite(middle), middle, low / 2 + high / 2)
+        return np.where((low <= middle) & (middle < high), middle, low)
 
 
 @frozen(slots=False, eq=False, repr=False)

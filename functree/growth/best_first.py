@@ -1,7 +1,6 @@
 """Best-first growth: always split the leaf that promises most, until there are enough leaves."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -10,30 +9,21 @@ from functree.common import TOLERANCE
 from functree.core.predicate import branch_count
 from functree.core.view import View
 from functree.errors import PartError, call, part_name
-from functree.growth.decide import Parts, Seed, decide, sprout
+from functree.growth.decide import Parts, Priority, Seed, decide, sprout, too_many_splits
 from functree.search.candidates import Candidate
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.walk import Path, Sprout, unfold
 
-Priority = Callable[[View, Candidate], float]
 
-
-def weighted_score(view: View, winner: Candidate) -> float:
-    """The default priority. For a gain, it is the fall in the whole tree's impurity."""
-    return view.weight * winner.score
-
-
-def best_first(
-    root: View, parts: Parts, max_leaves: int, priority: Priority, count_split: Callable[[], None]
-) -> Tree:
+def best_first(root: View, parts: Parts) -> Tree:
     """Of the leaves whose priority ties with the highest, split the earliest in preorder."""
     made: dict[Path, Leaf | Sprout[Path]] = {}
-    leaves = 1
+    leaves, splits, max_leaves = 1, 0, parts.max_leaves or math.inf
 
     def offer(path: Path, seed: Seed) -> list[tuple[float, Path, Candidate, Leaf]]:
         made[path] = leaf = Leaf.of(*seed)
         winner = decide(seed[0], parts) if leaves < max_leaves else None
-        return [(_checked(priority, winner), path, winner, leaf)] if winner else []
+        return [(_checked(parts.priority, winner), path, winner, leaf)] if winner else []
 
     waiting = offer((), (root, None))
     tie = TOLERANCE * root.weight * (waiting[0][2].scale or 0) if waiting else 0
@@ -42,7 +32,8 @@ def best_first(
         at = next(at for at, each in enumerate(waiting) if each[0] >= enough)
         _, path, winner, leaf = waiting.pop(at)
         if leaves + branch_count(winner.predicate) - 1 <= max_leaves:
-            count_split()
+            if (splits := splits + 1) > parts.max_splits:
+                raise too_many_splits(parts.max_splits, len(root))
             split = sprout(winner.view, leaf, winner)
             leaves += split.branches - 1
             made[path] = split.reseeded(partial(_below, path))

@@ -1,5 +1,7 @@
 """What happens at one node. Depth-first and best-first growth both unfold this."""
 
+from collections.abc import Callable
+
 from attrs import evolve, frozen
 
 from functree.common import Name
@@ -8,7 +10,16 @@ from functree.core.protocols import Target
 from functree.core.view import View, check_view, divide, in_context
 from functree.criteria.base import Criterion, as_scorer, check_criterion_kind, vetoed
 from functree.criteria.gain import default_criterion
-from functree.errors import PartError, call, check_callable, check_choice, part_name
+from functree.errors import (
+    ArgumentError,
+    LimitError,
+    PartError,
+    call,
+    check_callable,
+    check_choice,
+    check_number,
+    part_name,
+)
 from functree.growth.missing import Routing, fractions
 from functree.growth.rules import Stop, any_of
 from functree.search.candidates import Candidate, Splitter, propose
@@ -16,6 +27,7 @@ from functree.search.select import Selector, choose
 from functree.tree.nodes import Leaf
 from functree.tree.walk import Sprout
 
+Priority = Callable[[View, Candidate], float]
 Seed = tuple[View, Leaf | None]  # A node's rows, and its parent.
 
 
@@ -29,6 +41,14 @@ class Parts:
     rule: any_of
     missing: Routing
     keep_scores: bool
+    max_splits: int
+    max_leaves: int | None
+    priority: Priority
+
+
+def weighted_score(view: View, winner: Candidate) -> float:
+    """The default priority. For a gain, it is the fall in the whole tree's impurity."""
+    return view.weight * winner.score
 
 
 def prepare(
@@ -40,6 +60,9 @@ def prepare(
     target: Target | None = None,
     missing: Routing | None = None,
     keep_scores: bool = False,
+    max_splits: int | None = None,
+    max_leaves: int | None = None,
+    priority: Priority | None = None,
 ) -> tuple[View, Parts]:
     """Check and complete the parts, and give the root with them."""
     check_view("view", view)
@@ -47,6 +70,14 @@ def prepare(
     for name, part in ("splitter", splitter), ("select", select), ("missing", missing):
         check_callable(name, part)
     check_choice("keep_scores", keep_scores, [True, False])
+    max_splits = len(view) + 10_000 if max_splits is None else max_splits
+    check_number("max_splits", max_splits, whole=True)
+    if max_leaves is not None:
+        check_number("max_leaves", max_leaves, 1, whole=True)
+    if priority is not None:
+        check_callable("priority", priority)
+        if max_leaves is None:
+            raise ArgumentError("priority orders best-first growth, so it needs max_leaves.")
     if criterion is not None:
         check_criterion_kind("criterion", criterion)
         target = as_scorer(criterion).target if target is None else target
@@ -54,7 +85,8 @@ def prepare(
     if root.context.fractional != (missing is fractions):
         root = in_context(root, fractional=missing is fractions)
     scorer = default_criterion(root.schema.target) if criterion is None else criterion
-    return root, Parts(splitter, vetoed(scorer, rule.vetoes), select, rule, missing, keep_scores)
+    parts = (splitter, vetoed(scorer, rule.vetoes), select, rule, missing)
+    return root, Parts(*parts, keep_scores, max_splits, max_leaves, priority or weighted_score)
 
 
 def decide(view: View, parts: Parts) -> Candidate | None:
@@ -100,3 +132,12 @@ def sprout(view: View, leaf: Leaf, winner: Candidate) -> Sprout[Seed]:
         )
     seeds: dict[int, Seed] = {branch: (part, leaf) for branch, part in parts.items()}
     return Sprout(winner.predicate, count, seeds, leaf, winner.notes)
+
+
+def too_many_splits(limit: int, rows: int) -> LimitError:
+    """The error for growth that has passed `max_splits`."""
+    return LimitError(
+        f"Growth passed {limit} splits on {rows} rows. Rows with missing values enter every "
+        "branch, and their fractions can multiply. Set min_leaf, max_depth or "
+        "stop=ft.stop.whole_rows(), or raise max_splits."
+    )

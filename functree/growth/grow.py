@@ -1,19 +1,21 @@
 """Hunt's algorithm."""
 
-from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 from functree.core.protocols import Target
 from functree.core.view import View
 from functree.criteria.base import Criterion
-from functree.errors import (
-    ArgumentError,
-    LimitError,
-    check_callable,
-    check_number,
+from functree.growth.best_first import best_first
+from functree.growth.decide import (
+    Parts,
+    Priority,
+    Seed,
+    decide,
+    prepare,
+    sprout,
+    too_many_splits,
 )
-from functree.growth.best_first import Priority, best_first, weighted_score
-from functree.growth.decide import Seed, decide, prepare, sprout
 from functree.growth.missing import Routing
 from functree.growth.rules import Stop
 from functree.search.candidates import Splitter
@@ -55,37 +57,25 @@ def grow(
     |  marital_status in {Single, Divorced} -> No (weight 6, errors 3)
     |  marital_status = Married -> No (weight 4, errors 0)
     """
-    root, parts = prepare(view, splitter, criterion, select, stop, target, missing, keep_scores)
-    count_split = _limit(max_splits, len(root))
-    if max_leaves is not None:
-        check_number("max_leaves", max_leaves, 1, whole=True)
-        check_callable("priority", priority := priority or weighted_score)
-        return best_first(root, parts, max_leaves, priority, count_split)
-    if priority is not None:
-        raise ArgumentError("priority orders best-first growth, so it needs max_leaves.")
+    options = (missing, keep_scores, max_splits, max_leaves, priority)
+    root, parts = prepare(view, splitter, criterion, select, stop, target, *options)
+    in_python = partial(depth_first if max_leaves is None else best_first, parts=parts)
+    engine = root.context.engine
+    return engine.grow(root, parts, in_python) if engine else in_python(root)
+
+
+def depth_first(root: View, parts: Parts) -> Tree:
+    """Decide a node, and then grow each of its parts in the same way."""
+    splits = count(1)
 
     def step(seed: Seed) -> Leaf | Sprout[Seed]:
         view, parent = seed
         leaf, winner = Leaf.of(view, parent), decide(view, parts)
         if winner is None:
             return leaf
-        count_split()
+        if next(splits) > parts.max_splits:
+            raise too_many_splits(parts.max_splits, len(root))
         return sprout(view, leaf, winner)
 
     start: Seed = (root, None)
     return unfold(step, start, size=lambda seed: len(seed[0]))
-
-
-def _limit(max_splits: int | None, rows: int) -> Callable[[], None]:
-    limit, splits = rows + 10_000 if max_splits is None else max_splits, count(1)
-    check_number("max_splits", limit, whole=True)
-
-    def check() -> None:
-        if next(splits) > limit:
-            raise LimitError(
-                f"Growth passed {limit} splits on {rows} rows. Rows with missing values enter "
-                "every branch, and their fractions can multiply. Set min_leaf, max_depth or "
-                "stop=ft.stop.whole_rows(), or raise max_splits."
-            )
-
-    return check

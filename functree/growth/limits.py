@@ -5,16 +5,31 @@ import math
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import TOLERANCE, Bools
+from functree.common import MORE_THAN_HALF, TOLERANCE, Bools, possibly
+from functree.core.forms import Limits
 from functree.core.view import View
 from functree.criteria.table import Table
-from functree.errors import number
+from functree.errors import number, warn
 from functree.growth.rules import Rule
 from functree.search.candidates import Candidate
 
 # A sum of fractions that should be exactly at a limit may fall just to either side of it.
 _ALMOST = 1 - TOLERANCE
-_HALF = 0.5 + TOLERANCE
+
+
+def warn_if_light(rule: Rule, view: View, needed: float) -> None:
+    """A rule stops a node for its weight: say so if it is a root of many light rows."""
+    if view.path is None and len(view) >= max(10, needed, 4 * view.weight):
+        warn(
+            f"These {len(view)} rows weigh {view.weight:g}, too little to split under {rule}. "
+            "Weights count as frequencies, so scale them to a mean of 1, or use ft.stop.min_rows."
+        )
+
+
+def _too_light(rule: Rule, view: View, needed: float) -> bool:
+    if stops := view.weight < needed * _ALMOST:
+        warn_if_light(rule, view, needed)
+    return stops
 
 
 @frozen
@@ -26,6 +41,10 @@ class max_depth(Rule):
     """
 
     depth: int = field(validator=number(whole=True))
+
+    @property
+    def kernel_form(self) -> Limits:
+        return Limits(max_depth=self.depth)
 
     def before(self, view: View) -> bool:
         return view.depth >= self.depth
@@ -41,8 +60,12 @@ class min_split(Rule):
 
     weight: float = field(validator=number())
 
+    @property
+    def kernel_form(self) -> Limits:
+        return Limits(min_weight=self.weight * _ALMOST)
+
     def before(self, view: View) -> bool:
-        return view.weight < self.weight * _ALMOST
+        return _too_light(self, view, self.weight)
 
 
 @frozen
@@ -54,10 +77,15 @@ class min_leaf(Rule):
     [7.0, 7.0]
     """
 
+    sealed = ignores_absent = True
     weight: float = field(validator=number())
 
+    @property
+    def kernel_form(self) -> Limits:
+        return Limits(min_weight=2 * self.weight * _ALMOST)
+
     def before(self, view: View) -> bool:
-        return view.weight < 2 * self.weight * _ALMOST
+        return _too_light(self, view, 2 * self.weight)
 
     def vetoes(self, table: Table) -> Bools:
         shared = table.fractional and not table.complete
@@ -73,10 +101,15 @@ class min_branches(Rule):
     [0.357..., 0.285..., 0.357...]
     """
 
+    sealed = ignores_absent = True
     weight: float = field(validator=number())
 
+    @property
+    def kernel_form(self) -> Limits:
+        return Limits(min_weight=2 * self.weight * _ALMOST)
+
     def before(self, view: View) -> bool:
-        return view.weight < 2 * self.weight * _ALMOST
+        return _too_light(self, view, 2 * self.weight)
 
     def vetoes(self, table: Table) -> Bools:
         too_few: Bools = (table.weights >= self.weight * _ALMOST).sum(axis=-1) < 2
@@ -94,8 +127,13 @@ class min_rows(Rule):
     1
     """
 
+    sealed = ignores_absent = True
     split: int = field(default=0, validator=number(whole=True))
     leaf: int = field(default=0, validator=number(whole=True))
+
+    @property
+    def kernel_form(self) -> Limits:
+        return Limits(min_rows=self.split)
 
     def before(self, view: View) -> bool:
         return len(view) < self.split
@@ -103,7 +141,7 @@ class min_rows(Rule):
     def vetoes(self, table: Table) -> Bools:
         rows = known = table.rows
         if table.fractional:
-            rows = known + (len(table.view) - known.sum(axis=-1, keepdims=True))
+            rows = known + (table.node_rows - known.sum(axis=-1, keepdims=True))
         return np.asanyarray(((known > 0) & (rows < self.leaf)).any(axis=-1))
 
 
@@ -119,19 +157,20 @@ class whole_rows(Rule):
     True
     """
 
+    sealed = ignores_absent = True
+    kernel_form = Limits(min_whole_rows=2)
+
     def before(self, view: View) -> bool:
-        return view.fractions is not None and int((view.fractions > _HALF).sum()) < 2
+        return view.fractions is not None and int((view.fractions > MORE_THAN_HALF).sum()) < 2
 
     def vetoes(self, table: Table) -> Bools | None:
-        fractions = table.view.fractions
-        if fractions is None:
+        if table.whole_rows is None:
             return None
-        lacking = (table.tally(fractions > _HALF) == 0) & (table.weights > 0)
-        if not lacking.any():
+        lacking = (table.whole_rows == 0) & (table.weights > 0)
+        if not possibly(lacking):
             return None
-        if table.unknown is not None:
-            largest = (table.unknown * fractions).max(axis=1).take(table.groups)
-            lacking &= table.shares * largest[:, None] <= _HALF
+        if not table.complete:
+            lacking = lacking & (table.shares * table.largest_missing[:, None] <= MORE_THAN_HALF)
         vetoed: Bools = lacking.any(axis=-1)
         return vetoed
 
@@ -146,6 +185,10 @@ class min_gain(Rule):
     """
 
     gain: float = field(default=0.0, validator=number(-math.inf))
+
+    @property
+    def kernel_form(self) -> Limits:
+        return Limits(min_gain=self.gain)
 
     def after(self, view: View, candidate: Candidate) -> bool:
         return candidate.score <= self.gain + TOLERANCE * (candidate.scale or 0)

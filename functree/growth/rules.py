@@ -11,6 +11,7 @@ import numpy as np
 from attrs import frozen
 
 from functree.common import Bools, lazy
+from functree.core.forms import Limits
 from functree.core.protocols import Declaring
 from functree.core.view import View
 from functree.criteria.base import vetoes_of
@@ -32,12 +33,23 @@ class Rule(Declaring):
     """
 
     __slots__ = ()
+
+    kernel_form: Any = Limits()
+    """What `before` and `after` do, as `Limits`. Overriding either makes it None."""
+
+    sealed: Any = True
+    ignores_absent: Any = True
+    """These two are as for a `Scorer`, and about `vetoes`."""
+
     # Which moments it leaves alone, so that those cost nothing at every node.
     _idle_before: ClassVar[bool | None] = True
     _idle_vetoes: ClassVar[bool | None] = True
     _idle_after: ClassVar[bool | None] = True
     _usual_call: ClassVar[bool | None] = True
     _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "kernel_form": ("before", "after", "__call__"),
+        "sealed": ("vetoes",),
+        "ignores_absent": ("vetoes",),
         "_idle_before": ("before",),
         "_idle_vetoes": ("vetoes",),
         "_idle_after": ("after",),
@@ -97,6 +109,23 @@ class any_of(Rule):
     def __repr__(self) -> str:
         return f"any_of({', '.join(map(part_name, self.rules))})"
 
+    @property
+    def kernel_form(self) -> Limits | None:
+        return Limits.of_all(x.kernel_form if isinstance(x, Rule) else None for x in self.rules)
+
+    @lazy
+    def vetoing(self) -> tuple[Rule, ...]:
+        """The rules that have vetoes."""
+        return tuple(x for x in self.rules if isinstance(x, Rule) and not x._idle_vetoes)
+
+    @property
+    def sealed(self) -> bool:
+        return all(rule.sealed for rule in self.vetoing)
+
+    @property
+    def ignores_absent(self) -> bool:
+        return all(rule.ignores_absent for rule in self.vetoing)
+
     @lazy
     def _moments(self) -> tuple[list[Callable[..., Any]], ...]:
         """What acts before, during and after the search. A plain function is asked last."""
@@ -104,7 +133,7 @@ class any_of(Rule):
         plain = [x for x in self.rules if not (isinstance(x, Rule) and x._usual_call)]
         return (
             [rule.before for rule in rules if not rule._idle_before],
-            [rule.vetoes for rule in rules if not rule._idle_vetoes],
+            [rule.vetoes for rule in self.vetoing],
             [*(rule.after for rule in rules if not rule._idle_after), *plain],
         )
 

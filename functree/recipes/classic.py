@@ -6,7 +6,7 @@ from functree.core.view import View, check_view
 from functree.criteria.base import Criterion
 from functree.criteria.gain import gain
 from functree.criteria.impurity import Impurity, entropy
-from functree.errors import ArgumentError, DataError, check_choice, check_number, warn
+from functree.errors import ArgumentError, DataError, check_choice, check_number
 from functree.growth.grow import grow
 from functree.growth.missing import Routing
 from functree.growth.rules import Stop
@@ -71,7 +71,7 @@ def c45(
     Threshold(feature='sugar', value=0.126)
     """
     check_classes("c45", view)
-    check_min_leaf(min_leaf, view)
+    check_number("min_leaf", min_leaf)
     check_choice("prune", prune, [True, False])
     pruner = error_based(view, confidence=confidence, raising=raising)
     tree = grow(
@@ -148,16 +148,6 @@ def criterion_from(impurity: Impurity | None, criterion: Criterion | None) -> Cr
     if impurity is not None and criterion is not None:
         raise ArgumentError("Pass impurity or criterion, not both.")
     return criterion if impurity is None else gain(impurity)
-
-
-def check_min_leaf(min_leaf: float, view: View) -> None:
-    """Warn where a limit that is on by default forbids every split of many light rows."""
-    check_number("min_leaf", min_leaf)
-    if view.weight < 2 * min_leaf <= len(view) / 10:
-        warn(
-            f"These {len(view)} rows weigh {view.weight:g}, too little to split with min_leaf="
-            f"{min_leaf:g}. Weights count as frequencies, so scale them to a mean of 1."
-        )
 
 
 def check_classes(recipe: str, view: View) -> None:

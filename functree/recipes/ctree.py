@@ -5,10 +5,11 @@ from functree.core.view import View, check_view
 from functree.criteria.divergence import chi_square
 from functree.criteria.gain import gain
 from functree.criteria.impurity import variance
+from functree.errors import check_number
 from functree.growth.grow import grow
 from functree.growth.missing import Routing
 from functree.growth.rules import Stop
-from functree.recipes.classic import check_min_leaf, limits
+from functree.recipes.classic import limits
 from functree.search.candidates import Splitter
 from functree.targets.survival import LogRankScores
 from functree.tree.edit import refit
@@ -39,7 +40,7 @@ def ctree(
     |  x > 24 -> True (weight 15, errors 0)
     """
     check_view("view", view)
-    check_min_leaf(min_leaf, view)
+    check_number("min_leaf", min_leaf)
     censored = view.schema.task == "survival"
     tree = grow(
         view,

@@ -2,11 +2,11 @@
 
 from functree import weka
 from functree.core.view import View
-from functree.errors import check_choice
+from functree.errors import check_choice, check_number
 from functree.growth.grow import grow
 from functree.growth.rules import Stop, any_of
 from functree.prune import error_based
-from functree.recipes.classic import check_classes, check_min_leaf
+from functree.recipes.classic import check_classes
 from functree.search.combine import concat
 from functree.search.levels.splitters import multiway
 from functree.tree.nodes import Tree
@@ -30,7 +30,7 @@ def j48(
     TolerantThreshold(feature='humidity', value=75.0)
     """
     check_classes("j48", view)
-    check_min_leaf(min_leaf, view)
+    check_number("min_leaf", min_leaf)
     check_choice("prune", prune, [True, False])
     pruner = error_based(view, confidence=confidence, raising=raising, tolerance=weka.EPSILON)
     select = weka.first_best_ratio(weka.many_valued(view), count_idle=bool(min_leaf < weka.EPSILON))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from attrs import field, frozen
 
 from functree.common import Name
+from functree.core.forms import Searches, Splitting, kernel_form_of
 from functree.core.view import View
 from functree.criteria.base import Criterion
 from functree.errors import ArgumentError, a_part, call, check_callable, part_name
@@ -14,7 +15,7 @@ from functree.search.levels.splitters import ordinal_cuts, subsets
 
 
 @frozen(init=False, repr=False)
-class concat:
+class concat(Splitting):
     """The candidates of several splitters. Ties go to the earliest column, then splitter.
 
     `binary`, CART's splitter, is `concat(thresholds, ordinal_cuts, subsets())`.
@@ -29,6 +30,10 @@ class concat:
         for splitter in splitters:
             check_callable("A splitter", splitter)
         self.__attrs_init__(splitters)
+
+    @property
+    def kernel_form(self) -> Searches | None:
+        return Searches.of_all(map(kernel_form_of, self.splitters))
 
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
         return Candidates.join(view, [propose(each, view, criterion) for each in self.splitters])

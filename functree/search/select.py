@@ -7,6 +7,7 @@ import numpy as np
 
 from functree.common import TOLERANCE, Floats, add_by_bin
 from functree.core.predicate import branch_count
+from functree.core.protocols import declare
 from functree.criteria.impurity import entropy
 from functree.errors import PartError, call, part_name
 from functree.search.candidates import Candidate, Candidates
@@ -22,6 +23,7 @@ def choose(select: Selector, candidates: Candidates) -> Candidate | None:
     return winner
 
 
+@declare(kernel_form="best")
 def best(candidates: Iterable[Candidate]) -> Candidate | None:
     """The highest score. Ties, within 1e-9 of the scale, go to the earliest.
 
@@ -36,6 +38,7 @@ def best(candidates: Iterable[Candidate]) -> Candidate | None:
     return candidates[_first_highest(scores, scale)] if scores else None
 
 
+@declare(kernel_form="best_ratio")
 def best_ratio(candidates: Iterable[Candidate]) -> Candidate | None:
     """C4.5's rule: the best gain ratio among the candidates that have at least the mean gain.
 

@@ -34,12 +34,12 @@ class Majority(Target):
     """Whether `predict` asks `decide` about a leaf's proportions, instead of taking its label."""
 
     _fits_counts: ClassVar[bool | None] = True
-    _by_vote: ClassVar[bool | None] = True
+    votes_as_usual: ClassVar[bool | None] = True
     _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
         **Target._rests_on,
         "loss_name": ("cost",),
         "_fits_counts": ("fit",),
-        "_by_vote": ("decide", "cost", "from_counts"),
+        "votes_as_usual": ("decide", "cost", "from_counts"),
     }
 
     def decide(self, proportions: Floats) -> Ints:
@@ -74,7 +74,7 @@ class Majority(Target):
         """Summarise rows of which only the weight by class is known."""
         weights = tuple(counts.tolist())
         weight = math.fsum(weights)
-        if self._by_vote:  # The same as below, but without NumPy's cost for each call.
+        if self.votes_as_usual:  # The same as below, but without NumPy's cost for each call.
             enough = max(weights) * (1 - TOLERANCE)
             code = [each >= enough for each in weights].index(True)
             loss = math.fsum(weights[:code] + weights[code + 1 :])

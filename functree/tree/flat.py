@@ -5,11 +5,12 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from functree.common import Array, Bools, Floats, Ints, lazy
 from functree.core.arrays import label_array
 from functree.core.schema import Schema
+from functree.core.view import View
 from functree.errors import ArgumentError, call, some
 from functree.reading.rows import check_width, read_rows
 from functree.targets.classes import Majority
@@ -24,7 +25,7 @@ class Flat:
     """A tree's nodes in preorder, as prediction reads them."""
 
     schema: Schema
-    listed: Sequence[Tree]
+    _root: Tree | None = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, tree: Tree) -> "Flat":
@@ -32,9 +33,19 @@ class Flat:
         check_tree(tree)
         flat: Flat | None = getattr(tree, "_flat", None)
         if flat is None:
-            flat = cls(tree.schema, tuple(nodes(tree)))
+            flat = cls(tree.schema, root=tree)
             object.__setattr__(tree, "_flat", flat)
         return flat
+
+    @lazy
+    def listed(self) -> Sequence[Tree]:
+        """The nodes."""
+        assert self._root is not None
+        return tuple(nodes(self._root))
+
+    def pickled(self) -> tuple[Any, ...] | None:
+        """A quicker way to pickle the tree than node by node, if there is one."""
+        return None
 
     @lazy
     def is_leaf(self) -> Bools:
@@ -98,6 +109,9 @@ class Flat:
 
     def arrivals(self, rows: Any) -> Arrivals:
         """Send any table, or a view, down the tree."""
+        engine = rows.context.engine if isinstance(rows, View) else None
+        if engine and (arrivals := engine.arrivals(self, rows)):
+            return arrivals  # type: ignore[no-any-return]
         view = None
         if (descent := self._descent_of_matrix) and is_matrix(rows):
             check_width(rows.shape[1], self.schema)

@@ -1,6 +1,7 @@
 """`Leaf` and `Split`: a tree is a value, whatever its depth."""
 
 import math
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, TypeAlias
 
@@ -219,6 +220,14 @@ class Split(_Node):
         shares: list[float] = in_proportion(np.array([c.weight for c in self.children])).tolist()
         return shares
 
+    def __getattr__(self, name: str) -> Any:
+        # Only reached if the slot is empty: a compiled tree builds its nodes when they are read.
+        if name != "children":
+            raise AttributeError(f"'Split' object has no attribute {name!r}", name=name, obj=self)
+        with _BUILDING:
+            object.__setattr__(self, "children", self._flat.listed[0].children)
+        return self.children
+
     # The generated versions of these recurse, and overflow the stack at a depth of some hundreds.
 
     def __eq__(self, other: object) -> bool:
@@ -230,6 +239,8 @@ class Split(_Node):
         return hash(_parts(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if (flat := getattr(self, "_flat", None)) and (arrays := flat.pickled()):
+            return arrays  # type: ignore[no-any-return]
         return assemble, (_parts(self), [n.notes for n in nodes(self) if isinstance(n, Split)])
 
     def __repr__(self) -> str:
@@ -248,6 +259,18 @@ class Split(_Node):
 
 Tree: TypeAlias = Leaf | Split
 Part = tuple[Leaf, Predicate | None, int]
+
+
+_BUILDING = threading.RLock()
+
+
+def unbuilt_split(predicate: Predicate, leaf: Leaf, size: int, notes: Notes, flat: Any) -> Split:
+    """A split whose children will come from `flat.listed` when they are first read."""
+    split = object.__new__(Split)
+    fields = {"predicate": predicate, "leaf": leaf, "size": size, "notes": notes, "_flat": flat}
+    for name, value in fields.items():
+        object.__setattr__(split, name, value)
+    return split
 
 
 def nodes(tree: Tree) -> Iterator[Tree]:

@@ -37,9 +37,11 @@ class _Known(Declaring):
     __slots__ = ()
     tests_as_usual: ClassVar[bool | None] = None
     reads_as_usual: ClassVar[bool | None] = None
+    exact_cut: Any = None
     _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "tests_as_usual": ("__call__",),
         "reads_as_usual": ("__call__", "describe"),
+        "exact_cut": ("__call__",),
     }
 
 
@@ -62,6 +64,11 @@ class Threshold(_Known):
 
     def __call__(self, view: View) -> Ints:
         return _side(view.numbers(self.feature), self.value)
+
+    @property
+    def exact_cut(self) -> float | None:
+        """The highest value that takes the first branch."""
+        return self.value
 
     def describe(self, branch: int, schema: Schema) -> str:
         """The condition of one branch."""

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import Bools
+from functree.common import Bools, possibly
 from functree.core.view import View
 from functree.criteria.table import Table
 from functree.errors import number
+from functree.growth.limits import warn_if_light
 from functree.growth.rules import Rule
 from functree.tree.nodes import Tree
 from functree.tree.walk import fold_distinct, with_children
@@ -23,16 +24,20 @@ class min_objects(Rule):
     1
     """
 
+    sealed = ignores_absent = True
     weight: float = field(default=2, validator=number())
 
     def before(self, view: View) -> bool:
-        return 2 * self.weight - view.weight > EPSILON or view.summary.loss < EPSILON
+        if 2 * self.weight - view.weight > EPSILON:
+            warn_if_light(self, view, 2 * self.weight)
+            return True
+        return view.summary.loss < EPSILON
 
     def vetoes(self, table: Table) -> Bools | None:
-        if (numeric := _numeric(table)).all():
+        if not possibly(~table.continuous):
             return None
-        too_few = (self.weight - table.weights < EPSILON).sum(axis=-1) < 2
-        return np.asarray(too_few & ~numeric.take(table.groups))
+        too_few: Bools = (self.weight - table.weights < EPSILON).sum(axis=-1) < 2
+        return too_few & ~table.continuous
 
 
 @frozen
@@ -45,26 +50,20 @@ class side_minimum(Rule):
     [0.47..., 0.52...]
     """
 
+    sealed = ignores_absent = True
     weight: float = field(default=2, validator=number())
 
     def vetoes(self, table: Table) -> Bools | None:
-        if not (numeric := _numeric(table)).any():
+        if not possibly(table.continuous):
             return None
-        view = table.view
-        known = (
-            np.ones((len(numeric), len(view)), bool) if table.unknown is None else ~table.unknown
-        )
-        tenth = 0.1 * (known * view.weights).sum(axis=1) / (len(view.schema.classes) or 1)
+        weight, rows = table.weight, table.node_rows
+        if not table.complete:
+            weight, rows = table.weights.sum(axis=-1), table.rows.sum(axis=-1)
+        tenth = 0.1 * weight / (len(table.classes) or 1)
         least = np.where(tenth - self.weight < EPSILON, self.weight, np.minimum(tenth, 25))
-        least[2 * least - known.sum(axis=1) > EPSILON] = np.inf
-        light = (least.take(table.groups)[:, None] - table.weights >= EPSILON).any(axis=-1)
-        return light & numeric.take(table.groups)
-
-
-def _numeric(table: Table) -> Bools:
-    """Which groups of candidates test a continuous feature."""
-    schema = table.view.schema
-    return np.array([schema.feature(name).kind == "continuous" for name in table.tested])
+        least = np.where(2 * least - rows > EPSILON, np.inf, least)
+        light: Bools = (least[..., None] - table.weights >= EPSILON).any(axis=-1)
+        return light & table.continuous
 
 
 @frozen
@@ -75,6 +74,7 @@ class min_gap(Rule):
     0
     """
 
+    sealed = ignores_absent = True
     gap: float = field(default=1e-5, validator=number())
 
     def vetoes(self, table: Table) -> Bools | None:

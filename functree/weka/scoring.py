@@ -24,15 +24,19 @@ class information_gain(Scorer):
     0.380592
     """
 
+    sealed = ignores_absent = True
+
     def scale(self, table: Table) -> float:
         """Weka's tolerances are absolute."""
         return 1.0
 
     def score(self, table: Table) -> Floats:
         if table.target.task != "classification":
-            raise PartError(f"The criterion {self!r} is for classification, not regression.")
+            raise PartError(
+                f"The criterion {self!r} is for classification, not {table.target.task}."
+            )
         # Deep in a tree most classes are absent, and their logarithms would be most of the work.
-        present = table.parent.nonzero()[0]
+        present = table.classes_present
         sums = table.sums.T[present].T
         known = table.parent[present] if table.complete else sums.sum(axis=1)
         gains = (information(known) - information(sums).sum(axis=-1)) / table.weight

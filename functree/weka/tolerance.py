@@ -77,3 +77,12 @@ class TolerantThreshold(Threshold):
         values = view.numbers(self.feature)
         with np.errstate(invalid="ignore", over="ignore"):
             return np.where(np.isnan(values), -1, values - self.value >= EPSILON)
+
+    @property
+    def exact_cut(self) -> float | None:
+        near = self.value + EPSILON
+        below = math.nextafter(near, -math.inf)
+        for cut in near, below, math.nextafter(below, -math.inf):
+            if cut - self.value < EPSILON <= math.nextafter(cut, math.inf) - self.value:
+                return cut
+        return None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from attrs import frozen
@@ -11,8 +12,8 @@ from functree.common import TOLERANCE, Bools, Floats, Ints, Name, lazy, read_onl
 from functree.core.order import Order, blocks
 from functree.core.predicate import Predicate
 from functree.core.view import View
-from functree.criteria.base import Criterion, as_scorer, scales_of, scores_of
-from functree.criteria.table import Table
+from functree.criteria.base import Criterion, scales_of, scores_of
+from functree.criteria.table import Table, midpoints
 from functree.errors import ArgumentError
 from functree.search.axis.prefix import Addends
 from functree.search.candidates import Candidates
@@ -91,8 +92,7 @@ class Cuts(Table):
 
     @lazy
     def thresholds(self) -> Floats:
-        low, high = self.neighbours
-        return read_only(np.array(list(map(midpoint, low.tolist(), high.tolist()))))
+        return read_only(midpoints(*self.neighbours))
 
     @lazy
     def sums(self) -> Floats:
@@ -159,19 +159,31 @@ def sweep(
     ranks: list[int] = []
     tried: list[int] = []
     scale = 0.0
-    for grid, scales in _grids(view, as_scorer(criterion), order, make):
-        if isinstance(scales, float):
-            chosen = pick(grid, scales)
-        else:
+    for grid, scales in _from_engine(view, criterion, order) or _grids(
+        view, criterion, order, make
+    ):
+        highest = scales if isinstance(scales, float) else float(scales.max())
+        if isinstance(scales, float) or ((scales == highest) | (scales == 0)).all():
+            chosen = pick(grid, highest)
+        else:  # The criterion declares no scale, so each column has its own.
             chosen = np.concatenate(
-                [pick(row[None], x) for row, x in zip(grid, scales, strict=True)]
+                [pick(x[None], own) for x, own in zip(grid, scales, strict=True)]
             )
-        scale = max(scale, scales if isinstance(scales, float) else float(scales.max()))
+        scale = max(scale, highest)
         ranks += chosen.tolist()
         best += grid[np.arange(len(grid)), chosen].tolist()
         tried += (grid > -math.inf).sum(axis=1).tolist()
     found = Candidates(view, best, [*names], tried, lambda j: _cut(order, make, j, ranks[j]), scale)
     return found.admissible()
+
+
+def _from_engine(view: View, criterion: Criterion, order: Order) -> list[Any] | None:
+    """The same as `_grids`, if the view has an engine that can give them."""
+    if (engine := view.context.engine) is None:
+        return None
+    large_blocks = blocks(len(order.names), len(view) // 32 + 1)
+    grids = [engine.sweep(view, criterion, order, block) for block in large_blocks]
+    return grids if all(grids) else None
 
 
 def _grids(

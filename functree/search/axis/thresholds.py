@@ -6,6 +6,8 @@ import numpy as np
 from attrs import evolve, frozen
 
 from functree.common import Bools, Floats, Name
+from functree.core.forms import Searches
+from functree.core.protocols import declare
 from functree.core.view import View
 from functree.criteria.base import Criterion, Wrapper, as_scorer, scores_of
 from functree.criteria.table import Table
@@ -20,6 +22,7 @@ def threshold_between(feature: Name, low: float, high: float) -> Threshold:
     return Threshold(feature, midpoint(low, high), margin=margin_between(low, high))
 
 
+@declare(kernel_form=Searches(continuous="cuts"))
 def thresholds(view: View, criterion: Criterion) -> Candidates:
     """Sweep each sorted column once, and give its best midpoint: time n for each column.
 

@@ -8,7 +8,9 @@ from attrs import evolve, field, frozen
 from toolz import groupby
 
 from functree.common import TOLERANCE, Floats, Ints
+from functree.core.forms import Searches, Splitting
 from functree.core.order import blocks
+from functree.core.protocols import declare
 from functree.core.schema import Feature
 from functree.core.view import View
 from functree.criteria.base import Criterion, as_scorer, scales_of, scores_of
@@ -19,9 +21,10 @@ from functree.search.levels.groupings import Divisions, Groupings, Prefixes
 from functree.search.levels.present import Present, present_levels
 from functree.tree.predicates import Levels
 
-_MOST_SUMS = 1 << 26  # Enough for 16 levels and 1,000 classes.
+MOST_DIVISION_SUMS = 1 << 26  # Enough for 16 levels and 1,000 classes.
 
 
+@declare(kernel_form=Searches(ordinal="multiway", nominal="multiway"))
 def multiway(view: View, criterion: Criterion) -> Candidates:
     """One branch for each level of each nominal or ordinal feature, present at the node or not.
 
@@ -49,6 +52,7 @@ def _shared_test(feature: Feature, identity: int) -> Levels:
     return Levels.each(feature.name, feature.levels)
 
 
+@declare(kernel_form=Searches(ordinal="cuts"))
 def ordinal_cuts(view: View, criterion: Criterion) -> Candidates:
     """The best of the k - 1 cuts along each ordinal feature's order.
 
@@ -68,7 +72,7 @@ def ordinal_cuts(view: View, criterion: Criterion) -> Candidates:
 
 
 @frozen
-class subsets:
+class subsets(Splitting):
     """The best division of each nominal feature's levels into two groups.
 
     For two classes or regression, a `convex` criterion sorts the k levels present by their mean
@@ -84,6 +88,10 @@ class subsets:
     """
 
     max_levels: int = field(default=16, validator=number(2, 22, whole=True))
+
+    @property
+    def kernel_form(self) -> Searches:
+        return Searches(nominal="subsets", max_levels=self.max_levels)
 
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
         if not view.schema.discrete:
@@ -106,7 +114,7 @@ class subsets:
             again = [at for at, tried in enumerate(found.tried) if tried < count - 1]
         else:
             again = list(range(len(present.features)))
-        if again and statistics << count > _MOST_SUMS:
+        if again and statistics << count > MOST_DIVISION_SUMS:
             raise LimitError(
                 f"Trying every division of the {count} levels of {present.features[0].name!r} "
                 f"among {statistics} classes needs too much memory. Lower subsets' max_levels."

@@ -1,0 +1,1 @@
+"""The loops that numba compiles. They allocate nothing: Python makes every array."""

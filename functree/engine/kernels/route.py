@@ -1,0 +1,88 @@
+"""Sending rows down a tree of arrays. A cell is `values[starts[column] + row]`."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from functree.common import Array, Floats, Ints
+from functree.engine.kernels.jit import entry, inlined
+
+
+@inlined
+def branch_of(node: Any, levels: Array, value: float) -> int:
+    """The branch that a value takes, or -1 if the test finds it unknown."""
+    if math.isnan(value):
+        return -1
+    if not node.level_count:
+        return 1 if value > node.cut else 0
+    low, count = np.int64(node.levels), np.int64(node.level_count)
+    while count > 1:
+        half = count // 2
+        low, count = low + half * (levels[low + half, 0] <= value), count - half
+    return levels[low, 1] if levels[low, 0] == value else -1  # type: ignore[no-any-return]
+
+
+@entry
+def descend(
+    nodes: Array, levels: Array, values: Floats, starts: Ints, rows: Ints, found: Ints
+) -> bool:
+    """Find each row's leaf, by its place in preorder. Stop and say False at an unknown value."""
+    for start in range(0, len(rows), 16):
+        # Several rows take a step each in turn, so that the processor need not wait for any one.
+        block, theirs, going = found[start : start + 16], rows[start : start + 16], True
+        for at in range(len(block)):
+            block[at] = 0
+        while going:
+            going = False
+            for at in range(len(block)):
+                node = nodes[np.uint64(block[at])]
+                if node.branches:
+                    value = values[np.uint64(starts[np.uint64(node.column)] + theirs[at])]
+                    branch = branch_of(node, levels, value)
+                    if branch < 0:
+                        return False
+                    block[at], going = node.first + branch, True
+        for at in range(len(block)):
+            block[at] = nodes[block[at]].place
+    return True
+
+
+@entry
+def spread(
+    nodes: Array,
+    levels: Array,
+    values: Floats,
+    starts: Ints,
+    rows: Ints,
+    inner: bool,
+    stack: Array,
+    out: Array,
+) -> tuple[int, int]:
+    """List (row, place, share) for each leaf that each row reaches, and if `inner`, each split.
+
+    It stops when `out` is full, and gives the number of rows that it finished and of their entries.
+    """
+    count = 0
+    for row in range(len(rows)):
+        stack[0].node, stack[0].share, height, before = 0, 1.0, 1, count
+        while height:
+            height -= 1
+            node, share = nodes[stack[height].node], stack[height].share
+            if inner or not node.branches:
+                if count == len(out):
+                    return row, before
+                out[count].row, out[count].node, out[count].share = row, node.place, share
+                count += 1
+            if not node.branches:
+                continue
+            taken = branch_of(node, levels, values[starts[node.column] + rows[row]])
+            if taken >= 0:
+                stack[height].node = node.first + taken
+                height += 1
+                continue
+            for child in range(node.first + node.branches - 1, node.first - 1, -1):
+                if share * nodes[child].share > 0:
+                    stack[height].node, stack[height].share = child, share * nodes[child].share
+                    height += 1
+    return len(rows), count

@@ -1,0 +1,168 @@
+"""From a sorted column to the sums of each candidate's branches.
+
+`bins[j * runs + r]` is statistic j of the r-th run of equal values. `cells[(b * rows + j) * stride
++ c]` is statistic j in branch b of candidate c, where `rows` is the width plus the extras.
+Sums are only ever added up, never subtracted, so an absent class is exactly 0 and a light row keeps
+its digits. Indices are unsigned in hot loops, which spares numba's test for negative ones.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from functree.common import MORE_THAN_HALF, Array, Floats, Ints
+from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
+from functree.engine.kernels.jit import inlined, kernel
+from functree.engine.records import (
+    EXTRAS,
+    LARGEST_MISSING,
+    MISSING,
+    READS_ROWS,
+    READS_WHOLE_ROWS,
+    Sheet,
+)
+
+unsigned = np.uint64
+
+
+class Rows(NamedTuple):
+    """One node's rows, how many statistics they have there, and which extras the loop reads."""
+
+    rows: Array
+    weights: Floats
+    fractions: Floats
+    by_class: bool
+    width: int
+    reads: int
+
+
+@inlined
+def count_runs(entries: Ranking) -> tuple[int, int]:
+    """How many different known values a column has at a node, and how many known rows."""
+    runs = unknown = np.uint32(0)
+    for at in range(len(entries)):
+        runs = np.uint32(runs + (entries[at] & NEW_VALUE))
+        unknown = np.uint32(unknown + (entries[at] & UNKNOWN))
+    return np.int64(runs) - (unknown > 0), len(entries) - np.int64(unknown) // UNKNOWN  # type: ignore[return-value]
+
+
+@inlined
+def is_summed(node: Rows, statistic: int) -> bool:
+    """Whether a row of the bins is wanted: every statistic is, and the extras that are read."""
+    return statistic < node.width or node.reads >> (statistic - node.width) & 1 == 1
+
+
+@inlined
+def sum_runs(sheet: Sheet, node: Rows, entries: Ranking, runs: int, known: int) -> None:
+    """Fill the bins from the known rows, and the totals from the unknown ones."""
+    bins, stride, width = sheet.bins, unsigned(runs), unsigned(node.width)
+    counted = node.reads & (READS_ROWS | READS_WHOLE_ROWS)
+    for at in range((node.width + (EXTRAS if counted else 0)) * runs):
+        bins[at] = 0.0
+    run = unsigned(-1)
+    if node.by_class:
+        for at in range(known):
+            row, run = unsigned(entries[at] >> 2), run + unsigned(entries[at] & NEW_VALUE)
+            bins[sheet.slots[row] * stride + run] += node.weights[row]
+    else:
+        for at in range(known):
+            row, run = unsigned(entries[at] >> 2), run + unsigned(entries[at] & NEW_VALUE)
+            for j in range(width):
+                bins[j * stride + run] += sheet.addends[row * width + j]
+    if counted:
+        run = width * stride + unsigned(-1)
+        for at in range(known):
+            row, run = unsigned(entries[at] >> 2), run + unsigned(entries[at] & NEW_VALUE)
+            bins[run] += 1.0
+            bins[run + stride] += node.fractions[row] > MORE_THAN_HALF
+    missing = largest = 0.0
+    for at in range(known, len(entries)):
+        row = unsigned(entries[at] >> 2)
+        missing, largest = missing + node.weights[row], max(largest, node.fractions[row])
+    sheet.totals[MISSING], sheet.totals[LARGEST_MISSING] = missing, largest
+
+
+@kernel
+def value_of_runs(entries: Ranking, rows: Array, column: Floats, values: Floats) -> None:
+    """The value of each run of these known entries."""
+    run = 0
+    for entry in entries:
+        if entry & NEW_VALUE:
+            values[run] = column[rows[entry >> 2]]
+            run += 1
+
+
+@inlined
+def lay_cuts(sheet: Sheet, node: Rows, runs: int, stride: int) -> None:
+    """A candidate between each two runs. The two sides are summed from their own ends."""
+    bins, cells, one = sheet.bins, sheet.cells, unsigned(1)
+    for j in range(node.width + EXTRAS):
+        if is_summed(node, j):
+            low, high = unsigned(j * runs), unsigned(j * runs + runs - 1)
+            left = unsigned(j * stride)
+            right = unsigned((node.width + EXTRAS + j) * stride + runs - 1) - one
+            below = above = 0.0
+            for at in range(unsigned(runs - 1)):
+                below, above = below + bins[low + at], above + bins[high - at]
+                cells[left + at], cells[right - at] = below, above
+
+
+@inlined
+def lay_prefixes(sheet: Sheet, node: Rows, orders: Ints, runs: int, stride: int) -> None:
+    """A candidate for each prefix of each order of the runs. Run 0 is in the first branch."""
+    apart = (node.width + EXTRAS) * stride
+    for which in range(len(orders) // runs):
+        order = orders[which * runs : (which + 1) * runs]
+        first = 0
+        while order[first]:
+            first += 1
+        for j in range(node.width + EXTRAS):
+            if is_summed(node, j):
+                bins, start = sheet.bins[j * runs :], j * stride + which * (runs - 1)
+                below = above = 0.0
+                for at in range(runs - 1):
+                    back = runs - 2 - at
+                    below, above = below + bins[order[at]], above + bins[order[back + 1]]
+                    sheet.cells[start + at + apart * (at < first)] = below
+                    sheet.cells[start + back + apart * (back >= first)] = above
+
+
+@inlined
+def lay_divisions(sheet: Sheet, node: Rows, runs: int, stride: int) -> None:
+    """Every division of the runs in two. The bits of its number say which runs join run 0."""
+    count = (1 << (runs - 1)) - 1
+    for j in range(node.width + EXTRAS):
+        if is_summed(node, j):
+            bins, left = sheet.bins[j * runs :], sheet.cells[j * stride :]
+            right = sheet.cells[(node.width + EXTRAS + j) * stride :]
+            # Each run doubles the list of subsets. A subset's complement is as far from the end.
+            left[0] = 0.0
+            for run in range(1, runs):
+                half = unsigned(1 << (run - 1))
+                for at in range(half):
+                    left[half + at] = left[at] + bins[run]
+            for at in range(count):
+                right[at] = left[unsigned(count - at)]
+            for at in range(count):
+                left[at] += bins[0]
+
+
+@inlined
+def lay_levels(sheet: Sheet, node: Rows, codes: Floats, runs: int, levels: int) -> None:
+    """One candidate, with a branch for each level. Its stride is 1."""
+    rows = node.width + EXTRAS
+    for at in range(levels * rows):
+        sheet.cells[at] = 0.0
+    for j in range(rows):
+        if is_summed(node, j):
+            for run in range(runs):
+                sheet.cells[int(codes[run]) * rows + j] = sheet.bins[j * runs + run]
+
+
+@inlined
+def weight_in(sums: Floats, node: Rows, start: int, stride: int) -> float:
+    """The weight of one bin or branch, whose statistics are `stride` apart."""
+    weight = sums[start]
+    for j in range(1, node.width if node.by_class else 1):
+        weight += sums[start + j * stride]
+    return weight  # type: ignore[no-any-return]

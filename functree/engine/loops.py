@@ -1,0 +1,229 @@
+"""A criterion and its vetoes as native loops: traced, and then checked against the original."""
+
+import threading
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from functree.common import TOLERANCE, Floats, as_floats, lazy, possibly, read_only
+from functree.core.protocols import Target
+from functree.core.view import View
+from functree.criteria.base import as_scorer, largest, scores_of, vetoed
+from functree.criteria.counts import Sums
+from functree.criteria.table import midpoints
+from functree.engine import records
+from functree.engine.graph import Graph, Program
+from functree.engine.native import Loop, compiled_loop
+from functree.engine.records import EXTRAS, PARENT, loop_row
+from functree.engine.scalars import Untraceable
+from functree.engine.tracing import Traced
+from functree.errors import PartError, part_name
+from functree.growth.rules import any_of
+
+# A loop is unrolled over branches and statistics, and past this many it takes too long to compile.
+MOST_SUMS = 5000
+
+as_floats.register(Traced, lambda values: values if values.dtype == float else values.astype(float))
+possibly.register(Traced, lambda condition: True)
+
+
+class Untraced(Exception):
+    """A criterion or a veto cannot run in the kernel. The message says which, and why."""
+
+
+@frozen
+class Shape:
+    """What a loop depends on, apart from the parts and the size of the table."""
+
+    target: Target
+    classes: tuple[Any, ...]
+    complete: bool
+    has_fractions: bool
+    fractional: bool
+
+
+@frozen(eq=False, repr=False)
+class _Cells(Sums):
+    """The table that the kernel's cells and totals stand for, be they traced or real."""
+
+    filled: bool  # type: ignore[misc]
+    fractional: bool
+    classes: tuple[Any, ...]
+    rows: Floats
+    node_rows: Any
+    whole_rows: Floats | None
+    largest_missing: Floats
+    continuous: Any
+    neighbours: tuple[Floats, Floats]
+
+    @classmethod
+    def of(cls, cells: Any, totals: Any, shape: Shape, branches: int) -> "_Cells":
+        """Read cells `(rows, candidates)` and totals, as `records` lays them out."""
+        count = cells.shape[1]
+        by_branch = cells[:-2].reshape(branches, -1, count).transpose(2, 0, 1)
+
+        def for_each(place: int) -> Any:
+            return totals[[place] * count]
+
+        continuous = for_each(records.CONTINUOUS) > 0
+        low, high = (np.where(continuous, cells[at], np.nan) for at in (-2, -1))
+        return cls(
+            sums=by_branch[..., :-EXTRAS],
+            parent=totals[PARENT:],
+            missing=np.zeros(count) if shape.complete else for_each(records.MISSING),
+            weight=totals[records.WEIGHT],
+            target=shape.target,
+            complete=shape.complete,
+            depth=totals[records.DEPTH],
+            filled=branches == 2,
+            fractional=shape.fractional,
+            classes=shape.classes,
+            rows=by_branch[..., -2],
+            node_rows=totals[records.NODE_ROWS],
+            whole_rows=by_branch[..., -1] if shape.has_fractions else None,
+            largest_missing=for_each(records.LARGEST_MISSING),
+            continuous=continuous,
+            neighbours=(low, high) if branches == 2 else (np.full(count, np.nan),) * 2,
+        )
+
+    @property
+    def view(self) -> View:  # type: ignore[override]
+        raise Untraceable("table.view or table.tally, which read the rows")
+
+    @property
+    def tested(self) -> Any:  # type: ignore[override]
+        raise Untraceable("table.features, the names of the columns")
+
+    @lazy
+    def thresholds(self) -> Floats:
+        return midpoints(*self.neighbours)
+
+    def predicate(self, candidate: int) -> Any:
+        raise Untraceable("table.predicate")
+
+
+class Loops:
+    """The loops of one criterion, each compiled when a kernel first wants it.
+
+    `addresses[loop_row(width), branches]` is what the kernel reads, with 0 for those not made yet.
+    """
+
+    def __init__(self, criterion: vetoed, shape: Shape, width: int, most_branches: int) -> None:
+        self.criterion, self.shape = criterion, shape
+        self.addresses = np.zeros((loop_row(width) + 1, most_branches + 1), np.intp)
+        self.reads: int | None = None
+        self._alive: list[Loop] = []
+        self._lock = threading.Lock()
+
+    def add(self, width: int, branches: int, view: View) -> None:
+        """Trace, compile and check one loop, unless it is there. `view` lends rows to the check."""
+        with self._lock:
+            if self.addresses[loop_row(width), branches]:
+                return
+            try:
+                program = self._trace(width, branches)
+                reads = _reads(program, width, branches)
+                if self.reads is not None and reads & ~self.reads:
+                    raise Untraceable("a table that is read in other ways as its shape changes")
+                self._check(loop := compiled_loop(program), width, branches, view)
+            except Exception as error:  # If the part is simply wrong, Python will say so.
+                raise Untraced(_complaint(self.criterion, error)) from error
+            self._alive.append(loop)
+            self.reads = reads if self.reads is None else self.reads
+            self.addresses[loop_row(width), branches] = loop.address
+
+    def _trace(self, width: int, branches: int) -> Program:
+        graph = Graph()
+        cells = graph.cells(np.arange(branches * (width + EXTRAS) + 2)[:, None])
+        table = _Cells.of(cells, graph.totals(np.arange(PARENT + width)), self.shape, branches)
+        with np.errstate(all="ignore"):
+            return graph.program(scores_of(self.criterion, table), self.criterion.scale(table))
+
+    def _check(self, loop: Loop, width: int, branches: int, view: View) -> None:
+        """Require that the loop gives the numbers of the original, or fails where that does."""
+        if self.shape.target.statistics_kind == "classes":
+            cells, totals = _trial_of_classes(width, branches, self.shape.complete)
+        else:
+            some = np.linspace(0, len(view) - 1, 32).astype(np.intp)
+            statistics = view.statistics[some]
+            weights = self.shape.target.weight(statistics)
+            cells, totals = _trial(statistics, weights, branches, self.shape.complete)
+        (scores, scale), table = loop(cells, totals), _Cells.of(cells, totals, self.shape, branches)
+        try:
+            with np.errstate(all="ignore"):
+                expected, declared = scores_of(self.criterion, table), self.criterion.scale(table)
+        except PartError:
+            if (scores < np.inf).all():
+                raise Untraceable("a trace that hides an error of the original") from None
+            return
+        size = largest(expected) + abs(declared or 0)
+        with np.errstate(invalid="ignore"):
+            alike = (scores == expected) | (abs(scores - expected) <= TOLERANCE / 10 * size)
+        if not alike.all() or not (declared is None or abs(scale - declared) <= TOLERANCE * size):
+            raise Untraceable("a trace that does not give the numbers of the original")
+
+
+def _reads(program: Program, width: int, branches: int) -> int:
+    """Which extras a program reads, as a sum of flags."""
+    rows = width + EXTRAS
+    extras = {cell % rows - width if cell < branches * rows else EXTRAS for cell in program.cells}
+    return sum(1 << extra for extra in extras if extra >= 0)
+
+
+def _complaint(criterion: vetoed, error: Exception) -> str:
+    """Name the part that was running, as `call` noted it, and the operation."""
+    notes = [x for x in getattr(error, "__notes__", ()) if x.startswith("Raised by ")]
+    part = notes[0].removeprefix("Raised by ").removesuffix(".") if notes else None
+    whole = f"the criterion {part_name(criterion.criterion)}"
+    return f"{part or whole} cannot be traced: {str(error).removesuffix('.')}"
+
+
+@lru_cache(64)
+def _trial_of_classes(width: int, branches: int, complete: bool) -> tuple[Floats, Floats]:
+    rng = np.random.default_rng(0)
+    codes = np.append(np.arange(width), rng.integers(width, size=32))
+    weights = rng.uniform(0.5, 3, len(codes))
+    return _trial(
+        (codes[:, None] == np.arange(width)) * weights[:, None], weights, branches, complete
+    )
+
+
+def _trial(
+    statistics: Floats, weights: Floats, branches: int, complete: bool
+) -> tuple[Floats, Floats]:
+    """The cells and totals of 64 tests that deal some rows out at random, evenly or not."""
+    rng, known = np.random.default_rng(0), len(weights) - (0 if complete else 3)
+    skew = np.geomspace(0.05, 20, 64)[:, None]
+    taken = (rng.random((64, known)) ** skew * branches).astype(np.intp).clip(max=branches - 1)
+    taken[:, :2] = [0, 1]
+    by_row = np.column_stack([statistics, np.ones(len(weights)), rng.random(len(weights)) < 0.7])
+    sums = (taken[:, None] == np.arange(branches)[:, None]) @ by_row[:known]
+    cells = np.concatenate([sums.reshape(64, -1).T, np.sort(rng.normal(size=(2, 64)), axis=0)])
+    scalars = [weights.sum(), weights[known:].sum(), 2, len(weights), 0.0 if complete else 0.9, 1]
+    return read_only(cells), read_only(np.append(scalars, statistics.sum(axis=0)))
+
+
+def loops_for(
+    criterion: vetoed, rule: any_of, shape: Shape, width: int, most_branches: int
+) -> Loops:
+    """New loops at every fit, since a closure can change, unless all the parts are sealed."""
+    if as_scorer(criterion.criterion).sealed and rule.sealed and _is_hashable(shape.target):
+        return _sealed(criterion.criterion, rule.vetoing, shape, width, most_branches)
+    return Loops(criterion, shape, width, most_branches)
+
+
+def _is_hashable(value: object) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True
+
+
+@lru_cache(64)
+def _sealed(
+    criterion: Any, rules: tuple[Any, ...], shape: Shape, width: int, most_branches: int
+) -> Loops:
+    return Loops(vetoed(criterion, any_of(*rules).vetoes), shape, width, most_branches)

@@ -1,0 +1,105 @@
+"""The one way into the engine. Nothing here imports numba until a kernel is needed."""
+
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from attrs import field, frozen
+
+from functree.common import Floats
+from functree.core.order import Order
+from functree.core.view import View, check_view, in_context
+from functree.engine.packed import HAS_NUMBA, Packed
+from functree.engine.routes import Routes
+from functree.errors import PartError, check_choice, optional_import, warn
+from functree.growth.decide import Parts
+from functree.tree.arrivals import Arrivals
+from functree.tree.flat import Flat
+from functree.tree.nodes import Tree
+
+_STRICT = "With strict=True, growth must be wholly in the kernel"
+_ROUTES: WeakKeyDictionary[Flat, Routes | None] = WeakKeyDictionary()
+
+
+def compiled(view: View, *, strict: bool = False) -> View:
+    """The same view, on which growth and prediction run as machine code and give the same tree.
+
+    Views made from it inherit that, so folds, pruners and your own learners gain too. It needs
+    numba, from the extra `fast`. Impurities, criteria and vetoes are traced from their NumPy; one
+    that cannot be runs in Python, with a warning. Python also drives any growth whose other parts
+    the kernel does not know. With `strict`, either of those is a `PartError` instead.
+
+    >>> def tsallis(p):
+    ...     return 2 * (1 - (p**1.5).sum(axis=-1))
+    >>> data = ft.datasets.weather()
+    >>> fast = ft.compiled(data, strict=True)
+    >>> ft.equivalent(ft.cart(fast, impurity=tsallis), ft.cart(data, impurity=tsallis))
+    True
+    """
+    check_view("view", view)
+    check_choice("strict", strict, [True, False])
+    optional_import("numba", "fast")
+    return in_context(view, engine=Compiled(strict))
+
+
+def with_engine(view: View, wanted: bool | None) -> View:
+    """Turn the engine on or off. None turns it on where numba is installed."""
+    check_choice("compiled", wanted, [None, True, False])
+    if wanted is False:
+        return in_context(view, engine=None)
+    return compiled(view) if (wanted or HAS_NUMBA) and not view.context.engine else view
+
+
+@frozen
+class Compiled:
+    """The engine that a view carries. Within a growth that Python drives, it has a `sweeper`."""
+
+    strict: bool
+    sweeper: Any = field(default=None, eq=False, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, (self.strict,)
+
+    def grow(self, root: View, parts: Parts, in_python: Callable[[View], Tree]) -> Tree:
+        """Grow in the kernel if it can be done, and otherwise let Python drive."""
+        optional_import("numba", "fast")
+        from functree.engine.growth import Formless, grow_in_kernel
+        from functree.engine.loops import Untraced
+        from functree.engine.sweeps import Sweeper
+
+        sweeper = Sweeper(parts, root.schema.target)
+        try:
+            if tree := grow_in_kernel(root, parts):
+                return tree
+            reason = None
+        except Formless as error:
+            reason = str(error)
+        except Untraced as error:
+            sweeper.fault, reason = error, str(error)
+        if self.strict and reason:
+            raise PartError(f"{_STRICT}, but {reason}.")
+        engine = Compiled(self.strict, None if parts.criterion.reads_rows else sweeper)
+        tree = in_python(in_context(root, engine=engine))
+        # These come afterwards, so that a part that is simply wrong gets Python's error alone.
+        if self.strict:
+            raise PartError(f"{_STRICT}, but a number there was too large or small for float64.")
+        if sweeper.fault:
+            warn(f"Growth ran in Python, which is slower, because {sweeper.fault}.")
+        return tree
+
+    def sweep(
+        self, view: View, criterion: Any, order: Order, block: slice
+    ) -> tuple[Floats, Floats] | None:
+        """The scores of a block of columns' cuts, if the criterion is that of this growth."""
+        if self.sweeper is None or criterion is not self.sweeper.parts.criterion:
+            return None
+        return self.sweeper.scores(view, order, block)  # type: ignore[no-any-return]
+
+    def arrivals(self, flat: Flat, view: View, inner: bool = False) -> Arrivals | None:
+        """Send a view down any tree whose tests the kernel knows."""
+        if not HAS_NUMBA:
+            return None
+        if flat not in _ROUTES:
+            _ROUTES[flat] = flat.routes if isinstance(flat, Packed) else Routes.of(flat.listed[0])
+        routes = _ROUTES[flat]
+        return None if routes is None else routes.arrivals(view, flat.schema, inner)
