@@ -3,6 +3,7 @@
 from functree import (
     datasets,
     directions,
+    ensemble,
     estimate,
     inference,
     missing,
@@ -36,6 +37,9 @@ from functree.criteria.impurity import (
 )
 from functree.criteria.table import Table
 from functree.engine.switch import compiled
+from functree.ensemble.boosting import boost
+from functree.ensemble.forests import forest
+from functree.ensemble.readings import out_of_bag
 from functree.errors import (
     ArgumentError,
     DataError,
@@ -137,6 +141,7 @@ __all__ = [
     "best",
     "best_ratio",
     "binary",
+    "boost",
     "bootstrap",
     "boundary_thresholds",
     "brute_thresholds",
@@ -162,6 +167,7 @@ __all__ = [
     "directions",
     "drop_terms",
     "dumps",
+    "ensemble",
     "entropy",
     "equivalent",
     "error",
@@ -171,6 +177,7 @@ __all__ = [
     "fold",
     "folds",
     "force",
+    "forest",
     "gain",
     "gini",
     "gini_index",
@@ -198,6 +205,7 @@ __all__ = [
     "on_views",
     "optimal",
     "ordinal_cuts",
+    "out_of_bag",
     "pairwise",
     "paths",
     "plot_pruning",

@@ -29,10 +29,10 @@ from functree.prune.estimates import validation
 from functree.reading.rows import read_labelled
 from functree.report import Report
 from functree.targets.numbers import Mean
-from functree.tree.learner import Learner, learn
-from functree.tree.nodes import Tree, check_tree
+from functree.tree.learner import Learner
+from functree.tree.model import check_model, leaf_count
+from functree.tree.nodes import Tree
 from functree.tree.predict import predict
-from functree.tree.walk import leaves
 
 Metric = Callable[[Tree, View], float]
 Score = tuple[float, int, float]  # A fold's error, leaves and held-out weight.
@@ -96,7 +96,7 @@ def own_loss(tree: Tree, view: View) -> float:
 
 
 def _rows(tree: Tree, view: View, task: str, advice: str) -> View:
-    check_tree(tree)
+    check_model(tree)
     if tree.schema.task != task:
         raise DataError(f"This measure is for {task}, but the tree is not. {advice}")
     return read_labelled("view", view, tree.schema)
@@ -245,13 +245,14 @@ class _Repeat:
     def scores(self) -> Iterator[Score]:
         metric = self.metric or own_loss
         for train, held in sampling.folds(self.view, self.folds, seed=self.seed):
-            tree = learn(self.learner, train)
+            tree = call("learner", self.learner, train)
+            check_model(tree, f"The result of the learner {part_name(self.learner)}")
             value = call("metric", metric, tree, held)
             if not isinstance(value, Real) or math.isnan(value):
                 raise PartError(
                     f"The metric {part_name(metric)} must give a number, not {value!r}."
                 )
-            yield float(value), len(leaves(tree)), held.weight
+            yield float(value), leaf_count(tree), held.weight
 
     def run(self) -> list[Score]:
         return list(self.scores())

@@ -14,16 +14,16 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # A module imports only from its own layer and those before it.
 LAYERS = """
-    common errors report core targets reading tree criteria search directions growth
+    common errors parallel report core targets reading tree criteria search directions growth
     stop missing prune estimate weka rpart_parts inference engine exact
-    recipes show survival evaluation progress storage datasets sklearn testing
+    recipes ensemble show survival evaluation progress storage datasets sklearn testing
 """.split()  # noqa: SIM905
 DISPLAY = {("tree/nodes.py", "show")}  # A node prints itself.
 MODULES = [
     "functree",
     *(f"functree.{name}" for name in ("stop", "estimate", "prune", "directions", "weka")),
     *(f"functree.{name}" for name in ("missing", "rpart_parts", "targets")),
-    *(f"functree.{name}" for name in ("inference", "survival")),
+    *(f"functree.{name}" for name in ("ensemble", "inference", "survival")),
     *(f"functree.{name}" for name in ("datasets", "sklearn", "testing", "testing.strategies")),
 ]
 

@@ -65,6 +65,12 @@ def bootstrap(view: View, *, seed: int = 0) -> View:
     return view.reweight(view.weights * np.bincount(drawn, minlength=len(view)))
 
 
+def subsample(view: View, share: float, *, seed: int = 0) -> View:
+    """Draw a share of the rows, and one at least, without replacement and whatever their target."""
+    count = max(1, round(share * len(view)))
+    return view.filter(_generator(seed).permutation(len(view)) < count)
+
+
 def _generator(seed: int) -> np.random.Generator:
     check_number("seed", seed, whole=True)
     return np.random.default_rng(seed)

@@ -1,10 +1,10 @@
-"""Prediction. `rows` is any table that `dataset` takes, or a view.
+"""Prediction, by a tree or any other model. `rows` is any table that `dataset` takes, or a view.
 
 A row whose value is unknown at a split goes down every branch in proportion to the training
 weight, and the answers of its leaves are averaged. An empty branch answers as its parent.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -12,23 +12,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from functree.common import TOLERANCE, Array, Floats, Ints
+from functree.core.arrays import label_array
+from functree.core.protocols import Target
 from functree.core.routing import members
 from functree.core.view import View
 from functree.errors import DataError, PartError, call, check_callable, part_name, some
 from functree.reading.rows import read_rows
-from functree.targets.classes import Majority
 from functree.tree.arrivals import Arrivals
 from functree.tree.flat import Flat, as_numbers
-from functree.tree.nodes import Leaf, Tree, check_tree
+from functree.tree.model import AnyModel, Model, check_model, decided, weighted_trees
+from functree.tree.nodes import Leaf, Tree
 
 
-def predict(tree: Tree, rows: Any) -> Array:
+def predict(tree: AnyModel, rows: Any) -> Array:
     """The label or the value of each row; `(rows, outputs)` if there are several.
 
     >>> tree = ft.id3(ft.datasets.weather())
     >>> ft.predict(tree, [{"outlook": "rainy", "temperature": 70, "humidity": 80, "windy": True}])
     array(['no'], dtype=object)
     """
+    check_model(tree)
+    if isinstance(tree, Model):
+        view = read_rows(rows, tree.schema)
+        said = np.asarray(call("model's", tree.predict, view))
+        if said.shape[:1] != (len(view),):
+            raise PartError(f"{part_name(tree.predict)} must give one prediction for each row.")
+        return said
     flat = Flat.of(tree)
     if flat.schema.classes:
         return flat.labels.take(_codes(flat, flat.arrivals(rows)))
@@ -43,8 +52,8 @@ def _codes(flat: Flat, arrivals: Arrivals) -> Ints:
     """A row in one leaf takes that leaf's class. Any other is decided by its mean proportions."""
     if arrivals.are_whole:
         return flat.codes.take(arrivals.nodes)
-    target = flat.schema.target if isinstance(flat.schema.target, Majority) else Majority()
-    codes, whole = np.array(target.decide(arrivals.average(flat.proportions))), arrivals.shares == 1
+    codes = np.array(decided(flat.schema, arrivals.average(flat.proportions)))
+    whole = arrivals.shares == 1
     codes[arrivals.rows[whole]] = flat.codes.take(arrivals.nodes[whole])
     return codes
 
@@ -72,12 +81,17 @@ def _blended(flat: Flat, arrivals: Arrivals) -> Array:
     for row, (start, end) in enumerate(pairwise(starts.tolist())):
         if end - start > 1:
             said = [flat.leaf(at).prediction for at in arrivals.nodes[start:end].tolist()]
-            blend = call("target's", target.blend, said, arrivals.shares[start:end].tolist())
-            answers[row] = target.answer(blend)
+            answers[row] = blend(target, said, arrivals.shares[start:end])
     return answers
 
 
-def predict_proba(tree: Tree, rows: Any) -> Floats:
+def blend(target: Target, said: Sequence[Any], weights: Sequence[float] | Floats) -> Any:
+    """The answer for a row that reaches leaves with these values, in proportion to the weights."""
+    shares = np.divide(weights, np.sum(weights)).tolist()
+    return target.answer(call("target's", target.blend, list(said), shares))
+
+
+def predict_proba(tree: AnyModel, rows: Any) -> Floats:
     """The class proportions of each row's leaf, `(rows, classes)`, in the order of `classes`.
 
     >>> tree = ft.cart(ft.dataset({"c": list("aaabb")}, [0, 0, 0, 1, 1]))
@@ -85,21 +99,38 @@ def predict_proba(tree: Tree, rows: Any) -> Floats:
     array([[1. , 0. ],
            [0.6, 0.4]])
     """
+    _check_classes(tree)
+    if isinstance(tree, Model):
+        view = read_rows(rows, tree.schema)
+        said = np.asarray(call("model's", tree.predict_proba, view), float)
+        shape = len(view), len(tree.schema.classes)
+        if said.shape != shape or (said < 0).any() or not np.allclose(said.sum(axis=1), 1):
+            raise PartError(
+                f"{part_name(tree.predict_proba)} must give probabilities of shape {shape} "
+                f"whose rows add up to 1, but gave {some(map(float, said.flat), 4)} of shape "
+                f"{said.shape}."
+            )
+        return said
     flat = Flat.of(tree)
-    classes(tree)
     return flat.arrivals(rows).average(flat.proportions)
 
 
-def apply(tree: Tree, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
+def apply(tree: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
     """`f(leaf)`, a number or an array, for each row's leaf, averaged over the row's fractions.
 
-    For an empty leaf, `f` gets the leaf of its nearest ancestor that is not empty.
+    For an empty leaf, `f` gets the leaf of its nearest ancestor that is not empty. Over a model's
+    trees the results are added by their `weights`, so a forest gives their mean.
 
     >>> tree = ft.cart(ft.dataset({"x": [1, 2, 3, 4]}, list("abbb")))
     >>> ft.apply(tree, {"x": [1, 4, None]}, lambda leaf: leaf.weight)
     array([1. , 3. , 2.5])
     """
     check_callable("f", f)
+    check_model(tree)
+    if isinstance(tree, Model):
+        view = read_rows(rows, tree.schema)
+        total: Floats = sum(weight * apply(each, view, f) for each, weight in weighted_trees(tree))  # type: ignore[assignment]
+        return total
     flat = Flat.of(tree)
     arrivals = flat.arrivals(rows)
     reached, places = np.unique(arrivals.nodes, return_inverse=True)
@@ -112,17 +143,21 @@ def apply(tree: Tree, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
     return arrivals.add_up(values.take(places, axis=0))
 
 
-def classes(tree: Tree) -> Array:
+def classes(tree: AnyModel) -> Array:
     """The labels, in declared order, else sorted.
 
     >>> ft.classes(ft.id3(ft.datasets.weather()))
     array(['yes', 'no'], dtype=object)
     """
-    check_tree(tree)
+    _check_classes(tree)
+    return label_array(tree.schema.classes)
+
+
+def _check_classes(tree: AnyModel) -> None:
+    check_model(tree)
     if not tree.schema.classes:
         task = tree.schema.task
         raise DataError(f"This {task} tree has no classes and no probabilities; use predict.")
-    return Flat.of(tree).labels.copy()
 
 
 def leaf_index(tree: Tree, rows: Any) -> Ints:

@@ -1,0 +1,129 @@
+"""What is read from a forest and the data that it was grown on."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from functree.common import Array, Floats, Ints
+from functree.core.view import View, check_view
+from functree.ensemble.bags import Bags, checksum
+from functree.ensemble.forests import Forest, mean_proba, mean_value
+from functree.errors import ArgumentError, DataError, PartError, check_choice, warn
+from functree.reading.rows import read_rows
+from functree.tree.flat import Flat
+from functree.tree.model import decided
+from functree.tree.nodes import Tree
+from functree.tree.predict import classes
+
+
+def out_of_bag(forest: Forest, data: View, *, proba: bool = False) -> Array:
+    """Predict each training row from the trees that were not given it, as `predict` would.
+
+    `proba` gives what `predict_proba` would. A row that every tree was given gets NaN, or None for
+    a label, with a warning.
+
+    >>> data = ft.datasets.tan_customers()
+    >>> predicted = ft.out_of_bag(ft.forest(data, size=25, compiled=False), data)
+    >>> predicted.shape, bool(np.mean(predicted != data.y) < 0.5)
+    ((20,), True)
+    """
+    check_choice("proba", proba, [True, False])
+    ballots = list(unseen_rows(forest, data))
+    answered = np.zeros(len(data), bool)
+    for _, _, places in ballots:
+        answered[places] = True
+    if not answered.all():
+        _warn_of_rows_in_every_bag(int((~answered).sum()))
+    if not (proba or forest.schema.classes):
+        return mean_value(forest.schema, ballots, len(data))
+    labels, proportions = classes(forest), mean_proba(forest.schema, ballots, len(data))
+    if proba:
+        return proportions
+    predicted = labels.take(decided(forest.schema, np.nan_to_num(proportions)))
+    return predicted if answered.all() else np.where(answered, predicted, np.array(None))
+
+
+def row_weights(forest: Forest, data: View, rows: Any = None) -> Floats:
+    """`(rows, training rows)`: the weight that a forest gives each training row, for each query.
+
+    It is the training row's share of the query's leaf, averaged over the trees (Meinshausen, 2006).
+    So each query's weights add up to 1, and a forest of means predicts `weights @ data.y`. Without
+    `rows`, the queries are the training rows themselves, out of bag.
+
+    >>> data = ft.dataset({"x": [1, 2, 8, 9]}, [0.0, 0.0, 5.0, 5.0])
+    >>> model = ft.forest(data, size=3, share=1, compiled=False)
+    >>> ft.ensemble.row_weights(model, data, {"x": [0, None]})
+    array([[0.5 , 0.5 , 0.  , 0.  ],
+           [0.25, 0.25, 0.25, 0.25]])
+    """
+    bags = bags_of(forest, data)
+    view = data if rows is None else read_rows(rows, forest.schema)
+    everywhere = [(tree, view, np.arange(len(view))) for tree in forest.trees]
+    weights = np.zeros((len(view), len(data)))
+    ballots = unseen_rows(forest, data) if rows is None else everywhere
+    for number, (tree, asked, places) in enumerate(ballots):
+        _, filling = bags.halves(data, number)
+        queries, members, shares = _neighbours(Flat.of(tree), asked, filling)
+        np.add.at(weights, (places[queries], data.rows.searchsorted(filling.rows)[members]), shares)
+    totals = weights.sum(axis=1, keepdims=True)
+    if not totals.all():
+        _warn_of_rows_in_every_bag(int((totals == 0).sum()))
+    weights /= np.where(totals, totals, np.nan)
+    return weights
+
+
+def _neighbours(flat: Flat, asked: View, filling: View) -> tuple[Ints, Ints, Floats]:
+    """Each pair of a query and a training row that meet in a leaf, and the row's share of it."""
+    _, members, homes, fractions = flat.arrivals(filling)
+    order = homes.argsort(kind="stable")
+    members, homes, masses = (
+        members[order],
+        homes[order],
+        (filling.weights[members] * fractions)[order],
+    )
+    _, queries, first, shares = flat.arrivals(asked)
+    first, last = first.copy(), first + 1
+    # An empty leaf answers as an ancestor, whose rows lie in a run of the nodes in preorder.
+    for at in np.flatnonzero(~np.isin(first, homes)):
+        first[at] = flat.speakers[first[at]]
+        last[at] = first[at] + flat.listed[first[at]].size
+    starts = homes.searchsorted(first)
+    counts = homes.searchsorted(last) - starts
+    owners = np.arange(len(queries)).repeat(counts)
+    found = np.arange(counts.sum()) + (starts - counts.cumsum() + counts)[owners]
+    totals = np.bincount(owners, masses[found], len(queries))
+    return queries[owners], members[found], shares[owners] * masses[found] / totals[owners]
+
+
+def unseen_rows(forest: Forest, data: View) -> Iterator[tuple[Tree, View, Ints]]:
+    """Each tree, the rows that it was not given, and their places in the data."""
+    bags = bags_of(forest, data)
+    for number, tree in enumerate(forest.trees):
+        unseen = data.without(bags.sample(data, number))
+        yield tree, unseen, data.rows.searchsorted(unseen.rows)
+
+
+def bags_of(forest: Forest, data: View) -> Bags:
+    """A forest's bags, once it is sure that they were drawn from this data."""
+    if not isinstance(forest, Forest):
+        raise PartError(f"forest must be what ft.forest gives, not {type(forest).__name__}.")
+    check_view("data", data)
+    if forest.bags is None:
+        raise ArgumentError(
+            "This forest does not know which rows its trees were given: it was put together by "
+            "hand, converted, or refitted to other rows."
+        )
+    if checksum(read_rows(data, forest.schema), forest.schema) != forest.bags.checksum:
+        raise DataError(
+            "data must be the view that the forest was grown on, with the same rows, order and "
+            "weights. For other rows, use predict."
+        )
+    return forest.bags
+
+
+def _warn_of_rows_in_every_bag(count: int) -> None:
+    warn(
+        f"{count} rows were given to every tree, so they have no answer out of bag. Grow more "
+        "trees, or draw a smaller share of the rows."
+    )
