@@ -1,6 +1,8 @@
 """Array types, and the small devices that keep values immutable and still quick."""
 
-from collections.abc import Callable, Hashable, Iterable
+import inspect
+import sys
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import singledispatch
 from typing import Any, Generic, Self, TypeVar, overload
 
@@ -49,6 +51,15 @@ def as_floats(values: Any) -> Floats:
 def as_tuple(values: Iterable[Any]) -> tuple[Any, ...]:
     """`tuple`, as an attrs converter that type checkers understand."""
     return tuple(values)
+
+
+def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """A function's parameters, even if an annotation names what only type checkers import."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.STRING).parameters
+    return inspect.signature(function).parameters
 
 
 def add_by_bin(bins: Ints, weights: Floats, size: int = 0) -> Floats:

@@ -1,12 +1,13 @@
-"""Weights and labels as arrays."""
+"""Values that come one for each row: labels, weights, and the index that pandas gives them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from functree.common import Array, Floats
-from functree.errors import DataError
+from functree.common import Array, Floats, Name
+from functree.errors import DataError, warn
 
 
 def label_array(labels: Sequence[Any]) -> Array:
@@ -21,16 +22,34 @@ def check_weights(weights: Any, rows: int) -> Floats:
     """Copy weights, and require that they are finite, not negative, and not all zero."""
     try:
         values = np.array(weights, float)
+        if isinstance(weights, np.ndarray) and np.ma.is_masked(weights):
+            values[np.ma.getmaskarray(weights)] = np.nan
     except (TypeError, ValueError) as error:
         raise DataError(f"The weights must be numbers: {error}.") from None
     if values.shape != (rows,):
         raise DataError(f"The weights have shape {values.shape}, but there are {rows} rows.")
-    faults = {"NaN": np.isnan(values), "negative": values < 0, "infinite": np.isinf(values)}
-    for fault, found in faults.items():
-        if found.any():
-            raise DataError(f"The weight of row {found.argmax()} is {fault}.")
+    if not np.isfinite(values).all() or (values < 0).any():
+        faults = {"NaN": np.isnan(values), "negative": values < 0, "infinite": np.isinf(values)}
+        fault = next(fault for fault, found in faults.items() if found.any())
+        raise DataError(f"The weight of row {faults[fault].argmax()} is {fault}.")
     if not values.any():
         raise DataError("All weights are zero; at least one row must have a positive weight.")
     if values.max() > 1e300 / rows:
         raise DataError("The weights are too large to add up; divide them all by a constant.")
     return values
+
+
+def index_of(values: Any) -> Any:
+    """The index of a pandas series or frame, or None for anything else."""
+    return values.index if hasattr(type(values), "iloc") else None
+
+
+def warn_if_misaligned(indexes: Iterable[tuple[Name, Any]]) -> None:
+    """Warn of named indexes that hold the same rows in different orders. Any may be None."""
+    given = [(name, index) for name, index in indexes if index is not None]
+    for (first, ours), (second, theirs) in pairwise(given):
+        if not ours.equals(theirs) and set(ours) == set(theirs):
+            warn(
+                f"The indexes of {first!r} and {second!r} are in different orders, but rows are "
+                "paired by position. Reindex one by the other, or pass .to_numpy()."
+            )

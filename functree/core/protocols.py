@@ -109,6 +109,10 @@ class Target(Declaring):
         ),
     }
 
+    def for_classes(self, classes: Sequence[Any]) -> "Target":
+        """The target that a schema with these classes holds. By default, this one."""
+        return self
+
     def statistics(self, view: Any) -> Floats:
         """What criteria add up, weights included: `(rows, statistics)`."""
         raise PartError(f"The target {type(self).__name__} must define statistics(view).")

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import Any, Literal
 
 from attrs import field, frozen
+from attrs.validators import instance_of, optional
 
 from functree.common import Name, as_tuple, lazy
 from functree.core.protocols import Target
@@ -13,12 +14,12 @@ Kind = Literal["continuous", "ordinal", "nominal"]
 Unit = Literal["datetime", "timedelta"] | None
 
 
-@frozen(slots=False, getstate_setstate=True)
+@frozen(slots=False, getstate_setstate=True, cache_hash=True)
 class Feature:
     """A column's name and kind, with its levels in order if it is not continuous.
 
     Dates and time spans are continuous. They are held as seconds (since 1970, in UTC), and `unit`
-    says how to show them.
+    says how to show them. `zone` names the time zone of dates that have one.
 
     >>> ft.datasets.weather().schema.features[0]
     Feature(name='outlook', kind='nominal', levels=('sunny', 'overcast', 'rainy'), unit=None)
@@ -28,6 +29,9 @@ class Feature:
     kind: Kind = field(default="continuous", validator=one_of("continuous", "ordinal", "nominal"))
     levels: tuple[Hashable, ...] = field(default=(), converter=as_tuple)
     unit: Unit = field(default=None, validator=one_of(None, "datetime", "timedelta"))
+    zone: str | None = field(
+        default=None, validator=optional(instance_of(str)), repr=False, kw_only=True
+    )
 
     @lazy
     def codes(self) -> dict[Hashable, int]:
@@ -49,6 +53,10 @@ class Schema:
     features: tuple[Feature, ...] = field(converter=as_tuple)
     classes: tuple[Any, ...] = field(converter=as_tuple)
     target: Target
+
+    def __attrs_post_init__(self) -> None:
+        if self.classes and isinstance(self.target, Target):
+            object.__setattr__(self, "target", self.target.for_classes(self.classes))
 
     @property
     def task(self) -> str:

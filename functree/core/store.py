@@ -8,6 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from functree.common import Array, Bools, Floats, Ints, Name, lazy, read_only
+from functree.core.arrays import index_of, warn_if_misaligned
 from functree.core.order import Ranking, rank
 from functree.core.schema import Feature
 from functree.errors import DataError, some
@@ -55,7 +56,8 @@ class Store:
     """Every column by name, the target's values or class codes, and which times are events.
 
     `matrix` holds the continuous columns. `assign` reads new values for `View.assign`: the core
-    does not know how tables are read, so whoever makes the store hands that in.
+    does not know how tables are read, so whoever makes the store hands that in. `index` is the
+    table's pandas index, if any. It serves only to warn, so a pickle leaves it out.
     """
 
     columns: Mapping[Name, Column]
@@ -63,6 +65,7 @@ class Store:
     outcomes: Array | None = None
     events: Bools | None = None
     matrix: Matrix = field(factory=Matrix)
+    index: Any = field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         for array in self.outcomes, self.events:
@@ -76,20 +79,21 @@ class Store:
         assign: Callable[..., Any],
         outcomes: Array | None,
         events: Bools | None = None,
+        index: Any = None,
     ) -> "Store":
         """Copy the continuous columns into one matrix."""
         continuous = [column for column in columns if column.feature.kind == "continuous"]
         size = len(columns[0].values) if columns else 0
         matrix = np.empty((len(continuous), size))
         # A few rows at a time, for the columns of a row-major array share their cache lines.
-        for rows in (slice(at, at + 4096) for at in range(0, size, 4096)):
+        for rows in (slice(at, at + 2048) for at in range(0, size, 2048)):
             for slot, column in enumerate(continuous):
                 matrix[slot, rows] = column.values[rows]
         slots = {column.feature.name: slot for slot, column in enumerate(continuous)}
         by_name = {column.feature.name: column for column in columns}
         read_only(matrix)
         by_name |= {name: Column(by_name[name].feature, matrix[at]) for name, at in slots.items()}
-        return cls(by_name, assign, outcomes, events, Matrix(matrix, slots))
+        return cls(by_name, assign, outcomes, events, Matrix(matrix, slots), index=index)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Store.of, (list(self.columns.values()), self.assign, self.outcomes, self.events)
@@ -100,6 +104,13 @@ class Store:
             return self.columns[name]
         except KeyError:
             raise no_column(name, self.columns) from None
+
+    def check_order(self, rows: Ints, given: Mapping[Name, Any]) -> None:
+        """Warn if pandas series that are given for these rows hold them in another order."""
+        indexes = [(name, index_of(values)) for name, values in given.items()]
+        if self.index is not None and any(index is not None for _, index in indexes):
+            indexes.insert(0, ("the table", self.index[rows]))
+        warn_if_misaligned(indexes)
 
 
 def no_column(name: object, names: Iterable[Name], role: str = "column") -> DataError:

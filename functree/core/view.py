@@ -193,11 +193,13 @@ class View:
         mask = np.asarray(keep(self) if callable(keep) else keep)
         if mask.dtype != bool or mask.shape != self.rows.shape:
             raise ArgumentError(f"filter takes one boolean for each of the {len(self)} rows.")
+        self.store.check_order(self.rows, {"the mask": keep})
         return self._subset(mask.nonzero()[0], self.path, self.weights[mask])
 
     def reweight(self, weights: ArrayLike) -> "View":
         """The same rows with new weights. Rows that are given 0 drop out."""
         new = check_weights(weights, len(self))
+        self.store.check_order(self.rows, {"weights": weights})
         kept = new.nonzero()[0]
         return self._subset(kept, self.path, new.take(kept))
 
@@ -238,8 +240,10 @@ class View:
         >>> wetter.schema.task, wetter.y[:2], wetter["played"][:2]
         ('regression', array([86., 91.]), array(['no', 'no'], dtype=object))
         """
-        assigned: View = self.store.assign(self, target, task, extras or {}, event)
-        return assigned
+        extras = {} if extras is None else extras
+        store, schema = self.store.assign(self, target, task, extras, event)
+        self.store.check_order(self.rows, {"target": target, "event": event, **extras})
+        return self._with(store=store, schema=schema)
 
     def as_root(self, target: Target | None = None) -> "View":
         """The same rows at depth 0, optionally under another target."""

@@ -1,5 +1,6 @@
 """The criterion for misclassification costs."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,11 @@ from attrs import field, frozen
 
 from functree.common import Floats
 from functree.criteria.base import Scorer
+from functree.criteria.counts import Counts
 from functree.criteria.gain import check_impurity_kind, gain
 from functree.criteria.impurity import Impurity, Measure, gini
 from functree.criteria.table import Table
-from functree.targets.classes import CostMatrix, Costs, cost_matrix
+from functree.targets.classes import CostMatrix, Costs, LabelledCosts, cost_matrix
 
 
 @frozen(repr=False)
@@ -24,7 +26,7 @@ class cost_sensitive(Scorer):
     ('no', Costs(matrix=((0.0, 1.0), (5.0, 0.0))))
     """
 
-    matrix: CostMatrix = field(converter=cost_matrix)
+    matrix: CostMatrix | LabelledCosts = field(converter=cost_matrix)
     impurity: Impurity = field(
         default=gini, validator=lambda _, __, f: check_impurity_kind("impurity", f)
     )
@@ -39,15 +41,26 @@ class cost_sensitive(Scorer):
         """Whether the impurity declares that it is concave."""
         return Measure.of(self.impurity).concave
 
+    @property
+    def reads_rows(self) -> bool:
+        """Whether the costs are labelled: only the view has the classes' names."""
+        return isinstance(self.matrix, LabelledCosts)
+
     def scale(self, table: Table) -> float:
         """The parent's impurity under the altered priors."""
-        return gain(self._altered).scale(table)
+        return self._gain(table).scale(table)
 
     def score(self, table: Table) -> Floats:
-        return gain(self._altered).score(table)
+        return self._gain(table).score(table)
 
-    def _altered(self, p: Floats) -> Any:
-        altered = p * self.target.array(p.shape[-1]).sum(axis=1)
+    def _gain(self, table: Table) -> gain:
+        costs = self.target
+        if self.reads_rows and not isinstance(table, Counts):
+            costs = costs.for_classes(table.view.schema.classes)
+        return gain(partial(self._altered, costs))
+
+    def _altered(self, costs: Costs, p: Floats) -> Any:
+        altered = p * costs.array(p.shape[-1]).sum(axis=1)
         mass = altered.sum(axis=-1, keepdims=True)
         shares = np.where(mass > 0, altered / np.where(mass > 0, mass, 1), p)
         return mass[..., 0] * Measure.of(self.impurity)(shares, "classification")

@@ -19,6 +19,7 @@ from functree.errors import ArgumentError, PartError, call, check_choice, number
 Impurity = Callable[[Any], Any]
 
 _TINY = np.finfo(float).tiny
+_LN2 = float(np.log(2))
 
 
 @frozen
@@ -117,6 +118,15 @@ def proportions(counts: ArrayLike, task: str = "classification") -> Floats:
     return shares
 
 
+def _rounding(p: Floats) -> Any:
+    """How much too high a share of over a half was rounded, which the other shares reveal.
+
+    Near purity that is as large as the impurity itself, which falls by one for each unit of it.
+    """
+    excess = np.add.reduce(p - (p > 0.5), axis=-1)
+    return excess * (excess < 0.5)
+
+
 def self_information(p: ArrayLike) -> Any:
     """The surprise of an event, in bits: -log2 p.
 
@@ -137,7 +147,7 @@ def entropy(p: Floats) -> Any:
     >>> print(f"{ft.entropy([8, 9]):.6f}")
     0.997503
     """
-    return 0 - np.add.reduce(p * np.log2(np.maximum(p, _TINY)), axis=-1)
+    return _rounding(p) / _LN2 - np.add.reduce(p * np.log2(np.maximum(p, _TINY)), axis=-1)
 
 
 @impurity(concave=True, ignores_absent=True, sealed=True)
@@ -164,7 +174,7 @@ def classification_error(p: Floats) -> Any:
     >>> float(ft.classification_error([1, 3]))
     0.25
     """
-    return 1 - np.maximum.reduce(p, axis=-1)
+    return 1 - np.maximum.reduce(p, axis=-1) + _rounding(p)
 
 
 @impurity(concave=True, task="regression", sealed=True)
@@ -201,7 +211,7 @@ class tsallis(Declaring):
         logs = np.log(np.maximum(p, _TINY))
         # expm1 keeps the digits that 1 - sum p^q loses when q is near 1.
         q_logs = logs if self.q == 1 else np.expm1((self.q - 1) * logs) / (self.q - 1)
-        return 0 - np.add.reduce(p * q_logs, axis=-1)
+        return _rounding(p) - np.add.reduce(p * q_logs, axis=-1)
 
     def __call__(self, counts: ArrayLike) -> Any:
         return self.formula(proportions(counts))

@@ -8,19 +8,19 @@ from attrs import evolve
 
 from functree.common import Array, Name
 from functree.core.formulas import input_names
-from functree.core.store import Column
+from functree.core.schema import Schema
+from functree.core.store import Column, Store
 from functree.core.view import View
 from functree.errors import ArgumentError, DataError, some
 from functree.reading.cells import is_missing
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
 from functree.reading.outcomes import choose_task, read_outcomes
 from functree.reading.roles import name_or_values, read_outputs
-from functree.reading.tables import warn_if_misaligned
 
 
 def assign(
     view: View, target: Any, task: str | None, extras: Mapping[Name, Any], event: Any
-) -> View:
+) -> tuple[Store, Schema]:
     """Read values for a view's rows, and put them in a store that shares all else with its own."""
     if not isinstance(extras, Mapping):
         raise ArgumentError("extras takes a dict from names to values, one for each row.")
@@ -28,7 +28,6 @@ def assign(
         raise DataError("This view has no rows to assign values to.")
     if features := [name for name in input_names(view.schema.names) if name in extras]:
         raise ArgumentError(f"{some(features)} is a feature, so it cannot be assigned as an extra.")
-    warn_if_misaligned([("target", target), ("event", event), *extras.items()])
     store, schema = view.store, view.schema
     size = len(store.column(input_names(schema.names)[0]).values) if schema.names else 0
     size = max(size, view.rows[-1] + 1)
@@ -36,6 +35,8 @@ def assign(
     def in_store(values: Array | None, blank: float) -> Any:
         if values is None:
             return None
+        if len(view) == size:
+            return values.copy()
         spread = np.full((size, *values.shape[1:]), blank, values.dtype)
         spread[view.rows] = values
         return spread
@@ -61,10 +62,10 @@ def assign(
         y = read_outcomes(outputs, events, chosen, view.weights, schema.continuous)
         store = evolve(store, outcomes=in_store(y.values, 0), events=in_store(y.events, False))
         schema = evolve(schema, classes=y.classes, target=y.target)
-    return evolve(view, store=store, schema=schema, inherited=None)
+    return store, schema
 
 
 def _values(given: Any) -> Any:
-    if isinstance(given, str | int | float):
+    if isinstance(given, str | int | float | np.generic):
         raise ArgumentError(f"assign takes one value for each row, not {given!r}.")
     return given

@@ -19,6 +19,7 @@ class Measures:
 
     values: Array
     missing: Bools | None = None
+    zone: str | None = None
 
 
 @frozen(eq=False)
@@ -45,8 +46,14 @@ def read_cells(name: Name, cells: Any) -> Cells:
         return _from_objects(name, cells)
     import narwhals.stable.v2 as nw  # On use: it would double the time of `import functree`.
 
-    if hasattr(getattr(cells, "dtype", None), "pyarrow_dtype"):  # Arrow inside pandas.
-        cells = getattr(cells, "array", cells).__arrow_array__()
+    if isinstance(cells, nw.Series):
+        return _from_series(name, cells)
+    cells = nw.to_native(cells, pass_through=True)  # It may be of another version of narwhals.
+    dtype: Any = getattr(cells, "dtype", None)
+    if holds_plain_numbers(dtype):
+        return _from_array(name, np.asarray(cells))
+    if hasattr(dtype, "pyarrow_dtype"):  # Arrow inside pandas, as an array, a series or an index.
+        cells = nw.dependencies.get_pandas().array(cells).__arrow_array__()
     series = nw.from_native(cells, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
         return _from_series(name, series)
@@ -61,12 +68,17 @@ def read_cells(name: Name, cells: Any) -> Cells:
     return _from_objects(name, list(cells))
 
 
+def holds_plain_numbers(dtype: object) -> bool:
+    """Whether a dtype is one of NumPy's own for integers or floats."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+
+
 def _from_array(name: Name, array: Array) -> Cells:
     if array.ndim != 1:
         raise DataError(f"Column {name!r} must have one dimension, not shape {array.shape}.")
     if array.dtype.kind not in "iufmM":
         return _from_objects(name, array.tolist())
-    missing = np.ma.getmaskarray(array) if hasattr(array, "mask") else None
+    missing = np.ma.getmaskarray(array) if isinstance(array, np.ma.MaskedArray) else None
     return Measures(np.asarray(array), missing)
 
 
@@ -80,10 +92,10 @@ def _from_series(name: Name, series: Any) -> Cells:
     if dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128):
         return Measures(np.asarray(series.fill_null(0).to_numpy()), missing)
     if dtype in (nw.Datetime, nw.Duration) and (times := series.to_numpy()).dtype.kind in "mM":
-        return Measures(times, missing)
+        return Measures(times, missing, dtype.time_zone if dtype == nw.Datetime else None)
     if dtype not in (nw.Categorical, nw.Enum):
         return _from_objects(name, series.to_list())
-    if series.implementation.is_pandas() and hasattr(native := series.to_native(), "cat"):
+    if series.implementation.is_pandas() and (native := series.to_native()).dtype == "category":
         levels, codes = [*map(_plain, native.cat.categories)], native.cat.codes.to_numpy(np.intp)
         return Labels(levels, codes, declared=True, ordered=native.cat.ordered)
     found = _factorise(name, series.to_list())
@@ -172,9 +184,23 @@ def as_labels(cells: Cells) -> Labels:
     """Treat each distinct value as a level."""
     if isinstance(cells, Labels):
         return cells
+    values = cells.values
+    if values.dtype.kind == "i" and cells.missing is None and len(values):
+        lowest = int(values.min())
+        if int(values.max()) - lowest < len(values):  # As with classes: counting beats sorting.
+            offsets = values.astype(np.intp) - lowest
+            present = np.bincount(offsets) > 0
+            return Labels((present.nonzero()[0] + lowest).tolist(), (present.cumsum() - 1)[offsets])
     known = ~is_missing(cells)
     codes = np.full(len(known), -1)
-    distinct, codes[known] = np.unique(cells.values[known], return_inverse=True)
+    distinct, codes[known] = np.unique(values[known], return_inverse=True)
     if distinct.dtype.kind in "mM":
         distinct = distinct.astype(f"{distinct.dtype.kind}8[us]")
     return Labels(distinct.tolist(), codes)
+
+
+def count_levels(labels: Labels, used: Bools | None = None) -> dict[Any, int]:
+    """The number of cells of each level that occurs, in all the rows or in those used."""
+    codes = labels.codes if used is None or used.all() else labels.codes[used]
+    counts = np.bincount(codes + 1)[1:]
+    return {labels.levels[code]: counts.item(code) for code in counts.nonzero()[0].tolist()}

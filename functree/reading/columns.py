@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from functree.reading.cells import (
     Labels,
     Measures,
     as_labels,
+    count_levels,
     family,
     is_missing,
     recode,
@@ -31,7 +33,8 @@ def infer_kind(cells: Cells) -> Kind:
     Nor is a column of gaps, whatever its dtype: without levels, it promises nothing of later rows.
     """
     if isinstance(cells, Measures):
-        known = not np.isnan(cells.values[:1]).all() and cells.missing is None
+        first = cells.values[0] if len(cells.values) else np.nan
+        known = first == first and cells.missing is None
         return "continuous" if known or not is_missing(cells).all() else "nominal"
     if cells.declared:
         return "ordinal" if cells.ordered else "nominal"
@@ -43,11 +46,16 @@ def infer_kind(cells: Cells) -> Kind:
 
 def continuous_column(name: Name, cells: Cells) -> Column:
     """Read cells as float64, with NaN for missing."""
+    if isinstance(cells, Measures) and cells.values.dtype == float and cells.missing is None:
+        return Column(_plain_feature(name), cells.values.view())  # There is nothing to check.
     try:
         with np.errstate(over="raise"):
             return _continuous_column(name, cells)
     except (OverflowError, FloatingPointError):
         raise DataError(f"Column {name!r} has numbers beyond float64; rescale it.") from None
+
+
+_plain_feature = lru_cache(maxsize=1024, typed=True)(Feature)
 
 
 def _continuous_column(name: Name, cells: Cells) -> Column:
@@ -60,7 +68,8 @@ def _continuous_column(name: Name, cells: Cells) -> Column:
             )
         levels = np.array([*map(_as_number, cells.levels), np.nan])
         _warn_if_merged(name, len(cells.levels), levels[:-1])
-        return Column(Feature(name, unit=UNITS[families.pop()]), levels.take(cells.codes))
+        feature = Feature(name, unit=UNITS[families.pop()], zone=_zone_of(name, cells.levels))
+        return Column(feature, levels.take(cells.codes))
     raw = cells.values
     if raw.dtype.kind == "m" and np.datetime_data(raw.dtype)[0] in ("M", "Y"):
         raise DataError(f"Column {name!r} counts months or years, which vary; make it integers.")
@@ -71,7 +80,17 @@ def _continuous_column(name: Name, cells: Cells) -> Column:
         _warn_if_merged(name, len(np.unique(raw)), values)
     if cells.missing is not None:
         values = np.where(cells.missing, np.nan, values)
-    return Column(Feature(name, unit=unit), values)
+    return Column(Feature(name, unit=unit, zone=cells.zone), values)
+
+
+def _zone_of(name: Name, values: Sequence[Any]) -> str | None:
+    zones = [str(x.tzinfo) for x in values if isinstance(x, dt.datetime) and x.tzinfo]
+    if 0 < len(zones) < len(values):
+        warn(
+            f"Column {name!r} mixes times with and without a time zone, and the latter are taken "
+            "as UTC. Give them all a zone."
+        )
+    return "UTC" if len(set(zones)) > 1 else next(iter(zones), None)
 
 
 def _seconds(times: Array) -> Floats:
@@ -110,9 +129,7 @@ def discrete_column(
 ) -> Column:
     """Read cells as levels: those given, else the column's own, else those in the used rows."""
     labels = as_labels(cells)
-    codes = labels.codes if used is None else labels.codes[used]
-    counts = np.bincount(codes + 1, minlength=len(labels.levels) + 1)[1:]
-    present = [labels.levels[code] for code in counts.nonzero()[0].tolist()]
+    present = list(count_levels(labels, used))
     if levels is None:
         levels = labels.levels if labels.declared else sort_levels(present)
     elif isinstance(levels, set | frozenset | Mapping):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from functree.common import Bools, Name
-from functree.core.arrays import check_weights
+from functree.core.arrays import check_weights, index_of, warn_if_misaligned
 from functree.core.schema import Kind, Schema
 from functree.core.store import Column, Store, no_column
 from functree.core.view import View
@@ -14,21 +14,22 @@ from functree.errors import ArgumentError, DataError, check_number, some, warn
 from functree.reading.assign import assign
 from functree.reading.cells import (
     Cells,
+    Labels,
     as_labels,
+    count_levels,
     is_missing,
     read_cells,
-    sort_levels,
 )
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
 from functree.reading.outcomes import choose_task, read_outcomes
-from functree.reading.roles import name_or_values, read_outputs
+from functree.reading.roles import check_one_role_each, name_or_values, read_outputs, warn_if_leaked
 from functree.reading.suspicious import (
-    check_not_numbers,
-    warn_if_not_categories,
+    check_not_measures,
+    warn_of_lone_levels,
     warn_of_odd_levels,
-    warn_of_total_row,
+    warn_of_spaces,
 )
-from functree.reading.tables import table_columns, warn_if_misaligned
+from functree.reading.tables import indexes_of, table_columns
 
 Declared = Iterable[Name] | Mapping[Any, Sequence[Hashable] | None]
 
@@ -79,6 +80,8 @@ def dataset(
     if target is None and task != "unsupervised":
         raise ArgumentError(f"Pass target=, values or one of the columns {some(columns, 12)}.")
 
+    given_apart = [("target", target), ("event", event), ("weights", weights)]
+    check_one_role_each(given_apart)
     others = dict(columns)
     outputs = read_outputs(target, others, size)
     events = None if event is None else name_or_values("event", event, others, size)
@@ -87,14 +90,12 @@ def dataset(
         raise ArgumentError(f'classes cannot go with task="{chosen}".')
     row_weights = np.ones(size)
     if weights is not None:
-        if isinstance(weights, str) and weights in columns and weights not in others:
-            raise ArgumentError(f"Column {weights!r} cannot be both the target and the weights.")
         given = continuous_column(*name_or_values("weights", weights, others, size))
         if given.feature.unit:
             raise DataError("The weights must be numbers, not dates or time spans.")
         row_weights = check_weights(given.values, size)
-    given_apart = [("target", target), ("event", event), ("weights", weights)]
-    warn_if_misaligned([*columns.items(), *given_apart])
+    indexes = [*indexes_of(table), *((role, index_of(given)) for role, given in given_apart)]
+    warn_if_misaligned(indexes)
     needed = [*outputs, events] if events else outputs
     names = some(name for name, _ in needed)
     unlabelled = np.any([is_missing(cells) for _, cells in needed], axis=0) & (row_weights > 0)
@@ -114,11 +115,16 @@ def dataset(
         raise DataError("The table has no features: no column is left beside the target.")
     continuous = [feature.name for feature in features if feature.kind == "continuous"]
     y = read_outcomes(outputs, events, chosen, row_weights * used, continuous, classes, max_classes)
+    schema = Schema(features, y.classes, y.target)
+    for role, values in given_apart:
+        warn_if_leaked(role, values, schema.positions)
+    undeclared = {f.name: f.levels for f in schema.discrete if f.name not in kinds}
+    warn_of_spaces(undeclared | {name: y.classes for name, _ in outputs if classes is None})
     if unlabelled.any():
         warn(f"{unlabelled.sum()} of {size} rows have no target {names}, and are left out.")
-    store, rows = Store.of(read, assign, y.values, y.events), used.nonzero()[0]
+    index = next((index for _, index in indexes if index is not None), None)
+    store, rows = Store.of(read, assign, y.values, y.events, index), used.nonzero()[0]
     left_out = tuple(unlabelled.nonzero()[0].tolist())
-    schema = Schema(features, y.classes, y.target)
     return View(store, schema, rows, row_weights[rows], unlabelled=left_out)
 
 
@@ -148,7 +154,7 @@ def _column(
     name: Name, cells: Cells, declared: tuple[Kind, Any] | None, used: Bools, quiet: bool
 ) -> Column:
     kind, levels = declared or (infer_kind(cells), None)
-    typed = getattr(cells, "declared", False)
+    typed = isinstance(cells, Labels) and cells.declared
     if kind == "continuous":
         column = continuous_column(name, cells)
         unnamed = isinstance(name, str) and (not name or name.startswith("Unnamed: "))
@@ -165,11 +171,12 @@ def _column(
     ):
         raise ArgumentError(f"Give the order of the levels: ordinal={{{name!r}: [{some(found)}]}}.")
     if not (declared or quiet):
-        if not typed:
-            # All its cells: the one that made the column text may be in a row that is left out.
-            written = sort_levels(as_labels(cells).levels)
-            check_not_numbers(name, written, f"nominal=[{name!r}]", codes_ok=False)
-            warn_if_not_categories(name, found, int((column.values[used] >= 0).sum()))
+        labels = as_labels(cells)
+        # All its cells: the one that made the column text may be in a row that is left out.
+        written, declare = count_levels(labels), f"nominal=[{name!r}]"
+        told = not typed and check_not_measures(name, written, declare, codes_ok=False)
         warn_of_odd_levels(name, found)
-        warn_of_total_row(name, found, column.values[used])
+        if kind == "nominal" and not told:
+            last = column.levels[column.values[used][-1]]
+            warn_of_lone_levels(name, count_levels(labels, used), last)
     return column

@@ -7,10 +7,10 @@ import numpy as np
 
 from functree.common import Array, Bools, Floats, Name
 from functree.core.protocols import Target
-from functree.errors import ArgumentError, DataError, LimitError, check_choice, some
-from functree.reading.cells import Cells, Labels, as_labels, is_missing
+from functree.errors import ArgumentError, DataError, LimitError, check_choice, some, warn
+from functree.reading.cells import Cells, Labels, Measures, as_labels, count_levels, is_missing
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
-from functree.reading.suspicious import check_not_numbers, warn_of_odd_levels
+from functree.reading.suspicious import check_not_measures, warn_of_odd_levels
 from functree.targets.classes import Majority
 from functree.targets.numbers import Centroid, Mean
 from functree.targets.survival import KaplanMeier
@@ -62,15 +62,20 @@ def read_outcomes(
     used = weights > 0
     if task == "unsupervised":
         return Outcomes(None, None, (), Centroid(continuous))
-    chosen = task or ("classification" if classes is not None else infer_task(*outputs[0]))
+    name, cells = outputs[0]
+    if task is None and isinstance(cells, Measures) and cells.values.dtype.kind in "iu":
+        cells = as_labels(cells)  # Integers are labels, unless the task says otherwise.
+    chosen = task or ("classification" if classes is not None else infer_task(name, cells))
     if chosen == "classification":
-        codes, labels = read_classes(*outputs[0], used, classes, max_classes, task is not None)
+        codes, labels = read_classes(name, cells, used, classes, max_classes, task is not None)
         return Outcomes(codes, None, labels, Majority())
-    numbers = [read_numbers(name, cells, used, weights.sum()) for name, cells in outputs]
+    numbers = [read_numbers(name, cells, used, float(weights.sum())) for name, cells in outputs]
     if event is None:
         return Outcomes(np.column_stack(numbers) if numbers[1:] else numbers[0], None, (), Mean())
+    if continuous_column(name, cells).feature.unit == "datetime":
+        raise DataError(f"The time {name!r} holds dates; subtract from each its row's start.")
     if (earliest := numbers[0][used].min()) < 0:
-        raise DataError(f"The time {outputs[0][0]!r} cannot be negative, but has {earliest:g}.")
+        raise DataError(f"The time {name!r} cannot be negative, but has {earliest:g}.")
     return Outcomes(numbers[0], read_events(*event, used), (), KaplanMeier())
 
 
@@ -89,12 +94,8 @@ def infer_task(name: Name, cells: Cells) -> str:
     """Floats mean regression and anything else classification; where that is doubtful, ask."""
     if infer_kind(cells) != "continuous":
         return "classification"
-    if isinstance(cells, Labels):
-        integers = all(isinstance(level, int) for level in cells.levels)
-    else:
-        integers = cells.values.dtype.kind in "iu"
-    if integers:
-        if (distinct := len(as_labels(cells).levels)) > 100:
+    if isinstance(cells, Labels) and all(isinstance(level, int) for level in cells.levels):
+        if (distinct := len(cells.levels)) > 100:
             raise DataError(f"The target {name!r} has {distinct} different integers. {_ASK}")
         return "classification"
     column, missing = continuous_column(name, cells), is_missing(cells)
@@ -111,7 +112,8 @@ def infer_task(name: Name, cells: Cells) -> str:
 def read_numbers(name: Name, cells: Cells, used: Bools, weight: float) -> Array:
     """Read a regression target."""
     values = continuous_column(name, cells).values
-    if (largest := abs(values[used]).max()) > min(1e150, 1e153 / weight**0.5):
+    counted = values if used.all() else values[used]
+    if (largest := max(counted.max(), -counted.min())) > min(1e150, 1e153 / weight**0.5):
         raise DataError(
             f"The target {name!r} reaches {largest:g}, and squared errors would be infinite. "
             "Remove infinite values, or rescale it or the weights."
@@ -132,9 +134,12 @@ def read_classes(
     column = discrete_column(name, labels, levels=classes, used=used)
     found = column.feature.levels
     if classes is None:
-        if not labels.declared and (not task_given or len(set(map(type, found))) > 1):
-            check_not_numbers(name, found, "classes=[...]", codes_ok=True)
+        types = set(map(type, found))
+        if not labels.declared and (len(types) > 1 or (types == {str} and not task_given)):
+            check_not_measures(name, count_levels(labels, used), "classes=[...]", codes_ok=True)
         warn_of_odd_levels(name, found)
+        if not (task_given or labels.declared or max_classes):
+            _warn_of_quantities(name, found, int(used.sum()))
     # A search holds several numbers for every row and class.
     limit = max_classes or min(1000, max(20, 50_000_000 // int(used.sum())))
     if len(found) > limit:
@@ -143,3 +148,13 @@ def read_classes(
             f'{limit}. Pass task="regression" if they are quantities, or raise max_classes.'
         )
     return column.values, found
+
+
+def _warn_of_quantities(name: Name, classes: Sequence[Any], rows: int) -> None:
+    """Integers that are labels recur, and leave few numbers out between them."""
+    many = len(classes) > 15 and all(isinstance(label, int) for label in classes)
+    if many and (4 * len(classes) > rows or classes[-1] - classes[0] > 2 * len(classes)):
+        warn(
+            f"The target {name!r} has {len(classes)} different integers in {rows} rows, like a "
+            f"quantity, but each is taken as a class. {_ASK}"
+        )

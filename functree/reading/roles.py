@@ -1,6 +1,7 @@
 """Reading what is given either as a column's name or as values: the target, event and weights."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
+from itertools import combinations
 from typing import Any
 
 from functree.common import Name
@@ -11,21 +12,30 @@ from functree.reading.outcomes import Named
 from functree.reading.tables import table_columns
 
 
+def check_one_role_each(roles: Iterable[tuple[str, Any]]) -> None:
+    """Refuse a column that is named for two roles."""
+    for (first, ours), (second, theirs) in combinations(roles, 2):
+        if isinstance(ours, str) and isinstance(theirs, str) and ours == theirs:
+            raise ArgumentError(f"Column {theirs!r} cannot be both the {first} and the {second}.")
+
+
 def name_or_values(role: str, given: Any, columns: dict[Name, Any], size: int) -> Named:
     """Read one column. If it is given by name, take it out of `columns`."""
     is_name = isinstance(given, str) or not isinstance(given, Iterable)
     if is_name or (isinstance(given, tuple) and any(given == key for key in columns)):
+        if role == "weights" and given == "balanced" and given not in columns:
+            raise DataError(
+                "There is no weights column 'balanced'. To give every class the same total "
+                "weight, leave weights= out, and reweight the view as docs/evaluation.md shows."
+            )
         if given not in columns:
             raise no_column(given, columns, f"{role} column")
         return given, read_cells(given, columns.pop(given))
-    if len(getattr(given, "shape", ())) > 1:
+    if _dimensions(given) > 1:
         raise DataError(f"The {role} must be one column, not of shape {given.shape}.")
     cells = read_cells(role, given)
     if (length := len(is_missing(cells))) != size:
         raise DataError(f"There are {length} values of the {role}, but {size} rows.")
-    # A series that was cut from the table, and is still in it, would be learnt from itself.
-    if role == "target" and isinstance(name := getattr(given, "name", 0), str) and name in columns:
-        warn(f"The target is named {name!r}, and so is a feature. Did you mean target={name!r}?")
     return role, cells
 
 
@@ -36,21 +46,38 @@ def read_outputs(target: Any, columns: dict[Name, Any], size: int) -> list[Named
     if isinstance(target, list) and target:
         named = all(isinstance(each, Hashable) and each in columns for each in target)
         texts = all(isinstance(each, str) for each in target)
-        if len(target) != size and (named or (texts and target[0] in columns)):
+        distinct = named and len(set(target)) == len(target)
+        if len(target) != size and (distinct or (texts and target[0] in columns)):
             if len(set(target)) < len(target):
                 raise ArgumentError(f"target names a column twice: {some(target)}.")
             return [name_or_values("target", name, columns, size) for name in target]
-        if named and texts and len(set(target)) == size:
+        if distinct and texts:
             warn(
                 f"The target {some(target)} is taken as one label for each row, though all are "
                 "columns. For several outputs, pass their values, of shape (rows, outputs)."
             )
-    nested = isinstance(target, list) and target and isinstance(target[0], list)
-    if not nested and len(getattr(target, "shape", ())) < 2:
+    nested = isinstance(target, list) and target and isinstance(target[0], list | tuple)
+    if not nested and _dimensions(target) < 2:
         return [name_or_values("target", target, columns, size)]
     outputs, length = table_columns(target)
     if length != size or not outputs:
         raise DataError(f"The target has shape {length, len(outputs)}, but there are {size} rows.")
-    if leaked := [name for name in outputs if isinstance(name, str) and name in columns]:
-        warn(f"The targets {some(leaked)} are features too. Did you mean target={leaked}?")
     return [(name, read_cells(name, cells)) for name, cells in outputs.items()]
+
+
+def warn_if_leaked(role: str, given: Any, features: Container[Name]) -> None:
+    """Warn of a series or frame that was cut from the table, and is still in it as a feature."""
+    if not _dimensions(given):
+        return
+    names = table_columns(given)[0] if _dimensions(given) > 1 else [getattr(given, "name", None)]
+    if leaked := [name for name in names if isinstance(name, str) and name in features]:
+        meant = leaked if _dimensions(given) > 1 else leaked[0]
+        warn(
+            f"What is given as {role}= is named {some(leaked)}, and so is a feature. Did you mean "
+            f"{role}={meant!r}? If not, drop the feature or rename one of them."
+        )
+
+
+def _dimensions(given: Any) -> int:
+    """Those of an array, a series or a frame; 0 for anything else."""
+    return len(getattr(given, "shape", ()))

@@ -1,41 +1,62 @@
 """Reading new rows for a tree: by name, and with the types that it was grown on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from attrs import evolve
 
 from functree.common import Name
+from functree.core.arrays import warn_if_misaligned
 from functree.core.formulas import input_names
 from functree.core.schema import Feature, Schema
-from functree.core.store import Column, Store
+from functree.core.store import Column, Store, no_column
 from functree.core.view import View, check_view
 from functree.errors import DataError, some, warn
 from functree.reading.assign import assign
-from functree.reading.cells import family, is_missing, read_cells
-from functree.reading.columns import UNITS, continuous_column, discrete_column, infer_kind
+from functree.reading.cells import (
+    Cells,
+    as_labels,
+    count_levels,
+    family,
+    is_missing,
+    read_cells,
+    sort_levels,
+)
+from functree.reading.columns import UNITS, continuous_column, infer_kind
 from functree.reading.suspicious import fold
-from functree.reading.tables import has_names, table_columns
+from functree.reading.tables import has_names, indexes_of, table_columns
+
+# A change of type in any feature may show that columns are mixed up, so those of a table this
+# narrow are all checked. In a wider one, only the columns that tests ask for are read at all.
+_NARROW = 30
 
 
 def read_rows(rows: Any, schema: Schema) -> View:
     """Make a view of any table, and check that it has the schema's features."""
-    if not isinstance(rows, View):
-        columns, size = table_columns(rows)
-        if not size:
-            columns = {name: [] for name in input_names(schema.names)}
-        elif schema.features and not has_names(rows) and not _is_record_array(rows):
-            check_width(len(columns), schema)
-            columns = dict(zip(input_names(schema.names), columns.values(), strict=True))
-        store = Store(_ColumnsOnUse(columns, schema), assign)
-        rows = View(store, schema, np.arange(size), np.ones(size))
-    for name in input_names(schema.names):
-        found = rows.store.column(name)
-        if name in schema.positions and found.feature != (expected := schema.feature(name)):
-            _check_types(expected, found)
-    view: View = rows
-    return view
+    names = input_names(schema.names)
+    if isinstance(rows, View):
+        for name in names if rows.schema.features != schema.features else ():
+            found = rows.store.column(name)
+            if name in schema.positions and found.feature != (expected := schema.feature(name)):
+                _check_types(expected, found, found.feature.levels)
+                _warn_if_all_new(expected, found.feature.levels)
+        return rows
+    columns, size = table_columns(rows, few=True)
+    warn_if_misaligned(indexes_of(rows))
+    if not size:
+        columns = {name: [] for name in names}
+    elif schema.features and not has_names(rows) and not _is_record_array(rows):
+        check_width(len(columns), schema)
+        columns = dict(zip(names, columns.values(), strict=True))
+    on_use = _ColumnsOnUse(columns, schema)
+    for name in names:
+        if name not in columns:
+            raise no_column(name, columns)
+        if len(names) <= _NARROW:
+            on_use.read(name)
+    return View(Store(on_use, assign), schema, np.arange(size), np.ones(size))
 
 
 def read_labelled(name: str, view: View, schema: Schema) -> View:
@@ -87,12 +108,15 @@ class _ColumnsOnUse(Mapping[Name, Column]):
 
     def __init__(self, cells: Mapping[Name, Any], schema: Schema) -> None:
         self._cells, self._schema = cells, schema
-        self._read: dict[Name, Column] = {}
+        self._read: dict[Name, tuple[Column, Sequence[Any]]] = {}
+        self._asked: set[Name] = set()
 
     def __getitem__(self, name: Name) -> Column:
-        if name not in self._read:
-            self._read[name] = self._column(name)
-        return self._read[name]
+        column, levels = self.read(name)
+        if name not in self._asked:
+            self._asked.add(name)
+            _warn_if_all_new(self._schema.feature(name), levels)
+        return column
 
     def __iter__(self) -> Iterator[Name]:
         return iter(self._cells)
@@ -100,38 +124,78 @@ class _ColumnsOnUse(Mapping[Name, Column]):
     def __len__(self) -> int:
         return len(self._cells)
 
-    def _column(self, name: Name) -> Column:
-        cells = read_cells(name, self._cells[name])
-        expected = self._schema.feature(name)
-        measures = infer_kind(cells) == "continuous" or is_missing(cells).all()
-        if expected.kind == "continuous" and measures:
-            return continuous_column(name, cells)
-        # Known levels keep their codes, for the predicates that read codes. New ones follow.
-        found = discrete_column(name, cells).feature.levels
-        levels = list(dict.fromkeys((*expected.levels, *found)))
-        return discrete_column(name, cells, expected.kind if expected.levels else "nominal", levels)
+    def read(self, name: Name) -> tuple[Column, Sequence[Any]]:
+        """A column whose type is checked, and the levels that occur in it."""
+        if name not in self._read:
+            expected = self._schema.feature(name)
+            column, levels = _column(expected, read_cells(name, self._cells[name]))
+            differs = column.feature is not expected and column.feature != expected
+            if differs and name in self._schema.positions:
+                _check_types(expected, column, levels)
+            self._read[name] = column, levels
+        return self._read[name]
 
 
-def _families(feature: Feature) -> set[str]:
+def _column(expected: Feature, cells: Cells) -> tuple[Column, Sequence[Any]]:
+    if expected.kind == "continuous" and (
+        infer_kind(cells) == "continuous" or is_missing(cells).all()
+    ):
+        return continuous_column(expected.name, cells), ()
+    # Known levels keep their codes, for the predicates that read codes. New ones follow.
+    labels, known = as_labels(cells), expected.codes
+    present = sort_levels(count_levels(labels))
+    new = {x: at for at, x in enumerate((x for x in present if x not in known), len(known))}
+    codes = np.array([*(known.get(x, new.get(x, -1)) for x in labels.levels), -1])
+    kind = expected.kind if expected.levels else "nominal"
+    same = not new and kind == expected.kind
+    feature = expected if same else Feature(expected.name, kind, expected.levels + tuple(new))
+    return Column(feature, codes.take(labels.codes)), present
+
+
+@lru_cache(maxsize=256)
+def _described(feature: Feature) -> tuple[set[str], set[str]]:
+    """The families of a tree's feature and the spellings of its levels, which may be many."""
+    spellings = {fold(level) for level in feature.levels if isinstance(level, str)}
+    return _families(feature, feature.levels), spellings
+
+
+def _families(feature: Feature, levels: Sequence[Any]) -> set[str]:
     if feature.kind == "continuous":
         return {name for name, unit in UNITS.items() if unit == feature.unit}
-    return set(map(family, feature.levels))
+    return set(map(family, levels))
 
 
-def _check_types(expected: Feature, found: Column) -> None:
-    name, levels = expected.name, found.feature.levels
+def _warn_if_all_new(expected: Feature, levels: Sequence[Any]) -> None:
+    if expected.levels and len(levels) > 1 and not any(x in expected.codes for x in levels):
+        warn(
+            f"Every level of column {expected.name!r} is new, so every row counts as unknown: "
+            f"it has {some(levels, 3)}, and the tree knows {some(expected.levels, 3)}. Code it as "
+            "it was for growth, with the same bins or labels."
+        )
+
+
+def _check_types(expected: Feature, found: Column, levels: Sequence[Any]) -> None:
+    name, (known, spellings) = expected.name, _described(expected)
     if found.feature.kind == "continuous" and np.isnan(found.values).all():
         return  # Gaps have no type.
-    if (known := _families(expected)) and (odd := _families(found.feature) - known):
+    if known and (odd := _families(found.feature, levels) - known):
         samples = some([level for level in levels if family(level) in odd], 3)
         raise DataError(
             f"Column {name!r} held {' and '.join(sorted(known))} when the tree was grown, but now "
             f"holds {' and '.join(sorted(odd))}{samples and ', such as '}{samples}. Convert it."
         )
-    if unseen := [x for x in levels if isinstance(x, str) and x not in expected.codes]:
-        spellings = {fold(level) for level in expected.levels if isinstance(level, str)}
-        if near := [level for level in unseen if fold(level) in spellings]:
-            warn(
-                f"Column {name!r} has {some(near, 3)}, which the tree knows only in another case "
-                "or without spaces, and so treats as unknown."
-            )
+    if bool(expected.zone) != bool(found.feature.zone) and found.feature.unit == expected.unit:
+        then, now = (
+            f"the time zone {x}" if x else "no time zone"
+            for x in (expected.zone, found.feature.zone)
+        )
+        warn(
+            f"Column {name!r} had {then} when the tree was grown, but now has {now}. Times without "
+            "one are taken as UTC, which may shift them by hours. Give both a zone, or neither."
+        )
+    unseen = [x for x in levels if isinstance(x, str) and x not in expected.codes]
+    if near := [level for level in unseen if fold(level) in spellings]:
+        warn(
+            f"Column {name!r} has {some(near, 3)}, which the tree knows only in another case "
+            "or without spaces, and so treats as unknown."
+        )

@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolz import groupby
 
-from functree.common import Ints, Name
+from functree.common import Name
 from functree.errors import DataError, some, warn
 from functree.reading.cells import family
 
+Counts = Mapping[Any, int]  # The number of cells of each level.
 # Often meant as "missing". The last are also ordinary levels, so they count only beside numbers.
 _MARKERS = {"", "?", "??", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n"}
 _DASHES = {"-", "--", "\u2013", "\u2014", "."}
@@ -33,86 +34,85 @@ def _spelling(text: str) -> str:
     return visible.removesuffix(".") or visible
 
 
-def check_not_numbers(name: Name, levels: Sequence[Any], declare: str, codes_ok: bool) -> None:
-    """Refuse numbers that arrived as text, and cells of several types."""
-    texts = {level: fold(level) for level in levels if isinstance(level, str)}
-    if len(families := set(map(family, levels))) > 1:
-        samples = some({family(level): level for level in levels}.values())
+def check_not_measures(name: Name, counts: Counts, declare: str, codes_ok: bool) -> bool:
+    """Refuse cells of several types. Refuse or warn of numbers and dates as text, and say if so."""
+    if len(samples := {family(level): level for level in counts}) > 1:
         raise DataError(
-            f"Column {name!r} mixes {' and '.join(sorted(families))}, such as {samples}. "
-            f"Convert it to one type, or pass {declare}."
+            f"Column {name!r} mixes {' and '.join(sorted(samples))}, such as "
+            f"{some(samples.values())}. Convert it to one type, or pass {declare}."
         )
+    texts = {level: fold(level) for level in counts if isinstance(level, str)}
+    dates = [text for text, folded in texts.items() if _DATE.fullmatch(folded)]
     numbers = [t for t, f in texts.items() if _NUMBER.fullmatch(f) and not _DATE.fullmatch(f)]
-    others = sorted(texts.keys() - numbers)
+    kind, alike = ("dates", dates) if len(dates) > max(2, len(numbers)) else ("numbers", numbers)
+    others = sorted(texts.keys() - alike)
     words = [t for t in others if texts[t] not in _GAPS | _SPREADSHEET_ERRORS and t != name]
-    # A few words among many numbers are a total, a unit or a slip; among few, as in 2, 4, more,
-    # they are levels.
-    many = 10 if all(texts[text].isdecimal() for text in numbers) else 6
-    if not numbers or (words and len(numbers) < max(many, 4 * len(words))):
-        return
-    if not others and all(text.isdecimal() for text in numbers):
-        if not codes_ok:
-            warn(
-                f"Column {name!r} holds numbers as text, such as {numbers[0]!r}, and is taken as "
-                f"nominal. Convert it to numbers, or pass {declare}."
-            )
-        return
+    # Words that are rare, among the levels or the cells, are a total, a unit or a slip. Common
+    # ones, as in 2, 4, more, are levels.
+    whole = all(texts[text].isdecimal() for text in alike)
+    few_levels = not words or len(alike) >= max(10 if whole else 6, 4 * len(words))
+    few_cells = len(alike) > 1 and 40 * sum(map(counts.__getitem__, words)) <= sum(counts.values())
+    if not alike or not (few_levels or few_cells) or (codes_ok and (dates or whole) and not others):
+        return False
+    sample = next(iter(words or others), None)
+    remedy = f"If that means missing, read the file with {_null_option(sample)}"
     if name in others:
         sample, remedy = str(name), "Remove the rows that repeat the header"
-    elif others:
-        sample = (words or others)[0]
-        remedy = f"If that means missing, read the file with {_null_option(sample)}"
-    else:
-        sample = max(numbers, key=lambda text: len(re.sub(r"[0-9.-]", "", text)))
-        remedy = "Convert it, or read the file with its decimal= and thousands= marks and no spaces"
-    raise DataError(
-        f"Column {name!r} looks like numbers but is text, with cells such as {sample!r}. "
-        f"{remedy}. If the cells really are levels, pass {declare}."
-    )
+    elif sample is None:
+        sample = max(sorted(alike), key=lambda text: len(re.sub(r"[0-9.-]", "", text)))
+        marks = "its decimal= and thousands= marks and no spaces"
+        remedy = "Parse them" if kind == "dates" else f"Convert it, or read the file with {marks}"
+    message = f"Column {name!r} looks like {kind} as text, with cells such as {sample!r}. {remedy}."
+    if kind == "numbers" and few_levels and (others or not whole):
+        raise DataError(f"{message} If the cells really are levels, pass {declare}.")
+    warn(f"{message} It is taken as levels; to keep it so, pass {declare}.")
+    return True
 
 
 def warn_of_odd_levels(name: Name, levels: Sequence[Any]) -> None:
     """Warn of levels that may mean "missing", or may be one level typed in two ways."""
-    spellings = groupby(fold, [level for level in levels if isinstance(level, str)])
+    spellings = groupby(fold, texts := [level for level in levels if isinstance(level, str)])
     doubtful = _MARKERS if "+" in spellings else _MARKERS | _DASHES
     if markers := [text for key in sorted(doubtful & spellings.keys()) for text in spellings[key]]:
         warn(
             f"In column {name!r}, {some(markers)} is taken as a level. If it means missing, "
             f"read the file with {_null_option(markers[0])}, or replace it with None."
         )
-    alike = groupby(_spelling, [level for level in levels if isinstance(level, str)])
-    if twins := [texts for texts in alike.values() if len(texts) > 1]:
+    if twins := [alike for alike in groupby(_spelling, texts).values() if len(alike) > 1]:
         warn(
             f"Column {name!r} has levels that differ only by case or spaces, a full stop or unseen "
             f"characters, and are kept apart: {some(twins, 3)}. Unify them if they are the same."
         )
-    elif padded := [t for (t,) in spellings.values() if t.strip() not in (t, "")]:
-        warn(f"Column {name!r} has levels with spaces around them, such as {some(padded, 3)}.")
     if len(spellings) > 2 and name in levels and max(map(len, spellings)) > 1:
         warn(f"Column {name!r} has its own name as a level; a row may repeat the header.")
 
 
-def warn_if_not_categories(name: Name, levels: Sequence[Any], cells: int) -> None:
-    """Warn of an identifier, or of dates left as text."""
-    if len(levels) > 2 and all(isinstance(x, str) and _DATE.fullmatch(fold(x)) for x in levels):
+def warn_of_spaces(columns: Mapping[Name, Sequence[Any]]) -> None:
+    """Warn, once for a whole table, of levels with spaces around them and no twin without."""
+    padded = {
+        name: text
+        for name, levels in columns.items()
+        for text, *twins in groupby(fold, [x for x in levels if isinstance(x, str)]).values()
+        if not twins and text.strip() not in (text, "")
+    }
+    if padded:
         warn(
-            f"Column {name!r} looks like dates as text, such as {levels[0]!r}, and is taken as "
-            f"nominal. Parse the dates, or pass nominal=[{name!r}]."
+            f"Levels of {some(padded)} have spaces around them, as in {some(padded.values(), 3)}. "
+            "Strip them, or read the file with skipinitialspace=True (pandas)."
         )
-    elif len(levels) >= max(10, 0.9 * cells):
+
+
+def warn_of_lone_levels(name: Name, counts: Counts, last: Any) -> None:
+    """Warn if many rows have a level of their own, or the last row alone says "Total"."""
+    lone, cells = sum(count == 1 for count in counts.values()), sum(counts.values())
+    if len(counts) >= 10 and lone >= 0.4 * cells:
         warn(
-            f"Column {name!r} has {len(levels)} levels in {cells} rows, like an identifier, and a "
+            f"Column {name!r} has {len(counts)} levels in {cells} rows, like an identifier, and a "
             f"tree can learn it by heart. Pass drop=[{name!r}], or nominal=[{name!r}] to keep it."
         )
-
-
-def warn_of_total_row(name: Name, levels: Sequence[Any], codes: Ints) -> None:
-    """Warn if the last row alone says "Total"."""
-    last = levels[codes[-1]] if codes[-1] >= 0 else None
-    totals = isinstance(last, str) and fold(last).rstrip(":") in ("total", "totals", "grand total")
-    if totals and (codes == codes[-1]).sum() == 1:
+    if counts.get(last) == 1 and fold(str(last)).rstrip(":") in ("total", "totals", "grand total"):
         warn(f"Column {name!r} ends with {last!r}. If that is a row of totals, remove it.")
 
 
-def _null_option(marker: str) -> str:
+def _null_option(marker: str | None) -> str:
     return f"na_values=[{marker!r}] (pandas) or null_values=[{marker!r}] (polars)"

@@ -1,14 +1,17 @@
 """Taking a table apart into named columns, whichever library holds it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from typing import Any
 
 import numpy as np
+from attrs import frozen
+from toolz import groupby
 
 from functree.common import Name
-from functree.errors import DataError, some, warn
+from functree.core.arrays import index_of
+from functree.errors import DataError, some
+from functree.reading.cells import holds_plain_numbers
 
 
 def has_names(table: Any) -> bool:
@@ -23,72 +26,117 @@ def is_named_row(row: Any) -> bool:
     return hasattr(row, "keys") or hasattr(row, "_asdict")
 
 
-def table_columns(table: Any) -> tuple[dict[Name, Any], int]:
-    """The cells of each column, and the number of rows. An array's columns are named 0, 1, ..."""
-    pairs = _named_columns(table)
-    names = [name.item() if isinstance(name, np.generic) else name for name, _ in pairs]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise DataError(f"The table has duplicate column names: {some(repeated)}. Rename them.")
-    columns = {name: cells for name, (_, cells) in zip(names, pairs, strict=True)}
-    for name, cells in columns.items():
-        if isinstance(cells, str) or not hasattr(cells, "__len__"):
+@frozen(eq=False)
+class _Columns(Mapping[Name, Any]):
+    """Each column's cells by name, taken from the table only when they are asked for."""
+
+    places: Mapping[Name, int]
+    fetch: Callable[[int], Any]
+
+    @classmethod
+    def of(cls, names: Iterable[Name], fetch: Callable[[int], Any]) -> "_Columns":
+        plain = [name.item() if isinstance(name, np.generic) else name for name in names]
+        places = dict(zip(plain, range(len(plain)), strict=True))
+        if len(places) < len(plain):
+            repeated = [name for name, count in Counter(plain).items() if count > 1]
+            raise DataError(f"The table has duplicate column names: {some(repeated)}. Rename them.")
+        return cls(places, fetch)
+
+    def __getitem__(self, name: Name) -> Any:
+        return self.fetch(self.places[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.places
+
+    def __iter__(self) -> Iterator[Name]:
+        return iter(self.places)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+
+def table_columns(table: Any, *, few: bool = False) -> tuple[Mapping[Name, Any], int]:
+    """The cells of each column, and the number of rows. An array's columns are named 0, 1, ...
+
+    `few` says that only some of the columns will be read. It changes only the time taken.
+    """
+    if isinstance(table, Mapping):
+        return _of_equal_length(table)
+    if isinstance(table, list | tuple) and has_names(table):
+        if not all(map(is_named_row, table)):
+            raise DataError("Some of the rows name their cells, and some do not.")
+        rows = [dict(row) if hasattr(row, "keys") else row._asdict() for row in table]
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        return _Columns.of(names, lambda at: [row.get(names[at]) for row in rows]), len(rows)
+    if isinstance(table, np.ndarray | list | tuple):
+        return _array_columns(table), len(table)
+    return _frame_columns(table, few)
+
+
+def indexes_of(table: Any) -> list[tuple[Name, Any]]:
+    """The pandas indexes in a table, each under the name of a column that has it."""
+    if isinstance(table, Mapping):
+        return [(name, index_of(cells)) for name, cells in table.items()]
+    return [] if (index := index_of(table)) is None else [(x, index) for x in table.columns[:1]]
+
+
+def _of_equal_length(table: Mapping[Name, Any]) -> tuple[_Columns, int]:
+    columns = _Columns.of(table, list(table.values()).__getitem__)
+    for name, cells in table.items():
+        if isinstance(cells, str) or not isinstance(cells, Sized):
             raise DataError(
                 f"Column {name!r} must be a sequence of cells, not {some([cells])}. "
                 "To give one row as a dict, put it in a list."
             )
-    by_length = {len(cells): name for name, cells in columns.items()}
+    by_length = {len(cells): name for name, cells in table.items()}
     if len(by_length) > 1:
         lengths = " and ".join(f"{name!r} has {length}" for length, name in by_length.items())
         raise DataError(f"The columns have unequal lengths: {lengths} rows.")
-    return columns, next(iter(by_length), len(table))
+    return columns, next(iter(by_length), 0)
 
 
-def warn_if_misaligned(columns: Iterable[tuple[Name, Any]]) -> None:
-    """Warn of pandas series that hold the same rows in different orders."""
-    indexed = [(name, x.index) for name, x in columns if hasattr(x, "iloc")]
-    for (first, ours), (second, theirs) in pairwise(indexed):
-        if not ours.equals(theirs) and set(ours) == set(theirs):
-            warn(
-                f"The indexes of {first!r} and {second!r} are in different orders, but rows are "
-                "paired by position. Reindex one by the other, or pass .to_numpy()."
-            )
-
-
-def _named_columns(table: Any) -> list[tuple[Name, Any]]:
-    if hasattr(table, "toarray"):
-        raise DataError("Sparse matrices are not supported; make it dense with .toarray().")
-    if isinstance(table, Mapping):
-        return list(table.items())
-    if isinstance(table, list | tuple) and has_names(table):
-        if not all(map(is_named_row, table)):
-            raise DataError("Some of the rows name their cells, and some do not.")
-        rows = [row._asdict() if hasattr(row, "_asdict") else dict(row) for row in table]
-        names = dict.fromkeys(name for row in rows for name in row)
-        return [(name, [row.get(name) for row in rows]) for name in names]
-    if isinstance(table, np.ndarray | list | tuple):
-        return _array_columns(table)
+def _frame_columns(table: Any, few: bool) -> tuple[_Columns, int]:
     import narwhals.stable.v2 as nw
 
-    if nw.dependencies.is_pandas_like_dataframe(table):
-        return list(table.items())  # Only pandas allows names that are not text.
-    if hasattr(table, "column_names"):  # An Arrow table or record batch.
-        return list(zip(table.column_names, table.columns, strict=True))
-    frame = nw.from_native(table, pass_through=True)
+    table = nw.to_native(table, pass_through=True)
+    if nw.dependencies.is_pandas_like_dataframe(table):  # Only these allow names that are not text.
+        fetch = (lambda at: table.iloc[:, at]) if few else _pandas_columns(table).__getitem__
+        return _Columns.of(table.columns.tolist(), fetch), len(table)
+    if hasattr(type(table), "toarray"):
+        raise DataError("Sparse matrices are not supported; make it dense with .toarray().")
+    if hasattr(type(table), "column_names"):  # An Arrow table or record batch.
+        return _Columns.of(table.column_names, table.column), len(table)
+    lazy = hasattr(type(table), "compute") and has_names(table)  # Dask's would pass for an array.
+    frame = None if lazy else nw.from_native(table, pass_through=True)
     if isinstance(frame, nw.DataFrame):
-        return [(series.name, series) for series in frame.iter_columns()]
-    if is_named_row(table):
+        fetch = (lambda at: frame[:, at]) if few else list(frame.iter_columns()).__getitem__
+        return _Columns.of(frame.columns, fetch), len(frame)
+    if is_named_row(table) and not lazy:
         raise DataError("A series is no table. Put one row in a list, or one column in a dict.")
-    if hasattr(table, "__array__"):
-        return _array_columns(np.asarray(table))
+    if hasattr(table, "__array__") and not lazy:
+        return _array_columns(array := np.asarray(table)), len(array)
     raise DataError(
         f"A table is a data frame, a dict of columns, a list of rows or an array, not "
-        f"{type(table).__name__}. Read a file with pandas or polars; collect a lazy frame."
+        f"{type(table).__name__}. Read a file with pandas or polars; collect or compute a lazy "
+        "frame."
     )
 
 
-def _array_columns(table: Any) -> list[tuple[Name, Any]]:
-    if isinstance(table, np.ndarray) and table.dtype.names:
-        return [(name, table[name]) for name in table.dtype.names]
+def _pandas_columns(frame: Any) -> dict[int, Any]:
+    """By place. Making a series is slow, so plain numbers are taken a whole dtype at a time."""
+    kinds = [dtype if holds_plain_numbers(dtype) else "other" for dtype in frame.dtypes]
+    columns: dict[int, Any] = {}
+    for places in groupby(kinds.__getitem__, range(len(kinds))).values():
+        block = frame.iloc[:, places] if len(places) < len(kinds) else frame
+        plain = holds_plain_numbers(kinds[places[0]])
+        cells = block.to_numpy().T if plain else (series for _, series in block.items())
+        columns.update(zip(places, cells, strict=True))
+    return columns
+
+
+def _array_columns(table: Any) -> _Columns:
+    if isinstance(table, np.ndarray) and (names := table.dtype.names):
+        return _Columns.of(names, lambda at: table[names[at]])
     # As objects, numbers that stand beside text in a list of rows stay numbers.
     array = table if isinstance(table, np.ndarray) else np.array(table, object)
     if not len(array.shape) or (array.ndim != 2 and len(array)):
@@ -96,4 +144,5 @@ def _array_columns(table: Any) -> list[tuple[Name, Any]]:
             f"An array must be rows by columns, all rows of equal length, not of shape "
             f"{array.shape}. Use reshape(-1, 1) for one column, or reshape(1, -1) for one row."
         )
-    return list(enumerate((array.A if isinstance(array, np.matrix) else array).T))
+    columns = (array.A if isinstance(array, np.matrix) else array).T
+    return _Columns.of(range(len(columns)), columns.__getitem__)

@@ -36,6 +36,7 @@ class OnColumn:
     others: float = 1.0
     missing: float = 1.0
     unit: Unit = field(default=None, repr=False)
+    zone: str | None = field(default=None, repr=False, kw_only=True)
     full: bool = field(default=False, repr=False, eq=False)
 
     def __call__(self, view: View) -> Floats:
@@ -85,7 +86,7 @@ class OnColumn:
 
     def _range(self, name: str) -> str:
         low, high = (
-            number_text(cut.value, self.unit, cut.margin) if cut else ""
+            number_text(cut.value, self.unit, cut.margin, self.zone) if cut else ""
             for cut in (self.lower, self.upper)
         )
         if low and high:
@@ -166,10 +167,11 @@ def _conditions(
         shares = [float(branch == test.branch) for branch in range(len(shares))]
         test = test.predicate
     if isinstance(test, Threshold | Intervals | Levels | IsMissing) and test.reads_as_usual:
-        unit = way.schema.feature(test.feature).unit
+        feature = way.schema.feature(test.feature)
         for condition in _on_column(test, shares):
             # Cuts with a tolerance are ordered among themselves, but not among the exact ones.
-            yield (test.feature, test.tests_as_usual), evolve(condition, unit=unit, full=way.full)
+            key = test.feature, test.tests_as_usual
+            yield key, evolve(condition, unit=feature.unit, zone=feature.zone, full=way.full)
     else:
         for branch, share in enumerate(shares):
             text = way.condition(whole, branch)

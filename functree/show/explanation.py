@@ -183,16 +183,18 @@ def _value_text(name: Name, test: Predicate, row: View) -> str:
         return quoted(value) if value == "missing" else label_text(value)
     match test:
         case Threshold(value=cut):
-            return number_text(value, feature.unit, _room(value, [cut]))
+            room = _room(value, [cut])
         case Intervals(cuts=cuts):
-            return number_text(value, feature.unit, _room(value, cuts))
+            room = _room(value, cuts)
         case Linear(terms, cut):
             # The rounding of all the terms together must not carry their sum across the cut.
             room = _room(test.project(row).item(), [cut]) / len(terms) / abs(dict(terms)[name])
-            return number_text(value, feature.unit, room if room < abs(value) else abs(value))
+            room = room if room < abs(value) else abs(value)
         case IsMissing():
-            return number_text(value, feature.unit, abs(value))
-    return number_text(value, feature.unit)
+            room = abs(value)
+        case _:
+            room = 0.0
+    return number_text(value, feature.unit, room, feature.zone)
 
 
 def _sharpened(test: Predicate, row: View) -> Predicate:

@@ -1,5 +1,6 @@
 """A grid of rows over two columns, on which a tree's regions can be read."""
 
+import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -56,6 +57,8 @@ def as_cells(feature: Feature, places: Floats) -> Array:
     """Turn places along an axis back into what a table would hold."""
     if feature.levels:
         return np.fromiter(feature.levels, object).take(places.round().astype(int))
+    if feature.zone:
+        return np.array([dt.datetime.fromtimestamp(place, dt.UTC) for place in places.tolist()])
     if feature.unit:
         return (places * 1e6).astype(f"{feature.unit}64[us]")
     return places

@@ -212,6 +212,7 @@ def _borders(reached: Ints) -> Floats:
 def _label(drawn: Any, axis: Axis) -> None:
     feature = axis.feature
     name = column_text(feature.name) + (" (seconds)" if feature.unit == "timedelta" else "")
+    name += " (UTC)" if feature.zone else ""
     drawn.set_label_text(name, **literal([name]))
     if feature.levels:
         codes = range(0, len(feature.levels), 1 + (len(feature.levels) - 1) // _MOST_TICKS)

@@ -1,6 +1,5 @@
 """Estimators that validate, hand the work to a learner, and store its tree."""
 
-import inspect
 from collections.abc import Hashable, Iterable, Mapping
 from functools import partial
 from typing import Any, Self
@@ -10,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from functree.common import Array, Floats, Name
+from functree.common import Array, Floats, Name, parameters_of
 from functree.criteria.base import Criterion
 from functree.criteria.impurity import Impurity
 from functree.errors import ArgumentError, DataError, call, check_callable, part_name
@@ -212,7 +211,7 @@ def _with_options(learner: Learner, options: dict[str, Any]) -> Learner:
     check_callable("learner", learner)
     if not options:
         return learner
-    taken = inspect.signature(learner).parameters
+    taken = parameters_of(learner)
     if any(each.kind is each.VAR_KEYWORD for each in taken.values()):
         return partial(learner, **options)
     direct = {name: value for name, value in options.items() if name in taken}
@@ -224,5 +223,5 @@ def _with_options(learner: Learner, options: dict[str, Any]) -> Learner:
         )
     if others:
         own = taken["stop"].default
-        direct["stop"] = any_of(None if own is inspect.Parameter.empty else own, limits(**others))
+        direct["stop"] = any_of(None if own is taken["stop"].empty else own, limits(**others))
     return partial(learner, **direct)

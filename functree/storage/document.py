@@ -47,6 +47,7 @@ def dumps(tree: Tree, *, types: Mapping[str, Any] | None = None) -> str:
     noted = any(isinstance(node, Split) and node.notes for node in nodes(tree))
     first = isinstance(tree.schema.target, Majority | Mean) and tree.schema.task != "unsupervised"
     first = first and not codec.wrote_surrogates
+    first = first and not any(feature.zone for feature in tree.schema.features)
     head = f'"format": "functree", "version": {1 if first and not noted else VERSION}'
     return f'{{{head},\n"schemas": [\n{lists[0]}\n],\n"nodes": [\n{lists[1]}\n]}}\n'
 
@@ -62,6 +63,7 @@ def _write_schema(schema: Schema, codec: Codec) -> dict[str, Any]:
             "kind": f.kind,
             "levels": codec.write(f.levels),
             "unit": f.unit,
+            **({"zone": f.zone} if f.zone else {}),
         }
         for f in schema.features
     ]
@@ -131,11 +133,13 @@ def _read_schema(written: Any, codec: Codec) -> Schema:
     listed, classes, target = _entries(written, "features", "classes", "target")
     features = []
     for each in _list(listed):
-        name, kind, levels, unit = _entries(each, "name", "kind", "levels", "unit")
+        zoned = ("zone",) if isinstance(each, dict) and each.get("unit") == "datetime" else ()
+        keys = ("name", "kind", "levels", "unit", *(key for key in zoned if key in each))
+        name, kind, levels, unit, *_ = _entries(each, *keys)
         levels = _distinct("levels", codec.read(_list(levels)))
         if levels and kind == "continuous":
             raise DataError(f"The continuous feature {name!r} has levels.")
-        features.append(Feature(codec.read(name), kind, levels, unit))
+        features.append(Feature(codec.read(name), kind, levels, unit, zone=each.get("zone")))
     schema = Schema(features, _distinct("classes", codec.read(_list(classes))), codec.read(target))
     _distinct("features", schema.names)
     if not isinstance(schema.target, Target) or bool(schema.classes) != (

@@ -1,7 +1,6 @@
 """Labels, names and parts as JSON values, with their types."""
 
 import datetime as dt
-import inspect
 import math
 from collections.abc import Callable, Mapping
 from decimal import Decimal
@@ -12,6 +11,7 @@ import attrs
 import numpy as np
 
 from functree import weka
+from functree.common import parameters_of
 from functree.core.formulas import Formula
 from functree.errors import ArgumentError, DataError, part_name, some
 from functree.targets.classes import Costs, Majority
@@ -172,7 +172,7 @@ def _fields(value: Any) -> dict[str, Any] | tuple[Any, ...]:
             case (maker, tuple(arguments)) if maker is kind:
                 return arguments
     try:
-        return {name: getattr(value, name) for name in inspect.signature(kind).parameters}
+        return {name: getattr(value, name) for name in parameters_of(kind)}
     except (AttributeError, ValueError):
         raise ArgumentError(
             f"The class {kind.__name__} cannot be saved: it must keep each argument of its "

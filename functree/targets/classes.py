@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import field, frozen
-from numpy.typing import ArrayLike
+from attrs import evolve, field, frozen
 
 from functree.common import TOLERANCE, Floats, Ints, add_by_bin, add_last
+from functree.core.arrays import index_of
 from functree.core.protocols import Summary, Target
 from functree.core.view import View
-from functree.errors import ArgumentError
+from functree.errors import ArgumentError, some, warn
 
 CostMatrix = tuple[tuple[float, ...], ...]
 
@@ -99,8 +99,35 @@ class Majority(Target):
         return counts.count(0) >= len(counts) - 1
 
 
-def cost_matrix(costs: ArrayLike) -> CostMatrix:
+@frozen
+class LabelledCosts:
+    """The costs in a data frame, until it is known in which order the classes come."""
+
+    numbers: CostMatrix
+    rows: tuple[Any, ...]
+    columns: tuple[Any, ...]
+
+    def in_order(self, classes: Sequence[Any]) -> CostMatrix:
+        """The matrix with a row and a column for each class, in this order."""
+        unnamed = tuple(range(len(self.numbers)))
+        # A frame that names only its rows, or only its columns, has both in the one order.
+        rows = self.columns if self.rows == unnamed else self.rows
+        columns = rows if self.columns == unnamed else self.columns
+        if set(classes) <= set(rows) & set(columns):
+            places = [columns.index(label) for label in classes]
+            return tuple(tuple(self.numbers[rows.index(x)][at] for at in places) for x in classes)
+        if rows != unnamed:
+            warn(
+                f"The costs have rows {some(rows)} and columns {some(columns)}, but the classes "
+                f"are {some(classes)}, so they are read by position. Label both with the classes."
+            )
+        return self.numbers
+
+
+def cost_matrix(costs: Any) -> CostMatrix | LabelledCosts:
     """Check a matrix of costs, and make it a value."""
+    if isinstance(costs, LabelledCosts):
+        return costs
     try:
         matrix = np.array(costs, float, ndmin=2)
     except (TypeError, ValueError):
@@ -108,7 +135,13 @@ def cost_matrix(costs: ArrayLike) -> CostMatrix:
     square = matrix.shape == (len(matrix), len(matrix))
     if not (square and np.isfinite(matrix).all() and matrix.min() >= 0 and matrix.any()):
         raise ArgumentError(f"Costs must be a square matrix of numbers from 0 up, not {costs!r}.")
-    return tuple(map(tuple, matrix.tolist()))
+    numbers = tuple(map(tuple, matrix.tolist()))
+    if not hasattr(costs, "columns"):
+        return numbers
+    columns = tuple(getattr(costs, "column_names", costs.columns))  # Arrow's `columns` are cells.
+    return LabelledCosts(
+        numbers, columns if (rows := index_of(costs)) is None else tuple(rows), columns
+    )
 
 
 @frozen
@@ -116,13 +149,20 @@ class Costs(Majority):
     """The target whose leaves give the class of least expected cost, and whose loss is that cost.
 
     `matrix[i][j]` is the cost of predicting class j for a row of class i, in the order of
-    `schema.classes`. Pruners read the loss, so they weigh costs too.
+    `schema.classes`. A data frame is read by its labels instead. Pruners read the loss, so they
+    weigh costs too.
 
     >>> ft.cart(ft.datasets.weather(), target=ft.Costs([[0, 1], [5, 0]]), max_depth=0)
     Leaf(prediction='no', weight=14.0, loss=9.0, counts=(9.0, 5.0))
     """
 
-    matrix: CostMatrix = field(converter=cost_matrix)
+    matrix: CostMatrix | LabelledCosts = field(converter=cost_matrix)
+
+    def for_classes(self, classes: Sequence[Any]) -> "Costs":
+        """The same costs as a plain matrix, in the order of these classes."""
+        if isinstance(self.matrix, LabelledCosts):
+            return evolve(self, matrix=self.matrix.in_order(classes))
+        return self
 
     def decide(self, proportions: Floats) -> Ints:
         expected = proportions @ self.array(proportions.shape[-1])
@@ -135,6 +175,7 @@ class Costs(Majority):
 
     def array(self, classes: int) -> Floats:
         """The matrix, if it fits this many classes."""
-        if classes != len(self.matrix):
-            raise ArgumentError(f"The costs are for {len(self.matrix)} classes, not {classes}.")
-        return np.array(self.matrix)
+        matrix = self.matrix.numbers if isinstance(self.matrix, LabelledCosts) else self.matrix
+        if classes != len(matrix):
+            raise ArgumentError(f"The costs are for {len(matrix)} classes, not {classes}.")
+        return np.array(matrix)

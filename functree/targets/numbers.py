@@ -18,6 +18,12 @@ def mean(values: Floats, view: View) -> float:
     return heaviest + weighted_sum(view.weights, values - heaviest) / view.weight
 
 
+def _with_rows(view: View) -> View:
+    if not len(view.rows):
+        raise DataError("Fitting a leaf needs rows, and this view has none.")
+    return view
+
+
 def moments(z: Floats, weights: Floats) -> Floats:
     """Give each row w, and then wz and wz^2 for each output of z, `(rows,)` or `(rows, k)`."""
     outputs = z.T.reshape(-1, len(z))
@@ -51,8 +57,7 @@ class Mean(Target):
 
     def fit(self, view: View) -> Any:
         """The prediction of a leaf that holds these rows."""
-        if not len(y := self.outcomes(view)):
-            raise DataError("A mean needs rows, and this view has none.")
+        y = self.outcomes(_with_rows(view))
         return mean(y, view) if y.ndim == 1 else tuple(mean(output, view) for output in y.T)
 
     def losses(self, prediction: Any, view: View) -> Floats:
@@ -91,7 +96,7 @@ class Median(Mean):
     """
 
     def fit(self, view: View) -> Any:
-        y = view.y
+        y = _with_rows(view).y
         return _median(y, view) if y.ndim == 1 else tuple(_median(output, view) for output in y.T)
 
     def losses(self, prediction: Any, view: View) -> Floats:
@@ -134,7 +139,7 @@ class Centroid(Mean):
         return values
 
     def fit(self, view: View) -> Any:
-        centre = self._centre(view)
+        centre = self._centre(_with_rows(view))
         return None if np.isnan(centre).any() else tuple(centre)
 
     def losses(self, prediction: Any, view: View) -> Floats:

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from hypothesis.errors import UnsatisfiedAssumption
 
 import functree as ft
+from functree.common import parameters_of
 from functree.errors import ArgumentError, part_name, some
 from functree.testing.engine import Examples, notes_of, shrink
 from functree.testing.examples import Example, assignments, source, thaw, title
@@ -74,7 +75,7 @@ class Trial:
     @classmethod
     def of(cls, subject: Subject, law: Law, offered: Sequence[str]) -> "Trial":
         """Read from a law's signature which of the offered values it takes."""
-        parameters = list(inspect.signature(law).parameters.values())
+        parameters = list(parameters_of(law).values())
         names = [p.name for p in parameters[1:] if p.name in offered or p.default is p.empty]
         if not parameters or not set(names) <= set(offered):
             raise ArgumentError(

@@ -72,7 +72,8 @@ class Threshold(_Known):
 
     def describe(self, branch: int, schema: Schema) -> str:
         """The condition of one branch."""
-        value = number_text(self.value, schema.feature(self.feature).unit, self.margin)
+        feature = schema.feature(self.feature)
+        value = number_text(self.value, feature.unit, self.margin, feature.zone)
         return f"{column_text(self.feature)} {('<=', '>')[branch]} {value}"
 
 
@@ -107,8 +108,8 @@ class Intervals(_Known):
 
     def describe(self, branch: int, schema: Schema) -> str:
         """The condition of one branch."""
-        unit, name = schema.feature(self.feature).unit, column_text(self.feature)
-        cuts = [number_text(cut, unit, self.margin) for cut in self.cuts]
+        feature, name = schema.feature(self.feature), column_text(self.feature)
+        cuts = [number_text(cut, feature.unit, self.margin, feature.zone) for cut in self.cuts]
         if branch == len(cuts):
             return f"{name} > {cuts[-1]}"
         at_most = f"{name} <= {cuts[branch]}"

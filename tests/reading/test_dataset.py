@@ -63,7 +63,8 @@ def test_the_task_follows_the_targets_type(y, task):
 
 
 def test_a_hundred_integers_are_classes_and_one_more_is_a_question():
-    assert len(ft.dataset({"x": range(100)}, range(100)).schema.classes) == 100
+    with pytest.warns(ft.DataWarning, match="100 different integers.*task="):
+        assert len(ft.dataset({"x": range(100)}, range(100)).schema.classes) == 100
     with pytest.raises(ft.DataError, match=r"101 different integers.*task="):
         ft.dataset({"x": range(101)}, range(101))
     assert ft.dataset({"x": range(101)}, range(101), task="regression").schema.classes == ()

@@ -1,0 +1,231 @@
+"""Labels, indexes, zones and levels that say something else than positions and numbers do."""
+
+import datetime as dt
+import json
+import pickle
+
+import narwhals
+import narwhals.stable.v1
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import functree as ft
+
+WARD = ft.dataset({"x": range(8)}, ["well"] * 3 + ["ill", "well", "well", "ill", "ill"])
+BY_POSITION = [[0, 5], [1, 0]]  # The classes are sorted: ill, well.
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame([[0, 1], [5, 0]], index=["well", "ill"], columns=["well", "ill"]),
+        pd.DataFrame([[1, 0], [0, 5]], index=["well", "ill"], columns=["ill", "well"]),
+        pd.DataFrame([[0, 1], [5, 0]], index=["well", "ill"]),
+        pd.DataFrame({"well": [0, 5], "ill": [1, 0]}),
+        pd.DataFrame({"well": [0, 5, 9], "ill": [1, 0, 9], "dead": [9, 9, 0]}),
+        pl.DataFrame({"well": [0, 5], "ill": [1, 0]}),
+        pa.table({"well": [0, 5], "ill": [1, 0]}),
+        pd.DataFrame(BY_POSITION),
+    ],
+)
+def test_costs_are_read_by_their_labels(frame):
+    for options in (
+        lambda costs: {"target": ft.Costs(costs)},
+        lambda costs: {"criterion": ft.cost_sensitive(costs)},
+    ):
+        tree, plain = (ft.cart(WARD, max_depth=1, **options(x)) for x in (frame, BY_POSITION))
+        assert tree.prediction == "ill"
+        assert ft.dumps(tree) == ft.dumps(plain)
+
+
+def test_costs_whose_labels_are_not_the_classes_are_told():
+    frame = pd.DataFrame(BY_POSITION, index=["sick", "well"], columns=["sick", "well"])
+    with pytest.warns(ft.DataWarning, match="'sick'.*by position"):
+        assert ft.cart(WARD, target=ft.Costs(frame)).schema.target == ft.Costs(BY_POSITION)
+
+
+FRAME = pd.DataFrame({"x": [4.0, 1, 3, 2], "w": [1.0, 2, 3, 4], "e": [1, 0, 1, 1], "y": [*"baba"]})
+SORTED = FRAME.sort_values("x")
+
+
+def test_series_in_different_orders_are_told_at_prediction():
+    tree = ft.cart(ft.dataset(FRAME[["x", "w"]], FRAME["y"]))
+    ft.predict(tree, {"x": SORTED["x"], "w": SORTED["w"]})
+    with pytest.warns(ft.DataWarning, match="indexes of 'x' and 'w'"):
+        ft.predict(tree, {"x": FRAME["x"], "w": SORTED["w"]})
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda view, frame: view.filter(frame["x"] > 2),
+        lambda view, frame: view.reweight(frame["w"]),
+        lambda view, frame: view.assign(target=frame["w"]),
+        lambda view, frame: view.assign(extras={"z": frame["w"]}),
+    ],
+)
+def test_a_series_in_another_order_than_the_view_is_told(use):
+    view = ft.dataset(SORTED, "y").filter([True, True, False, True])
+    kept = SORTED.iloc[[0, 1, 3]]
+    use(view, kept)
+    with pytest.warns(ft.DataWarning, match="indexes of 'the table' and .* different orders"):
+        use(view, kept.sort_index())
+    assert b"pandas" not in pickle.dumps(view)
+
+
+def test_a_dask_frame_is_refused():
+    frame = pytest.importorskip("dask.dataframe").from_pandas(FRAME[["x", "w"]])
+    tree = ft.cart(ft.dataset(FRAME[["w", "x"]], FRAME["y"]))
+    for call in (lambda: ft.dataset(frame, FRAME["y"]), lambda: ft.predict(tree, frame)):
+        with pytest.raises(ft.DataError, match="compute a lazy frame"):
+            call()
+
+
+@pytest.mark.parametrize("library", [narwhals, narwhals.stable.v1])
+@pytest.mark.parametrize("native", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_narwhals_frame_is_read_as_what_it_wraps(library, native):
+    frame = library.from_native(native(FRAME.to_dict("list")))
+    tree = ft.cart(ft.dataset(frame, "y"))
+    assert (
+        tree == ft.cart(ft.dataset(FRAME, "y")) == ft.cart(ft.dataset(frame.drop("y"), frame["y"]))
+    )
+    assert ft.predict(tree, frame).tolist() == [*"baba"]
+
+
+@pytest.mark.parametrize("name", ["toarray", "column_names", "keys", "iloc", "_asdict"])
+def test_a_column_may_have_the_name_of_a_method(name):
+    frame = pd.DataFrame({name: [1, 2], "y": [0, 1]})
+    tree = ft.cart(ft.dataset(frame, "y"))
+    assert ft.predict(tree, frame).tolist() == [0, 1]
+    assert ft.predict(tree, [frame.iloc[1]]).tolist() == [1]
+
+
+@pytest.mark.parametrize("frame", [FRAME, pl.DataFrame(FRAME.to_dict("list"))])
+@pytest.mark.parametrize(("role", "name"), [("weights", "w"), ("event", "e"), ("target", "w")])
+def test_a_column_that_is_also_given_apart_is_told_unless_it_is_no_feature(frame, role, name):
+    options = {"target": "x", role: frame[name]}
+    with pytest.warns(ft.DataWarning, match=f"Did you mean {role}='{name}'"):
+        ft.dataset(frame, **options)
+    assert name not in ft.dataset(frame, drop=[name], **options).schema.names
+
+
+def test_balanced_is_no_column_of_weights():
+    with pytest.raises(ft.DataError, match="every class the same total weight"):
+        ft.dataset(FRAME, "y", weights="balanced")
+
+
+NAIVE = pd.to_datetime(["2024-03-01 08:00", "2024-03-01 12:00"])
+ZONED = NAIVE.tz_localize("America/New_York")
+
+
+def tree_of(times):
+    return ft.cart(ft.dataset({"t": times, "u": [0, 0]}, ["early", "late"]))
+
+
+@pytest.mark.parametrize(
+    "column", [pd.Series, pl.from_pandas, pa.array, lambda times: list(times.to_pydatetime())]
+)
+def test_times_with_a_zone_and_without_one_are_told_apart(column):
+    for grown, asked in (ZONED, NAIVE), (NAIVE, ZONED):
+        tree, rows = tree_of(column(grown)), {"t": column(asked), "u": [0, 0]}
+        for table in rows, ft.dataset(rows, [0, 0]):
+            with pytest.warns(ft.DataWarning, match="'t' had.*time zone America/New_York"):
+                ft.predict(tree, table)
+    elsewhere = {"t": column(ZONED.tz_convert("Asia/Tokyo")), "u": [0, 0]}
+    assert ft.predict(tree_of(column(ZONED)), elsewhere).tolist() == ["early", "late"]
+
+
+def test_one_column_with_both_is_told():
+    with pytest.warns(ft.DataWarning, match="'t' mixes times with and without"):
+        tree_of([NAIVE[0], ZONED[1]])
+
+
+def test_a_zoned_threshold_prints_its_zone():
+    tree = tree_of(ZONED)
+    for shown in tree, ft.rules(tree), ft.explain(tree, {"t": ZONED[0], "u": 0}):
+        assert "t <= 2024-03-01 10:00:00-05:00 America/New_York" in str(shown)
+    offset = NAIVE.tz_localize(dt.timezone(dt.timedelta(hours=2)))
+    assert "t <= 2024-03-01 08:00:00 UTC" in str(tree_of(offset))
+
+
+def test_only_a_zoned_tree_needs_the_second_format():
+    for times, version in (NAIVE, 1), (ZONED, 2):
+        text = ft.dumps(tree_of(times))
+        assert (json.loads(text)["version"], '"zone"' in text) == (version, version == 2)
+        assert str(ft.loads(text)) == str(tree_of(times))
+    with pytest.raises(ft.DataError, match="zone"):
+        ft.loads(text.replace('"America/New_York"', "7"))
+
+
+def test_the_regions_of_a_zoned_column_are_drawn_without_complaint():
+    pytest.importorskip("matplotlib")
+    data = ft.dataset({"t": ZONED, "u": [0, 1], "v": ZONED}, [0, 1])
+    assert ft.plot_regions(ft.cart(data), data, ["t", "u"]).get_xlabel() == "t (UTC)"
+
+
+def test_a_batch_whose_levels_are_all_new_is_told_if_the_column_is_tested():
+    x = np.linspace(0, 1, 30)
+    tree = ft.cart(ft.dataset({"bin": pd.cut(x, 3), "shop": ["a"] * 30}, x > 0.66))
+    shops = ["b", "c"] * 15
+    assert ft.predict(tree, {"bin": pd.cut(x, 3), "shop": shops}).sum() == 10
+    with pytest.warns(ft.DataWarning, match="Every level of column 'bin' is new") as caught:
+        ft.predict(tree, {"bin": pd.cut(x * 0.9 + 0.01, 3), "shop": shops})
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_codes_that_sometimes_repeat_are_still_an_identifier(dtype):
+    tickets = pd.Series([f"T{n % 400}" for n in range(500)], dtype=dtype)
+    with pytest.warns(ft.DataWarning, match="'ticket' has 400 levels in 500 rows.*drop="):
+        ft.dataset({"ticket": tickets}, [0, 1] * 250)
+
+
+def test_a_long_tail_of_levels_is_no_identifier():
+    towns = [f"town {n}" for n in np.random.default_rng(0).zipf(1.5, 500)]
+    assert len(ft.dataset({"town": towns}, [0, 1] * 250).feature("town").levels) > 50
+
+
+@pytest.mark.parametrize(
+    "y", [np.arange(60) * 7, pl.Series(2700 + 25 * (np.arange(333) % 93)), np.arange(900) % 30 * 50]
+)
+def test_quantities_that_would_be_classes_are_told(y):
+    table = {"x": range(len(y))}
+    with pytest.warns(ft.DataWarning, match="like a quantity.*task="):
+        ft.dataset(table, y)
+    assert ft.dataset(table, y, task="classification").schema.classes
+
+
+@pytest.mark.parametrize("y", [np.arange(400) % 40, np.arange(10), np.arange(90) % 3 * 100])
+def test_integers_that_look_like_labels_are_not(y):
+    assert ft.dataset({"x": range(len(y))}, y).schema.classes == tuple(np.unique(y))
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["1", "2", "3", "2"] * 14 + ["about 1"], "numbers"),
+        ([f"2024-01-{n % 28 + 1:02}" for n in range(56)] + ["TBD"], "dates"),
+        ([f"2024-01-{n % 3 + 1:02}" for n in range(56)] + ["TBD"], "dates"),
+    ],
+)
+def test_one_stray_cell_is_told(cells, kind):
+    for target in "c", "other":
+        with pytest.warns(ft.DataWarning, match=f"'c' looks like {kind}.*'{cells[-1]}'.*na_values"):
+            ft.dataset({"c": cells, "other": np.arange(57) % 2}, target)
+
+
+@pytest.mark.parametrize(
+    "cells", [["2", "4", "more"] * 20, ["0"] * 35 + ["1", "2", "2", "2", "3+"] * 5]
+)
+def test_a_word_that_is_a_level_among_numbers_is_not(cells):
+    assert ft.dataset({"c": cells}, [0, 1] * 30).feature("c").kind == "nominal"
+
+
+def test_stray_spaces_are_told_once_with_a_remedy():
+    table = {"a": [" x", " z"], "b": [" p", " q"], "c": ["r", "s"], "y": [" no", " yes"]}
+    with pytest.warns(ft.DataWarning, match="'a', 'b', 'y' have spaces.*skipinitial") as caught:
+        ft.dataset(table, "y")
+    assert len(caught) == 1
