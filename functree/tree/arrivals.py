@@ -7,7 +7,7 @@ import numpy as np
 from functree.common import Floats, Ints, add_by_bin
 from functree.core.view import View
 from functree.tree.nodes import Leaf, Tree
-from functree.tree.walk import route
+from functree.tree.walk import Branching, route_with
 
 
 class Arrivals(NamedTuple):
@@ -58,11 +58,13 @@ class Arrivals(NamedTuple):
         return np.stack(sums, axis=-1).reshape(self.size, *by_arrival.shape[1:])
 
 
-def routed(tree: Tree, view: View, places: Ints) -> list[tuple[Ints, Ints, Floats]]:
+def routed(
+    tree: Tree, view: View, places: Ints, known: Branching
+) -> list[tuple[Ints, Ints, Floats]]:
     """The pieces of `Arrivals` for any tree, found by `route`. `places` numbers the view's rows."""
     whole = View(view.store, view.schema, view.rows, np.ones(len(view)))
     return [
         (places.take(view.rows.searchsorted(part.rows)), np.full(len(part), at), part.weights)
-        for at, node, part in (route(tree, whole) if len(view) else ())
+        for at, node, part in (route_with(known, tree, whole) if len(view) else ())
         if isinstance(node, Leaf)
     ]

@@ -17,7 +17,7 @@ from functree.targets.classes import Majority
 from functree.tree.arrivals import Arrivals, routed
 from functree.tree.descent import Thresholds
 from functree.tree.nodes import Leaf, Tree, check_tree, nodes
-from functree.tree.walk import families
+from functree.tree.walk import Branching, families
 
 
 @frozen(slots=False, eq=False)
@@ -124,9 +124,13 @@ class Flat:
         if -1 not in found:
             return Arrivals.whole(found)
         rest, done = (read_rows(rows, self.schema) if view is None else view), found >= 0
-        pieces = routed(self.listed[0], rest.filter(~done), np.flatnonzero(~done))
+        pieces = routed(self.listed[0], rest.filter(~done), np.flatnonzero(~done), self._branching)
         pieces.append((np.flatnonzero(done), found[done], np.ones(done.sum())))
         return Arrivals.sorted(len(found), pieces)
+
+    @lazy
+    def _branching(self) -> Branching:
+        return {}
 
     @lazy
     def _descent(self) -> Thresholds | None:
