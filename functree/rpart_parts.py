@@ -88,10 +88,11 @@ class _Gray(Divisions):
 
 @frozen
 class surrogates(general.surrogates):
-    """`ft.missing.surrogates`, with rpart's two rules for nominal columns.
+    """`ft.missing.surrogates`, with three more rules.
 
-    One is dropped unless two rows or more disagree with it, so a perfect copy is never used. A
-    level that ties in every way goes to the branch of higher mean target, or mean class position.
+    A cut needs two rows on each side. A nominal surrogate is dropped unless two rows or more
+    disagree with it, so a perfect copy is never used. A level that ties in every way goes to the
+    branch of higher mean target, or mean class position.
 
     >>> data = ft.dataset({"x": [1, 2, 3, 4], "copy": list("aabb")}, [0, 0, 1, 1])
     >>> parts = ft.missing.surrogates(), ft.rpart_parts.surrogates()
@@ -99,6 +100,7 @@ class surrogates(general.surrogates):
     [1, 0]
     """
 
+    _fewest_on_a_side: ClassVar[int] = 2
     _fewest_disagreeing: ClassVar[int] = 2
 
     def _on_a_full_tie(self, view: View, weights: Floats) -> int:

@@ -95,6 +95,7 @@ STRONG = [
     laws.learner.indifferent_to_any_increasing_transform,
 ]
 COUNTS_ROWS = {"weights_are_copies": "Its purpose is to count rows, whatever they weigh."}
+COPIES = {"indifferent_to_duplicate_columns": "A copy of a column is kept, as its surrogate."}
 WEKA_ROWS = {"weights_are_copies": "Weka wants twice the least side in rows, whatever they weigh."}
 CLASSES = learnable(task="classification")
 UNPRUNED = partial(ft.oblique, prune=False, max_depth=2)
@@ -136,6 +137,12 @@ TABLE = [
     splitter("ordinal_cuts", ft.ordinal_cuts, enumeration=every("ordinal_cuts")),
     splitter("subsets", ft.subsets(), enumeration=every("subsets")),
     splitter("subsets(2)", ft.subsets(2)),
+    splitter("rpart_parts.subsets", ft.rpart_parts.subsets()),
+    splitter(
+        "rpart_parts.subsets(every)",
+        ft.rpart_parts.subsets(every=True),
+        enumeration=every("subsets"),
+    ),
     splitter("binary", ft.binary, enumeration=every_binary),
     splitter("learn_missing", ft.learn_missing(), enumeration=every_side),
     splitter("mdl_intervals", ft.mdl_intervals),
@@ -179,6 +186,7 @@ TABLE = [
     stop_rule("unless_improves", ft.stop.unless_improves(ft.estimate.pessimistic()), data=CLASSES),
     stop_rule("unless_significant", ft.stop.unless_significant(0.3), data=CLASSES),
     stop_rule("any_of", ft.stop.min_leaf(1) | ft.stop.min_gain(0)),
+    stop_rule("rpart_parts.min_risk", ft.rpart_parts.min_risk(1)),
     stop_rule("weka.min_objects", ft.weka.min_objects(), data=CLASSES),
     stop_rule("weka.side_minimum", ft.weka.side_minimum(), data=CLASSES, waive=WEKA_ROWS),
     stop_rule("weka.min_gap", ft.weka.min_gap()),
@@ -189,6 +197,14 @@ TABLE = [
     predicate("Levels of numbers", ft.Levels.each("doors", [2, 4])),
     predicate("IsMissing", ft.IsMissing("x")),
     predicate("MissingTo", ft.MissingTo(ft.Intervals("x", [0, 1]), 2)),
+    predicate(
+        "WithSurrogates",
+        ft.missing.WithSurrogates(
+            ft.Threshold("x", 0.1),
+            [ft.missing.Surrogate(ft.Threshold("z", 0), 0.9, 0.5, flipped=True)],
+            1,
+        ),
+    ),
     predicate("Linear", ft.Linear({"w": 0.1, "x": -0.7, "y": 1 / 3, "z": 3.3}, 0.2)),
     predicate("weka.TolerantThreshold", ft.weka.TolerantThreshold("x", 1)),
     pruner("collapse", ft.prune.collapse),
@@ -228,6 +244,16 @@ TABLE = [
         "cart(absolute_error)",
         partial(ft.cart, criterion=ft.absolute_error(), max_depth=2),
         learnable(task="regression"),
+    ),
+    learner(
+        "cart(surrogates)",
+        partial(ft.cart, max_depth=3, missing=ft.missing.surrogates()),
+        waive=COPIES,
+    ),
+    learner(
+        "rpart",
+        partial(ft.rpart, min_split=4, min_leaf=1),
+        waive=COPIES | {"weights_are_copies": "rpart counts rows, whatever they weigh."},
     ),
     learner("id3", ft.id3, CLASSES),
     learner("c45", ft.c45, CLASSES),

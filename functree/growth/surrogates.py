@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import TOLERANCE, Bools, Floats, Ints, Name
+from functree.common import TOLERANCE, Array, Bools, Floats, Ints, Name
 from functree.core.order import Order, blocks
 from functree.core.predicate import Predicate, features_of
 from functree.core.schema import Feature
@@ -34,9 +34,9 @@ class surrogates:
     """An unknown row goes whole where the first of `count` other tests that knows it sends it.
 
     Each other column offers the test that sends most weight the same way as the winner does. A gap
-    in that column counts as a disagreement, and a cut needs two rows on each side. Tests that beat
-    sending every row down the heavier branch are ranked by agreement, the earliest column first on
-    a tie. A row that none of them knows takes the heavier branch, or the first on a tie.
+    in that column counts as a disagreement. Tests that beat sending every row down the heavier
+    branch are ranked by agreement, the earliest column first on a tie. A row that none of them
+    knows takes the heavier branch, or the first on a tie.
 
     The winner may be any test with two branches. The result is a `WithSurrogates`.
 
@@ -50,6 +50,8 @@ class surrogates:
 
     count: int = field(default=5, validator=number(whole=True))
 
+    # Limits in rows, which only rpart has: on each side of a cut, and against a grouping.
+    _fewest_on_a_side: ClassVar[int] = 0
     _fewest_disagreeing: ClassVar[int] = 0
 
     def __call__(self, view: View, predicate: Predicate) -> WithSurrogates:
@@ -78,8 +80,8 @@ class surrogates:
 
     def _mimics(self, view: View, sent: Bools) -> Iterator[_Mimic]:
         amounts = np.concatenate([sent * view.weights, sent])  # The weights, then the rows.
-        yield from _thresholds(view, amounts)
-        yield from _ordinal_cuts(view, amounts)
+        yield from _thresholds(view, amounts, self._fewest_on_a_side)
+        yield from _ordinal_cuts(view, amounts, self._fewest_on_a_side)
         yield from self._groupings(view, amounts)
 
     def _groupings(self, view: View, amounts: Floats) -> Iterator[_Mimic]:
@@ -109,41 +111,53 @@ def _sign(differences: Floats, sizes: Floats) -> Floats:
     return np.where(abs(differences) > TOLERANCE * sizes, np.sign(differences), 0.0)
 
 
-def _thresholds(view: View, amounts: Floats) -> Iterator[_Mimic]:
+def _thresholds(view: View, amounts: Floats, fewest: int) -> Iterator[_Mimic]:
     if not view.schema.continuous or len(view) < 2:
         return
-    order = view.order
-    for block in blocks(len(order.names), amounts.size):
-        ranked, between = amounts.take(order.positions[block], axis=1), np.array(True)
+    order, signed = view.order, amounts[0] - amounts[1]
+    for block in blocks(len(order.names), len(view)):
+        leads, between = signed.take(order.positions[block]), np.array(True)
         if not all(order.plain[block]):
             values = order.values(block)
-            ranked *= ~np.isnan(values)
+            leads *= ~np.isnan(values)
             between = values[:, :-1] < values[:, 1:]
-        for column, (agreeing, rank, flipped) in enumerate(_cuts(ranked, between), block.start):
+        allowed = between & _has_rows(leads != 0, fewest)
+        cuts = _cuts(leads, abs(leads).sum(axis=1), allowed)
+        for column, (agreeing, rank, flipped) in enumerate(cuts, block.start):
             make = partial(_threshold, order, column, rank)
             yield _Mimic(order.names[column], agreeing, make, flipped)
 
 
-def _ordinal_cuts(view: View, amounts: Floats) -> Iterator[_Mimic]:
+def _ordinal_cuts(view: View, amounts: Floats, fewest: int) -> Iterator[_Mimic]:
     for present in present_levels(view, "ordinal"):
-        cuts = _cuts(present.by_level(amounts), np.array(True))
+        first, second, first_rows, second_rows = present.by_level(amounts)
+        allowed = _has_rows(first_rows + second_rows, fewest)
+        cuts = _cuts(first - second, (first + second).sum(axis=1), allowed)
         for feature, codes, cut in zip(present.features, present.codes, cuts, strict=True):
             agreeing, rank, flipped = cut
             make = partial(_ordinal_cut, feature, *codes[rank : rank + 2].tolist())
             yield _Mimic(feature.name, agreeing, make, flipped)
 
 
-def _cuts(ranked: Floats, between: Bools) -> Iterator[tuple[float, int, bool]]:
-    """For each column of `(amounts, columns, ranks)`: the best cut's weight, rank and direction."""
-    first, second, first_rows, second_rows = ranked
-    lead, rows = (first - second).cumsum(axis=1)[:, :-1], (first_rows + second_rows).cumsum(axis=1)
-    straight, flipped = second.sum(axis=1)[:, None] + lead, first.sum(axis=1)[:, None] - lead
-    allowed = between & (rows[:, :-1] >= 2) & (rows[:, :-1] <= rows[:, -1:] - 2)
-    agreeing = np.where(allowed, np.maximum(straight, flipped), 0.0)
-    ranks = lowest_best(agreeing, float(agreeing.max()))
+def _has_rows(rows: Array, fewest: int) -> Bools:
+    """Given the rows at each rank, which cuts have enough on both sides."""
+    below = rows.cumsum(axis=1)
+    enough: Bools = (below[:, :-1] >= fewest) & (below[:, :-1] <= below[:, -1:] - fewest)
+    return enough
+
+
+def _cuts(leads: Floats, known: Floats, allowed: Bools) -> Iterator[tuple[float, int, bool]]:
+    """Each column's best cut: the weight that it agrees on, its rank, and whether it is flipped.
+
+    `leads`, `(columns, ranks)`, is the first branch's weight less the second's.
+    A cut agrees on half the `known` weight, plus half of its lead below less its lead above.
+    """
+    below = leads.cumsum(axis=1)
+    excess = below[:, :-1] - below[:, -1:] / 2
+    agreeing = (known[:, None] / 2 + abs(excess)) * allowed
+    ranks = lowest_best(agreeing, float(known.max()))
     at = np.arange(len(ranks)), ranks
-    flips = flipped[at] > straight[at]
-    return zip(agreeing[at].tolist(), ranks.tolist(), flips.tolist(), strict=True)
+    return zip(agreeing[at].tolist(), ranks.tolist(), (excess[at] < 0).tolist(), strict=True)
 
 
 def _threshold(order: Order, column: int, rank: int) -> Predicate:

@@ -50,11 +50,8 @@ def test_each_surrogate_is_its_columns_best_mimic(seed):
     def agreement(sides):
         return known @ (sides == sent) / known.sum()
 
-    def has_two_a_side(sides):
-        return min(((sides == branch) & (sent >= 0)).sum() for branch in (0, 1)) >= 2
-
     majority = max(map(agreement, (0, 1)))
-    best = {x: max(map(agreement, filter(has_two_a_side, all_sides(data, x)))) for x in "bco"}
+    best = {x: max(map(agreement, all_sides(data, x))) for x in "bco"}
     ranked = sorted((x for x in best if best[x] > majority), key=lambda x: -best[x])
     test = SURROGATES(data, primary)
     assert [each.features[0] for each in test.surrogates] == ranked
