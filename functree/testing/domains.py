@@ -9,6 +9,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import functree as ft
+from functree.core.formulas import input_names
 from functree.core.predicate import Predicate, features_of
 from functree.core.schema import Kind
 from functree.core.view import check_view
@@ -108,7 +109,8 @@ def _noisy(kind: Kind, task: str, seed: int) -> Sheet:
 def views_for(predicate: Predicate) -> st.SearchStrategy[ft.View]:
     """Views with the columns that a predicate reads, and values at and about its constants."""
     seen = watch(predicate)
-    names = seen.columns or ["a", "b"]
+    # It may declare columns that it reads only at times, as a test with surrogates does.
+    names = list(input_names((*seen.columns, *features_of(predicate)))) or ["a", "b"]
     numbers = [x for x in seen.constants if isinstance(x, int | float) and math.isfinite(x)]
     near = [y for x in numbers for y in (x, x - 1, x + 1, x / 2, x * 2, np.nextafter(x, np.inf))]
     values = list(dict.fromkeys(map(float, [0, 1, *near, -1, 0.1, -0.7, 1 / 3, 100, -100, 1e9])))
