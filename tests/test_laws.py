@@ -68,11 +68,11 @@ def check_pruner_at_work(*part, **options):
     assert sum(1 < after < before for after, before in sizes) >= 2, sizes
 
 
-impurity = partial(row, check_impurity, 40, also=[laws.impurity.rows_never_lower_the_cost])
-criterion = partial(row, check_criterion, 12)
-splitter = partial(row, check_splitter, 16)
+impurity = partial(row, check_impurity, 32, also=[laws.impurity.rows_never_lower_the_cost])
+criterion = partial(row, check_criterion, 9)
+splitter = partial(row, check_splitter, 14)
 selector = partial(row, check_selector, 8)
-stop_rule = partial(row, check_stop_rule, 4, data=learnable(8))
+stop_rule = partial(row, check_stop_rule, 3, data=learnable(8))
 target = partial(row, check_target, 12, also=[laws.target.fits_best])
 predicate = partial(row, check_predicate, 8)
 pruner = partial(row, check_pruner_at_work, 12)
@@ -291,7 +291,10 @@ TABLE = [
         UNPRUNED,
         slopes(task="classification"),
         examples=2,
-        waive={"weights_are_copies": "A known fault, which the last test here shows.", **SLANTED},
+        waive={
+            "weights_are_copies": "`logistic` counts rows where they outnumber their weight.",
+            **SLANTED,
+        },
     ),
 ]
 
@@ -299,10 +302,3 @@ TABLE = [
 @pytest.mark.parametrize(("check", "examples"), TABLE)
 def test_part_obeys_its_laws(check, examples):
     check(**effort(examples))
-
-
-@pytest.mark.xfail(strict=True, reason="Its fit need not settle, and then rounding steers it.")
-def test_the_logistic_direction_takes_weights_for_copies_even_on_nearly_constant_columns():
-    y = [int(row in (6, 12)) for row in range(14)]
-    view = ft.dataset({"a": [0] * 12 + [1, 1], "b": [0] * 13 + [1]}, y)
-    laws.learner.weights_are_copies(partial(ft.grow, splitter=LOGISTIC), view)

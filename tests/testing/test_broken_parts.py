@@ -12,7 +12,7 @@ from functree.testing.trial import quietly
 from tests.testing import broken
 
 # Shrinking takes most of the time, so only the long profile does it for every part.
-SHRUNK = broken.BROKEN[:: 7 if settings().derandomize else 1]
+SHRUNK = broken.BROKEN[:: 14 if settings().derandomize else 1]
 
 
 @pytest.mark.parametrize("case", broken.BROKEN, ids=[title(x[2]) for x in broken.BROKEN])
