@@ -33,12 +33,13 @@ def rank(matrix: Floats) -> Ranking:
     """Sort each column of `(columns, rows)`."""
     ranking = np.empty(matrix.shape, np.uint32)
     for block in blocks(*matrix.shape):
-        positions = _argsort(matrix[block])
+        positions = _nearly_sort(matrix[block])
         values = np.take_along_axis(matrix[block], positions, axis=1)
+        if (values[:, 1:] < values[:, :-1]).any():  # A stable sort is quick on what is nearly so.
+            again = values.argsort(kind="stable")
+            positions, values = (np.take_along_axis(x, again, axis=1) for x in (positions, values))
         unknown, new = np.isnan(values), np.ones(values.shape, bool)
         new[:, 1:] = (values[:, 1:] != values[:, :-1]) & ~unknown[:, :-1]
-        if not new.all():  # Settling ties afterwards is much quicker than a stable sort.
-            positions = np.sort(new.cumsum(axis=1) << 32 | positions)
         ranking[block] = positions.astype(np.uint32) << 2 | unknown.view(np.uint8) << 1 | new
     return ranking
 
@@ -132,8 +133,16 @@ def gather(matrix: Floats, slots: Ints, rows: Ints) -> Floats:
     return matrix.take(cells)
 
 
-def _argsort(values: Floats) -> Ints:
-    # NumPy leaves its quick sort when it meets a NaN, so infinity stands in, if it is not in use.
-    if np.isnan(values).any() and not (values == np.inf).any():
-        values = np.fmin(values, np.inf)
-    return values.argsort()
+def _nearly_sort(values: Floats) -> Ints:
+    """Sort by all but the last digits, which make room for each value's position.
+
+    Sorting plain integers is several times quicker than `argsort`, and leaves ties in order.
+    """
+    largest, last = np.iinfo(np.int64).max, (1 << values.shape[1].bit_length()) - 1
+    keys = (values + 0.0).view(np.int64)  # Adding 0.0 turns -0.0 into 0.0.
+    keys ^= keys >> 63 & largest  # The bits of negative floats run the wrong way.
+    keys[np.isnan(values)] = largest
+    keys &= ~last
+    keys |= np.arange(values.shape[1])
+    keys.sort()
+    return keys & last

@@ -165,14 +165,14 @@ def _data(
 def _room(plan: Plan, features: Array, size: int) -> tuple[Sheet, Scratch, int]:
     """Arrays that are large enough for any node, and the most branches that a test can have."""
     search, counts, width = features["search"], features["levels"], plan.width
-    branches, candidates, levels = 2, size, 0
+    branches, candidates, levels = 2, 0, 0
     if counts.any():
         branches = int(counts.max(initial=2, where=search == records.MULTIWAY))
         levels = min(size, int(counts.max(initial=0, where=search == records.SUBSETS)))
         divisions = 1 << min(levels, plan.max_levels)
         if width * divisions > MOST_DIVISION_SUMS:
             raise Formless("there are too many ways to divide a feature's levels")
-        candidates = max(size, divisions // 2, MOST_ORDERS * levels)
+        candidates = max(divisions // 2, MOST_ORDERS * levels)
     if branches * width > MOST_SUMS:
         raise Formless(
             f"a test has {branches} branches of {width} sums, and over {MOST_SUMS} in all"

@@ -97,6 +97,14 @@ class _Cells(Sums):
         raise Untraceable("table.features, the names of the columns")
 
     @lazy
+    def proportions(self) -> Floats:
+        if not (self.filled and isinstance(self.sums, Traced) and len(self.parent) > 4):
+            return Sums.proportions.compute(self)
+        # One division a branch is far quicker than one a class. A pure branch must still give 1.
+        weights = self.weights[..., None]
+        return np.where(self.sums == weights, 1.0, self.sums * (1 / weights))
+
+    @lazy
     def thresholds(self) -> Floats:
         return midpoints(*self.neighbours)
 

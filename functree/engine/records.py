@@ -102,7 +102,8 @@ class Grown(NamedTuple):
 class Sheet(NamedTuple):
     """Where one node is searched.
 
-    For classes, row p adds its weight to statistic `slots[p]`. Otherwise it adds `addends[p]`.
+    For classes, row p adds its weight to statistic `slots[p]`. Otherwise it adds `addends[j * rows
+    + p]` to each statistic j.
     `bins` gets the sums of each run of equal values, and `cells` those of each test's branches.
     """
 
@@ -110,6 +111,8 @@ class Sheet(NamedTuple):
     addends: Floats
     totals: Floats
     bins: Floats
+    carried: Floats
+    values: Floats
     cells: Floats
     scores: Floats
 
@@ -134,17 +137,24 @@ def fixed(array: Any, dtype: Any) -> Array:
     return view
 
 
-def new_sheet(size: int, width: int, by_class: bool, candidates: int, branches: int = 2) -> Sheet:
+def new_sheet(size: int, width: int, by_class: bool, subsets: int = 0, branches: int = 2) -> Sheet:
     """Room to search a node of this many rows. Pages that are never touched cost no memory."""
-    rows, stride = width + EXTRAS, candidates + 24
+    rows, stride = width + EXTRAS, max(subsets, min(size, cuts_in_block(1))) + 24
     return Sheet(
         slots=np.empty(size if by_class else 0, np.uint32),
         addends=np.empty(0 if by_class else size * width),
         totals=np.zeros(PARENT + width),
-        bins=np.empty(rows * size),
+        bins=np.empty(max(rows, 3) * size),
+        carried=np.empty(rows * (size // cuts_in_block(width) + 2)),
+        values=np.empty(size),
         cells=np.zeros(max((2 * rows + 2) * stride, branches * rows + 8)),
-        scores=np.empty(stride),
+        scores=np.empty(max(size, subsets) + 8),
     )
+
+
+def cuts_in_block(width: int) -> int:
+    """How many cuts are scored in one call of a loop."""
+    return 256 if width <= 8 else 64 if width <= 32 else 32
 
 
 def loop_row(width: int) -> int:

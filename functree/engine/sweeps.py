@@ -46,11 +46,11 @@ class Sweeper:
             self.fault = error
             return None
 
-        sheet = new_sheet(size, width, by_class, size)
+        sheet = new_sheet(size, width, by_class)
         if by_class:
             sheet.slots[:] = (present.cumsum() - 1).take(view.class_codes)
         else:
-            sheet.addends[:] = view.statistics.ravel()
+            sheet.addends[:] = view.statistics.T.ravel()
         sheet.totals[PARENT : PARENT + np.count_nonzero(present)] = parent[present]
         places = [records.WEIGHT, records.DEPTH, records.NODE_ROWS, records.CONTINUOUS]
         sheet.totals[places] = view.weight, view.depth, size, 1

@@ -11,7 +11,7 @@ from functree.core.order import Order
 from functree.core.view import View, check_view, in_context
 from functree.engine.packed import HAS_NUMBA, Packed
 from functree.engine.routes import Routes
-from functree.errors import PartError, check_choice, optional_import, warn
+from functree.errors import FunctreeError, PartError, check_choice, optional_import, warn
 from functree.growth.decide import Parts
 from functree.tree.arrivals import Arrivals
 from functree.tree.flat import Flat
@@ -75,14 +75,17 @@ class Compiled:
         except Formless as error:
             reason = str(error)
         except Untraced as error:
-            sweeper.fault, reason = error, str(error)
+            # If the part is simply wrong, even strictness gives way to Python's own error.
+            wrong = isinstance(error.__cause__, FunctreeError)
+            sweeper.fault, reason = error, None if wrong else str(error)
         if self.strict and reason:
             raise PartError(f"{_STRICT}, but {reason}.")
         engine = Compiled(self.strict, None if parts.criterion.reads_rows else sweeper)
         tree = in_python(in_context(root, engine=engine))
         # These come afterwards, so that a part that is simply wrong gets Python's error alone.
         if self.strict:
-            raise PartError(f"{_STRICT}, but a number there was too large or small for float64.")
+            reason = str(sweeper.fault or "a number there was too large or small for float64")
+            raise PartError(f"{_STRICT}, but {reason}.")
         if sweeper.fault:
             warn(f"Growth ran in Python, which is slower, because {sweeper.fault}.")
         return tree

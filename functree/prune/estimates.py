@@ -8,12 +8,14 @@ import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
-from functree.common import Floats
+from functree.common import Floats, Ints, add_by_bin
 from functree.core.protocols import no_loss
 from functree.core.view import View, check_view
 from functree.errors import ArgumentError, DataError, number
 from functree.reading.rows import read_labelled
+from functree.targets.classes import Majority
 from functree.targets.numbers import Mean
+from functree.tree.flat import Flat
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
 from functree.tree.walk import distinct_nodes, route
 
@@ -207,10 +209,34 @@ class validation(Additive):
 
 def held_out_losses(tree: Tree, view: View, unit: float = 1.0) -> Floats:
     """`(2, nodes)`: the weighted sums of each node's losses as a leaf, and of their squares."""
+    view = read_labelled("the validation view", view, tree.schema)
+    if (at_once := _losses_by_engine(tree, view)) is not None:
+        places, weights, losses = at_once
+        weighted = weights * (losses := losses / unit)
+        return np.array([add_by_bin(places, x, tree.size) for x in (weighted, weighted * losses)])
     sums = np.zeros((2, tree.size))
-    target = tree.schema.target
-    for at, node, rows in route(tree, read_labelled("the validation view", view, tree.schema)):
-        losses = target.losses(node.prediction, rows) / unit
+    for at, node, rows in route(tree, view):
+        losses = tree.schema.target.losses(node.prediction, rows) / unit
         weighted = rows.weights * losses
         sums[:, at] = weighted.sum(), np.einsum("i,i", weighted, losses)
     return sums
+
+
+def _losses_by_engine(tree: Tree, view: View) -> tuple[Ints, Floats, Floats] | None:
+    """Each visit of a row to a node: the node's place, the weight that arrives, and the loss."""
+    engine, target, flat = view.context.engine, tree.schema.target, Flat.of(tree)
+    if not (engine and target.follows_from_sums and tree.schema.features):
+        return None
+    votes = isinstance(target, Majority) and target.votes_as_usual and not target.redecides
+    squares = isinstance(target, Mean) and target.task == "regression"
+    if not (votes or (squares and flat.numbers is not None)) or not (
+        visits := engine.arrivals(flat, view, inner=True)
+    ):
+        return None
+    if votes:
+        losses = 1.0 * (flat.codes[visits.nodes] != view.class_codes[visits.rows])
+    else:
+        assert isinstance(target, Mean) and flat.numbers is not None
+        errors = target.outcomes(view)[visits.rows] - flat.numbers[visits.nodes]
+        losses = (errors**2).reshape(len(errors), -1).sum(axis=1)
+    return visits.nodes, visits.shares * view.weights[visits.rows], losses

@@ -12,6 +12,7 @@ from functree.engine.kernels.sums import (
     lay_cuts,
     lay_divisions,
     lay_prefixes,
+    sum_beyond_blocks,
     value_of_runs,
     weight_in,
 )
@@ -25,6 +26,7 @@ from functree.engine.records import (
     Plan,
     Scratch,
     Sheet,
+    cuts_in_block,
 )
 
 NONE, FAULT = -1, -2  # In place of a choice: all are vetoed; a score is NaN or +inf.
@@ -40,12 +42,18 @@ def stride_for(count: int) -> int:
 @inlined
 def score(sheet: Sheet, loop: int, stride: int, count: int) -> float:
     """Score the candidates in the cells, and give the size against which they tie."""
-    scale: float = call_loop(loop, sheet.cells, stride, sheet.totals, count, sheet.scores)
+    scale = call_loop(loop, sheet.cells, stride, sheet.totals, count, sheet.scores)
+    return completed_scale(scale, sheet.scores, count)
+
+
+@inlined
+def completed_scale(scale: float, scores: Floats, count: int) -> float:
+    """The size of a loop's scale, or else of the largest score."""
     if math.isnan(scale):  # The criterion declares none.
         scale = 0.0
         for at in range(count):
-            if sheet.scores[at] > -math.inf:
-                scale = max(scale, abs(sheet.scores[at]))
+            if scores[at] > -math.inf:
+                scale = max(scale, abs(scores[at]))
     return abs(scale)
 
 
@@ -68,16 +76,27 @@ def first_best(scores: Floats, count: int, scale: float) -> tuple[int, float]:
 @inlined
 def score_cuts(
     sheet: Sheet, node: Rows, loop: int, entries: Ranking, column: Floats, runs: int
-) -> tuple[int, float]:
-    """Score the cuts between the runs of these known entries. Give the stride and the scale."""
-    stride = stride_for(runs)
-    lay_cuts(sheet, node, runs, stride)
+) -> float:
+    """Score the cuts between the runs of these known entries, and give the scale.
+
+    They go a block at a time, so that the cells stay in the processor's cache.
+    """
+    block, scale = cuts_in_block(node.width), 0.0
+    stride = stride_for(min(block, runs))
+    if runs - 1 > block:
+        sum_beyond_blocks(sheet, node, runs, block)
     if node.reads & READS_NEIGHBOURS:
-        low = sheet.cells[2 * (node.width + EXTRAS) * stride :]
-        value_of_runs(entries, node.rows, column, low)
-        for at in range(runs - 1):
-            low[stride + at] = low[at + 1]
-    return stride, score(sheet, loop, stride, runs - 1)
+        value_of_runs(entries, node.rows, column, sheet.values)
+    which = 0
+    while which * block < runs - 1:
+        count, first = lay_cuts(sheet, node, runs, which, block, stride), which * block
+        low = 2 * (node.width + EXTRAS) * stride
+        for at in range(count if node.reads & READS_NEIGHBOURS else 0):
+            sheet.cells[low + at] = sheet.values[first + at]
+            sheet.cells[low + stride + at] = sheet.values[first + at + 1]
+        scale = call_loop(loop, sheet.cells, stride, sheet.totals, count, sheet.scores[first:])
+        which += 1
+    return completed_scale(scale, sheet.scores, runs - 1)
 
 
 @kernel
@@ -111,7 +130,7 @@ def heaviest_statistics(sheet: Sheet, node: Rows, keys: Floats, order: Ints) -> 
     for j in range(node.width):
         keys[j] = -sheet.totals[PARENT + j] if node.by_class else 0.0
         for row in range(0 if node.by_class else len(node.rows)):
-            keys[j] -= abs(sheet.addends[row * node.width + j])
+            keys[j] -= abs(sheet.addends[j * len(node.rows) + row])
     to_twelve_digits(keys[: node.width])
     sort_by(keys, order[: node.width])
     for rank in range(MOST_ORDERS, node.width):
@@ -159,11 +178,11 @@ def earliest_prefix(scores: Floats, enough: float, orders: Ints, sides: Array, t
     return choice
 
 
-@inlined
+@kernel
 def best_subset(
     sheet: Sheet, node: Rows, scratch: Scratch, plan: Plan, loop: int, sides: Array, divided: bool
-) -> tuple[int, int, float]:
-    """Divide the runs in two, as `subsets` does. Give the choice, the stride and the scale."""
+) -> tuple[int, float]:
+    """Divide the runs in two, as `subsets` does. Give the choice and the scale."""
     runs = len(sides)
     plain = plan.width == (2 if node.by_class else 3) and plan.kind != VALUES
     if runs > plan.max_levels or (plain and plan.convex and runs > 2):
@@ -180,7 +199,7 @@ def best_subset(
             if choice >= 0:
                 trial = scratch.sides[len(scratch.sides) - runs :]
                 choice = earliest_prefix(sheet.scores[:count], enough, orders, sides, trial)
-            return choice, stride, scale
+            return choice, scale
     count = (1 << (runs - 1)) - 1
     stride = stride_for(count + 1)
     lay_divisions(sheet, node, runs, stride)
@@ -188,19 +207,29 @@ def best_subset(
     choice, _ = first_best(sheet.scores, count, scale)
     for run in range(runs):
         sides[run] = 1 - ((2 * choice + 1) >> run & 1)
-    return choice, stride, scale
+    return choice, scale
 
 
 @kernel
-def split_information(sheet: Sheet, node: Rows, choice: int, stride: int, branches: int) -> float:
-    """The entropy of a candidate's branches' weights, with the missing weight as one more."""
-    bits = 0.0
-    for branch in range(branches + 1):
-        weight = sheet.totals[MISSING]
-        if branch < branches:
-            start = branch * (node.width + EXTRAS) * stride + choice
-            weight = weight_in(sheet.cells, node, start, stride)
-        share = weight / sheet.totals[WEIGHT]
-        if share > 0:
-            bits -= share * math.log2(share)
-    return bits
+def split_information(sheet: Sheet, node: Rows, runs: int, branch_of_run: Array, cut: int) -> float:
+    """The entropy of the branches' weights, with the missing weight as one more.
+
+    The test is the cut after run `cut`; or else `branch_of_run`; or, if that is empty, multiway.
+    """
+    total = sheet.totals[WEIGHT]
+    bits, first, second = surprise(sheet.totals[MISSING] / total), 0.0, 0.0
+    for run in range(runs):
+        weight = weight_in(sheet.bins, node, run, runs)
+        if cut < 0 and not len(branch_of_run):
+            bits += surprise(weight / total)
+        elif run <= cut or (cut < 0 and not branch_of_run[run]):
+            first += weight
+        else:
+            second += weight
+    return bits + surprise(first / total) + surprise(second / total)
+
+
+@inlined
+def surprise(share: float) -> float:
+    """One term of an entropy."""
+    return -share * math.log2(share) if share > 0 else 0.0

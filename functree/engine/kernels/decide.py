@@ -72,19 +72,23 @@ def fill_addends(sheet: Sheet, node: Rows, numbers: Floats, summary: Floats, kin
             for j in range(outputs):
                 spread = max(spread, abs(numbers[row, j] - summary[2 + j]))
         stretch = 1e-100 / spread if 0 < spread < 1e-100 else 1.0
-    for j in range(width):
-        sheet.totals[PARENT + j] = 0.0
-    for at in range(len(node.rows)):
-        addends, weight = sheet.addends[at * width :], node.weights[at]
-        addends[0] = weight
-        for j in range(outputs):
+    size, addends, totals = len(node.rows), sheet.addends, sheet.totals[PARENT:]
+    for at in range(size):
+        addends[at] = node.weights[at]
+    for j in range(outputs):
+        own = addends[(1 + j * (2 if kind == MOMENTS else 1)) * size :]
+        for at in range(size):
+            y, weight = numbers[node.rows[at], j], node.weights[at]
             if kind == MOMENTS:
-                z = (numbers[node.rows[at], j] - summary[2 + j]) * stretch
-                addends[1 + 2 * j], addends[2 + 2 * j] = weight * z, weight * z * z
+                z = (y - summary[2 + j]) * stretch
+                own[at], own[size + at] = weight * z, weight * z * z
             else:
-                addends[1 + j] = weight * numbers[node.rows[at], j]
-        for j in range(width):
-            sheet.totals[PARENT + j] += addends[j]
+                own[at] = weight * y
+    for j in range(width):
+        total = 0.0
+        for addend in addends[j * size : (j + 1) * size]:
+            total += addend
+        totals[j] = total
 
 
 @inlined
@@ -193,28 +197,25 @@ def decide(
             return NEEDS_LOOP
         totals[CONTINUOUS] = feature.levels == 0
         sum_runs(sheet, node, entries, runs, known)
+        cut, sides = -1, scratch.sides[:0]
         if feature.search == CUTS:
-            stride, scale = score_cuts(sheet, node, loop, entries[:known], values, runs)
-            choice, _ = first_best(sheet.scores, runs - 1, scale)
+            scale = score_cuts(sheet, node, loop, entries[:known], values, runs)
+            cut = choice = first_best(sheet.scores, runs - 1, scale)[0]
         elif feature.search == SUBSETS:
             sides = scratch.sides[feature.sides : feature.sides + runs]
-            choice, stride, scale = best_subset(
-                sheet, node, scratch, plan, loop, sides, span.divided != 0
-            )
+            choice, scale = best_subset(sheet, node, scratch, plan, loop, sides, span.divided != 0)
         else:
-            value_of_runs(entries[:known], rows, values, scratch.keys)
-            lay_levels(sheet, node, scratch.keys, runs, branches)
-            stride, scale = 1, score(sheet, loop, 1, 1)
-            choice, _ = first_best(sheet.scores, 1, scale)
+            value_of_runs(entries[:known], rows, values, sheet.values)
+            lay_levels(sheet, node, sheet.values, runs, branches)
+            scale = score(sheet, loop, 1, 1)
+            choice = first_best(sheet.scores, 1, scale)[0]
         if choice == FAULT:
             return GAVE_UP
         if choice >= 0:
             offers[column].score, offers[column].choice = sheet.scores[choice], choice
             span.scale = max(span.scale, scale)
             if plan.by_ratio:
-                offers[column].information = split_information(
-                    sheet, node, choice, stride, branches
-                )
+                offers[column].information = split_information(sheet, node, runs, sides, cut)
 
     column = select(offers, span.scale, plan.by_ratio, scratch.keys)
     if column >= 0 and offers[column].score > plan.min_gain + TOLERANCE * span.scale:

@@ -173,6 +173,35 @@ def move_order(column: Ranking, start: int, size: int, scratch: Scratch, live: I
 
 
 @kernel
+def move_orders_in_two(
+    order: Ranking, start: int, size: int, scratch: Scratch, a: int, b: int
+) -> None:
+    """The same for all columns and just two children, with no branch for the processor to guess.
+
+    Each entry is written to both, and a child moves on only if the row is its own.
+    """
+    known, destinations = scratch.by_branch[KNOWN], scratch.destinations[:size]
+    for at in range(size):  # Each becomes its entry in both children, plus 1 where it belongs.
+        entry, branch = np.int64(np.uint32(destinations[at])) + 1, np.int64(destinations[at] >> 32)
+        if destinations[at] >= unsigned(SHARED):
+            destinations[at] = (entry + (known[b] << 2)) << 32 | entry + (known[a] << 2)
+        else:
+            destinations[at] = entry << 32 * (branch == b)
+    for which in range(len(order)):
+        column = order[which]
+        to_a, to_b = unsigned(scratch.by_branch[START, a]), unsigned(scratch.by_branch[START, b])
+        entries, new_in_a, new_in_b = column[start : start + size], 0, 0
+        for at in range(size):
+            entry = np.int64(entries[at])
+            both = np.int64(destinations[unsigned(entry >> 2)])
+            in_a, in_b = both & 1, both >> 32 & 1
+            new_in_a, new_in_b = new_in_a | entry & 3, new_in_b | entry & 3
+            column[to_a], column[to_b] = both & ~1 | new_in_a, both >> 32 & ~1 | new_in_b
+            to_a, to_b = to_a + unsigned(in_a), to_b + unsigned(in_b)
+            new_in_a, new_in_b = new_in_a & in_a - 1, new_in_b & in_b - 1
+
+
+@kernel
 def divide(
     at: int, plan: Plan, data: Data, arena: Arena, grown: Grown, sheet: Sheet, scratch: Scratch
 ) -> int:
@@ -202,11 +231,11 @@ def divide(
         if known[branch]:
             scratch.by_branch[LIVE, count], count = branch, count + 1
             top += 0 if branch == largest else known[branch] + unknown
-    if top > len(arena.rows):
+    if top >= len(arena.rows):
         state.wanted = top
         return NEEDS_ROWS
     live = scratch.by_branch[LIVE, :count]
-    if not move_rows(arena, start, size, scratch, live, sheet.cells):
+    if not move_rows(arena, start, size, scratch, live, sheet.bins):
         return GAVE_UP
 
     node.first, node.branches, growing = state.nodes, branches, False
@@ -223,8 +252,11 @@ def divide(
             ]  # An empty one answers as its parent.
         grown.nodes[child].share = shares[branch]
         growing |= not part.decided
-    for column in range(len(data.features) if growing else 0):
-        move_order(arena.order[column], start, size, scratch, live)
+    if growing and count == 2:
+        move_orders_in_two(arena.order, start, size, scratch, live[0], live[1])
+    elif growing:
+        for column in range(len(data.features)):
+            move_order(arena.order[column], start, size, scratch, live)
     return DONE
 
 

@@ -24,7 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 # The kernels call these Python functions themselves, so each has one definition.
-_SHARED: tuple[Any, ...] = (mix, midpoint, margin_between, records.loop_row)
+_SHARED: tuple[Any, ...] = (mix, midpoint, margin_between, records.loop_row, records.cuts_in_block)
 for _function in _SHARED:
     register_jitable(_function)
 

@@ -59,16 +59,16 @@ def sum_runs(sheet: Sheet, node: Rows, entries: Ranking, runs: int, known: int) 
     counted = node.reads & (READS_ROWS | READS_WHOLE_ROWS)
     for at in range((node.width + (EXTRAS if counted else 0)) * runs):
         bins[at] = 0.0
-    run = unsigned(-1)
     if node.by_class:
+        run = unsigned(-1)
         for at in range(known):
             row, run = unsigned(entries[at] >> 2), run + unsigned(entries[at] & NEW_VALUE)
             bins[sheet.slots[row] * stride + run] += node.weights[row]
-    else:
+    for j in range(0 if node.by_class else node.width):
+        addends, run = sheet.addends[j * len(entries) :], unsigned(j * runs - 1)
         for at in range(known):
-            row, run = unsigned(entries[at] >> 2), run + unsigned(entries[at] & NEW_VALUE)
-            for j in range(width):
-                bins[j * stride + run] += sheet.addends[row * width + j]
+            run += unsigned(entries[at] & NEW_VALUE)
+            bins[run] += addends[entries[at] >> 2]
     if counted:
         run = width * stride + unsigned(-1)
         for at in range(known):
@@ -92,19 +92,44 @@ def value_of_runs(entries: Ranking, rows: Array, column: Floats, values: Floats)
             run += 1
 
 
+@kernel
+def sum_beyond_blocks(sheet: Sheet, node: Rows, runs: int, block: int) -> None:
+    """For each block of cuts but the last, sum the runs that lie beyond those next to it."""
+    rows = node.width + EXTRAS
+    for j in range(rows):
+        total, end = 0.0, runs
+        for which in range((runs - 2) // block if is_summed(node, j) else 0, 0, -1):
+            bins, end = sheet.bins[j * runs + which * block + 1 : j * runs + end], which * block + 1
+            a = b = c = d = 0.0  # Four sums at a time need not wait for each other.
+            for at in range(len(bins) // 4):
+                a, b = a + bins[4 * at], b + bins[4 * at + 1]
+                c, d = c + bins[4 * at + 2], d + bins[4 * at + 3]
+            for at in range(len(bins) // 4 * 4, len(bins)):
+                a += bins[at]
+            total += a + b + c + d
+            sheet.carried[which * rows + j] = total
+
+
 @inlined
-def lay_cuts(sheet: Sheet, node: Rows, runs: int, stride: int) -> None:
-    """A candidate between each two runs. The two sides are summed from their own ends."""
-    bins, cells, one = sheet.bins, sheet.cells, unsigned(1)
-    for j in range(node.width + EXTRAS):
+def lay_cuts(sheet: Sheet, node: Rows, runs: int, which: int, block: int, stride: int) -> int:
+    """A candidate after each run of one block. Each side is summed from its own end.
+
+    `carried` has first the sums of the earlier blocks, and then those of `sum_beyond_blocks`.
+    """
+    bins, cells, rows = sheet.bins, sheet.cells, node.width + EXTRAS
+    first = which * block
+    count = min(block, runs - 1 - first)
+    for j in range(rows):
         if is_summed(node, j):
-            low, high = unsigned(j * runs), unsigned(j * runs + runs - 1)
-            left = unsigned(j * stride)
-            right = unsigned((node.width + EXTRAS + j) * stride + runs - 1) - one
-            below = above = 0.0
-            for at in range(unsigned(runs - 1)):
+            low, high = unsigned(j * runs + first), unsigned(j * runs + first + count)
+            left, right = unsigned(j * stride), unsigned((rows + j) * stride + count - 1)
+            below = sheet.carried[j] if which else 0.0
+            above = sheet.carried[(which + 1) * rows + j] if first + count < runs - 1 else 0.0
+            for at in range(unsigned(count)):
                 below, above = below + bins[low + at], above + bins[high - at]
                 cells[left + at], cells[right - at] = below, above
+            sheet.carried[j] = below
+    return count
 
 
 @inlined

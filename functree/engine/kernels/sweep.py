@@ -34,7 +34,7 @@ def sweep(
         if runs < 2:
             continue
         sum_runs(sheet, node, entries, runs, known)
-        _, scales[at] = score_cuts(sheet, node, loop, entries[:known], column, runs)
+        scales[at] = score_cuts(sheet, node, loop, entries[:known], column, runs)
         cut = 0
         for rank in range(1, known):
             if entries[rank] & NEW_VALUE:

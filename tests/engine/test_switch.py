@@ -1,0 +1,237 @@
+import _thread
+import functools
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import functree as ft
+from functree.engine import growth, sweeps
+from functree.engine.packed import Packed
+from functree.testing.strategies import views
+from functree.tree.flat import Flat
+from tests import references
+from tests.helpers import GINI, noisy, table_of
+
+ROOT = Path(__file__).parents[2]
+DATA = noisy(80, classes=3)
+FAST, STRICT = ft.compiled(DATA), ft.compiled(DATA, strict=True)
+
+
+def from_kernel(tree):
+    return isinstance(Flat.of(tree), Packed)
+
+
+def test_views_made_from_it_inherit_the_engine():
+    made = ft.bootstrap(FAST), ft.folds(FAST)[0][0], FAST.assign(target=DATA[0]), FAST.select([1])
+    assert all(from_kernel(ft.cart(view)) for view in (*made, pickle.loads(pickle.dumps(FAST))))
+    assert not from_kernel(ft.cart(DATA))
+
+
+def test_a_closure_that_changes_is_traced_again():
+    power = 2.0
+
+    def impurity(p):
+        return 1 - (p**power).sum(axis=-1)
+
+    first = ft.cart(STRICT, impurity=impurity)
+    power = 9.0
+    assert ft.cart(STRICT, impurity=impurity) == ft.cart(DATA, impurity=impurity) != first
+
+
+def branching(p):
+    return 1 - p.max(axis=-1) if p.max() > 0.5 else ft.gini(p)
+
+
+def two_faced(p):
+    return ft.entropy(p) if type(p) is np.ndarray else ft.gini(p)
+
+
+def tallying(table):
+    return table.tally(table.view.weights).min(axis=-1)
+
+
+class by_name(ft.stop.Rule):
+    def vetoes(self, table):
+        return table.features == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"impurity": branching}, "impurity branching .*bool"),
+        ({"impurity": lambda p: np.median(p, axis=-1)}, "numpy.median"),
+        ({"impurity": two_faced}, "two_faced.* does not give the numbers"),
+        ({"criterion": tallying}, "criterion tallying .*table.tally"),
+        ({"stop": by_name()}, "veto by_name.vetoes .*table.features"),
+        ({"impurity": branching, "missing": ft.missing.heaviest}, "impurity branching"),
+    ],
+)
+def test_what_cannot_be_traced_runs_in_python_with_one_warning(options, message):
+    with pytest.warns(ft.DataWarning, match=message) as caught:
+        tree = ft.cart(FAST, max_depth=3, **options)
+    assert (len(caught), tree) == (1, ft.cart(DATA, max_depth=3, **options))
+    with pytest.raises(ft.PartError, match="strict=True"):
+        ft.cart(STRICT, **options)
+
+
+class deeper(ft.stop.max_depth):
+    def before(self, view):
+        return view.depth > self.depth
+
+
+class no_subsets(ft.concat):
+    def __call__(self, view, criterion):
+        return ft.thresholds(view.select([0]), criterion)
+
+
+@functools.wraps(ft.thresholds)
+def wrapped(view, criterion):
+    return ft.thresholds(view.select([1]), criterion)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"stop": deeper(1)},
+        {"splitter": no_subsets(ft.thresholds)},
+        {"splitter": wrapped},
+        {"splitter": ft.concat(ft.thresholds, ft.thresholds)},
+        {"select": lambda found: found[0]},
+        {"max_leaves": 4, "priority": lambda view, _: view.depth},
+        {"criterion": ft.lookahead(GINI), "stop": ft.stop.max_depth(1)},
+    ],
+)
+def test_parts_without_a_form_leave_python_to_drive_in_silence(options):
+    assert ft.grow(FAST, **options) == ft.grow(DATA, **options)
+    with pytest.raises(ft.PartError, match="has no form"):
+        ft.grow(STRICT, **options)
+
+
+def test_the_kernel_sweeps_for_j48(monkeypatch):
+    calls, sweep = [], sweeps.sweep
+    monkeypatch.setattr(sweeps, "sweep", lambda *x: calls.append(sweep(*x)) or calls[-1])
+    assert ft.j48(FAST) == ft.j48(DATA)
+    assert len(calls) > 3 and all(calls)
+
+
+@pytest.mark.parametrize("view", [FAST, STRICT])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"impurity": lambda p: -(p * np.log(p)).sum(axis=-1)},
+        {"criterion": lambda t: np.where(t.depth > 2, np.nan, GINI(t))},
+        {"criterion": lambda t: GINI(t) / (t.depth < 3)},
+        {"impurity": ft.variance},
+        {"impurity": lambda p: p.sum()},
+    ],
+)
+def test_a_wrong_part_gets_pythons_error(view, options):
+    with np.errstate(all="ignore"):
+        with pytest.raises(ft.PartError) as expected:
+            ft.cart(DATA, **options)
+        with pytest.raises(ft.PartError) as found:
+            ft.cart(view, **options)
+    assert str(found.value) == str(expected.value)
+
+
+def test_limits_give_pythons_error_and_warning():
+    with pytest.raises(ft.LimitError, match="passed 3 splits"):
+        ft.grow(STRICT, max_splits=3)
+    assert ft.grow(STRICT, max_splits=3, stop=ft.stop.max_depth(2)).size == 7
+    with pytest.warns(ft.DataWarning, match="too little to split"):
+        ft.cart(STRICT.reweight(DATA.weights / 80), min_leaf=1)
+
+
+@given(views())
+def test_arrays_predict_and_validate_as_nodes_do(view):
+    train = view.filter(np.arange(len(view)) % 3 != 1)
+    for splitter in ft.binary, ft.concat(ft.thresholds, ft.multiway):
+        tree = ft.cart(ft.compiled(train), splitter=splitter)
+        plain = ft.loads(ft.dumps(tree))
+        say = ft.predict_proba if view.schema.classes else ft.predict
+        expected = pytest.approx(say(plain, view), abs=1e-9 * abs(say(plain, view)).max())
+        for model, rows in (tree, view), (tree, table_of(view)), (plain, ft.compiled(view)):
+            assert say(model, rows) == expected
+            assert (ft.leaf_index(model, rows) == ft.leaf_index(plain, view)).all()
+        costs = np.array(ft.estimate.validation(view).costs(plain))
+        found = np.array(ft.estimate.validation(ft.compiled(view)).costs(tree))
+        assert found == pytest.approx(costs, abs=1e-9 * costs.max())
+
+
+@pytest.mark.parametrize(
+    "learner", [ft.j48, functools.partial(ft.cart, missing=ft.missing.heaviest)]
+)
+def test_other_trees_are_routed_by_the_kernel_too(learner):
+    view = references.view("j48", "labor")
+    tree = learner(view)
+    assert FAST.context.engine.arrivals(Flat.of(tree), view) is not None
+    assert ft.predict_proba(tree, ft.compiled(view)) == pytest.approx(ft.predict_proba(tree, view))
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, lambda x: x[::2], np.float32])
+def test_arrays_of_any_layout_and_levels_never_seen(form):
+    x = form(np.random.default_rng(0).random((50, 3)))
+    assert (ft.predict(ft.cart(FAST), x) == ft.predict(ft.cart(DATA), x)).all()
+    tree = ft.cart(ft.compiled(ft.dataset({"c": list("bbbd")}, [0, 0, 0, 1])))
+    assert ft.predict_proba(tree, {"c": list("adb")}).tolist() == [[0.75, 0.25], [0, 1], [1, 0]]
+
+
+def test_nodes_are_built_once_and_only_when_read():
+    tree = ft.cart(FAST)
+    copy = pickle.loads(pickle.dumps(tree))
+    assert (type(tree), tree.size, tree.leaf) == (ft.Split, copy.size, ft.cart(DATA).leaf)
+    assert ft.error(tree, FAST) == ft.error(copy, DATA) == 0
+    assert Packed.listed.peek(Flat.of(tree)) is Packed.listed.peek(Flat.of(copy)) is None
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: id(tree.children), range(8)))) == 1
+    assert tree == copy == ft.cart(DATA) and hash(tree) == hash(ft.cart(DATA))
+
+
+def test_threads_and_processes_grow_the_serial_trees():
+    samples = [ft.bootstrap(FAST, seed=seed) for seed in range(4)]
+    expected = list(map(ft.cart, samples))
+    for pool in ThreadPoolExecutor(2), ProcessPoolExecutor(1, get_context("spawn")):
+        with pool:
+            assert list(pool.map(ft.cart, samples)) == expected
+
+
+def test_a_long_growth_comes_back_to_python_so_that_ctrl_c_is_seen(monkeypatch):
+    view, statuses, grow = ft.compiled(noisy(60_000, columns=20)), [], growth.kernels.grow
+
+    def interrupted(*arguments):
+        threading.Thread(target=_thread.interrupt_main).start()
+        statuses.append(grow(*arguments))
+        return statuses[-1]
+
+    monkeypatch.setattr(
+        growth.kernels, "grow", lambda *x: statuses.append(grow(*x)) or statuses[-1]
+    )
+    tree = ft.cart(view)
+    assert growth.records.PAUSED in statuses and ft.error(tree, view) == 0
+    monkeypatch.setattr(growth.kernels, "grow", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        ft.cart(view)
+
+
+def test_without_numba_the_error_names_the_extra_and_a_pickled_tree_still_predicts():
+    code = """if True:
+        import pickle, sys
+        sys.modules["numba"] = sys.modules["llvmlite"] = None
+        import functree as ft
+        tree, data = pickle.load(sys.stdin.buffer)
+        print(ft.error(tree, data), ft.forest(data, size=2).trees[0].weight)
+        ft.compiled(data)
+    """
+    given, env = pickle.dumps((ft.cart(FAST), DATA)), os.environ | {"PYTHONPATH": str(ROOT)}
+    done = subprocess.run([sys.executable, "-c", code], input=given, capture_output=True, env=env)
+    assert done.stdout.split() == [b"0.0", b"80.0"]
+    assert b'pip install ".[fast]"' in done.stderr
