@@ -13,6 +13,7 @@ from benchmarks import (
     optimal,
     prediction,
     pruning,
+    real,
     rpart,
     scaling,
     speed,
@@ -20,12 +21,13 @@ from benchmarks import (
 )
 
 SUITES = {
+    "real": real,
     "speed": speed,
     "prediction": prediction,
     "j48": j48,
     "rpart": rpart,
     "ctree": ctree,
-    "import": startup,
+    "startup": startup,
     "pruning": pruning,
     "scaling": scaling,
     "oblique": oblique,
@@ -38,6 +40,7 @@ parser.add_argument("--only", default="", help="run only the rows whose name con
 parser.add_argument("--repeats", type=int, default=3, help="times are the median of so many runs")
 parser.add_argument("--seed", type=int, default=0, help="for the data and the folds")
 parser.add_argument("--scale", type=float, default=1, help="multiplies the rows of generated data")
+parser.add_argument("--without", nargs="*", default=[], help="peers to leave out, such as LightGBM")
 options = parser.parse_args()
 if unknown := set(options.suites) - SUITES.keys():
     parser.error(f"there is no suite {unknown.pop()}")

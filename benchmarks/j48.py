@@ -1,4 +1,4 @@
-"""`ft.j48` against Weka's J48, on 16 columns and 26 classes.
+"""`ft.j48` and `ft.c45`, compiled and pruned, against Weka's J48, on 16 columns and 26 classes.
 
 Weka runs in its own process. Its time is that of the building thread in a warm JVM, without the
 file's reading, the compiler or the collector. It needs a JDK, and weka.jar at $WEKA_JAR.
@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import tempfile
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -31,20 +31,21 @@ def run(options: Namespace) -> Iterator[Row]:
     shape = {"n_informative": 12, "n_classes": 26, "n_clusters_per_class": 1, "class_sep": 2}
     x, y = make_classification(rows, 16, **shape, random_state=options.seed)
     for name, table in [("whole numbers", x.round()), ("four decimals", x.round(4))]:
-        seconds = race({"ours": partial(ours, table, y)}, options.repeats)["ours"]
+        jobs = {learner.__name__: partial(ours, learner, table, y) for learner in (ft.c45, ft.j48)}
         theirs, leaves = weka(table, y, options.repeats)
-        if leaves != (own := len(ft.leaves(ours(table, y)))):
+        if leaves != (own := len(ft.leaves(jobs["j48"]()))):
             raise SystemExit(f"Weka's tree has {leaves} leaves, and functree's {own}.")
+        times = race(jobs, options.repeats)
         yield {
             "Work": f"{rows:,} rows of {name}",
-            "Seconds": f"{seconds:.2f}",
-            "Weka": f"{seconds / theirs:.2f}",
-            "Leaves of both": f"{leaves}",
+            "Weka's seconds": f"{theirs:.2f}",
+            **{learner: f"{seconds / theirs:.2f}" for learner, seconds in times.items()},
+            "Leaves of j48 and Weka": f"{leaves}",
         }
 
 
-def ours(x: np.ndarray, y: np.ndarray) -> ft.Tree:
-    return ft.j48(ft.dataset(x, y))
+def ours(learner: Callable[[ft.View], ft.Tree], x: np.ndarray, y: np.ndarray) -> ft.Tree:
+    return learner(ft.compiled(ft.dataset(x, y)))
 
 
 def weka(x: np.ndarray, y: np.ndarray, repeats: int) -> tuple[float, int]:

@@ -24,15 +24,20 @@ class Work:
     held: Any
     depth: int | None
     impurity: Any = None
+    reads_nodes: bool = False
 
     @property
     def regression(self) -> bool:
         return self.y.dtype.kind == "f"
 
 
-def functree(work: Work) -> Fit:
+def functree(work: Work, engine: bool = True) -> Fit:
     def fit() -> Model:
-        tree = ft.cart(ft.dataset(work.x, work.y), max_depth=work.depth, impurity=work.impurity)
+        data = ft.dataset(work.x, work.y)
+        data = ft.compiled(data, strict=True) if engine else data
+        tree = ft.cart(data, max_depth=work.depth, impurity=work.impurity)
+        if work.reads_nodes:
+            ft.leaves(tree)
         return lambda: len(ft.leaves(tree)), lambda: ft.predict(tree, work.held)
 
     return fit

@@ -1,5 +1,7 @@
 """Growing one tree on 20 columns: functree's CPU time, `ft.dataset` included, over each peer's.
 
+functree is compiled and warm. "Without numba" is its time on a plain view, over scikit-learn's.
+
 Leaves, held-out score (accuracy, or R^2) and peak extra memory are listed for functree and then
 for each peer. LightGBM bins the columns, so its tree is approximate, and YDF splits by entropy.
 """
@@ -44,7 +46,9 @@ CASES: list[tuple[str, Callable[[int, int], Data], int, int | None, Any]] = [
     ("2 classes", classes, 1_000_000, 8, None),
     ("10 classes", partial(classes, count=10), 30_000, 8, None),
     ("2 classes", classes, 1_000, None, None),
+    ("100 classes", partial(classes, count=100), 5_000, None, None),
     ("regression", numbers, 20_000, None, None),
+    ("regression, every node then read", numbers, 20_000, None, None),
     ("half nominal, 10% missing", mixed, 100_000, 8, None),
 ]
 
@@ -56,15 +60,18 @@ def run(options: Namespace) -> Iterator[Row]:
         if options.only not in name:
             continue
         x, y = make(rows + HELD, options.seed)
-        work = peers.Work(x[:rows], y[:rows], x[rows:], depth, impurity)
+        work = peers.Work(x[:rows], y[:rows], x[rows:], depth, impurity, "read" in title)
         fits = {"functree": peers.functree(work)}
-        fits |= {peer: fit for peer, prepare in peers.PEERS.items() if (fit := prepare(work))}
+        fits["functree"]()
+        wanted = {x: make for x, make in peers.PEERS.items() if x not in options.without}
+        fits |= {peer: fit for peer, prepare in wanted.items() if (fit := prepare(work))}
         score = r2_score if work.regression else accuracy_score
         leaves, scores, memory = {}, {}, {}
         for who, fit in fits.items():
             (count, predict), memory[who] = with_peak_memory(fit)
             leaves[who], scores[who] = count(), score(y[rows:], predict())
-        times = race(fits, options.repeats * (10 if size < 5000 else 1))
+        plain = {"plain": peers.functree(work, engine=False)}
+        times = race(fits, options.repeats * (10 if size < 5000 else 1)) | race(plain, 1)
         if make is not mixed and impurity is not tsallis:
             check_alike(name, leaves, scores, exact=depth is not None)
         ours = times["functree"]
@@ -72,6 +79,7 @@ def run(options: Namespace) -> Iterator[Row]:
             "Work": name,
             "Seconds": f"{ours:.3g}",
             **{p: f"{ours / times[p]:.2f}" if p in times else "-" for p in peers.PEERS},
+            "Without numba": f"{times['plain'] / times['scikit-learn']:.2f}",
             "Leaves": " / ".join(map(str, leaves.values())),
             "Score": " / ".join(f"{each:.3f}" for each in scores.values()),
             "Peak MB": " / ".join(f"{each / 1e6:.0f}" for each in memory.values()),

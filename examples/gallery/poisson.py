@@ -1,4 +1,7 @@
-"""A target and an impurity: Poisson deviance, 2 x (mean of y log y - mean y x log mean y)."""
+"""A target whose leaves follow from sums, and an impurity: Poisson deviance.
+
+The mean deviance of a node is 2 x (mean of y log y - mean y x log mean y).
+"""
 
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
@@ -10,14 +13,20 @@ def x_log_x(x: np.ndarray) -> np.ndarray:
     return x * np.log(np.where(x > 0, x, 1))
 
 
-class Rate(ft.Mean):
-    def statistics(self, view: ft.View) -> np.ndarray:
-        return (view.weights * [np.ones(len(view)), view.y, x_log_x(view.y)]).T
-
-
 @ft.impurity(task="regression")
 def deviance(means: np.ndarray) -> np.ndarray:
     return 2 * (means[..., 2] - x_log_x(means[..., 1]))
+
+
+class Rate(ft.targets.Summed):
+    def values(self, view: ft.View) -> np.ndarray:
+        return np.column_stack([view.y, x_log_x(view.y)])
+
+    def prediction_of(self, sums: np.ndarray) -> np.ndarray:
+        return sums[..., 1] / sums[..., 0]
+
+    def loss_of(self, sums: np.ndarray) -> np.ndarray:
+        return sums[..., 0] * deviance(sums)
 
 
 rng = np.random.default_rng(0)

@@ -37,7 +37,8 @@ def rank(matrix: Floats) -> Ranking:
         values = np.take_along_axis(matrix[block], positions, axis=1)
         if (values[:, 1:] < values[:, :-1]).any():  # A stable sort is quick on what is nearly so.
             again = values.argsort(kind="stable")
-            positions, values = (np.take_along_axis(x, again, axis=1) for x in (positions, values))
+            positions = np.take_along_axis(positions, again, axis=1)
+            values = np.take_along_axis(values, again, axis=1)
         unknown, new = np.isnan(values), np.ones(values.shape, bool)
         new[:, 1:] = (values[:, 1:] != values[:, :-1]) & ~unknown[:, :-1]
         ranking[block] = positions.astype(np.uint32) << 2 | unknown.view(np.uint8) << 1 | new
@@ -139,10 +140,11 @@ def _nearly_sort(values: Floats) -> Ints:
     Sorting plain integers is several times quicker than `argsort`, and leaves ties in order.
     """
     largest, last = np.iinfo(np.int64).max, (1 << values.shape[1].bit_length()) - 1
-    keys = (values + 0.0).view(np.int64)  # Adding 0.0 turns -0.0 into 0.0.
+    keys: Ints = (values + 0.0).view(np.int64)  # Adding 0.0 turns -0.0 into 0.0.
     keys ^= keys >> 63 & largest  # The bits of negative floats run the wrong way.
     keys[np.isnan(values)] = largest
     keys &= ~last
     keys |= np.arange(values.shape[1])
     keys.sort()
-    return keys & last
+    keys &= last
+    return keys

@@ -205,7 +205,7 @@ def test_threads_and_processes_grow_the_serial_trees():
 
 
 def test_a_long_growth_comes_back_to_python_so_that_ctrl_c_is_seen(monkeypatch):
-    view, statuses, grow = ft.compiled(noisy(60_000, columns=20)), [], growth.kernels.grow
+    view, statuses, grow = ft.compiled(noisy(100_000, columns=20)), [], growth.kernels.grow
 
     def interrupted(*arguments):
         threading.Thread(target=_thread.interrupt_main).start()

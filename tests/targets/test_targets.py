@@ -85,7 +85,7 @@ def test_a_target_without_a_loss_says_so():
     tree = learner(data)
     pruners = ft.prune.cost_complexity(0), ft.prune.pessimistic(), ft.prune.reduced_error(data)
     for use in (*pruners, ft.importances, lambda _: ft.cross_validate(learner, data)):
-        with pytest.raises(ft.PartError, match="Range has none"):
+        with pytest.raises(ft.PartError, match="Range has (none|no loss)"):
             use(tree)
     with pytest.raises(ft.PartError, match="pass a criterion"):
         ft.cart(data, target=Range())
@@ -131,7 +131,7 @@ def test_apply_averages_over_fractions_and_passes_an_ancestor_for_an_empty_leaf(
         [2.25, 0.25],
     ]
     with pytest.raises(ft.PartError, match="must give a number"):
-        ft.apply(ft.id3(data), rows, str)
+        ft.apply(ft.id3(data), rows, repr)
 
 
 def test_without_gives_the_rows_that_a_sample_missed():

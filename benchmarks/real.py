@@ -1,0 +1,74 @@
+"""Fully grown trees on small real tables: functree's CPU time over scikit-learn's.
+
+Both start from data that is ready, one-hot encoded for scikit-learn. Each of functree's fits gets a
+new view, so it pays for its sort. The last row of each group is the geometric mean.
+"""
+
+import copy
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from statistics import geometric_mean, median
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import functree as ft
+from benchmarks.measure import Row
+from benchmarks.speed import tsallis
+from tests import references
+
+REFERENCES = {
+    "j48": ["iris", "glass", "diabetes", "credit_g", "breast_cancer", "soybean", "vote"],
+    "rpart": ["cpu", "servo", "cars_price", "cars_reliability"],
+}
+
+
+def tables() -> dict[str, ft.View]:
+    found = {name: references.view(x, name) for x, names in REFERENCES.items() for name in names}
+    for name in "wine", "breast_cancer", "digits":
+        x, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+        found[name.replace("breast_cancer", "wisconsin")] = ft.dataset(x, y)
+    return found | {"progression": ft.dataset(*datasets.load_diabetes(return_X_y=True))}
+
+
+def ratios(view: ft.View, repeats: int) -> dict[str, float]:
+    frame = pd.DataFrame({str(name): view[name] for name in view.schema.names})
+    x, y = pd.get_dummies(frame).to_numpy(np.float32), view.y
+    if view.schema.classes:
+        y, kind, own = view.class_codes, DecisionTreeClassifier, tsallis
+    else:
+        kind, own = DecisionTreeRegressor, None
+    jobs = {
+        "theirs": lambda _: kind(random_state=0).fit(x, y),
+        "Compiled": lambda fresh: ft.cart(ft.compiled(fresh, strict=True)),
+        "With tsallis": lambda fresh: ft.cart(ft.compiled(fresh, strict=True), impurity=own),
+        "Without numba": ft.cart,
+    }
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for turn in range(10 * repeats):
+        for name, job in jobs.items():
+            if name != "Without numba" or turn < repeats:
+                fresh, start = copy.deepcopy(view), time.process_time()
+                job(fresh)
+                times[name].append(time.process_time() - start)
+    theirs = median(times.pop("theirs"))
+    return {name: median(each) / theirs for name, each in times.items()}
+
+
+def run(options: Namespace) -> Iterator[Row]:
+    for gaps, title in (False, "Complete tables"), (True, "Tables with gaps"):
+        found = []
+        for name, view in tables().items():
+            if (
+                options.only in name
+                and any(view.unknown(x).any() for x in view.schema.names) == gaps
+            ):
+                found.append(ratios(view, options.repeats))
+                shape = f"{name}, {len(view):,} x {len(view.schema.names)}, {view.schema.task}"
+                yield {"Table": shape, **{key: f"{x:.2f}" for key, x in found[-1].items()}}
+        if found:
+            means = {key: geometric_mean(each[key] for each in found) for key in found[0]}
+            yield {"Table": f"**{title}**", **{key: f"**{x:.2f}**" for key, x in means.items()}}
