@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import (
     ctree,
+    ensembles,
     j48,
     oblique,
     optimal,
@@ -24,6 +25,7 @@ SUITES = {
     "real": real,
     "speed": speed,
     "prediction": prediction,
+    "ensembles": ensembles,
     "j48": j48,
     "rpart": rpart,
     "ctree": ctree,

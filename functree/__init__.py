@@ -5,6 +5,7 @@ from functree import (
     directions,
     ensemble,
     estimate,
+    evaluation,
     inference,
     missing,
     prune,
@@ -48,14 +49,8 @@ from functree.errors import (
     LimitError,
     PartError,
 )
-from functree.evaluation import (
-    CrossValidation,
-    compare,
-    confusion_matrix,
-    cross_validate,
-    error,
-    squared_error,
-)
+from functree.evaluation.learners import CrossValidation, compare, cross_validate
+from functree.evaluation.measures import auc, confusion_matrix, error, log_loss, squared_error
 from functree.growth.grow import grow
 from functree.growth.why import candidates
 from functree.progress import progress_bar
@@ -138,6 +133,7 @@ __all__ = [
     "View",
     "absolute_error",
     "apply",
+    "auc",
     "best",
     "best_ratio",
     "binary",
@@ -172,6 +168,7 @@ __all__ = [
     "equivalent",
     "error",
     "estimate",
+    "evaluation",
     "explain",
     "first_difference",
     "fold",
@@ -194,6 +191,7 @@ __all__ = [
     "leaves",
     "linear",
     "loads",
+    "log_loss",
     "lookahead",
     "mdl_intervals",
     "midpoint",

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import TypeVar
 
 from functree.errors import PartError, check_choice, check_number, optional_import
@@ -32,11 +32,10 @@ def run(
 ) -> list[T]:
     """The result for each number, in order. A batch is one task, which is sent its function once.
 
-    The batches count from 0 up between them. An error gains a note of the number that it met.
+    An error gains a note of the number at which it was raised.
     """
     found = _here(batches, unit) if executor is None else _there(batches, executor, unit)
-    results = dict(watched(found, sum(len(numbers) for _, numbers in batches), unit, progress))
-    return [results[number] for number in range(len(results))]
+    return list(watched(found, sum(len(numbers) for _, numbers in batches), unit, progress))
 
 
 def watched(items: Iterable[T], total: int, unit: str, progress: bool) -> Iterable[T]:
@@ -47,24 +46,24 @@ def watched(items: Iterable[T], total: int, unit: str, progress: bool) -> Iterab
     return items
 
 
-def _here(batches: Sequence[Batch[T]], unit: str) -> Iterator[tuple[int, T]]:
+def _here(batches: Sequence[Batch[T]], unit: str) -> Iterator[T]:
     for job, numbers in batches:
         for number in numbers:
             try:
-                yield number, job(number)
+                yield job(number)
             except Exception as error:
                 error.add_note(f"Raised at {unit} {number}, counting from 0.")
                 raise
 
 
-def _task(batch: Batch[T], unit: str) -> list[tuple[int, T]]:
+def _task(batch: Batch[T], unit: str) -> list[T]:
     return list(_here([batch], unit))
 
 
-def _there(batches: Sequence[Batch[T]], executor: Executor, unit: str) -> Iterator[tuple[int, T]]:
+def _there(batches: Sequence[Batch[T]], executor: Executor, unit: str) -> Iterator[T]:
     futures = {executor.submit(_task, batch, unit): batch[1] for batch in batches}
     try:
-        for future in as_completed(futures):
+        for future in futures:
             try:
                 yield from future.result()
             except Exception as error:

@@ -243,3 +243,46 @@ def test_without_tqdm_nothing_starts_and_the_error_names_the_extra(monkeypatch):
     with ThreadPoolExecutor(1) as pool, pytest.raises(ImportError, match="'progress' extra"):
         ft.cross_validate(calls.append, LABELS, folds=2, executor=pool, progress=True)
     assert calls == []
+
+
+# Ensembles on executors
+
+
+def test_every_executor_grows_the_same_forest(executor):
+    grow = partial(ft.forest, noisy(40, "regression"), partial(ft.cart, max_depth=2), size=5)
+    assert grow(executor=executor, compiled=False) == grow(compiled=False)
+
+
+def fails_on_an_even_sample(view):
+    return ft.Leaf(1 / (len(view) % 2))
+
+
+def test_a_failing_worker_gives_the_cause_and_the_trees_number(executor):
+    data, sizes = noisy(40, "regression"), []
+    grow = partial(ft.forest, data, size=4, seed=2, compiled=False)
+    grow(lambda view: sizes.append(len(view) % 2) or ft.Leaf(1.0))
+    with pytest.raises(ZeroDivisionError, match=f"Raised at tree {sizes.index(0)},"):
+        grow(fails_on_an_even_sample, executor=executor)
+
+
+def test_a_task_that_cannot_be_sent_is_explained(processes):
+    with pytest.raises(Exception, match=r"lost the task for trees 0 to 1.*lambda"):
+        ft.forest(LABELS, lambda view: ft.cart(view), size=4, executor=processes, compiled=False)
+
+
+@pytest.mark.parametrize(("name", "tasks"), [("processes", None), ("dask", 2)])
+def test_a_forests_data_is_sent_once_a_worker(name, tasks, request, monkeypatch, capsys):
+    executor, sent = request.getfixturevalue(name), []
+    submit = executor.submit
+    monkeypatch.setattr(executor, "submit", lambda *task: sent.append(task) or submit(*task))
+    ft.forest(LABELS, size=30, executor=executor, tasks=tasks, progress=True, compiled=False)
+    assert len(sent) == 2
+    assert "30/30" in capsys.readouterr().err
+
+
+def test_a_lone_repeat_is_shared_out_by_fold(processes, monkeypatch):
+    sent, submit = [], processes.submit
+    monkeypatch.setattr(processes, "submit", lambda *task: sent.append(task) or submit(*task))
+    run = partial(ft.cross_validate, ft.cart, ft.datasets.weather(), folds=3)
+    assert run(executor=processes) == run()
+    assert len(sent) == 3

@@ -23,7 +23,7 @@ MODULES = [
     "functree",
     *(f"functree.{name}" for name in ("stop", "estimate", "prune", "directions", "weka")),
     *(f"functree.{name}" for name in ("missing", "rpart_parts", "targets")),
-    *(f"functree.{name}" for name in ("ensemble", "inference", "survival")),
+    *(f"functree.{name}" for name in ("ensemble", "evaluation", "inference", "survival")),
     *(f"functree.{name}" for name in ("datasets", "sklearn", "testing", "testing.strategies")),
 ]
 

@@ -1,14 +1,16 @@
-"""Drawing rows: holdout, folds and bootstrap.
+"""Drawing rows: holdout, folds and bootstrap; and balancing the classes.
 
 Each is reproducible for one seed and one order of the rows. Each depends on that order, and tells
 k copies of a row from one row of weight k.
 """
 
+from collections.abc import Hashable
+
 import numpy as np
 
-from functree.common import Ints
+from functree.common import Ints, Name, add_by_bin
 from functree.core.view import View, check_view
-from functree.errors import ArgumentError, check_number
+from functree.errors import ArgumentError, DataError, check_number
 
 
 def holdout(view: View, share: float = 1 / 3, *, seed: int = 0) -> tuple[View, View]:
@@ -34,20 +36,48 @@ def holdout(view: View, share: float = 1 / 3, *, seed: int = 0) -> tuple[View, V
     return view.filter(~held), view.filter(held)
 
 
-def folds(view: View, k: int = 10, *, seed: int = 0) -> tuple[tuple[View, View], ...]:
+def folds(
+    view: View, k: int = 10, *, seed: int = 0, groups: Name = None
+) -> tuple[tuple[View, View], ...]:
     """Make k stratified pairs `(train, held)`, which hold out each row once.
 
     The result depends on the order of the rows, and a row of weight k, unlike k copies, falls in
     one fold whole.
+
+    `groups` names a column, usually an extra, whose equal values stay in one fold. Then the folds
+    are of about equal size, but are not stratified.
 
     >>> [len(held) for train, held in ft.folds(ft.datasets.weather(), 3)]
     [5, 5, 4]
     """
     check_view("view", view)
     check_number("The number of folds", k, 2, len(view), whole=True)
+    fold = fold_numbers(view, k, seed) if groups is None else _by_group(view, k, seed, groups)
+    return tuple((view.filter(fold != at), view.filter(fold == at)) for at in range(k))
+
+
+def fold_numbers(view: View, k: int, seed: int) -> Ints:
+    """Which of k stratified folds holds out each row."""
     fold = np.empty(len(view), np.intp)
     fold[_stratified(view, seed, k)] = np.arange(len(view)) % k
-    return tuple((view.filter(fold != at), view.filter(fold == at)) for at in range(k))
+    return fold
+
+
+def _by_group(view: View, k: int, seed: int, name: Name) -> Ints:
+    """Deal the groups in a random order, each to the fold that has the fewest rows so far."""
+    if not isinstance(name, Hashable):
+        raise ArgumentError("groups takes a column's name. Add yours with view.assign(extras=...).")
+    if view.unknown(name).any():
+        raise DataError(f"Column {name!r} has gaps, so some rows are in no group.")
+    values = view.codes(name) if view.feature(name).levels else view.numbers(name)
+    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    if len(sizes) < k:
+        raise DataError(f"Column {name!r} has {len(sizes)} groups, too few for {k} folds.")
+    fold, filled = np.empty(len(sizes), np.intp), np.zeros(k, np.intp)
+    for at in _generator(seed).permutation(len(sizes)):
+        fold[at] = filled.argmin()
+        filled[fold[at]] += sizes[at]
+    return fold.take(group)
 
 
 def bootstrap(view: View, *, seed: int = 0) -> View:
@@ -69,6 +99,18 @@ def subsample(view: View, share: float, *, seed: int = 0) -> View:
     """Draw a share of the rows, and one at least, without replacement and whatever their target."""
     count = max(1, round(share * len(view)))
     return view.filter(_generator(seed).permutation(len(view)) < count)
+
+
+def balanced(view: View) -> View:
+    """Scale the weights so that the classes present weigh the same, and the total is as it was.
+
+    >>> ft.evaluation.balanced(ft.dataset({"x": [1, 2, 3]}, ["a", "a", "b"])).weights
+    array([0.75, 0.75, 1.5 ])
+    """
+    check_view("view", view)
+    totals = add_by_bin(view.class_codes, view.weights)
+    each = view.weight / np.count_nonzero(totals)
+    return view.reweight(view.weights / totals.take(view.class_codes) * each)
 
 
 def _generator(seed: int) -> np.random.Generator:

@@ -5,6 +5,7 @@ from functree.ensemble.forests import Forest
 from functree.ensemble.losses import Logistic, Loss, Softmax, Squared
 from functree.ensemble.newton import Newton, min_hessian, newton_gain
 from functree.ensemble.readings import row_weights
+from functree.search.randomised import random_cuts
 from functree.tree.model import Model
 
 __all__ = [
@@ -18,5 +19,6 @@ __all__ = [
     "Squared",
     "min_hessian",
     "newton_gain",
+    "random_cuts",
     "row_weights",
 ]

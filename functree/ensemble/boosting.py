@@ -15,6 +15,7 @@ from functree.core.sampling import subsample
 from functree.core.schema import Schema
 from functree.core.view import View, check_view
 from functree.criteria.base import Criterion
+from functree.engine.switch import with_engine
 from functree.ensemble import newton
 from functree.ensemble.base import Ensemble, feature_count, tree_seeds, with_draw
 from functree.ensemble.losses import Loss, default_loss, derivative
@@ -23,11 +24,12 @@ from functree.growth.grow import grow
 from functree.growth.missing import Routing
 from functree.growth.rules import Stop
 from functree.parallel import watched
-from functree.reading.rows import read_labelled, read_rows
+from functree.reading.rows import read_labelled
 from functree.recipes.classic import limits
 from functree.search.candidates import Splitter
 from functree.search.combine import binary
 from functree.tree.flat import as_numbers
+from functree.tree.model import read_once
 from functree.tree.nodes import Tree
 from functree.tree.predict import predict
 
@@ -67,8 +69,14 @@ class Boosted(Ensemble):
     rate: float = field(validator=number(above=True, below=True))
 
     def __attrs_post_init__(self) -> None:
+        classes = len(self.schema.classes)
+        if classes and np.shape(self.loss.answer(np.array([self.start]))) != (1, classes):
+            raise PartError(
+                f"The answer of the loss {type(self.loss).__name__} must turn raw scores like "
+                f"{self.start} into probabilities of shape (rows, {classes})."
+            )
         for at, tree in enumerate(self.trees):
-            if tree.schema.classes or np.size(tree.prediction) != np.size(self.start):
+            if tree.schema.task != "regression" or np.size(tree.prediction) != np.size(self.start):
                 raise ArgumentError(f"Tree {at} must predict one number for each raw score.")
 
     @property
@@ -78,7 +86,7 @@ class Boosted(Ensemble):
 
     def raw(self, rows: Any) -> Floats:
         """The raw score of each row of any table: `(rows,)`, or `(rows, scores)`."""
-        view = read_rows(rows, self.schema)
+        view = read_once(rows, self.schema)
         raw = np.full((len(view), *np.shape(self.start)), self.start)
         for tree in self.trees:
             raw = _advanced(raw, self.rate, tree, view)
@@ -135,6 +143,7 @@ def boost(
     0.0
     """
     check_view("data", data)
+    data = with_engine(data, compiled)
     _check_loss(loss := default_loss(data) if loss is None else loss, data.schema)
     check_number("rounds", rounds, whole=True)
     check_number("patience", patience, 1, whole=True)

@@ -11,6 +11,7 @@ from attrs import Factory, evolve, field, frozen
 from functree.common import Array, Floats, Ints
 from functree.core.schema import Schema
 from functree.core.view import View, check_view
+from functree.engine.switch import with_engine
 from functree.ensemble.bags import Bags, checksum
 from functree.ensemble.base import Ensemble, feature_count, tree_seeds, with_draw
 from functree.errors import ArgumentError, check_callable, check_number, some
@@ -121,7 +122,9 @@ def forest(
     check_callable("learner", learner)
     check_number("size", size, 1, whole=True)
     bags = Bags(tree_seeds(seed, size), share, honest, checksum(data, data.schema))
-    member = partial(_member, data, learner, feature_count(features, data), bags)
+    member = partial(
+        _member, with_engine(data, compiled), learner, feature_count(features, data), bags
+    )
     lots = task_count(executor, tasks, size)
     batches = [(member, range(at * size // lots, (at + 1) * size // lots)) for at in range(lots)]
     trees = run(batches, executor, "tree", progress)
@@ -168,7 +171,10 @@ def _mean(answers: Iterable[tuple[Floats, Ints | slice]], size: int) -> Floats:
     """Average by row. A row that has no answer gets NaN."""
     totals, counts = None, np.zeros(size)
     for said, places in answers:
-        totals = np.zeros((size, *said.shape[1:])) if totals is None else totals
+        if totals is None or not counts.any():  # An answer for no rows may not have the full shape.
+            totals = np.zeros((size, *said.shape[1:]))
+        elif not len(said):
+            continue
         if said.shape[1:] != totals.shape[1:]:
             raise ArgumentError("The trees of a forest must all have the same number of outputs.")
         totals[places] += said

@@ -1,20 +1,78 @@
 """What is read from a forest and the data that it was grown on."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from attrs import frozen
 
-from functree.common import Array, Floats, Ints
+from functree.common import Array, Bools, Floats, Ints
+from functree.core.schema import Schema
 from functree.core.view import View, check_view
 from functree.ensemble.bags import Bags, checksum
-from functree.ensemble.forests import Forest, mean_proba, mean_value
+from functree.ensemble.forests import Ballot, Forest, mean_proba, mean_value
 from functree.errors import ArgumentError, DataError, PartError, check_choice, warn
 from functree.reading.rows import read_rows
 from functree.tree.flat import Flat
-from functree.tree.model import decided
-from functree.tree.nodes import Tree
+from functree.tree.model import Model
 from functree.tree.predict import classes
+
+
+@frozen(eq=False)
+class OutOfBag(Model):
+    """A forest in which a tree answers only for the training rows that it was not given."""
+
+    forest: Forest
+    schema: Schema
+    unseen: tuple[Bools, ...]  # For each tree, by the row's number in the table.
+
+    @classmethod
+    def of(cls, forest: Any, data: View) -> "OutOfBag":
+        bags = _bags_of(forest, data)
+        unseen = np.ones((len(forest.trees), data.rows[-1] + 1), bool)
+        for number, mask in enumerate(unseen):
+            mask[bags.sample(data, number).rows] = False
+        return cls(forest, forest.schema, tuple(unseen))
+
+    def answered(self, view: View) -> Bools:
+        """Which rows some tree answers for. It warns of any others."""
+        answered: Bools = np.logical_or.reduce(self.unseen)[view.rows]
+        if not answered.all():
+            warn(
+                f"{(~answered).sum()} rows were given to every tree, so they have no answer out of "
+                "bag. Grow more trees, or draw a smaller share of the rows."
+            )
+        return answered
+
+    def ballots(self, view: View) -> list[Ballot]:
+        masks = (unseen[view.rows] for unseen in self.unseen)
+        pairs = zip(self.forest.trees, masks, strict=True)
+        return [(tree, view.filter(mask), np.flatnonzero(mask)) for tree, mask in pairs]
+
+    def predict(self, view: View) -> Array:
+        if self.schema.classes:
+            return Model.predict(self, view)
+        return mean_value(self.schema, self.ballots(view), len(view))
+
+    def predict_proba(self, view: View) -> Floats:
+        return mean_proba(self.schema, self.ballots(view), len(view))
+
+
+def _bags_of(forest: Forest, data: View) -> Bags:
+    """A forest's bags, once it is sure that they were drawn from this data."""
+    if not isinstance(forest, Forest):
+        raise PartError(f"forest must be what ft.forest gives, not {type(forest).__name__}.")
+    check_view("data", data)
+    if forest.bags is None:
+        raise ArgumentError(
+            "This forest does not know which rows its trees were given: it was put together by "
+            "hand, converted, or refitted to other rows."
+        )
+    if checksum(read_rows(data, forest.schema), forest.schema) != forest.bags.checksum:
+        raise DataError(
+            "data must be the view that the forest was grown on, with the same rows, order and "
+            "weights. For other rows, use predict."
+        )
+    return forest.bags
 
 
 def out_of_bag(forest: Forest, data: View, *, proba: bool = False) -> Array:
@@ -29,19 +87,15 @@ def out_of_bag(forest: Forest, data: View, *, proba: bool = False) -> Array:
     ((20,), True)
     """
     check_choice("proba", proba, [True, False])
-    ballots = list(unseen_rows(forest, data))
-    answered = np.zeros(len(data), bool)
-    for _, _, places in ballots:
-        answered[places] = True
-    if not answered.all():
-        _warn_of_rows_in_every_bag(int((~answered).sum()))
-    if not (proba or forest.schema.classes):
-        return mean_value(forest.schema, ballots, len(data))
-    labels, proportions = classes(forest), mean_proba(forest.schema, ballots, len(data))
+    model = OutOfBag.of(forest, data)
+    answered = model.answered(data)
     if proba:
-        return proportions
-    predicted = labels.take(decided(forest.schema, np.nan_to_num(proportions)))
-    return predicted if answered.all() else np.where(answered, predicted, np.array(None))
+        classes(forest)  # Refuses a forest that has none.
+        return model.predict_proba(data)
+    predicted = model.predict(data)
+    if answered.all() or not forest.schema.classes:
+        return predicted
+    return np.where(answered, predicted, np.array(None))
 
 
 def row_weights(forest: Forest, data: View, rows: Any = None) -> Floats:
@@ -57,18 +111,19 @@ def row_weights(forest: Forest, data: View, rows: Any = None) -> Floats:
     array([[0.5 , 0.5 , 0.  , 0.  ],
            [0.25, 0.25, 0.25, 0.25]])
     """
-    bags = bags_of(forest, data)
+    bags = _bags_of(forest, data)
     view = data if rows is None else read_rows(rows, forest.schema)
-    everywhere = [(tree, view, np.arange(len(view))) for tree in forest.trees]
+    ballots: list[Ballot] = [(tree, view, slice(None)) for tree in forest.trees]
+    if rows is None:
+        (model := OutOfBag.of(forest, data)).answered(data)
+        ballots = model.ballots(data)
     weights = np.zeros((len(view), len(data)))
-    ballots = unseen_rows(forest, data) if rows is None else everywhere
     for number, (tree, asked, places) in enumerate(ballots):
         _, filling = bags.halves(data, number)
         queries, members, shares = _neighbours(Flat.of(tree), asked, filling)
-        np.add.at(weights, (places[queries], data.rows.searchsorted(filling.rows)[members]), shares)
+        cells = np.arange(len(view))[places][queries], data.rows.searchsorted(filling.rows)[members]
+        np.add.at(weights, cells, shares)
     totals = weights.sum(axis=1, keepdims=True)
-    if not totals.all():
-        _warn_of_rows_in_every_bag(int((totals == 0).sum()))
     weights /= np.where(totals, totals, np.nan)
     return weights
 
@@ -94,36 +149,3 @@ def _neighbours(flat: Flat, asked: View, filling: View) -> tuple[Ints, Ints, Flo
     found = np.arange(counts.sum()) + (starts - counts.cumsum() + counts)[owners]
     totals = np.bincount(owners, masses[found], len(queries))
     return queries[owners], members[found], shares[owners] * masses[found] / totals[owners]
-
-
-def unseen_rows(forest: Forest, data: View) -> Iterator[tuple[Tree, View, Ints]]:
-    """Each tree, the rows that it was not given, and their places in the data."""
-    bags = bags_of(forest, data)
-    for number, tree in enumerate(forest.trees):
-        unseen = data.without(bags.sample(data, number))
-        yield tree, unseen, data.rows.searchsorted(unseen.rows)
-
-
-def bags_of(forest: Forest, data: View) -> Bags:
-    """A forest's bags, once it is sure that they were drawn from this data."""
-    if not isinstance(forest, Forest):
-        raise PartError(f"forest must be what ft.forest gives, not {type(forest).__name__}.")
-    check_view("data", data)
-    if forest.bags is None:
-        raise ArgumentError(
-            "This forest does not know which rows its trees were given: it was put together by "
-            "hand, converted, or refitted to other rows."
-        )
-    if checksum(read_rows(data, forest.schema), forest.schema) != forest.bags.checksum:
-        raise DataError(
-            "data must be the view that the forest was grown on, with the same rows, order and "
-            "weights. For other rows, use predict."
-        )
-    return forest.bags
-
-
-def _warn_of_rows_in_every_bag(count: int) -> None:
-    warn(
-        f"{count} rows were given to every tree, so they have no answer out of bag. Grow more "
-        "trees, or draw a smaller share of the rows."
-    )

@@ -35,9 +35,11 @@ _NARROW = 30
 
 def read_rows(rows: Any, schema: Schema) -> View:
     """Make a view of any table, and check that it has the schema's features."""
+    if isinstance(rows, View) and rows.schema.features == schema.features:
+        return rows
     names = input_names(schema.names)
     if isinstance(rows, View):
-        for name in names if rows.schema.features != schema.features else ():
+        for name in names:
             found = rows.store.column(name)
             if name in schema.positions and found.feature != (expected := schema.feature(name)):
                 _check_types(expected, found, found.feature.levels)

@@ -8,12 +8,13 @@ from functree.core.predicate import Predicate, features_of
 from functree.criteria.impurity import Impurity, gini
 from functree.errors import ArgumentError, PartError, part_name
 from functree.prune.complexity import risks_of
-from functree.tree.nodes import Split, Tree, check_tree, nodes, placed
+from functree.tree.model import AnyModel, weighted_trees
+from functree.tree.nodes import Split, Tree, nodes, placed
 from functree.tree.surrogates import WithSurrogates
 
 
 def importances(
-    tree: Tree, *, impurity: Impurity | None = None, note: str | None = None
+    tree: AnyModel, *, impurity: Impurity | None = None, note: str | None = None
 ) -> dict[Name, float]:
     """Each feature's share of the fall in training risk, in the order of the features.
 
@@ -23,14 +24,20 @@ def importances(
     credits them equally, and one that names no column is listed under its own name. As in
     rpart, each surrogate is credited too, with the fall x its `adjusted` agreement. The shares
     add up to 1, unless nothing falls. They favour features that offer many tests.
+    Over a model's trees, the falls are added by the trees' weights.
 
     >>> found = ft.importances(ft.id3(ft.datasets.weather()))
     >>> {name: round(share, 3) for name, share in found.items()}
     {'outlook': 0.253, 'temperature': 0.0, 'humidity': 0.373, 'windy': 0.373}
     """
-    check_tree(tree)
+    trees = weighted_trees(tree)
     falls: dict[Name, float] = dict.fromkeys(tree.schema.names, 0.0)
-    for split, fall in _by_risk(tree, impurity) if note is None else _by_note(tree, note):
+    found = (
+        (split, weight * fall)
+        for each, weight in trees
+        for split, fall in (_by_risk(each, impurity) if note is None else _by_note(each, note))
+    )
+    for split, fall in found:
         for test, credit in _credits(split.predicate):
             names = features_of(test) or (part_name(test),)
             for name in names:

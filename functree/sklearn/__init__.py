@@ -1,10 +1,26 @@
 """functree's learners as scikit-learn estimators, and scikit-learn's trees as functree's."""
 
 from functree.errors import optional_import
+from functree.targets.numbers import Poisson
 
 optional_import("sklearn", "sklearn")
 
-from functree.sklearn.convert import Poisson, from_sklearn  # noqa: E402
+from functree.sklearn.convert import from_sklearn  # noqa: E402
+from functree.sklearn.ensembles import (  # noqa: E402
+    BoostingClassifier,
+    BoostingRegressor,
+    ForestClassifier,
+    ForestRegressor,
+)
 from functree.sklearn.estimators import TreeClassifier, TreeRegressor  # noqa: E402
 
-__all__ = ["Poisson", "TreeClassifier", "TreeRegressor", "from_sklearn"]
+__all__ = [
+    "BoostingClassifier",
+    "BoostingRegressor",
+    "ForestClassifier",
+    "ForestRegressor",
+    "Poisson",
+    "TreeClassifier",
+    "TreeRegressor",
+    "from_sklearn",
+]

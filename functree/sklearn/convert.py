@@ -1,41 +1,29 @@
-"""Reading the tree that scikit-learn fitted."""
+"""Reading the trees that scikit-learn fitted."""
 
 import math
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+import sklearn
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from functree.common import Floats, Name
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature, Schema
-from functree.core.view import View
-from functree.errors import ArgumentError, DataError, PartError, some
+from functree.ensemble.forests import Forest
+from functree.errors import ArgumentError, DataError, PartError, some, warn
 from functree.targets.classes import Majority
-from functree.targets.numbers import Mean, Median
+from functree.targets.numbers import Mean, Median, Poisson
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.predicates import IsMissing, MissingTo, Threshold
 from functree.tree.walk import Fork, unfold
-
-
-@frozen
-class Poisson(Mean):
-    """The target of criterion="poisson": leaves give the mean m, and lose y log(y / m) - y + m.
-
-    >>> Poisson().losses(2.0, ft.dataset({"x": [1, 2]}, [0.0, 2.0]))
-    array([2., 0.])
-    """
-
-    def losses(self, prediction: Any, view: View) -> Floats:
-        y = view.y
-        if y.min() < 0:
-            raise DataError(f"A Poisson target cannot be negative, but this has {y.min():g}.")
-        with np.errstate(divide="ignore", invalid="ignore"):
-            losses: Floats = np.where(y > 0, y * np.log(y / prediction), 0) - y + prediction
-        return losses
-
 
 # For each regression criterion, the target whose mean loss is the impurity that it records.
 _TARGETS = {
@@ -46,12 +34,18 @@ _TARGETS = {
 }
 
 
-def from_sklearn(model: Any, *, names: Iterable[Name] | None = None) -> Tree:
-    """Convert a fitted decision tree or extra tree to one that gives the same predictions.
+_FORESTS = RandomForestClassifier, RandomForestRegressor, ExtraTreesClassifier, ExtraTreesRegressor
+
+
+def from_sklearn(
+    model: Any, *, names: Iterable[Name] | None = None, classes: Iterable[Any] | None = None
+) -> Any:
+    """Convert a fitted tree, or a random or extra-trees forest, to one with the same predictions.
 
     scikit-learn rounds a value to float32 before it compares, so each threshold moves to the last
     float64 that goes left. A missing value takes the side that it takes there. The nodes' weights
     include sample and class weights. `names` defaults to those seen in `fit`, else to 0, 1, ...
+    A member of an ensemble numbers its classes, so pass the ensemble's `classes_` as `classes`.
 
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> model = DecisionTreeClassifier().fit([[1], [2], [3]], ["a", "a", "b"])
@@ -60,8 +54,26 @@ def from_sklearn(model: Any, *, names: Iterable[Name] | None = None) -> Tree:
     |  x <= 2.5 or missing -> a (weight 2, errors 0)
     |  x > 2.5 -> b (weight 1, errors 0)
     """
-    _check_convertible(model)
-    schema, fitted = _schema(model, names), model.tree_
+    if not isinstance(model, (*_FORESTS, DecisionTreeClassifier, DecisionTreeRegressor)):
+        raise PartError(
+            f"from_sklearn takes a scikit-learn tree or forest, not {type(model).__name__}. "
+            "Pass one of an ensemble's estimators_, a search's best_estimator_, or a pipeline's "
+            "last step."
+        )
+    is_forest = isinstance(model, _FORESTS)
+    if not hasattr(model, "estimators_" if is_forest else "tree_"):
+        raise ArgumentError(f"This {type(model).__name__} is not fitted yet; call its fit first.")
+    members = model.estimators_ if is_forest else [model]
+    for member in members:
+        _check_convertible(member)
+    schema = _schema(model, names, classes)
+    if doubt := next(filter(None, (_doubt(member.tree_, schema) for member in members)), None):
+        warn(f"The predictions are right, but not the pruning or the importances, for {doubt}.")
+    trees = [_tree(member.tree_, schema) for member in members]
+    return Forest(trees, schema) if is_forest else trees[0]
+
+
+def _tree(fitted: Any, schema: Schema) -> Tree:
     first, second = fitted.children_left.tolist(), fitted.children_right.tolist()
     features, cuts = fitted.feature.tolist(), fitted.threshold.tolist()
     missing_first = fitted.missing_go_to_left.tolist()
@@ -77,13 +89,6 @@ def from_sklearn(model: Any, *, names: Iterable[Name] | None = None) -> Tree:
 
 
 def _check_convertible(model: Any) -> None:
-    if not isinstance(model, DecisionTreeClassifier | DecisionTreeRegressor):
-        raise PartError(
-            f"from_sklearn takes one scikit-learn tree, not {type(model).__name__}. Pass one of an "
-            "ensemble's estimators_, a search's best_estimator_, or a pipeline's last step."
-        )
-    if not hasattr(model, "tree_"):
-        raise ArgumentError(f"This {type(model).__name__} is not fitted yet; call its fit first.")
     if model.n_outputs_ > 1:
         raise DataError(f"This tree has {model.n_outputs_} outputs; fit one tree for each.")
     if model.monotonic_cst is not None and np.any(model.monotonic_cst):
@@ -97,17 +102,58 @@ def _check_convertible(model: Any) -> None:
     fitted = model.tree_
     if (fitted.weighted_n_node_samples <= 0).any() or (classes and fitted.value.min() < -1e-9):
         raise DataError("This tree was fitted with negative weights, which functree does not have.")
+    cuts = fitted.threshold[fitted.children_left >= 0]
+    if np.any(getattr(model, "is_categorical_", None)) or not (cuts > -math.inf).all():
+        raise DataError(
+            "This tree has categorical splits, which from_sklearn cannot read. Encode the levels "
+            "as numbers before fitting it, or grow it with TreeClassifier or TreeRegressor."
+        )
 
 
-def _schema(model: Any, names: Iterable[Name] | None) -> Schema:
+def _doubt(fitted: Any, schema: Schema) -> str | None:
+    """Why the summaries that scikit-learn recorded at the nodes are not to be trusted, if so."""
+    weights, splits = fitted.weighted_n_node_samples, np.flatnonzero(fitted.children_left >= 0)
+
+    def of_children(by_node: Floats) -> Any:
+        return by_node[fitted.children_left[splits]] + by_node[fitted.children_right[splits]]
+
+    if schema.target == Median():
+        old = tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 9)
+        weighted = (weights != fitted.n_node_samples).any()
+        return (
+            "scikit-learn before 1.9 can miss a weighted median's loss"
+            if old and weighted
+            else None
+        )
+    values = fitted.value[:, 0]
+    sums, size = weights[:, None] * values, weights[0] * abs(values).max()
+    agree = np.allclose(of_children(sums), sums[splits], rtol=0, atol=1e-9 * size)
+    if agree and schema.target == Mean():
+        squares = weights * (fitted.impurity + values[:, 0] ** 2)
+        agree = np.allclose(of_children(squares), squares[splits], rtol=0, atol=1e-9 * squares[0])
+    return (
+        None
+        if agree
+        else (
+            "the nodes do not add up. Gradient boosting puts its leaves on another scale, and "
+            "scikit-learn before 1.9 can miscount rows with gaps. ft.refit renews the nodes"
+        )
+    )
+
+
+def _schema(model: Any, names: Iterable[Name] | None, classes: Iterable[Any] | None) -> Schema:
     width = model.n_features_in_
     listed = list(getattr(model, "feature_names_in_", range(width)) if names is None else names)
     if isinstance(names, str) or not len(listed) == len(set(listed)) == width:
         raise ArgumentError(f"names must list {width} different names, not {some(listed)}.")
     features = [Feature(name.item() if isinstance(name, np.generic) else name) for name in listed]
-    if isinstance(model, DecisionTreeClassifier):
-        return Schema(features, model.classes_.tolist(), Majority())
-    return Schema(features, (), _TARGETS[model.criterion])
+    own = getattr(model, "classes_", ())
+    labels = [
+        x.item() if isinstance(x, np.generic) else x for x in (own if classes is None else classes)
+    ]
+    if isinstance(classes, str) or not len(labels) == len(set(labels)) == len(own):
+        raise ArgumentError(f"classes must list {len(own)} different labels, not {some(labels)}.")
+    return Schema(features, labels, Majority() if labels else _TARGETS[model.criterion])
 
 
 def _leaves(fitted: Any, schema: Schema) -> list[Leaf]:

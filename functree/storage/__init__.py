@@ -1,4 +1,4 @@
-"""Saving a tree as JSON, and loading it."""
+"""Saving a tree or an ensemble as JSON, and loading it."""
 
 from functree.storage.document import dumps, loads
 

@@ -1,16 +1,21 @@
-"""The saved document: a list of schemas and a flat list of nodes."""
+"""The saved document: a list of schemas and a flat list of nodes for each tree."""
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from functree.core.formulas import input_names
+from functree.core.predicate import features_of
 from functree.core.protocols import Target
 from functree.core.schema import Feature, Schema
-from functree.errors import DataError, PartError, check_number, some
-from functree.storage.values import Codec
+from functree.errors import DataError, PartError, check_number, some, warn
+from functree.storage.models import read_model, write_settings
+from functree.storage.values import BUILT_IN, Codec
 from functree.targets.classes import Majority
-from functree.targets.numbers import Mean
+from functree.targets.numbers import Mean, Summed
+from functree.targets.survival import Curve, KaplanMeier
+from functree.tree.model import AnyModel, Model, check_model
 from functree.tree.nodes import Leaf, Split, Tree, nodes, placed
 
 VERSION = 2
@@ -20,9 +25,10 @@ _SUMMARY = ("prediction", "weight", "loss", "counts")
 _FAULTS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
-def dumps(tree: Tree, *, types: Mapping[str, Any] | None = None) -> str:
-    """Write a tree as standard JSON, from which `loads` makes an equal tree. Store it as UTF-8.
+def dumps(tree: AnyModel, *, types: Mapping[str, Any] | None = None) -> str:
+    """Write a tree or an ensemble as standard JSON, from which `loads` makes its equal.
 
+    Store it as UTF-8.
     `types` gives a name to each class or function of your own that the tree holds.
 
     >>> def is_humid(view):
@@ -32,24 +38,41 @@ def dumps(tree: Tree, *, types: Mapping[str, Any] | None = None) -> str:
     >>> ft.loads(ft.dumps(tree, types=types), types=types) == tree
     True
     """
+    check_model(tree)
     codec = Codec(types)
     schemas: dict[str, int] = {}  # By their text, for `==` would take the class 1 for True.
     places: dict[int, int] = {}
-    lines = []
-    for at, node in enumerate(nodes(tree)):
-        _check_leaf(node.leaf, tree.leaf)  # What could not be loaded is better refused now.
-        if id(node.schema) not in places:
-            text = _json(_write_schema(node.schema, codec))
-            places[id(node.schema)] = schemas.setdefault(text, len(schemas))
-        lines.append(_json({"schema": places[id(node.schema)], **_write_node(node, at, codec)}))
-    lists = [",\n".join(rows) for rows in (schemas, lines)]
-    # A tree that the first format can hold is written in it, so that the first release opens it.
-    noted = any(isinstance(node, Split) and node.notes for node in nodes(tree))
-    first = isinstance(tree.schema.target, Majority | Mean) and tree.schema.task != "unsupervised"
-    first = first and not codec.wrote_surrogates
-    first = first and not any(feature.zone for feature in tree.schema.features)
-    head = f'"format": "functree", "version": {1 if first and not noted else VERSION}'
-    return f'{{{head},\n"schemas": [\n{lists[0]}\n],\n"nodes": [\n{lists[1]}\n]}}\n'
+
+    def place(schema: Schema) -> int:
+        if id(schema) not in places:
+            text = _json(_write_schema(schema, codec))
+            places[id(schema)] = schemas.setdefault(text, len(schemas))
+        return places[id(schema)]
+
+    def lines(tree: Tree) -> Iterator[str]:
+        for at, node in enumerate(nodes(tree)):
+            _check_leaf(node.leaf, tree.leaf)  # What could not be loaded is better refused now.
+            yield _json({"schema": place(node.schema), **_write_node(node, at, codec)})
+
+    if isinstance(tree, Model):
+        model = _json({**write_settings(tree, codec), "schema": place(tree.schema)})
+        body = f'"model": {model},\n"trees": {_rows(_rows(lines(each)) for each in tree.trees)}'
+        version = VERSION
+    else:
+        body = f'"nodes": {_rows(lines(tree))}'
+        # A tree that the first format can hold is written in it, for the first release to open.
+        noted = any(isinstance(node, Split) and node.notes for node in nodes(tree))
+        zoned = any(feature.zone for feature in tree.schema.features)
+        first = isinstance(tree.schema.target, Majority | Mean) and codec.fits_version_1
+        version = (
+            1 if first and not (noted or zoned or tree.schema.task == "unsupervised") else VERSION
+        )
+    head = f'"format": "functree", "version": {version}'
+    return f'{{{head},\n"schemas": {_rows(schemas)},\n{body}}}\n'
+
+
+def _rows(lines: Iterable[str]) -> str:
+    return "[\n" + ",\n".join(lines) + "\n]"
 
 
 def _json(value: Any) -> str:
@@ -81,8 +104,8 @@ def _write_node(node: Tree, at: int, codec: Codec) -> dict[str, Any]:
     return written
 
 
-def loads(text: str | bytes, *, types: Mapping[str, Any] | None = None) -> Tree:
-    """Read what `dumps` wrote, in this release or an earlier one, and check that it is a tree.
+def loads(text: str | bytes, *, types: Mapping[str, Any] | None = None) -> Any:
+    """Read what `dumps` wrote, in this release or an earlier one, and check that it is sound.
 
     Nothing is imported, and no name is looked up anywhere but in `types`.
 
@@ -104,11 +127,44 @@ def loads(text: str | bytes, *, types: Mapping[str, Any] | None = None) -> Tree:
             f"1 to {VERSION}. If it is from a later format, upgrade functree."
         )
     try:
-        _, _, schemas, written = _entries(document, "format", "version", "schemas", "nodes")
-        return _read_nodes(written, [_read_schema(each, codec) for each in _list(schemas)], codec)
+        loaded = _read_document(document, codec)
+        trees = loaded.trees if isinstance(loaded, Model) else [loaded]
+        strays = dict.fromkeys(name for tree in trees for name in _strays(tree))
     except _FAULTS as error:
         where = "".join(f" {note}" for note in getattr(error, "__notes__", ()))
         raise DataError(f"The saved tree cannot be loaded.{where} {error}") from error
+    if strays:
+        warn(
+            f"The saved tree tests {some(strays)}, which is not among its features. Unless that "
+            "was an extra column when it was grown, the text is damaged."
+        )
+    return loaded
+
+
+def _read_document(document: dict[str, Any], codec: Codec) -> AnyModel:
+    keys = ("model", "trees") if "model" in document and document["version"] > 1 else ("nodes",)
+    _, _, listed, *body = _entries(document, "format", "version", "schemas", *keys)
+    schemas = [_read_schema(each, codec) for each in _list(listed)]
+    if keys == ("nodes",):
+        return _read_nodes(body[0], schemas, codec)
+    settings, trees = dict(body[0]), []
+    check_number(
+        "The model's schema", place := settings.pop("schema", None), 0, len(schemas) - 1, whole=True
+    )
+    for number, written in enumerate(_list(body[1])):
+        try:
+            trees.append(_read_nodes(written, schemas, codec))
+        except _FAULTS as error:
+            error.__notes__ = [f"In tree {number}:", *getattr(error, "__notes__", ())]
+            raise
+    return read_model(settings, trees, schemas[place], codec)
+
+
+def _strays(tree: Tree) -> list[Any]:
+    """The columns that a tree tests and its schema does not list, if it lists any."""
+    known = set(input_names(tree.schema.names))
+    tests = (node.predicate for node in nodes(tree) if known and isinstance(node, Split))
+    return [name for test in tests for name in input_names(features_of(test)) if name not in known]
 
 
 def _entries(written: Any, *keys: str) -> list[Any]:
@@ -203,7 +259,11 @@ def _check_leaf(leaf: Leaf, root: Leaf) -> None:
         raise DataError(f"A node has {len(leaf.counts)} counts for {len(classes)} classes.")
     if not classes:
         # Only a target that fits as `Mean` does is known to give numbers.
-        numeric = isinstance(leaf.schema.target, Mean) and leaf.schema.target.follows_from_sums
+        target = leaf.schema.target
+        numeric = isinstance(target, Mean | Summed) and target.follows_from_sums
+        built_in = type(target) in BUILT_IN.values()
+        if built_in and isinstance(target, KaplanMeier) and not isinstance(said, Curve):
+            raise DataError(f"A survival node predicts {said!r}, which is no curve.")
         both = [each for each in (said, root.prediction) if not callable(each)]
         if said is None or (numeric and len(set(map(_outputs, both))) > 1):
             raise DataError(f"A node predicts {said!r}, but the root {root.prediction!r}.")

@@ -13,15 +13,16 @@ import numpy as np
 from functree import weka
 from functree.common import parameters_of
 from functree.core.formulas import Formula
+from functree.ensemble import Logistic, Newton, Softmax, Squared
 from functree.errors import ArgumentError, DataError, part_name, some
 from functree.targets.classes import Costs, Majority
-from functree.targets.numbers import Centroid, Mean, Median
+from functree.targets.numbers import Centroid, Mean, Median, Poisson
 from functree.targets.survival import Brier, Curve, KaplanMeier, LogRankScores
 from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
 from functree.tree.surrogates import Surrogate, WithSurrogates
 
 # These names, and the names of these classes' fields, are part of the format.
-BUILT_IN: Mapping[str, type] = {
+_VERSION_1: Mapping[str, type] = {
     "ft.Threshold": Threshold,
     "ft.Intervals": Intervals,
     "ft.Levels": Levels,
@@ -33,6 +34,11 @@ BUILT_IN: Mapping[str, type] = {
     "ft.Costs": Costs,
     "ft.Mean": Mean,
     "ft.Median": Median,
+    "ft.weka.TolerantThreshold": weka.TolerantThreshold,
+    "ft.weka.FirstBestClass": weka.FirstBestClass,
+}
+BUILT_IN: Mapping[str, type] = {
+    **_VERSION_1,
     "ft.targets.Centroid": Centroid,
     "ft.targets.KaplanMeier": KaplanMeier,
     "ft.targets.Curve": Curve,
@@ -40,8 +46,11 @@ BUILT_IN: Mapping[str, type] = {
     "ft.missing.WithSurrogates": WithSurrogates,
     "ft.survival.Brier": Brier,
     "ft.survival.LogRankScores": LogRankScores,
-    "ft.weka.TolerantThreshold": weka.TolerantThreshold,
-    "ft.weka.FirstBestClass": weka.FirstBestClass,
+    "ft.targets.Poisson": Poisson,
+    "ft.ensemble.Newton": Newton,
+    "ft.ensemble.Squared": Squared,
+    "ft.ensemble.Logistic": Logistic,
+    "ft.ensemble.Softmax": Softmax,
 }
 
 # Each tag's type, with how to write and read it. A datetime is a date too, so it comes first.
@@ -75,7 +84,7 @@ class Codec:
             )
         self._types = {**types, **BUILT_IN}
         self._names = {id(part): name for name, part in self._types.items()}
-        self.wrote_surrogates = False  # The first format has none.
+        self.fits_version_1 = True  # So far as the values that it has written go.
 
     def write(self, value: Any) -> Any:
         """Turn a value into lists, dicts, text and finite numbers."""
@@ -105,7 +114,7 @@ class Codec:
 
     def _write_instance(self, name: str, value: Any) -> dict[str, Any]:
         written = {"type": name, "fields": self._write_fields(value)}
-        self.wrote_surrogates |= name.startswith("ft.missing.")
+        self.fits_version_1 &= name in _VERSION_1 or name not in BUILT_IN
         if name not in BUILT_IN:
             again = self.read(written)
             unequal = _overrides(value, "__eq__") and again != value
@@ -165,6 +174,8 @@ def _fields(value: Any) -> dict[str, Any] | tuple[Any, ...]:
     kind = type(value)
     if isinstance(value, Enum):
         return {"value": value.value}
+    if hasattr(value, "ordinal") and hasattr(value, "freqstr"):  # A pandas Period.
+        return {"ordinal": value.ordinal, "freq": value.freqstr}
     if attrs.has(kind):
         return {f.alias: getattr(value, f.name) for f in attrs.fields(kind) if f.init}
     if _overrides(value, "__reduce__"):

@@ -113,6 +113,23 @@ def _median(values: Floats, view: View) -> float:
 
 
 @frozen
+class Poisson(Mean):
+    """The target for counts: leaves give the mean m, and the loss is y log(y / m) - y + m.
+
+    >>> ft.targets.Poisson().losses(2.0, ft.dataset({"x": [1, 2]}, [0.0, 2.0]))
+    array([2., 0.])
+    """
+
+    def losses(self, prediction: Any, view: View) -> Floats:
+        y = view.y
+        if y.min() < 0:
+            raise DataError(f"A Poisson target cannot be negative, but this has {y.min():g}.")
+        with np.errstate(divide="ignore", invalid="ignore"):
+            losses: Floats = np.where(y > 0, y * np.log(y / prediction), 0) - y + prediction
+        return losses
+
+
+@frozen
 class Centroid(Mean):
     """The target of a clustering tree: leaves give the means of these columns, in their own units.
 

@@ -1,16 +1,20 @@
 """What a model is: a tree, or anything else that predicts, such as a forest."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from attrs import evolve
 
 from functree.common import Array, Floats, Ints
 from functree.core.arrays import label_array
 from functree.core.schema import Schema
+from functree.core.store import Store
 from functree.core.view import View
 from functree.errors import PartError
+from functree.reading.rows import read_rows
 from functree.targets.classes import Majority
-from functree.tree.flat import Flat
+from functree.tree.flat import Flat, is_matrix, takes_matrix
 from functree.tree.nodes import Leaf, Split, Tree
 
 
@@ -56,6 +60,14 @@ class Model:
 
 
 AnyModel = Tree | Model
+
+
+def read_once(rows: Any, schema: Schema) -> View:
+    """Read a table for many trees. An array's columns are laid out together, for all to share."""
+    view = read_rows(rows, schema)
+    if not (is_matrix(rows) and schema.features and takes_matrix(schema)):
+        return view
+    return evolve(view, store=Store.of([*view.store.columns.values()], view.store.assign, None))
 
 
 def decided(schema: Schema, proportions: Floats) -> Ints:

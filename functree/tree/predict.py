@@ -20,7 +20,7 @@ from functree.errors import DataError, PartError, call, check_callable, part_nam
 from functree.reading.rows import read_rows
 from functree.tree.arrivals import Arrivals
 from functree.tree.flat import Flat, as_numbers
-from functree.tree.model import AnyModel, Model, check_model, decided, weighted_trees
+from functree.tree.model import AnyModel, Model, check_model, decided, read_once, weighted_trees
 from functree.tree.nodes import Leaf, Tree
 
 
@@ -33,7 +33,7 @@ def predict(tree: AnyModel, rows: Any) -> Array:
     """
     check_model(tree)
     if isinstance(tree, Model):
-        view = read_rows(rows, tree.schema)
+        view = read_once(rows, tree.schema)
         said = np.asarray(call("model's", tree.predict, view))
         if said.shape[:1] != (len(view),):
             raise PartError(f"{part_name(tree.predict)} must give one prediction for each row.")
@@ -101,7 +101,7 @@ def predict_proba(tree: AnyModel, rows: Any) -> Floats:
     """
     _check_classes(tree)
     if isinstance(tree, Model):
-        view = read_rows(rows, tree.schema)
+        view = read_once(rows, tree.schema)
         said = np.asarray(call("model's", tree.predict_proba, view), float)
         shape = len(view), len(tree.schema.classes)
         if said.shape != shape or (said < 0).any() or not np.allclose(said.sum(axis=1), 1):
@@ -128,7 +128,7 @@ def apply(tree: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
     check_callable("f", f)
     check_model(tree)
     if isinstance(tree, Model):
-        view = read_rows(rows, tree.schema)
+        view = read_once(rows, tree.schema)
         total: Floats = sum(weight * apply(each, view, f) for each, weight in weighted_trees(tree))  # type: ignore[assignment]
         return total
     flat = Flat.of(tree)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.sklearn.convert import Poisson
+from functree.targets import Poisson
 
 
 def table(levels):

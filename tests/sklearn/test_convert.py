@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestClassifier
 from sklearn.tree import (
     DecisionTreeClassifier,
     DecisionTreeRegressor,
@@ -161,7 +161,8 @@ def test_a_deep_tree_converts():
 def test_what_cannot_be_converted_is_refused():
     X, y = [[1], [2], [3]], [0, 1, 1]
     for model, message in [
-        (RandomForestClassifier(2).fit(X, y), "not RandomForestClassifier.*estimators_"),
+        (GradientBoostingRegressor(), "not GradientBoostingRegressor.*estimators_"),
+        (RandomForestClassifier(), "not fitted"),
         (DecisionTreeClassifier(), "not fitted"),
         (DecisionTreeRegressor().fit(X, np.ones((3, 2))), "2 outputs"),
         (DecisionTreeRegressor(monotonic_cst=[1]).fit(X, y), "monotonic_cst"),
@@ -172,3 +173,43 @@ def test_what_cannot_be_converted_is_refused():
     for names in (["a", "b"], "a"):
         with pytest.raises(ft.ArgumentError, match="names must list 1"):
             from_sklearn(DecisionTreeClassifier().fit(X, y), names=names)
+
+
+def test_a_forest_converts_with_its_labels_and_names():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((60, 3)), columns=[*"abc"])
+    y = (X["a"] * 3).astype(int) + 1
+    X.iloc[::7, 0] = np.nan
+    voters = RandomForestClassifier(5, random_state=0).fit(X, y)
+    means = ExtraTreesRegressor(5, random_state=0).fit(X, y * 1.5)
+    forest = from_sklearn(voters)
+    assert (forest.schema.names, forest.schema.classes) == (("a", "b", "c"), (1, 2, 3))
+    assert ft.predict_proba(forest, X) == pytest.approx(voters.predict_proba(X))
+    assert (ft.predict(forest, X) == voters.predict(X)).all()
+    assert ft.predict(from_sklearn(means), X) == pytest.approx(means.predict(X))
+    member = from_sklearn(voters.estimators_[0], names=X.columns, classes=voters.classes_)
+    assert member == forest.trees[0]
+    with pytest.raises(ft.ArgumentError, match="classes must list 3"):
+        from_sklearn(voters, classes=[1, 2])
+
+
+def test_a_member_of_gradient_boosting_is_told_if_its_leaves_were_rescaled():
+    X, y = np.arange(20.0)[:, None], np.arange(20.0) ** 2
+    from_sklearn(GradientBoostingRegressor(n_estimators=1).fit(X, y).estimators_[0, 0])
+    member = GradientBoostingRegressor(n_estimators=1, loss="quantile").fit(X, y).estimators_[0, 0]
+    with pytest.warns(ft.DataWarning, match="do not add up"):
+        assert (ft.predict(from_sklearn(member), X) == member.predict(X)).all()
+
+
+def test_weighted_medians_of_an_old_scikit_learn_are_told(monkeypatch):
+    model = DecisionTreeRegressor(criterion="absolute_error").fit([[1], [2]], [1, 2], [1, 3])
+    monkeypatch.setattr("sklearn.__version__", "1.8.0")
+    with pytest.warns(ft.DataWarning, match="before 1.9"):
+        from_sklearn(model)
+
+
+def test_a_split_that_is_no_threshold_is_refused():
+    model = DecisionTreeClassifier().fit([[1], [2]], [1, 2])
+    model.tree_.threshold[0] = np.nan
+    with pytest.raises(ft.DataError, match="categorical splits"):
+        from_sklearn(model)

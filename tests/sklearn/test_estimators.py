@@ -187,3 +187,27 @@ def test_without_scikit_learn_the_import_names_the_extra():
     code = "import sys; sys.modules['sklearn'] = None; import functree; import functree.sklearn"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "ImportError: This needs sklearn, which comes with functree's 'sklearn'" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "learner", [ft.cart, ft.c45, lambda view, **options: ft.cart(view, **options)]
+)
+def test_limits_in_rows_ignore_the_weights(learner):
+    X, y = np.arange(30.0)[:, None], np.arange(30) // 4 % 2
+    model = TreeClassifier(learner, min_samples_leaf=5, min_samples_split=12)
+    sizes = np.bincount(ft.leaf_index(model.fit(X, y, sample_weight=100).tree_, X))
+    assert len(sizes) > 1
+    assert sizes.min() >= 5
+    assert model.tree_.weight == 3000
+
+
+def test_a_masked_cell_is_a_gap_and_a_masked_target_or_weight_an_error():
+    X = np.ma.array([[1], [2], [99], [4]], mask=[[0], [0], [1], [0]])
+    y, gaps = [0.0, 0.0, 1.0, 1.0], X.astype(float).filled(np.nan)
+    model = TreeRegressor().fit(X, y)
+    assert model.tree_ == TreeRegressor().fit(gaps, y).tree_
+    assert (model.predict(X) == model.predict(gaps)).all()
+    with pytest.raises(ft.DataError, match="masked value, first in row 2"):
+        TreeRegressor().fit(gaps, X[:, 0])
+    with pytest.raises(ft.FunctreeError, match="eight"):
+        TreeRegressor().fit(gaps, y, sample_weight=X[:, 0])

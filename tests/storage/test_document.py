@@ -1,16 +1,20 @@
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import functree as ft
 from tests import references
-from tests.storage.trees import TREES, TYPES
+from tests.storage.trees import LATER, TREES, TYPES
 
 SAVED = Path(__file__).parent / "version_1"
+SAVED_LATER = Path(__file__).parent / "version_2"
 
 
 def refuse(constant):
@@ -32,6 +36,64 @@ def test_version_1_opens(name):
     loaded = ft.loads((SAVED / f"{name}.json").read_bytes(), types=TYPES)
     assert loaded == TREES[name]
     assert repr([loaded, loaded.schema]) == repr([TREES[name], TREES[name].schema])
+
+
+@pytest.mark.parametrize("name", LATER)
+def test_version_2_opens_and_is_written_where_version_1_will_not_do(name):
+    loaded, text = ft.loads((SAVED_LATER / f"{name}.json").read_bytes()), ft.dumps(LATER[name])
+    assert loaded == ft.loads(text) == LATER[name]
+    assert ft.dumps(loaded) == text  # Notes and types too.
+    assert json.loads(text, parse_constant=refuse)["version"] == 2
+
+
+def test_what_version_1_can_hold_is_written_in_it():
+    assert {json.loads(ft.dumps(x, types=TYPES))["version"] for x in TREES.values()} == {1}
+
+
+def test_grown_ensembles_come_back_with_their_bags_and_one_schema():
+    data = ft.datasets.watermelon_2a()
+    forest, boosted = (
+        ft.forest(data, size=12, compiled=False),
+        ft.boost(data, rounds=3, compiled=False),
+    )
+    assert ft.loads(ft.dumps(boosted)) == boosted
+    assert len(json.loads(text := ft.dumps(forest))["schemas"]) == 1
+    assert (ft.out_of_bag(ft.loads(text), data) == ft.out_of_bag(forest, data)).all()
+
+
+def test_a_model_of_your_own_is_refused_and_so_is_a_subclass():
+    with pytest.raises(ft.ArgumentError, match="make a Mine again"):
+        ft.dumps(type("Mine", (ft.ensemble.Forest,), {})([ft.Leaf(1.0)]))
+
+
+def test_periods_load_as_the_advice_says():
+    months = pd.Series(pd.period_range("2020-01", periods=2, freq="M"))
+    tree = ft.cart(ft.dataset(pd.DataFrame({"month": months}), ["a", "b"], nominal=["month"]))
+    with pytest.raises(ft.ArgumentError, match="'Period': Period"):
+        ft.dumps(tree)
+    types = {"Period": pd.Period}
+    assert ft.loads(ft.dumps(tree, types=types), types=types) == tree
+
+
+def test_a_test_of_a_column_that_the_schema_lacks_is_told():
+    with pytest.warns(ft.DataWarning, match="tests 'z', which is not among its features"):
+        ft.loads(ft.dumps(TREES["mean"]).replace('"feature": "x"', '"feature": "z"'))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("forest", '"seeds": [5, 6]', '"seeds": [5]', "one seed for each tree"),
+        ("forest", '"weight": 1.0', '"weight": -1.0', "In tree 0: In node 1"),
+        ("forest", '"kind": "forest"', '"kind": "wood"', "no model of the format"),
+        ("boosted", '"start": 0.5', '"start": [0.5, 1]', "probabilities of shape"),
+        ("boosted", "ft.ensemble.Logistic", "ft.ensemble.Squared", "is for regression"),
+        ("survival", "[0.5, 0.25]", "[0.5, 0.75]", "curve falls"),
+    ],
+)
+def test_a_damaged_document_of_version_2_is_refused_with_the_cause(name, old, new, message):
+    with pytest.raises(ft.DataError, match=message):
+        ft.loads(ft.dumps(LATER[name]).replace(old, new))
 
 
 @pytest.mark.parametrize("learner", [ft.id3, ft.c45, ft.j48, ft.cart, ft.oblique])
@@ -133,10 +195,8 @@ def places(value):
 JUNK = st.sampled_from([None, True, -1, 0, 1, 2, 10**400, 0.5, 1e308, "", "x", "nan", [], {}])
 
 
-@settings(max_examples=settings().max_examples * 12)
-@given(st.sampled_from(sorted(TREES)), st.data())
-def test_a_mutated_document_gives_a_sound_tree_or_our_error(name, data):
-    document = json.loads((SAVED / f"{name}.json").read_bytes())
+def mutated(path, data):
+    document = json.loads(path.read_bytes())
     for _ in range(data.draw(st.integers(1, 2))):
         found = places(document)
         (holder, key), (source, at) = (
@@ -146,8 +206,32 @@ def test_a_mutated_document_gives_a_sound_tree_or_our_error(name, data):
             del holder[key]
         else:
             holder[key] = json.loads(json.dumps(data.draw(JUNK | st.just(source[at]))))
+    return json.dumps(document)
+
+
+TOLD_OF_A_RENAMED_COLUMN = pytest.mark.filterwarnings("ignore:The saved tree tests")
+
+
+@TOLD_OF_A_RENAMED_COLUMN
+@settings(max_examples=settings().max_examples * 12)
+@given(st.sampled_from(sorted(LATER)), st.data())
+def test_a_mutated_document_of_version_2_gives_a_sound_model_or_our_error(name, data):
     try:
-        tree = ft.loads(json.dumps(document), types=TYPES)
+        model = ft.loads(mutated(SAVED_LATER / f"{name}.json", data))
+    except ft.DataError:
+        return
+    assert ft.loads(ft.dumps(model)) == model
+    assert str(model)
+    with suppress(ft.FunctreeError), np.errstate(over="ignore", invalid="ignore"):
+        assert len(ft.predict(model, {"x": [-1, 1, None], "z": [0, 0, 0]})) == 3
+
+
+@TOLD_OF_A_RENAMED_COLUMN
+@settings(max_examples=settings().max_examples * 12)
+@given(st.sampled_from(sorted(TREES)), st.data())
+def test_a_mutated_document_gives_a_sound_tree_or_our_error(name, data):
+    try:
+        tree = ft.loads(mutated(SAVED / f"{name}.json", data), types=TYPES)
     except ft.DataError:
         return
     assert ft.loads(ft.dumps(tree, types=TYPES), types=TYPES) == tree

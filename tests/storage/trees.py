@@ -1,6 +1,7 @@
 """A tree for each thing that format version 1 can hold. `version_1/` has each one as it was saved.
 
-Those files are never written again: they must open in every later release.
+`LATER` and `version_2/` do the same for version 2. Those files are never written again:
+they must open in every later release.
 """
 
 import datetime as dt
@@ -10,10 +11,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 import functree as ft
 from functree import Feature, Leaf, Schema, Split
+from functree.ensemble import Boosted, Forest, Logistic, Newton, Softmax, Squared
+from functree.ensemble.bags import Bags
+from functree.targets import Centroid, Curve, KaplanMeier, Poisson
 
 
 @frozen
@@ -104,4 +108,28 @@ TREES = {
     "median": _stump(ft.Median(), (), 1.0, 0.0, 1.0),
     "outputs": _stump(ft.Mean(), (), (1.0, 2.0), (0.0, 1.0), (1.5, 2.5)),
     "models": _stump(ft.Mean(), (), Line(1.0), Line(-1.0), 2.0),
+}
+
+
+_LABELS = _stump(ft.Majority(), ("a", "b"), (3, 1), (1, 0), (2, 1))
+_STEP = _stump(Newton(2), (), 0.0, -1.0, 0.5)
+_STEPS = _stump(Newton(), (), (0.0, 0.0, 0.0), (1.0, -1.0, 0.0), (-0.5, 0.5, 0.0))
+_CURVES = _stump(
+    KaplanMeier(), (), Curve([1.0, 4.0], [0.5, 0.25]), Curve([], []), Curve([1.0], [0.0])
+)
+_THREE = Schema(FEATURES[:1], "abc", ft.Majority())
+LATER = {
+    "notes": evolve(_LABELS, notes={"score": 0.25, "p": 1e-9}),
+    "surrogates": ft.rpart(
+        ft.dataset({"x": [-2, -1, 1, 2], "z": [0, 0, 1, 1]}, list("aabb")), min_split=2, min_leaf=1
+    ),
+    "survival": _CURVES,
+    "unsupervised": _stump(Centroid(["x"]), (), (1.0,), (-1.0,), (2.0,)),
+    "poisson": _stump(Poisson(), (), 1.0, 0.0, 1.5),
+    "forest": Forest([_LABELS, _LABELS.leaf], bags=Bags([5, 6], 0.5, True, 77)),
+    "numeric_forest": Forest([TREES["outputs"], TREES["outputs"].leaf]),
+    "survival_forest": Forest([_CURVES, _CURVES.leaf]),
+    "boosted": Boosted([_STEP, _STEP.leaf], _LABELS.schema, Logistic(), 0.5, 0.1),
+    "squared": Boosted([_STEP], TREES["mean"].schema, Squared(), 2.0, 1),
+    "softmax": Boosted([_STEPS], _THREE, Softmax(), (-1.0, -2.0, -0.5), 0.3),
 }

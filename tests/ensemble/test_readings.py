@@ -1,0 +1,76 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+import functree as ft
+from functree.ensemble import random_cuts, row_weights
+from tests.helpers import noisy
+
+forest = partial(ft.forest, learner=partial(ft.cart, max_depth=3), size=12, compiled=False)
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_out_of_bag_is_the_forest_of_the_trees_that_missed_the_row(classes):
+    data, seen = noisy(24, classes=classes, gaps=0.1), []
+    data = data.filter(data.rows > 3)
+    model = forest(data, learner=lambda view: seen.append(view.rows) or ft.cart(view, max_depth=2))
+    found = ft.out_of_bag(model, data)
+    for at, row in enumerate(data.rows):
+        others = [tree for tree, rows in zip(model.trees, seen, strict=True) if row not in rows]
+        assert found[at] == pytest.approx(ft.predict(ft.ensemble.Forest(others), data)[at])
+
+
+@pytest.mark.parametrize("options", [{}, {"share": 0.6}, {"share": 0.5, "honest": True}])
+def test_the_weights_of_the_training_rows_give_the_prediction(options):
+    data, queries = noisy(24, classes=0, gaps=0.15, weighted=True), noisy(9, 1, gaps=0.2)
+    model = forest(data, size=16, **options)
+    assert row_weights(model, data, queries) @ data.y == pytest.approx(ft.predict(model, queries))
+    unseen = row_weights(model, data)
+    assert unseen @ data.y == pytest.approx(ft.out_of_bag(model, data))
+    assert not unseen.diagonal().any()
+
+
+def test_rows_in_every_bag_are_told_and_get_no_answer():
+    labels, numbers = noisy(10), noisy(10, classes=0)
+    with pytest.warns(ft.DataWarning, match="6 rows were given to every tree"):
+        assert ft.out_of_bag(forest(labels, size=1, share=0.6), labels).tolist().count(None) == 6
+    with pytest.warns(ft.DataWarning, match="10 rows"):
+        assert np.isnan(ft.out_of_bag(forest(numbers, size=2, share=1), numbers)).all()
+
+
+def test_survival_and_several_outputs_out_of_bag():
+    x = np.arange(12.0)
+    both, times = ft.dataset(x[:, None], np.c_[x, -x]), ft.dataset(x[:, None], x + 1, event=x >= 0)
+    assert ft.out_of_bag(forest(both), both) == pytest.approx(both.y, abs=3)
+    assert ft.out_of_bag(forest(times), times) == pytest.approx(times.y, abs=3)
+
+
+def test_other_data_is_refused():
+    data = noisy(10)
+    model = forest(data, size=2)
+    for other in noisy(10, 1), data.reweight(np.arange(1, 11)), data.filter(data.rows > 0):
+        with pytest.raises(ft.DataError, match="the view that the forest was grown on"):
+            ft.out_of_bag(model, other)
+    with pytest.raises(ft.PartError, match="forest must be"):
+        ft.out_of_bag(model.trees[0], data)
+
+
+def test_random_cuts_are_uniform_and_differ_from_tree_to_tree():
+    data = ft.dataset({"x": [0, 1, 10]}, list("abb"))
+    model = forest(data, learner=partial(ft.cart, splitter=random_cuts()), size=60, share=1)
+    cuts = sorted(tree.predicate.value for tree in model.trees)
+    assert cuts == pytest.approx(np.linspace(0, 10, 60), abs=2)
+    assert len(set(cuts)) == 60
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[1, 1 + 2e-16], [-np.inf, 0, np.inf], [-np.inf, np.inf], [-1e308, 1e308], list("abcd")],
+)
+@pytest.mark.parametrize("ordinal", [False, True])
+def test_random_cuts_always_separate_rows_that_differ(values, ordinal):
+    data = ft.dataset(
+        {"x": values}, np.arange(len(values)) % 2, ordinal={"x": values} if ordinal else ()
+    )
+    assert {ft.error(ft.cart(data, splitter=random_cuts(seed)), data) for seed in range(4)} == {0}
