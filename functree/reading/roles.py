@@ -26,7 +26,7 @@ def name_or_values(role: str, given: Any, columns: dict[Name, Any], size: int) -
         if role == "weights" and given == "balanced" and given not in columns:
             raise DataError(
                 "There is no weights column 'balanced'. To give every class the same total "
-                "weight, leave weights= out, and reweight the view as docs/evaluation.md shows."
+                "weight, leave weights= out, and call ft.evaluation.balanced on the view."
             )
         if given not in columns:
             raise no_column(given, columns, f"{role} column")

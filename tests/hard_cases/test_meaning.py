@@ -113,7 +113,7 @@ def test_a_column_that_is_also_given_apart_is_told_unless_it_is_no_feature(frame
 
 
 def test_balanced_is_no_column_of_weights():
-    with pytest.raises(ft.DataError, match="every class the same total weight"):
+    with pytest.raises(ft.DataError, match=r"same total weight.*ft\.evaluation\.balanced"):
         ft.dataset(FRAME, "y", weights="balanced")
 
 
