@@ -198,9 +198,8 @@ class View:
 
     def reweight(self, weights: ArrayLike) -> "View":
         """The same rows with new weights. Rows that are given 0 drop out."""
-        new = check_weights(weights, len(self))
+        kept = (new := check_weights(weights, len(self))).nonzero()[0]
         self.store.check_order(self.rows, {"weights": weights})
-        kept = new.nonzero()[0]
         return self._subset(kept, self.path, new.take(kept))
 
     def select(self, names: Iterable[Name]) -> "View":
@@ -303,11 +302,8 @@ class View:
         if fractions is None and self.fractions is not None:
             fractions = self.fractions.take(kept)
         order = View.order.peek(self)
-        arrays = (self.rows.take(kept), weights, fractions)
-        inherited = (order, kept) if order else None
-        return View(
-            self.store, self.schema, *arrays, path, context=self.context, inherited=inherited
-        )
+        fields = (self.store, self.schema, self.rows.take(kept), weights, fractions, path)
+        return View(*fields, context=self.context, inherited=(order, kept) if order else None)
 
     def _with(self, **changes: Any) -> "View":
         order = View.order.peek(self)
