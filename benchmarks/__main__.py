@@ -19,6 +19,7 @@ from benchmarks import (
     scaling,
     speed,
     startup,
+    survival,
 )
 
 SUITES = {
@@ -29,6 +30,7 @@ SUITES = {
     "j48": j48,
     "rpart": rpart,
     "ctree": ctree,
+    "survival": survival,
     "startup": startup,
     "pruning": pruning,
     "scaling": scaling,

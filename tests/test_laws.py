@@ -129,6 +129,7 @@ TABLE = [
     ),
     criterion("on_views", ft.on_views(loss_saved), data=SMALL),
     criterion("lookahead", ft.lookahead(GINI), data=SMALL, examples=8),
+    criterion("logrank", ft.survival.logrank(), data=views(task="survival"), examples=6),
     criterion("weka.information_gain", ft.weka.information_gain()),
     splitter("thresholds", ft.thresholds, enumeration=every("thresholds")),
     splitter("brute_thresholds", ft.brute_thresholds, enumeration=every("thresholds")),
@@ -159,6 +160,8 @@ TABLE = [
         examples=10,
     ),
     splitter("climb", ft.climb(ft.thresholds), data=NUMBERS, examples=10),
+    splitter("inference.cuts", ft.inference.cuts, examples=6),
+    splitter("inference.by_test", ft.inference.by_test(ft.binary, alpha=1), examples=6),
     splitter("weka.thresholds", ft.weka.thresholds),
     splitter(
         "weka.mdl_corrected",
@@ -259,6 +262,15 @@ TABLE = [
     learner("c45", ft.c45, CLASSES),
     learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=3),
     learner("optimal", partial(ft.optimal, max_depth=2), learnable(missing=False)),
+    learner(
+        "ctree",
+        partial(ft.ctree, alpha=0.9, min_split=2, min_leaf=1),
+        waive={
+            "weights_are_copies": "As in partykit, a gap follows the most rows, not weight.",
+            "indifferent_to_duplicate_columns": "A copy is one more test, and wins the tie.",
+            "indifferent_to_increasing_transforms": "The test reads values, not their ranks.",
+        },
+    ),
     learner(
         "j48",
         ft.j48,

@@ -140,8 +140,12 @@ def _by_groups(codes: Floats, response: _Response) -> tuple[Floats, Ints]:
     """How much of the target each column's levels explain, and the columns' ranks."""
     levels = np.fmax(codes, 0).astype(np.intp)  # A gap has no weight, so any level will do.
     count, width = len(codes), levels.max() + 1
-    present, bins = np.unique(levels + width * np.arange(count)[:, None], return_inverse=True)
-    owners, bins = present // width, bins.ravel()
+    bins = (levels + width * np.arange(count)[:, None]).ravel()
+    if width <= codes.shape[1]:
+        present = np.arange(bins.max() + 1)
+    else:  # Deep in a tree, rows are fewer than levels, so those present are numbered afresh.
+        present, bins = np.unique(bins, return_inverse=True)
+    owners = present // width
     weights = np.broadcast_to(response.weights, codes.shape)
     totals, shares = add_by_bin(bins, weights.ravel()), np.zeros(len(present))
     for h, mean, spread in zip(

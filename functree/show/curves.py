@@ -4,23 +4,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from functree.show.canvas import MOST_IN_LEGEND, axes, legend
+from functree.errors import ArgumentError
+from functree.show.canvas import axes, legend
 from functree.show.colours import PALETTE
 from functree.show.rule import rules
 from functree.show.text import amount_text
 from functree.targets.survival import Curve, curve_of
-from functree.tree.curves import curves
-from functree.tree.nodes import Tree, check_tree
+from functree.tree.curves import curves, overall_curve
+from functree.tree.model import AnyModel, Model
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def plot_curves(tree: Tree, rows: Any = None, *, ax: "Axes | None" = None) -> "Axes":
+def plot_curves(tree: AnyModel, rows: Any = None, *, ax: "Axes | None" = None) -> "Axes":
     """Plot the survival curve of each leaf or, given `rows`, the one predicted for each of them.
 
-    A leaf's curve ends at the last time at which one of its rows was seen. Up to 24 curves get a
-    legend, which gives each leaf's rule and weight.
+    A leaf's curve ends at the last time at which one of its rows was seen. The legend gives each
+    leaf's rule and weight. A forest needs `rows`.
 
     >>> from matplotlib.figure import Figure
     >>> data = ft.dataset({"x": [1, 1, 2, 2], "e": [1, 1, 1, 0]}, [2, 3, 5, 8], event="e")
@@ -37,13 +38,15 @@ def plot_curves(tree: Tree, rows: Any = None, *, ax: "Axes | None" = None) -> "A
         dashes = ("-", "--", ":")[lap % 3]
         lines += ax.step(times, heights, where="post", color=PALETTE[place], linestyle=dashes)
     ax.set(xlabel="time", ylabel="survival", xlim=(0, None), ylim=(-0.02, 1.02))
-    if 0 < len(lines) <= MOST_IN_LEGEND:
+    if lines:
         labels = [label for label, _ in labelled]
-        legend(ax, lines, labels, frameon=False, fontsize="small", loc="upper right")
+        legend(ax, lines, labels, of="curves", frameon=False, fontsize="small", loc="upper right")
     return ax
 
 
-def _of_leaves(tree: Tree) -> list[tuple[str, Curve]]:
+def _of_leaves(tree: AnyModel) -> list[tuple[str, Curve]]:
+    if isinstance(tree, Model):
+        raise ArgumentError("A forest has a curve for each row, so pass the rows to plot.")
     labelled = []
     for rule in rules(tree):
         if rule.weight or not tree.children:
@@ -53,8 +56,7 @@ def _of_leaves(tree: Tree) -> list[tuple[str, Curve]]:
     return labelled
 
 
-def _of_rows(tree: Tree, rows: Any) -> list[tuple[str, Curve]]:
-    check_tree(tree)
-    whole = curve_of(tree.prediction)
+def _of_rows(tree: AnyModel, rows: Any) -> list[tuple[str, Curve]]:
+    whole = overall_curve(tree)
     heights = curves(tree, rows, np.array(whole.times)).clip(max=1)
     return [(f"row {at}", Curve(whole.times, x, end=whole.end)) for at, x in enumerate(heights)]

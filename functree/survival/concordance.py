@@ -7,11 +7,12 @@ from functree.core.view import View
 from functree.errors import DataError
 from functree.survival.dominance import earlier_and_lower
 from functree.targets.survival import check_censored, curve_of
-from functree.tree.nodes import Tree, check_tree
+from functree.tree.curves import overall_curve
+from functree.tree.model import AnyModel
 from functree.tree.predict import apply
 
 
-def concordance(tree: Tree, view: View) -> float:
+def concordance(tree: AnyModel, view: View) -> float:
     """Of the pairs in which one row is known to outlast the other, the share predicted that way.
 
     Higher is better, and guessing gets 0.5. A pair counts by the product of its weights, and as
@@ -22,9 +23,8 @@ def concordance(tree: Tree, view: View) -> float:
     >>> ft.survival.concordance(ft.cart(data), data)
     0.833...
     """
-    check_tree(tree)
     check_censored(view)
-    horizon = curve_of(tree.prediction).end
+    horizon = overall_curve(tree).end
     areas = apply(tree, view, lambda leaf: curve_of(leaf.prediction).area(horizon))
     # Rounding error must not part two equal areas.
     predicted = np.round(areas / (horizon or 1), 12)

@@ -24,7 +24,7 @@ def test_each_leaf_has_its_steps_up_to_its_last_time_and_its_rule_as_typed():
 
 def test_each_row_has_its_predicted_curve():
     ax = plot(ft.cart(DATA), {"_$x^$": [None] * 30})
-    assert (len(ax.lines), ax.get_legend()) == (30, None)
+    assert (len(ax.lines), ax.get_legend().get_title().get_text()) == (30, "24 of 30 curves")
     assert ax.lines[0].get_ydata().tolist() == [1, 0.75, 0.5, 0.25, 0.25]
 
 
@@ -37,3 +37,11 @@ def test_without_events_the_curve_is_flat():
 def test_other_trees_are_refused():
     with pytest.raises(ft.PartError, match="needs survival curves"):
         plot(ft.cart(ft.datasets.weather()))
+
+
+def test_a_forest_needs_rows():
+    forest = ft.forest(DATA, size=3, compiled=False)
+    times, heights = plot(forest, DATA).lines[0].get_data()
+    assert heights == pytest.approx(ft.survival.curves(forest, DATA, times)[0])
+    with pytest.raises(ft.ArgumentError, match="pass the rows"):
+        plot(forest)

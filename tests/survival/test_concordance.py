@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -32,6 +34,19 @@ def test_leaves_without_a_median_are_still_ranked():
     assert np.isinf(ft.predict(tree, data)).all()
     assert ft.survival.concordance(tree, data) == pytest.approx(5 / 9)
     assert ft.survival.concordance(tree.leaf, data) == 0.5
+
+
+@pytest.mark.parametrize("criterion", [None, ft.survival.logrank()])
+def test_a_forest_is_judged_by_the_mean_of_its_trees_curves(criterion):
+    learner = partial(ft.cart, criterion=criterion, max_depth=2)
+    forest, days = ft.forest(VETERAN, learner, size=4, compiled=False), np.arange(1000)
+    curves = ft.survival.curves(forest, VETERAN, days)
+    each = [ft.survival.curves(tree, VETERAN, days) for tree in forest.trees]
+    assert np.allclose(curves, np.mean(each, axis=0))
+    areas = curves[:, : int(max(tree.prediction.end for tree in forest.trees))].sum(axis=1)
+    expected = harrell(areas.round(8), VETERAN.y, VETERAN.events, VETERAN.weights)
+    assert ft.survival.concordance(forest, VETERAN) == pytest.approx(expected)
+    assert expected > 0.6
 
 
 def test_it_is_a_metric():
