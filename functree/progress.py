@@ -1,5 +1,7 @@
 """Watching a tree grow, by way of a part."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any

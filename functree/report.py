@@ -1,5 +1,7 @@
 """A small table of results."""
 
+from __future__ import annotations
+
 import html
 import unicodedata
 from collections.abc import Iterable, Mapping

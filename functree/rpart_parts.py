@@ -1,5 +1,7 @@
 """The rules that are rpart's own, to leave out of a copy of the recipe or to lend to a learner."""
 
+from __future__ import annotations
+
 from typing import ClassVar
 
 import numpy as np

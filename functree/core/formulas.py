@@ -1,5 +1,7 @@
 """Constructed features: functions of columns that stand wherever a column's name can."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable, Iterable
 from itertools import combinations, permutations

@@ -10,6 +10,8 @@ result means branches 0 and 1. It may also have:
 A tree holds the user's own object, so these functions complete it instead of a wrapper.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 

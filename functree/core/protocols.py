@@ -4,6 +4,8 @@ A view holds its target and its engine, so this module cannot name `View`; `view
 The other contracts are beside their parts: `Scorer`, `Rule`, and `core.predicate`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
@@ -109,7 +111,7 @@ class Target(Declaring):
         ),
     }
 
-    def for_classes(self, classes: Sequence[Any]) -> "Target":
+    def for_classes(self, classes: Sequence[Any]) -> Target:
         """The target that a schema with these classes holds. By default, this one."""
         return self
 

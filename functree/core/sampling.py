@@ -4,6 +4,8 @@ Each is reproducible for one seed and one order of the rows. Each depends on tha
 k copies of a row from one row of weight k.
 """
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 
 import numpy as np

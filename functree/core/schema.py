@@ -1,5 +1,7 @@
 """What a table's columns mean, apart from their rows."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from typing import Any, Literal
 

@@ -1,5 +1,7 @@
 """Immutable weighted views: which rows are here, and how much of each."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -188,7 +190,7 @@ class View:
 
     # Making other views
 
-    def filter(self, keep: ArrayLike | Predicate) -> "View":
+    def filter(self, keep: ArrayLike | Predicate) -> View:
         """The rows for which a mask, or a function of the view that gives one, is true."""
         mask = np.asarray(keep(self) if callable(keep) else keep)
         if mask.dtype != bool or mask.shape != self.rows.shape:
@@ -196,13 +198,13 @@ class View:
         self.store.check_order(self.rows, {"the mask": keep})
         return self._subset(mask.nonzero()[0], self.path, self.weights[mask])
 
-    def reweight(self, weights: ArrayLike) -> "View":
+    def reweight(self, weights: ArrayLike) -> View:
         """The same rows with new weights. Rows that are given 0 drop out."""
         kept = (new := check_weights(weights, len(self))).nonzero()[0]
         self.store.check_order(self.rows, {"weights": weights})
         return self._subset(kept, self.path, new.take(kept))
 
-    def select(self, names: Iterable[Name]) -> "View":
+    def select(self, names: Iterable[Name]) -> View:
         """Make these the features, in this order: any of the columns, extras and formulas."""
         if isinstance(names, str):
             raise ArgumentError(f"select takes a list of names: [{names!r}].")
@@ -211,7 +213,7 @@ class View:
             raise ArgumentError(f"select names a column twice: {some(schema.names)}.")
         return self._with(schema=schema)
 
-    def without(self, other: "View") -> "View":
+    def without(self, other: View) -> View:
         """The rows that are not in another view of the same table, such as a bootstrap sample.
 
         >>> data = ft.datasets.weather()
@@ -229,7 +231,7 @@ class View:
         task: str | None = None,
         extras: Mapping[Any, Any] | None = None,
         event: Any = None,
-    ) -> "View":
+    ) -> View:
         """The same rows with a new target or more extra columns: one value for each row here.
 
         The values are read as `dataset` reads them. Nothing is sorted again.
@@ -244,7 +246,7 @@ class View:
         self.store.check_order(self.rows, {"target": target, "event": event, **extras})
         return self._with(store=store, schema=schema)
 
-    def as_root(self, target: Target | None = None) -> "View":
+    def as_root(self, target: Target | None = None) -> View:
         """The same rows at depth 0, optionally under another target."""
         if target is None or target == self.schema.target:
             return self._with(path=None)
@@ -276,7 +278,7 @@ class View:
         *,
         count: int | None = None,
         shares: Sequence[float] | None = None,
-    ) -> tuple["View", ...]:
+    ) -> tuple[View, ...]:
         """One view for each branch. An unknown row enters them all, with a share of its weight.
 
         The shares follow the known weight in each branch, unless they are given.
@@ -298,14 +300,14 @@ class View:
 
     def _subset(
         self, kept: Ints, path: Turn | None, weights: Floats, fractions: Floats | None = None
-    ) -> "View":
+    ) -> View:
         if fractions is None and self.fractions is not None:
             fractions = self.fractions.take(kept)
         order = View.order.peek(self)
         fields = (self.store, self.schema, self.rows.take(kept), weights, fractions, path)
         return View(*fields, context=self.context, inherited=(order, kept) if order else None)
 
-    def _with(self, **changes: Any) -> "View":
+    def _with(self, **changes: Any) -> View:
         order = View.order.peek(self)
         return evolve(self, inherited=(order, None) if order else self._inherited, **changes)
 

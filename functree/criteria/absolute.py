@@ -1,5 +1,7 @@
 """The criterion of absolute error."""
 
+from __future__ import annotations
+
 import numpy as np
 from attrs import frozen
 

@@ -12,6 +12,8 @@ scores may be negative, and -inf vetoes. It may also have:
 `Scorer` has all that a criterion can declare, and `as_scorer` makes any function one.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 

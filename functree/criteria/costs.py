@@ -1,5 +1,7 @@
 """The criterion for misclassification costs."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import Any
 

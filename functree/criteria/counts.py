@@ -1,5 +1,7 @@
 """A table of plain counts, for checking a criterion by hand."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

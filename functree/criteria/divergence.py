@@ -3,6 +3,8 @@
 Like gain, each counts the known rows, and so is smaller for a feature that is often missing.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from attrs import frozen
 

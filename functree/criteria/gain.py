@@ -1,5 +1,7 @@
 """Gain, split information and gain ratio."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

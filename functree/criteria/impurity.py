@@ -4,6 +4,8 @@ An impurity is any function from class proportions `(..., classes)` to `(...)`. 
 only ever receives finite proportions in [0, 1]. The built-in ones also take plain counts.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, ClassVar
@@ -34,7 +36,7 @@ class Measure:
     sealed: bool
 
     @classmethod
-    def of(cls, impurity: Impurity) -> "Measure":
+    def of(cls, impurity: Impurity) -> Measure:
         """Complete an impurity. This is the one place that looks for its attributes."""
         flags = {"formula": impurity, "task": "classification", "concave": False}
         flags |= {"ignores_absent": False, "sealed": False}

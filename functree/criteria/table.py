@@ -1,5 +1,7 @@
 """The table of sums that a criterion scores."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
@@ -247,7 +249,7 @@ class Branchings(Table):
         return self.make(candidate)
 
     @classmethod
-    def of(cls, view: View, predicates: Sequence[Predicate]) -> "Branchings":
+    def of(cls, view: View, predicates: Sequence[Predicate]) -> Branchings:
         """Apply predicates that all have the same number of branches."""
         count = branch_count(predicates[0])
         branches = np.array([view.branches(predicate, count) for predicate in predicates])

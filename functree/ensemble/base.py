@@ -1,5 +1,7 @@
 """What forests and boosted models share: trees as a value, and the draw of features."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable
 from numbers import Integral

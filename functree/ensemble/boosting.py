@@ -1,5 +1,7 @@
 """Gradient boosting, of the second order."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial

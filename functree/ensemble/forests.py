@@ -1,5 +1,7 @@
 """Random forests, over any learner."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from functools import partial

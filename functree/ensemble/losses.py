@@ -1,5 +1,7 @@
 """Losses for boosting. A raw score is `(rows,)`, or `(rows, k)` for k outputs or k > 2 classes."""
 
+from __future__ import annotations
+
 from typing import ClassVar
 
 import numpy as np

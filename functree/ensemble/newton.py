@@ -4,6 +4,8 @@ The view's target has a column for each of k gradients, and then one for each of
 Over a node's rows, their weighted sums are G and H.
 """
 
+from __future__ import annotations
+
 from typing import Any, ClassVar
 
 import numpy as np

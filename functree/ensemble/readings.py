@@ -1,5 +1,7 @@
 """What is read from a forest and the data that it was grown on."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -26,7 +28,7 @@ class OutOfBag(Model):
     unseen: tuple[Bools, ...]  # For each tree, by the row's number in the table.
 
     @classmethod
-    def of(cls, forest: Any, data: View) -> "OutOfBag":
+    def of(cls, forest: Any, data: View) -> OutOfBag:
         bags = _bags_of(forest, data)
         unseen = np.ones((len(forest.trees), data.rows[-1] + 1), bool)
         for number, mask in enumerate(unseen):

@@ -1,5 +1,7 @@
 """Measuring learners by cross-validation."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
@@ -165,7 +167,7 @@ class _Division:
     given: Sequence[tuple[View, View]] = ()
 
     @classmethod
-    def of(cls, view: View, folds: Folds, seed: int) -> "_Division":
+    def of(cls, view: View, folds: Folds, seed: int) -> _Division:
         made = call("folds", partial(folds, seed=seed), view) if callable(folds) else folds
         if isinstance(made, str) or not isinstance(made, Iterable):
             check_number("folds", made, 2, len(view), whole=True)

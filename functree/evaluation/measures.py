@@ -1,5 +1,7 @@
 """Measuring a tree, or any other model, on rows whose outcome is known."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from numbers import Real

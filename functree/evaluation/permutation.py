@@ -1,5 +1,7 @@
 """How much a model relies on each feature, found by shuffling it."""
 
+from __future__ import annotations
+
 from statistics import fmean
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Hunt's algorithm."""
 
+from __future__ import annotations
+
 from functools import partial
 from itertools import count
 

@@ -1,5 +1,7 @@
 """Stop rules that limit depth, weight, rows and gain."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

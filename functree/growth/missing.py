@@ -6,6 +6,8 @@ explanations all ask that predicate, so they cannot disagree with growth. Any ro
 finds unknown goes down every branch in fractions.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 from functree.common import TOLERANCE, add_by_bin

@@ -1,5 +1,7 @@
 """Pre-pruning: stop rules that ask whether a split will hold up on new data."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 

@@ -4,6 +4,8 @@ A stop rule is any function `(view, candidate) -> bool`, asked about a node's wi
 true makes the node a leaf.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
@@ -79,10 +81,10 @@ class Rule(Declaring):
         idle = self._idle_before and self._idle_vetoes and self._idle_after and self._usual_call
         return bool(idle) and Rule in self.__class__.__mro__[1:]
 
-    def __or__(self, other: Stop) -> "any_of":
+    def __or__(self, other: Stop) -> any_of:
         return any_of(self, other)
 
-    def __ror__(self, other: Stop) -> "any_of":
+    def __ror__(self, other: Stop) -> any_of:
         return any_of(other, self)
 
 

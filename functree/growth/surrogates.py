@@ -1,5 +1,7 @@
 """Surrogate splits (Breiman and others, 1984): the tests that best mimic the winning one."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import ClassVar, NamedTuple

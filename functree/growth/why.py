@@ -1,5 +1,7 @@
 """Seeing why a node has the test that it has."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 from functree.core.predicate import Predicate, branch_count, describe, feature_of

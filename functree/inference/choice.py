@@ -4,6 +4,8 @@ A test is any function from a view to a dict that gives each feature a pair `(st
 leaves out the features that it cannot judge.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice

@@ -1,5 +1,7 @@
 """The binary splits that partykit tries, in the order in which it tries them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import numpy as np

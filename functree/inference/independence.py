@@ -1,5 +1,7 @@
 """The permutation test of Strasser and Weber, in the quadratic form that `ctree` uses."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -107,7 +109,7 @@ class _Response(NamedTuple):
     ranks: Ints
 
     @classmethod
-    def of(cls, outcomes: Floats, unknown: Bools, view: View) -> "_Response":
+    def of(cls, outcomes: Floats, unknown: Bools, view: View) -> _Response:
         known = ~(unknown if unknown.any() else unknown[:1])
         weights = known * view.weights
         sums = np.einsum("cn,kn->ck", weights, outcomes)

@@ -1,5 +1,7 @@
 """How partykit bounds a branch, and where it sends a gap."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Cost-complexity pruning (Breiman, Friedman, Olshen and Stone, 1984)."""
 
+from __future__ import annotations
+
 import heapq
 from bisect import bisect
 from collections.abc import Sequence

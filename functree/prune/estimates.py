@@ -1,5 +1,7 @@
 """Estimates of what a tree will cost on new data: any function from a tree to a number is one."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from statistics import NormalDist

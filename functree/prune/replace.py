@@ -1,5 +1,7 @@
 """Bottom-up subtree replacement, and the classic pruners that are cases of it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 
 from attrs import field, frozen

@@ -1,5 +1,7 @@
 """Subtree raising, and C4.5's error-based pruning."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Generator
 from itertools import groupby

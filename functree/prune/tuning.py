@@ -4,6 +4,8 @@ The folds are reproducible for one seed and one order of the rows. They depend o
 tell k copies of a row from one row of weight k.
 """
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

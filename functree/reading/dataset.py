@@ -1,5 +1,7 @@
 """`dataset`: from a user's table to a view."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 

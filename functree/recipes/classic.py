@@ -1,5 +1,7 @@
 """ID3, C4.5 and CART."""
 
+from __future__ import annotations
+
 from functree import stop as rules
 from functree.core.protocols import Target
 from functree.core.view import View, check_view

@@ -1,5 +1,7 @@
 """Conditional inference trees."""
 
+from __future__ import annotations
+
 from functree import inference
 from functree.core.view import View, check_view
 from functree.criteria.divergence import chi_square

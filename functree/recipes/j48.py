@@ -1,5 +1,7 @@
 """Weka's J48."""
 
+from __future__ import annotations
+
 from functree import weka
 from functree.core.view import View
 from functree.errors import check_choice, check_number

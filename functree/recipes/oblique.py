@@ -1,5 +1,7 @@
 """An oblique tree with good defaults."""
 
+from __future__ import annotations
+
 from functools import partial
 from operator import itemgetter
 from typing import Any

@@ -1,5 +1,7 @@
 """The provably best tree within a depth."""
 
+from __future__ import annotations
+
 from importlib.util import find_spec
 
 import numpy as np

@@ -1,5 +1,7 @@
 """R's rpart."""
 
+from __future__ import annotations
+
 from functree import rpart_parts
 from functree.core.view import View, check_view
 from functree.errors import check_number

@@ -3,6 +3,8 @@
 A splitter is any function from a view and a criterion to candidates, in a list or as `Candidates`.
 """
 
+from __future__ import annotations
+
 import math
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -79,8 +81,8 @@ class Candidates(Sequence[Candidate]):
     @overload
     def __getitem__(self, at: int) -> Candidate: ...
     @overload
-    def __getitem__(self, at: slice) -> "Candidates": ...
-    def __getitem__(self, at: int | slice) -> "Candidate | Candidates":
+    def __getitem__(self, at: slice) -> Candidates: ...
+    def __getitem__(self, at: int | slice) -> Candidate | Candidates:
         if isinstance(at, slice):
             return self.take(range(len(self))[at])
         score, tried = self.scores[at], self.tried
@@ -96,7 +98,7 @@ class Candidates(Sequence[Candidate]):
     def __repr__(self) -> str:
         return f"Candidates({list(self)})"
 
-    def take(self, places: Sequence[int]) -> "Candidates":
+    def take(self, places: Sequence[int]) -> Candidates:
         """Some of the candidates."""
         columns: list[Any] = [self.scores, self.features, self.tried]
         scores, features, tried = ([column[at] for at in places] for column in columns)
@@ -111,14 +113,14 @@ class Candidates(Sequence[Candidate]):
             notes=notes,
         )
 
-    def admissible(self) -> "Candidates":
+    def admissible(self) -> Candidates:
         """Leave out the vetoed ones."""
         if -math.inf not in self.scores:
             return self
         return self.take([at for at, score in enumerate(self.scores) if score > -math.inf])
 
     @classmethod
-    def of(cls, view: View, found: Iterable[Candidate]) -> "Candidates":
+    def of(cls, view: View, found: Iterable[Candidate]) -> Candidates:
         """Gather candidates that were made one by one."""
         found = list(found)
         scores = [float(each.score) for each in found]
@@ -138,7 +140,7 @@ class Candidates(Sequence[Candidate]):
         return listed.admissible().by_column(view)
 
     @classmethod
-    def join(cls, view: View, parts: Iterable["Candidates"]) -> "Candidates":
+    def join(cls, view: View, parts: Iterable[Candidates]) -> Candidates:
         """Merge several lots."""
         parts = [part for part in parts if part.scores]
         if len(parts) < 2:
@@ -159,7 +161,7 @@ class Candidates(Sequence[Candidate]):
             notes=[each for part in parts for each in part.notes or [NO_NOTES] * len(part)],
         ).by_column(view)
 
-    def by_column(self, view: View) -> "Candidates":
+    def by_column(self, view: View) -> Candidates:
         """Sort by column. Tests of a formula, or of several columns, follow in the order given."""
         positions = view.schema.positions
         ranks = [positions.get(feature, len(positions)) for feature in self.features]

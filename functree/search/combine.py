@@ -1,5 +1,7 @@
 """Making splitters from splitters."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 
 from attrs import field, frozen

@@ -1,5 +1,7 @@
 """Lookahead: judging a split by what can follow it."""
 
+from __future__ import annotations
+
 from attrs import field, frozen
 
 from functree.common import Floats

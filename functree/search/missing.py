@@ -1,5 +1,7 @@
 """Learning where missing values should go, instead of sharing them out."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

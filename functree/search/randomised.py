@@ -1,5 +1,7 @@
 """Tests that are drawn, and not searched for."""
 
+from __future__ import annotations
+
 import numpy as np
 from attrs import field, frozen
 

@@ -1,5 +1,7 @@
 """Selectors: which candidate wins? A selector is any function from candidates to one, or None."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Sequence
 

@@ -1,5 +1,7 @@
 """Survival curves."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def plot_curves(tree: AnyModel, rows: Any = None, *, ax: "Axes | None" = None) -> "Axes":
+def plot_curves(tree: AnyModel, rows: Any = None, *, ax: Axes | None = None) -> Axes:
     """Plot the survival curve of each leaf or, given `rows`, the one predicted for each of them.
 
     A leaf's curve ends at the last time at which one of its rows was seen. The legend gives each

@@ -1,5 +1,7 @@
 """A tree drawn with matplotlib."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -33,8 +35,8 @@ def plot_tree(
     max_depth: int | None = None,
     max_nodes: int | None = 31,
     full: bool = False,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Draw a tree as boxes, each with the condition that leads to it and a bar of its classes.
 
     The tree runs downwards, or to the right if that fits much better. Past `max_nodes`, the
@@ -74,7 +76,7 @@ def plot_tree(
     return ax
 
 
-def _labels(entries: Sequence[Entry], root: Tree, full: bool) -> list[list["Lettering"]]:
+def _labels(entries: Sequence[Entry], root: Tree, full: bool) -> list[list[Lettering]]:
     texts = [box_texts(entry, root, full=full) for entry in entries]
     style = literal(text for label in texts for text in label)
     from functree.show.lettering import Lettering
@@ -103,7 +105,7 @@ def _span(centres: Floats, sizes: Floats) -> Floats:
 
 
 def _draw_edges(
-    ax: "Axes", entries: Sequence[Entry], centres: Floats, sizes: Floats, along: int
+    ax: Axes, entries: Sequence[Entry], centres: Floats, sizes: Floats, along: int
 ) -> None:
     # Edges turn only in the gap between two levels, where there is no box to cross.
     parents = [entry.parent for entry in entries[1:]]
@@ -114,7 +116,7 @@ def _draw_edges(
 
 
 def _draw_boxes(
-    ax: "Axes", entries: Sequence[Entry], centres: Floats, sizes: Floats, root: Tree
+    ax: Axes, entries: Sequence[Entry], centres: Floats, sizes: Floats, root: Tree
 ) -> None:
     box = library("patches").FancyBboxPatch
     boxes = library("collections").PatchCollection(
@@ -131,7 +133,7 @@ def _draw_boxes(
 
 
 def _draw_bars(
-    ax: "Axes", entries: Sequence[Entry], centres: Floats, sizes: Floats, root: Tree
+    ax: Axes, entries: Sequence[Entry], centres: Floats, sizes: Floats, root: Tree
 ) -> None:
     stripes, colours = [], []
     for entry, (x, y), (width, height) in zip(entries, centres, sizes, strict=True):
@@ -147,7 +149,7 @@ def _draw_bars(
     ax.add_collection(bars, autolim=False)
 
 
-def _draw_key(ax: "Axes", root: Tree) -> None:
+def _draw_key(ax: Axes, root: Tree) -> None:
     classes = root.schema.classes
     patch = library("patches").Patch
     handles = [patch(color=class_colour(code)) for code in range(MOST_IN_LEGEND)]

@@ -1,5 +1,7 @@
 """A tree in Graphviz's DOT language."""
 
+from __future__ import annotations
+
 from collections import Counter
 
 from functree.show.colours import INK, LINE, fills

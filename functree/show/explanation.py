@@ -1,5 +1,7 @@
 """Why a tree predicts what it does for one row."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 

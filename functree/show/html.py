@@ -1,5 +1,7 @@
 """A tree as collapsible HTML, with no script."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from html import escape
 from itertools import accumulate, pairwise

@@ -1,5 +1,7 @@
 """How much of a tree's work each feature does."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 

@@ -1,5 +1,7 @@
 """Error against size along a pruning sequence."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -26,8 +28,8 @@ def plot_pruning(
     sequence: PruningSequence | Tree | Report,
     held: View | None = None,
     *,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Plot error against the number of leaves, and ring the smallest subtree of least error.
 
     `sequence` is what `prune.weakest_links` returns, or a tree to give to it; `held` adds the error
@@ -66,7 +68,7 @@ def plot_pruning(
     return _finish(ax, sequence.sizes, "error rate" if loss == "errors" else f"mean {loss}")
 
 
-def _plot_scores(scores: Mapping[str, Any], ax: "Axes | None") -> "Axes":
+def _plot_scores(scores: Mapping[str, Any], ax: Axes | None) -> Axes:
     if absent := [name for name in _SCORES if name not in scores]:
         raise ArgumentError(f"The table lacks {some(absent)}; make it with prune.alpha_scores.")
     sizes, risks, errors, spread = (np.asarray(scores[name]) for name in _SCORES)
@@ -80,20 +82,20 @@ def _plot_scores(scores: Mapping[str, Any], ax: "Axes | None") -> "Axes":
     return _finish(ax, sizes.tolist(), "error")
 
 
-def _curve(ax: "Axes", sizes: Any, errors: Any, label: str, style: int) -> None:
+def _curve(ax: Axes, sizes: Any, errors: Any, label: str, style: int) -> None:
     marker = "os"[style] if len(sizes) <= _MOST_MARKS else ""
     colour, dashes = PALETTE[style], ("--", "-")[style]
     ax.plot(sizes, errors, color=colour, linestyle=dashes, marker=marker, markersize=4, label=label)
 
 
-def _ring(ax: "Axes", sizes: Any, errors: Any) -> None:
+def _ring(ax: Axes, sizes: Any, errors: Any) -> None:
     best = np.flatnonzero(np.asarray(errors) <= min(errors) * (1 + TOLERANCE))[-1]
     label = f"least error: {sizes[best]:,} {'leaf' if sizes[best] == 1 else 'leaves'}"
     ink = ax.xaxis.label.get_color()
     ax.plot(sizes[best], errors[best], "o", color=ink, fillstyle="none", markersize=11, label=label)
 
 
-def _finish(ax: "Axes", sizes: Sequence[int], measure: str) -> "Axes":
+def _finish(ax: Axes, sizes: Sequence[int], measure: str) -> Axes:
     ticker = library("ticker")
     if max(sizes) > _MOST_MARKS:  # What matters happens among the smallest subtrees.
         ax.set_xscale("log")

@@ -1,5 +1,7 @@
 """A tree's decision regions over two columns."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -40,8 +42,8 @@ def plot_regions(
     *,
     at: Mapping[Name, Any] | None = None,
     resolution: int = 500,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Colour the plane of two columns by prediction, outline the leaves, and add a view's rows.
 
     `columns` defaults to the two most important. The plane is a slice: each other column is held
@@ -142,7 +144,7 @@ def _plotted(axis: Axis, places: Floats) -> Floats:
 
 
 def _draw_classes(
-    ax: "Axes", said: Array, view: View, points: tuple[Floats, Floats], image: Any, dots: Any
+    ax: Axes, said: Array, view: View, points: tuple[Floats, Floats], image: Any, dots: Any
 ) -> None:
     classes = view.schema.classes
     colours = [class_colour(code) for code in range(len(classes))]
@@ -166,7 +168,7 @@ def _draw_classes(
 
 
 def _draw_values(
-    ax: "Axes", said: Array, view: View, points: tuple[Floats, Floats], image: Any, dots: Any
+    ax: Axes, said: Array, view: View, points: tuple[Floats, Floats], image: Any, dots: Any
 ) -> None:
     values, observed = said[..., 0], view.y.reshape(len(view), -1)[:, 0]
     both = np.concatenate([values.ravel(), observed])
@@ -187,7 +189,7 @@ def _draw_values(
 
 
 def _draw_leaves(
-    ax: "Axes", reached: Ints, tree: Tree, points: tuple[Floats, Floats], image: Any, dots: Any
+    ax: Axes, reached: Ints, tree: Tree, points: tuple[Floats, Floats], image: Any, dots: Any
 ) -> None:
     shown, codes = np.unique(reached, return_inverse=True)
     colours = [class_colour(code) for code in range(len(shown))]
@@ -229,7 +231,7 @@ def _label(drawn: Any, axis: Axis) -> None:
         drawn.set_major_formatter(dates.ConciseDateFormatter(locator))
 
 
-def _title(ax: "Axes", tree: Tree, fixed: Mapping[Name, Any]) -> None:
+def _title(ax: Axes, tree: Tree, fixed: Mapping[Name, Any]) -> None:
     """Say where the slice lies, in the columns that the tree tests."""
     splits = (node for node in nodes(tree) if isinstance(node, Split))
     tested = input_names(tuple(name for node in splits for name in features_of(node.predicate)))

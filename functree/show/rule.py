@@ -1,5 +1,7 @@
 """A tree as rules, one for each leaf."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from typing import Any
 

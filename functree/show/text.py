@@ -1,5 +1,7 @@
 """A tree as text, and the words for a node that every other output shares."""
 
+from __future__ import annotations
+
 import math
 import re
 from inspect import isroutine

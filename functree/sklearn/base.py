@@ -1,5 +1,7 @@
 """What all the estimators share: scikit-learn's conventions for tables, targets and weights."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
 from typing import Any, ClassVar, Self
 

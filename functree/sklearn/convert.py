@@ -1,5 +1,7 @@
 """Reading the trees that scikit-learn fitted."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
 from typing import Any

@@ -1,5 +1,7 @@
 """Forests and boosting as estimators. After `fit`, `model_` is the functree model."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext

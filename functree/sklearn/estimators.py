@@ -1,5 +1,7 @@
 """Estimators that hand the work to a learner, and store its tree."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Iterable, Sequence
 from functools import partial

@@ -1,5 +1,7 @@
 """The saved document: a list of schemas and a flat list of nodes for each tree."""
 
+from __future__ import annotations
+
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,5 +1,7 @@
 """Harrell's concordance index."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from functree.common import Bools, Floats, Ints, weighted_sum

@@ -1,5 +1,7 @@
 """The log-rank criterion, for censored times."""
 
+from __future__ import annotations
+
 import numpy as np
 from attrs import frozen
 

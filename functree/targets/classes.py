@@ -1,5 +1,7 @@
 """Targets whose leaves hold a class."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
@@ -158,7 +160,7 @@ class Costs(Majority):
 
     matrix: CostMatrix | LabelledCosts = field(converter=cost_matrix)
 
-    def for_classes(self, classes: Sequence[Any]) -> "Costs":
+    def for_classes(self, classes: Sequence[Any]) -> Costs:
         """The same costs as a plain matrix, in the order of these classes."""
         if isinstance(self.matrix, LabelledCosts):
             return evolve(self, matrix=self.matrix.in_order(classes))

@@ -1,5 +1,7 @@
 """Targets whose leaves hold numbers."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, ClassVar
 

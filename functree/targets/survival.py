@@ -1,5 +1,7 @@
 """Targets for censored times."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self

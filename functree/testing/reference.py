@@ -1,5 +1,7 @@
 """CART as plainly as it can be written: lists, loops and recursion, and none of the search code."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple

@@ -4,6 +4,8 @@ They build valid values without filtering, favour the awkward ones, and shrink t
 few columns and small whole numbers.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from string import ascii_lowercase

@@ -1,5 +1,7 @@
 """Comparing trees, and the subtrees within one."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Hashable
 from typing import Any

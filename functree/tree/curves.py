@@ -1,5 +1,7 @@
 """Predicted survival curves."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from numpy.typing import ArrayLike

@@ -1,5 +1,7 @@
 """Editing. Each function returns a new tree, which shares all that it left alone."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

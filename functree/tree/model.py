@@ -1,5 +1,7 @@
 """What a model is: a tree, or anything else that predicts, such as a forest."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

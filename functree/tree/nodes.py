@@ -1,5 +1,7 @@
 """`Leaf` and `Split`: a tree is a value, whatever its depth."""
 
+from __future__ import annotations
+
 import math
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,7 +38,7 @@ class _Node:
         return to_html(self)  # type: ignore[arg-type]
 
 
-def _own_schema(leaf: "Leaf") -> Schema:
+def _own_schema(leaf: Leaf) -> Schema:
     check_number("A leaf's weight", leaf.weight, below=True)
     check_number("A leaf's loss", leaf.loss)
     if isinstance(leaf.prediction, float | tuple) or callable(leaf.prediction):
@@ -49,7 +51,7 @@ def _own_schema(leaf: "Leaf") -> Schema:
     return Schema((), (leaf.prediction,), Majority())
 
 
-def _all_in_own_class(leaf: "Leaf") -> tuple[float, ...]:
+def _all_in_own_class(leaf: Leaf) -> tuple[float, ...]:
     classes = leaf.schema.classes
     if classes and leaf.loss:
         raise ArgumentError("A leaf with errors needs its weight by class: use Leaf.from_counts.")
@@ -68,7 +70,7 @@ class Leaf(_Node):
     all rows -> yes (weight 4, errors 1)
     """
 
-    children: ClassVar[tuple["Tree", ...]] = ()
+    children: ClassVar[tuple[Tree, ...]] = ()
     size: ClassVar[int] = 1
     prediction: Any
     weight: float = 1.0
@@ -77,7 +79,7 @@ class Leaf(_Node):
     counts: tuple[float, ...] = Factory(_all_in_own_class, takes_self=True)
 
     @classmethod
-    def of(cls, view: View, parent: "Leaf | None" = None) -> "Leaf":
+    def of(cls, view: View, parent: Leaf | None = None) -> Leaf:
         """Summarise a view's rows. With none, or if the target declines, answer as `parent`."""
         if len(view.rows):
             prediction, weight, loss, counts = view.summary
@@ -96,7 +98,7 @@ class Leaf(_Node):
         return empty_leaf(parent, view.schema)
 
     @classmethod
-    def from_counts(cls, counts: Mapping[Any, float], schema: Schema | None = None) -> "Leaf":
+    def from_counts(cls, counts: Mapping[Any, float], schema: Schema | None = None) -> Leaf:
         """Make a leaf from its weight by class."""
         schema = schema or Schema((), sort_levels(counts), Majority())
         for label, count in counts.items():
@@ -109,7 +111,7 @@ class Leaf(_Node):
         return cls(prediction, weight, loss, schema, by_class)
 
     @property
-    def leaf(self) -> "Leaf":
+    def leaf(self) -> Leaf:
         """Itself, so that `node.leaf` is any node cut down to a leaf."""
         return self
 
@@ -128,7 +130,7 @@ def empty_leaf(parent: Leaf, schema: Schema) -> Leaf:
     return Leaf(parent.prediction, 0.0, 0.0, schema, (0.0,) * len(schema.classes))
 
 
-def _pooled(split: "Split") -> Leaf:
+def _pooled(split: Split) -> Leaf:
     """The leaf that holds all the rows of a hand-written split's children."""
     split.check()
     leaves = [child.leaf for child in split.children]
@@ -167,7 +169,7 @@ class Split(_Node):
     """
 
     predicate: Predicate
-    children: tuple["Tree", ...] = field(converter=as_tuple)
+    children: tuple[Tree, ...] = field(converter=as_tuple)
     leaf: Leaf = Factory(_pooled, takes_self=True)
     size: int = field(init=False)
     notes: Notes = field(default=NO_NOTES, converter=as_notes, kw_only=True)

@@ -1,5 +1,7 @@
 """The built-in tests. `core.predicate` says what a predicate is."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import pairwise
@@ -145,7 +147,7 @@ class Levels(_Known):
             )
 
     @classmethod
-    def each(cls, feature: Name, levels: Iterable[Hashable]) -> "Levels":
+    def each(cls, feature: Name, levels: Iterable[Hashable]) -> Levels:
         """One branch for each level."""
         return cls(feature, [(level,) for level in levels])
 

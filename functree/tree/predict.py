@@ -4,6 +4,8 @@ A row whose value is unknown at a split goes down every branch in proportion to 
 weight, and the answers of its leaves are averaged. An empty branch answers as its parent.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any

@@ -1,5 +1,7 @@
 """A test that asks other columns about the rows that it cannot place."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 

@@ -1,5 +1,7 @@
 """The recursion, written once and with a stack of its own: everything else hands it one step."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
@@ -36,7 +38,7 @@ class Sprout(Generic[Seed]):
     leaf: Leaf
     notes: Mapping[str, float]
 
-    def reseeded(self, seed_of: Callable[[int], Result]) -> "Sprout[Result]":
+    def reseeded(self, seed_of: Callable[[int], Result]) -> Sprout[Result]:
         """The same split, with another seed for each branch that has one."""
         seeded = {branch: seed_of(branch) for branch in self.seeded}
         return Sprout(self.predicate, self.branches, seeded, self.leaf, self.notes)

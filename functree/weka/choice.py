@@ -1,5 +1,7 @@
 """How J48 chooses among the features, and where it then puts a threshold."""
 
+from __future__ import annotations
+
 import numpy as np
 from attrs import evolve, field, frozen
 

@@ -1,5 +1,7 @@
 """Which splits J48 rules out, and which it takes back before it prunes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,5 +1,7 @@
 """How J48 scores a test."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

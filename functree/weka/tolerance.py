@@ -1,5 +1,7 @@
 """How Weka compares numbers, and the target and the threshold that follow from it."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,5 +1,7 @@
 """Splitters that cut a continuous feature into several intervals at once."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 

@@ -1,5 +1,7 @@
 """Three searches for each continuous feature's best threshold. All find the same best score."""
 
+from __future__ import annotations
+
 from itertools import pairwise
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Splitters for nominal and ordinal features."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 

@@ -1,5 +1,7 @@
 """Hill climbing on a hyperplane's coefficients, after CART-LC and OC1."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np
@@ -114,9 +116,7 @@ class _Turns(Table):
     kept: Ints
 
     @classmethod
-    def of(
-        cls, space: Space, inputs: Floats, known: Bools, start: Floats, moves: Floats
-    ) -> "_Turns":
+    def of(cls, space: Space, inputs: Floats, known: Bools, start: Floats, moves: Floats) -> _Turns:
         heights, rates = inputs @ start, moves @ inputs.T
         with np.errstate(all="ignore"):
             times = np.where(known & (abs(rates) > TOLERANCE), -heights / rates, np.inf)

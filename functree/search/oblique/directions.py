@@ -4,6 +4,8 @@ Each is a function `(z, view) -> (directions, features)`, where z is `(rows, fea
 units. For regression, those that need classes take the rows above and below the mean as two.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np

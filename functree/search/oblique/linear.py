@@ -1,5 +1,7 @@
 """Oblique splitters: tests of a linear combination of the continuous features."""
 
+from __future__ import annotations
+
 import numpy as np
 from attrs import field, frozen
 

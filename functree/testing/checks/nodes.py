@@ -1,5 +1,7 @@
 """The checkers of the parts that work on one node."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable
 from functools import partial
 

@@ -1,5 +1,7 @@
 """The checkers of the parts that make whole trees."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
