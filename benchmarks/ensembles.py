@@ -76,7 +76,7 @@ def forests(data: Data, size: int, impurity: Any = None) -> Jobs:
 def boosting(data: Data) -> Jobs:
     exact = {"n_estimators": 100, "learning_rate": 0.1, "max_depth": 3, "tree_method": "exact"}
     # YDF counts the root in its depth.
-    whole = {"num_trees": 100, "max_depth": 4, "validation_ratio": 0, "early_stopping": "NONE"}
+    whole = {"num_trees": 100, "max_depth": 4, "validation_ratio": 0.0, "early_stopping": "NONE"}
     return {
         "functree": partial(fit_and_predict, partial(ft.boost, compiled=True), data),
         "peer": partial(peer, partial(xgboost.XGBClassifier, n_jobs=1, **exact), data),
