@@ -65,6 +65,7 @@ class Boosted(Ensemble):
     [4.0, 6.0, 7.0, 7.5]
     """
 
+    adds_up_trees = True
     schema: Schema = field(validator=instance_of(Schema))
     loss: Loss = field(validator=lambda self, _, loss: _check_loss(loss, self.schema))
     start: float | tuple[float, ...] = field(converter=_constant)

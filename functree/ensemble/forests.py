@@ -52,6 +52,7 @@ class Forest(Ensemble):
     <Forest of 2 trees, 2 leaves, classification: 'outlook', 'temperature', 'humidity', 'windy'>
     """
 
+    adds_up_trees = True
     schema: Schema = Factory(lambda self: _joint_schema(self.trees), takes_self=True)
     bags: Bags | None = field(default=None, kw_only=True)
 

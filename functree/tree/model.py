@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import evolve
 
 from functree.common import Array, Floats, Ints
 from functree.core.arrays import label_array
+from functree.core.protocols import Declaring
 from functree.core.schema import Schema
 from functree.core.store import Store
 from functree.core.view import View
@@ -20,7 +21,7 @@ from functree.tree.flat import Flat, is_matrix, takes_matrix
 from functree.tree.nodes import Leaf, Split, Tree
 
 
-class Model:
+class Model(Declaring):
     """The base of all models but single trees. Give `schema`, and `predict` or `predict_proba`.
 
     Those two get a view. `ft.predict` reads any table for them, and checks what they return.
@@ -43,6 +44,13 @@ class Model:
     """The features, the classes and the target of the data that it was made from."""
 
     trees: Sequence[Tree] = ()
+
+    adds_up_trees: ClassVar[bool | None] = None
+    """Its probabilities, numbers or raw scores are a constant plus its trees', by `weights`."""
+
+    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "adds_up_trees": ("predict", "predict_proba", "raw", "weights")
+    }
 
     @property
     def weights(self) -> Sequence[float]:
