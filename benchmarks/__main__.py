@@ -18,6 +18,7 @@ from benchmarks import (
     real,
     rpart,
     scaling,
+    shap_values,
     speed,
     startup,
     survival,
@@ -38,6 +39,7 @@ SUITES = {
     "scaling": scaling,
     "oblique": oblique,
     "optimal": optimal,
+    "shap": shap_values,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

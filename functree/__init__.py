@@ -73,6 +73,7 @@ from functree.search.missing import learn_missing
 from functree.search.oblique.climb import climb
 from functree.search.oblique.linear import drop_terms, linear
 from functree.search.select import best, best_ratio
+from functree.shapley.values import shap_values
 from functree.show import (
     Explanation,
     Rule,
@@ -227,6 +228,7 @@ __all__ = [
     "rules",
     "score",
     "self_information",
+    "shap_values",
     "split_information",
     "squared_error",
     "stop",

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = """
     common errors parallel report core targets reading tree criteria search directions growth
     stop missing prune estimate weka rpart_parts inference engine exact
-    recipes ensemble show survival evaluation progress storage datasets sklearn testing
+    recipes ensemble shapley show survival evaluation progress storage datasets sklearn testing
 """.split()  # noqa: SIM905
 DISPLAY = {("tree/nodes.py", "show")}  # A node prints itself.
 MODULES = [

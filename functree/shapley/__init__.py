@@ -1,0 +1,1 @@
+"""SHAP values: `values` poses the game, and `paths` and `subsets` are two ways to solve it."""
