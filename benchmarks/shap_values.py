@@ -35,7 +35,7 @@ def run(options: Namespace) -> Iterator[Row]:
             "Forest": name,
             "Rows explained": f"{len(rows):,}",
             "Seconds": f"{times['ours']:.2g}",
-            "shap": f"{times['ours'] / times['shap']:.2f}",
+            "Ratio to shap": f"{times['ours'] / times['shap']:.2f}",
             "Largest difference": f"{difference:.0e}",
         }
 

@@ -115,7 +115,8 @@ class Paths:
             terms = products.take(leaves, axis=0)
             terms *= ratios.take(lasts, axis=0)
             found[column] = values.take(leaves, axis=0).T @ terms
-        return found.reshape(len(found), -1, rows, len(t)).sum(axis=3).swapaxes(1, 2)
+        integrals: Floats = found.reshape(len(found), -1, rows, len(t)).sum(axis=3)
+        return integrals.swapaxes(1, 2)
 
 
 def _shares(weights: Floats, parents: Ints) -> Floats:
@@ -183,7 +184,7 @@ class _Tests:
         for at, split in enumerate(splits):
             test: Predicate = split.predicate
             if isinstance(test, MissingTo) and test.tests_as_usual:
-                test, gaps[at] = test.predicate, test.branch
+                gaps[at], test = test.branch, test.predicate
             if (
                 isinstance(test, Threshold)
                 and not isinstance(test.feature, Formula)
