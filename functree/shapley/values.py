@@ -1,5 +1,7 @@
 """`shap_values`: which numbers of a model are explained, by which columns, and in which way."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain
