@@ -16,7 +16,7 @@ from functree.criteria.table import midpoints
 from functree.engine import records
 from functree.engine.graph import Graph, Program
 from functree.engine.native import Loop, compiled_loop
-from functree.engine.records import EXTRAS, PARENT, loop_row
+from functree.engine.records import EXTRAS, PARENT
 from functree.engine.scalars import Untraceable
 from functree.engine.tracing import Traced
 from functree.errors import PartError, part_name
@@ -115,12 +115,12 @@ class _Cells(Sums):
 class Loops:
     """The loops of one criterion, each compiled when a kernel first wants it.
 
-    `addresses[loop_row(width), branches]` is what the kernel reads, with 0 for those not made yet.
+    `addresses[width, branches]` is what the kernel reads, with 0 for those not made yet.
     """
 
     def __init__(self, criterion: vetoed, shape: Shape, width: int, most_branches: int) -> None:
         self.criterion, self.shape = criterion, shape
-        self.addresses = np.zeros((loop_row(width) + 1, most_branches + 1), np.intp)
+        self.addresses = np.zeros((width + 1, most_branches + 1), np.intp)
         self.reads: int | None = None
         self._alive: list[Loop] = []
         self._lock = threading.Lock()
@@ -128,7 +128,7 @@ class Loops:
     def add(self, width: int, branches: int, view: View) -> None:
         """Trace, compile and check one loop, unless it is there. `view` lends rows to the check."""
         with self._lock:
-            if self.addresses[loop_row(width), branches]:
+            if self.addresses[width, branches]:
                 return
             try:
                 program = self._trace(width, branches)
@@ -140,7 +140,7 @@ class Loops:
                 raise Untraced(_complaint(self.criterion, error)) from error
             self._alive.append(loop)
             self.reads = reads if self.reads is None else self.reads
-            self.addresses[loop_row(width), branches] = loop.address
+            self.addresses[width, branches] = loop.address
 
     def _trace(self, width: int, branches: int) -> Program:
         graph = Graph()

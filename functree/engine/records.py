@@ -157,9 +157,9 @@ def cuts_in_block(width: int) -> int:
     return 256 if width <= 8 else 64 if width <= 32 else 32
 
 
-def loop_row(width: int) -> int:
-    """Which row of the table of loops is for this many statistics: log2, rounded up."""
-    row = 0
-    while 1 << row < width:
-        row += 1
-    return row
+def padded_width(present: int, classes: int) -> int:
+    """Room for the classes present: 2, 4, 8, 16, 24, 32, 48 and so on, so few loops compile."""
+    width = 2
+    while width < present:
+        width += width if width < 16 else width // 2 if width & width - 1 == 0 else width // 3
+    return min(width, classes)

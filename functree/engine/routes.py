@@ -77,7 +77,7 @@ class Routes:
     def tested(self) -> list[int]:
         """The columns that some split reads."""
         columns = self.nodes["column"][self.nodes["branches"] > 0]
-        return np.bincount(columns).nonzero()[0].tolist()  # type: ignore[no-any-return]
+        return np.bincount(columns).nonzero()[0].tolist()
 
     def values(self, table: Any, schema: Schema) -> tuple[Floats, Ints, Ints]:
         """A table's numbers end to end, where each column starts, and each row's offset there."""

@@ -11,7 +11,7 @@ from functree.engine import records
 from functree.engine.kernels.sums import Rows
 from functree.engine.kernels.sweep import sweep
 from functree.engine.loops import MOST_SUMS, Loops, Shape, Untraced, loops_for
-from functree.engine.records import PARENT, fixed, loop_row, new_sheet
+from functree.engine.records import PARENT, fixed, new_sheet, padded_width
 from functree.growth.decide import Parts
 
 
@@ -36,7 +36,7 @@ class Sweeper:
         else:
             parent = view.statistics.sum(axis=0)
         present = parent > 0 if by_class and self._compacts else np.ones(len(parent), bool)
-        width = min(len(parent), max(2, 1 << loop_row(np.count_nonzero(present))))
+        width = padded_width(int(present.sum()), len(parent))
         if not 0 < 2 * len(parent) <= MOST_SUMS:
             return None
         try:
@@ -62,7 +62,7 @@ class Sweeper:
             fixed(order.positions[block], np.intp),
         )
         grid, scales = np.full((len(slots), size - 1), -np.inf), np.zeros(len(slots))
-        loop, entries = loops.addresses.item(loop_row(width), 2), np.empty(size, np.uint32)
+        loop, entries = loops.addresses.item(width, 2), np.empty(size, np.uint32)
         done = sweep(
             sheet, node, loop, fixed(order.matrix, float), slots, positions, entries, grid, scales
         )

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from statistics import NormalDist
+from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
 from functree.common import Floats, Ints, add_by_bin
-from functree.core.protocols import no_loss
+from functree.core.protocols import Declaring, no_loss
 from functree.core.view import View, check_view
 from functree.errors import ArgumentError, DataError, number
 from functree.reading.rows import read_labelled
@@ -24,7 +25,7 @@ from functree.tree.walk import distinct_nodes, route
 Estimate = Callable[[Tree], float]
 
 
-class Additive:
+class Additive(Declaring):
     """A base for estimates that are a sum over the nodes, which lets pruning take one pass.
 
     The estimate is (sum of `leaf_cost` over leaves + sum of `split_cost` over splits) / `divisor`.
@@ -37,6 +38,8 @@ class Additive:
     """
 
     __slots__ = ()
+    tests_are_free: ClassVar[bool | None] = True
+    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {"tests_are_free": ("split_cost",)}
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
         """What a leaf costs; by default, its training loss."""

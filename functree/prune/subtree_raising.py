@@ -15,9 +15,11 @@ from functree.core.view import View, check_view, divide
 from functree.errors import DataError, PartError, number, one_of
 from functree.prune.estimates import Additive, c45_bound, check_measurable, resubstitution
 from functree.prune.replace import replacement
+from functree.prune.resending import changed_leaves
+from functree.targets.classes import Majority
 from functree.tree.compare import equivalent
 from functree.tree.edit import Refitting, refit, refit_step, rows_for
-from functree.tree.nodes import Leaf, Split, Tree
+from functree.tree.nodes import Leaf, Split, Tree, nodes
 from functree.tree.walk import Sprout, recurse, unfold, with_children
 
 
@@ -81,15 +83,18 @@ class raising:
                         rows = parts.get(branch) or view.filter(np.zeros(len(view), bool))
                         children[branch] = yield prune(children[branch], rows)
                 kept = with_children(node, children)
-                seed: Refitting = (self._heaviest(children), view, node.leaf)
-                raised = unfold(_send_again, seed)
-                as_leaf, as_kept, as_raised = cost(node.leaf), cost(kept), cost(raised)
+                heaviest = self._heaviest(children)
+                seed: Refitting = (heaviest, view, node.leaf)
+                changed = changed_leaves(heaviest, view) if estimate.tests_are_free else None
+                raised = unfold(_send_again, seed) if changed is None else None
+                as_leaf, as_kept, as_raised = cost(node.leaf), cost(kept), cost(raised or heaviest)
+                as_raised += sum(cost(new) - cost(old) for old, new in changed or ())
                 if self.replace and self._no_worse(as_leaf, min(as_kept, as_raised)):
                     return node.leaf
                 if not self._no_worse(as_raised, as_kept):
                     settled[id(kept)] = (kept, as_kept)
                     return kept
-                node = raised
+                node = raised or unfold(_send_again, seed)
             return node
 
         cost(tree.leaf)  # An estimate that cannot judge this tree says so even of a lone leaf.
@@ -114,8 +119,24 @@ def _send_again(seed: Refitting) -> Tree | Sprout[Refitting]:
     return refit_step(seed)
 
 
+def _is_true_to(view: View, tree: Tree) -> bool:
+    """Whether an engine can confirm that every node has these rows' counts, and the usual label."""
+    if changed_leaves(tree, view, inner=True) != []:
+        return False
+    target, classes = view.schema.target, view.schema.classes
+    assert isinstance(target, Majority)
+    return all(
+        target.from_counts(np.array(node.counts), classes)[:3]
+        == (node.prediction, node.weight, node.loss)
+        for node in nodes(tree)
+        if node.weight
+    )
+
+
 def _true_to(view: View, tree: Tree) -> Tree:
     """The tree, with its weights renewed if it was written or edited by hand."""
+    if tree.schema.features and _is_true_to(rows_for(tree, view), tree):
+        return tree
     fresh = refit(tree, view)
     if tree.schema.features and not (
         equivalent(fresh.leaf, tree.leaf) and math.isclose(fresh.weight, tree.weight, rel_tol=1e-6)

@@ -36,11 +36,13 @@ class Majority(Target):
     """Whether `predict` asks `decide` about a leaf's proportions, instead of taking its label."""
 
     _fits_counts: ClassVar[bool | None] = True
+    counts_as_usual: ClassVar[bool | None] = True
     votes_as_usual: ClassVar[bool | None] = True
     _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
         **Target._rests_on,
         "loss_name": ("cost",),
         "_fits_counts": ("fit",),
+        "counts_as_usual": ("fit", "summarise"),
         "votes_as_usual": ("decide", "cost", "from_counts"),
     }
 

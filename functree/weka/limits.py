@@ -64,7 +64,7 @@ class side_minimum(Rule):
         tenth = 0.1 * weight / (len(table.classes) or 1)
         least = np.where(tenth - self.weight < EPSILON, self.weight, np.minimum(tenth, 25))
         least = np.where(2 * least - rows > EPSILON, np.inf, least)
-        light: Bools = (least[..., None] - table.weights >= EPSILON).any(axis=-1)
+        light = np.asanyarray((least[..., None] - table.weights >= EPSILON).any(axis=-1))
         return light & table.continuous
 
 

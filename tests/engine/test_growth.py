@@ -202,3 +202,14 @@ def test_scores_are_kept():
     tree, expected = (ft.cart(x, keep_scores=True) for x in (ft.compiled(view), view))
     scores = [[x.notes["score"] for x in ft.nodes(t) if x.children] for t in (tree, expected)]
     assert scores[0] == pytest.approx(scores[1])
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_raising_gives_pythons_tree(seed, weighted):
+    view = noisy(300, seed, classes=4, weighted=weighted)
+    tree = ft.force(view, ft.Threshold(0, 0.02), ft.cart)
+    edited = ft.replace(tree, [1], ft.Leaf(0, weight=3))
+    for each in tree, edited:
+        assert same(lambda rows, t=each: ft.prune.error_based(rows)(t), view).size < tree.size
+    assert same(ft.c45, view) != ft.c45(view, raising=False)

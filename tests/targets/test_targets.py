@@ -85,7 +85,7 @@ def test_a_target_without_a_loss_says_so():
     tree = learner(data)
     pruners = ft.prune.cost_complexity(0), ft.prune.pessimistic(), ft.prune.reduced_error(data)
     for use in (*pruners, ft.importances, lambda _: ft.cross_validate(learner, data)):
-        with pytest.raises(ft.PartError, match="Range has (none|no loss)"):
+        with pytest.raises(ft.PartError, match=r"Range has (none|no loss)"):
             use(tree)
     with pytest.raises(ft.PartError, match="pass a criterion"):
         ft.cart(data, target=Range())

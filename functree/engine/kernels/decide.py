@@ -38,7 +38,7 @@ from functree.engine.records import (
     Plan,
     Scratch,
     Sheet,
-    loop_row,
+    padded_width,
 )
 from functree.search.axis.sweep import margin_between, midpoint
 
@@ -47,8 +47,7 @@ from functree.search.axis.sweep import margin_between, midpoint
 def number_classes(counts: Floats, compacts: bool, places: Ints, totals: Floats) -> int:
     """Give each class a statistic, and say how many there are.
 
-    Where absent classes do not matter they are left out, up to a power of two, so that the work
-    follows the classes present while few loops need compiling.
+    Where absent classes do not matter they are left out, so the work follows those present.
     """
     present = 0
     for code in range(len(counts)):
@@ -56,10 +55,7 @@ def number_classes(counts: Floats, compacts: bool, places: Ints, totals: Floats)
         if counts[code] or not compacts:
             totals[PARENT + present] = counts[code]
             present += 1
-    width = 2
-    while width < present:
-        width *= 2
-    return min(width, len(counts))
+    return padded_width(present, len(counts))
 
 
 @kernel
@@ -176,7 +172,7 @@ def decide(
     if plan.kind != CLASSES:
         fill_addends(sheet, node, data.numbers, summary, plan.kind)
     totals[WEIGHT], totals[DEPTH], totals[NODE_ROWS] = record.weight, span.depth, span.size
-    own_loops = loops[loop_row(width)]
+    own_loops = loops[width]
     draw(arena.order, span, plan.drawn, scratch.deck, offers)
 
     span.scale = 0.0

@@ -190,7 +190,7 @@ def move_orders_in_two(
     for which in range(len(order)):
         column = order[which]
         to_a, to_b = unsigned(scratch.by_branch[START, a]), unsigned(scratch.by_branch[START, b])
-        entries, new_in_a, new_in_b = column[start : start + size], 0, 0
+        entries, new_in_a, new_in_b = column[start : start + size], np.int64(0), np.int64(0)
         for at in range(size):
             entry = np.int64(entries[at])
             both = np.int64(destinations[unsigned(entry >> 2)])
@@ -263,4 +263,4 @@ def divide(
 @inlined
 def branches_of(feature: Any) -> int:
     """How many branches the tests of a feature have."""
-    return feature.levels if feature.search == MULTIWAY else 2  # type: ignore[no-any-return]
+    return feature.levels if feature.search == MULTIWAY else 2

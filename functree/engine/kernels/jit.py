@@ -24,13 +24,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 # The kernels call these Python functions themselves, so each has one definition.
-_SHARED: tuple[Any, ...] = (mix, midpoint, margin_between, records.loop_row, records.cuts_in_block)
+_SHARED: tuple[Any, ...] = (
+    mix,
+    midpoint,
+    margin_between,
+    records.padded_width,
+    records.cuts_in_block,
+)
 for _function in _SHARED:
     register_jitable(_function)
 
 # numba renews its cache when a function's own file changes, but not when a callee's does.
-_FILES = [*Path(__file__).parent.glob("*.py"), *map(inspect.getfile, _SHARED)]
-_SOURCES = b"".join(sorted(Path(file).read_bytes() for file in _FILES))
+_FILES = [*Path(__file__).parent.glob("*.py"), *(Path(inspect.getfile(x)) for x in _SHARED)]
+_SOURCES = b"".join(sorted(file.read_bytes() for file in _FILES))
 _VERSION = hashlib.sha256(_SOURCES + bytes(bool(numba.config.BOUNDSCHECK))).hexdigest()[:12]
 
 

@@ -20,7 +20,7 @@ def branch_of(node: Any, levels: Array, value: float) -> int:
     while count > 1:
         half = count // 2
         low, count = low + half * (levels[low + half, 0] <= value), count - half
-    return levels[low, 1] if levels[low, 0] == value else -1  # type: ignore[no-any-return]
+    return levels[low, 1] if levels[low, 0] == value else -1
 
 
 @entry

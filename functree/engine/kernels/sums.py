@@ -47,17 +47,16 @@ def count_runs(entries: Ranking) -> tuple[int, int]:
 
 
 @inlined
-def is_summed(node: Rows, statistic: int) -> bool:
-    """Whether a row of the bins is wanted: every statistic is, and the extras that are read."""
-    return statistic < node.width or node.reads >> (statistic - node.width) & 1 == 1
+def summed(node: Rows) -> int:
+    """How many rows of the bins are wanted: the statistics, and the extras if one is read."""
+    return node.width + (EXTRAS if node.reads & (READS_ROWS | READS_WHOLE_ROWS) else 0)
 
 
 @inlined
 def sum_runs(sheet: Sheet, node: Rows, entries: Ranking, runs: int, known: int) -> None:
     """Fill the bins from the known rows, and the totals from the unknown ones."""
     bins, stride, width = sheet.bins, unsigned(runs), unsigned(node.width)
-    counted = node.reads & (READS_ROWS | READS_WHOLE_ROWS)
-    for at in range((node.width + (EXTRAS if counted else 0)) * runs):
+    for at in range(summed(node) * runs):
         bins[at] = 0.0
     if node.by_class:
         run = unsigned(-1)
@@ -69,7 +68,7 @@ def sum_runs(sheet: Sheet, node: Rows, entries: Ranking, runs: int, known: int) 
         for at in range(known):
             run += unsigned(entries[at] & NEW_VALUE)
             bins[run] += addends[entries[at] >> 2]
-    if counted:
+    if summed(node) > node.width:
         run = width * stride + unsigned(-1)
         for at in range(known):
             row, run = unsigned(entries[at] >> 2), run + unsigned(entries[at] & NEW_VALUE)
@@ -96,9 +95,9 @@ def value_of_runs(entries: Ranking, rows: Array, column: Floats, values: Floats)
 def sum_beyond_blocks(sheet: Sheet, node: Rows, runs: int, block: int) -> None:
     """For each block of cuts but the last, sum the runs that lie beyond those next to it."""
     rows = node.width + EXTRAS
-    for j in range(rows):
+    for j in range(summed(node)):
         total, end = 0.0, runs
-        for which in range((runs - 2) // block if is_summed(node, j) else 0, 0, -1):
+        for which in range((runs - 2) // block, 0, -1):
             bins, end = sheet.bins[j * runs + which * block + 1 : j * runs + end], which * block + 1
             a = b = c = d = 0.0  # Four sums at a time need not wait for each other.
             for at in range(len(bins) // 4):
@@ -116,19 +115,24 @@ def lay_cuts(sheet: Sheet, node: Rows, runs: int, which: int, block: int, stride
 
     `carried` has first the sums of the earlier blocks, and then those of `sum_beyond_blocks`.
     """
-    bins, cells, rows = sheet.bins, sheet.cells, node.width + EXTRAS
+    bins, cells, carried, rows = sheet.bins, sheet.cells, sheet.carried, node.width + EXTRAS
     first = which * block
     count = min(block, runs - 1 - first)
-    for j in range(rows):
-        if is_summed(node, j):
-            low, high = unsigned(j * runs + first), unsigned(j * runs + first + count)
-            left, right = unsigned(j * stride), unsigned((rows + j) * stride + count - 1)
-            below = sheet.carried[j] if which else 0.0
-            above = sheet.carried[(which + 1) * rows + j] if first + count < runs - 1 else 0.0
-            for at in range(unsigned(count)):
-                below, above = below + bins[low + at], above + bins[high - at]
-                cells[left + at], cells[right - at] = below, above
-            sheet.carried[j] = below
+    beyond = (which + 1) * rows if first + count < runs - 1 else 0
+    # Two statistics at a time, since each running sum must wait for its own last addition.
+    for j in range(0, summed(node), 2):
+        k = min(j + 1, summed(node) - 1)
+        low, high = unsigned(j * runs + first), unsigned(j * runs + first + count)
+        left, right = unsigned(j * stride), unsigned((rows + j) * stride + count - 1)
+        next_bins, next_cells = unsigned((k - j) * runs), unsigned((k - j) * stride)
+        below_j, below_k = (carried[j], carried[k]) if which else (0.0, 0.0)
+        above_j, above_k = (carried[beyond + j], carried[beyond + k]) if beyond else (0.0, 0.0)
+        for at in range(unsigned(count)):
+            below_j, below_k = below_j + bins[low + at], below_k + bins[low + at + next_bins]
+            above_j, above_k = above_j + bins[high - at], above_k + bins[high - at + next_bins]
+            cells[left + at], cells[left + at + next_cells] = below_j, below_k
+            cells[right - at], cells[right - at + next_cells] = above_j, above_k
+        carried[j], carried[k] = below_j, below_k
     return count
 
 
@@ -141,35 +145,33 @@ def lay_prefixes(sheet: Sheet, node: Rows, orders: Ints, runs: int, stride: int)
         first = 0
         while order[first]:
             first += 1
-        for j in range(node.width + EXTRAS):
-            if is_summed(node, j):
-                bins, start = sheet.bins[j * runs :], j * stride + which * (runs - 1)
-                below = above = 0.0
-                for at in range(runs - 1):
-                    back = runs - 2 - at
-                    below, above = below + bins[order[at]], above + bins[order[back + 1]]
-                    sheet.cells[start + at + apart * (at < first)] = below
-                    sheet.cells[start + back + apart * (back >= first)] = above
+        for j in range(summed(node)):
+            bins, start = sheet.bins[j * runs :], j * stride + which * (runs - 1)
+            below = above = 0.0
+            for at in range(runs - 1):
+                back = runs - 2 - at
+                below, above = below + bins[order[at]], above + bins[order[back + 1]]
+                sheet.cells[start + at + apart * (at < first)] = below
+                sheet.cells[start + back + apart * (back >= first)] = above
 
 
 @inlined
 def lay_divisions(sheet: Sheet, node: Rows, runs: int, stride: int) -> None:
     """Every division of the runs in two. The bits of its number say which runs join run 0."""
     count = (1 << (runs - 1)) - 1
-    for j in range(node.width + EXTRAS):
-        if is_summed(node, j):
-            bins, left = sheet.bins[j * runs :], sheet.cells[j * stride :]
-            right = sheet.cells[(node.width + EXTRAS + j) * stride :]
-            # Each run doubles the list of subsets. A subset's complement is as far from the end.
-            left[0] = 0.0
-            for run in range(1, runs):
-                half = unsigned(1 << (run - 1))
-                for at in range(half):
-                    left[half + at] = left[at] + bins[run]
-            for at in range(count):
-                right[at] = left[unsigned(count - at)]
-            for at in range(count):
-                left[at] += bins[0]
+    for j in range(summed(node)):
+        bins, left = sheet.bins[j * runs :], sheet.cells[j * stride :]
+        right = sheet.cells[(node.width + EXTRAS + j) * stride :]
+        # Each run doubles the list of subsets. A subset's complement is as far from the end.
+        left[0] = 0.0
+        for run in range(1, runs):
+            half = unsigned(1 << (run - 1))
+            for at in range(half):
+                left[half + at] = left[at] + bins[run]
+        for at in range(count):
+            right[at] = left[unsigned(count - at)]
+        for at in range(count):
+            left[at] += bins[0]
 
 
 @inlined
@@ -178,10 +180,9 @@ def lay_levels(sheet: Sheet, node: Rows, codes: Floats, runs: int, levels: int) 
     rows = node.width + EXTRAS
     for at in range(levels * rows):
         sheet.cells[at] = 0.0
-    for j in range(rows):
-        if is_summed(node, j):
-            for run in range(runs):
-                sheet.cells[int(codes[run]) * rows + j] = sheet.bins[j * runs + run]
+    for j in range(summed(node)):
+        for run in range(runs):
+            sheet.cells[int(codes[run]) * rows + j] = sheet.bins[j * runs + run]
 
 
 @inlined
