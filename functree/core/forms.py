@@ -7,6 +7,7 @@ None, Python drives the growth.
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from functree.core.protocols import Declaring
@@ -21,7 +22,8 @@ class Searches(NamedTuple):
     max_levels: int | None = None
 
     @classmethod
-    def of_all(cls, forms: Iterable["Searches | None"]) -> "Searches | None":
+    @cache
+    def of_all(cls, *forms: "Searches | None") -> "Searches | None":
         """The form of several splitters. The kernel makes one search of a column, and no more."""
         joined = cls()
         for form in forms:

@@ -12,7 +12,7 @@ from functree.criteria.base import as_scorer
 from functree.engine import records
 from functree.engine.kernels import grow as kernels
 from functree.engine.kernels.columns import MOST_ORDERS
-from functree.engine.loops import MOST_SUMS, Shape, loops_for
+from functree.engine.loops import MOST_SUMS, Shape, Traces, loops_for
 from functree.engine.packed import Packed
 from functree.engine.records import Arena, Data, Grown, Plan, Scratch, Sheet, fixed, new_sheet
 from functree.engine.routes import Routes
@@ -39,7 +39,7 @@ class Formless(Exception):
     """Something in this growth has no form in the kernel. The message says what."""
 
 
-def grow_in_kernel(root: View, parts: Parts) -> Tree | None:
+def grow_in_kernel(root: View, parts: Parts, traces: Traces | None) -> Tree | None:
     """The whole tree, or None where only Python can tell what happens, as when a score is NaN."""
     searches, limits, selector = _forms(root, parts)
     matrix, slots, rows = matrix_of(root)
@@ -70,7 +70,7 @@ def grow_in_kernel(root: View, parts: Parts) -> Tree | None:
     shape = Shape(
         target, root.schema.classes, complete, not complete or root.fractions is not None, True
     )
-    loops = loops_for(parts.criterion, parts.rule, shape, width, most_branches)
+    loops = loops_for(parts, shape, width, most_branches, traces)
     loops.add(width, 2, root)
     plan, state = plan._replace(reads=loops.reads or 0), grown.state[0]
 

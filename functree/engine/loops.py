@@ -1,6 +1,7 @@
 """A criterion and its vetoes as native loops: traced, and then checked against the original."""
 
 import threading
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +21,7 @@ from functree.engine.records import EXTRAS, PARENT
 from functree.engine.scalars import Untraceable
 from functree.engine.tracing import Traced
 from functree.errors import PartError, part_name
+from functree.growth.decide import Parts
 from functree.growth.rules import any_of
 
 # A loop is unrolled over branches and statistics, and past this many it takes too long to compile.
@@ -213,13 +215,23 @@ def _trial(
     return read_only(cells), read_only(np.append(scalars, statistics.sum(axis=0)))
 
 
+Traces = dict[Hashable, Loops]
+
+
 def loops_for(
-    criterion: vetoed, rule: any_of, shape: Shape, width: int, most_branches: int
+    parts: Parts, shape: Shape, width: int, most_branches: int, traces: Traces | None
 ) -> Loops:
-    """New loops at every fit, since a closure can change, unless all the parts are sealed."""
-    if as_scorer(criterion.criterion).sealed and rule.sealed and _is_hashable(shape.target):
-        return _sealed(criterion.criterion, rule.vetoing, shape, width, most_branches)
-    return Loops(criterion, shape, width, most_branches)
+    """New loops at every fit, since a closure can change, unless all the parts are sealed.
+
+    The trees of an ensemble are one fit, and so share their `traces`.
+    """
+    key = (parts.criterion.criterion, parts.rule.vetoing, shape, width, most_branches)
+    sealed = as_scorer(key[0]).sealed and parts.rule.sealed
+    if not ((sealed or traces is not None) and _is_hashable(key)):
+        return Loops(parts.criterion, shape, width, most_branches)
+    if sealed or traces is None:
+        return _sealed(*key)
+    return traces.setdefault(key, Loops(parts.criterion, shape, width, most_branches))
 
 
 def _is_hashable(value: object) -> bool:

@@ -10,7 +10,7 @@ from functree.criteria.base import as_scorer
 from functree.engine import records
 from functree.engine.kernels.sums import Rows
 from functree.engine.kernels.sweep import sweep
-from functree.engine.loops import MOST_SUMS, Loops, Shape, Untraced, loops_for
+from functree.engine.loops import MOST_SUMS, Loops, Shape, Traces, Untraced, loops_for
 from functree.engine.records import PARENT, fixed, new_sheet, padded_width
 from functree.growth.decide import Parts
 
@@ -18,8 +18,8 @@ from functree.growth.decide import Parts
 class Sweeper:
     """The loops of one growth's criterion. `fault` is why it could not be traced, if it was not."""
 
-    def __init__(self, parts: Parts, target: Target) -> None:
-        self.parts, self.target = parts, target
+    def __init__(self, parts: Parts, target: Target, traces: Traces | None) -> None:
+        self.parts, self.target, self._traces = parts, target, traces
         self.fault: Exception | None = None
         self._compacts = (
             as_scorer(parts.criterion.criterion).ignores_absent and parts.rule.ignores_absent
@@ -73,5 +73,5 @@ class Sweeper:
         key = (not np.isnan(highest).any(), view.fractions is not None, width)
         if key not in self._loops:
             shape = Shape(self.target, view.schema.classes, *key[:2], view.context.fractional)
-            self._loops[key] = loops_for(self.parts.criterion, self.parts.rule, shape, width, 2)
+            self._loops[key] = loops_for(self.parts, shape, width, 2, self._traces)
         return self._loops[key]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from functree.common import Floats
 from functree.core.order import Order
@@ -43,22 +43,28 @@ def compiled(view: View, *, strict: bool = False) -> View:
 
 
 def with_engine(view: View, wanted: bool | None) -> View:
-    """Turn the engine on or off. None turns it on where numba is installed."""
+    """Turn the engine on or off for one fit of many trees. None is on if numba is installed."""
     check_choice("compiled", wanted, [None, True, False])
-    if wanted is False:
+    if wanted is False or not (wanted or HAS_NUMBA):
         return in_context(view, engine=None)
-    return compiled(view) if (wanted or HAS_NUMBA) and not view.context.engine else view
+    optional_import("numba", "fast")
+    strict = isinstance(view.context.engine, Compiled) and view.context.engine.strict
+    return in_context(view, engine=Compiled(strict, traces={}))
 
 
 @frozen
 class Compiled:
-    """The engine that a view carries. Within a growth that Python drives, it has a `sweeper`."""
+    """The engine that a view carries.
+
+    Within an ensemble's fit it keeps `traces`, and within a growth that Python drives, a `sweeper`.
+    """
 
     strict: bool
+    traces: dict[Any, Any] | None = field(default=None, eq=False, repr=False)
     sweeper: Any = field(default=None, eq=False, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Compiled, (self.strict,)
+        return Compiled, (self.strict, None if self.traces is None else {})
 
     def grow(self, root: View, parts: Parts, in_python: Callable[[View], Tree]) -> Tree:
         """Grow in the kernel if it can be done, and otherwise let Python drive."""
@@ -67,20 +73,23 @@ class Compiled:
         from functree.engine.loops import Untraced
         from functree.engine.sweeps import Sweeper
 
-        sweeper = Sweeper(parts, root.schema.target)
+        fault = reason = None
         try:
-            if tree := grow_in_kernel(root, parts):
+            if tree := grow_in_kernel(root, parts, self.traces):
                 return tree
-            reason = None
         except Formless as error:
             reason = str(error)
         except Untraced as error:
             # If the part is simply wrong, even strictness gives way to Python's own error.
-            wrong = isinstance(error.__cause__, FunctreeError)
-            sweeper.fault, reason = error, None if wrong else str(error)
+            fault, reason = (
+                error,
+                None if isinstance(error.__cause__, FunctreeError) else str(error),
+            )
         if self.strict and reason:
             raise PartError(f"{_STRICT}, but {reason}.")
-        engine = Compiled(self.strict, None if parts.criterion.reads_rows else sweeper)
+        sweeper = Sweeper(parts, root.schema.target, self.traces)
+        sweeper.fault = fault
+        engine = evolve(self, sweeper=None if parts.criterion.reads_rows else sweeper)
         tree = in_python(in_context(root, engine=engine))
         # These come afterwards, so that a part that is simply wrong gets Python's error alone.
         if self.strict:

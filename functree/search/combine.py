@@ -35,7 +35,7 @@ class concat(Splitting):
 
     @property
     def kernel_form(self) -> Searches | None:
-        return Searches.of_all(map(kernel_form_of, self.splitters))
+        return Searches.of_all(*map(kernel_form_of, self.splitters))
 
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
         return Candidates.join(view, [propose(each, view, criterion) for each in self.splitters])

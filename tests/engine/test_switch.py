@@ -235,3 +235,17 @@ def test_without_numba_the_error_names_the_extra_and_a_pickled_tree_still_predic
     done = subprocess.run([sys.executable, "-c", code], input=given, capture_output=True, env=env)
     assert done.stdout.split() == [b"0.0", b"80.0"]
     assert b'pip install ".[fast]"' in done.stderr
+
+
+def test_a_forest_traces_once_and_the_next_forest_again():
+    calls = []
+
+    def counted(p):
+        calls.append(p)
+        return ft.gini(p)
+
+    ft.cart(STRICT, impurity=counted)
+    once = len(calls)
+    for times in 2, 3:
+        ft.forest(STRICT, functools.partial(ft.cart, impurity=counted), size=5)
+        assert len(calls) == times * once

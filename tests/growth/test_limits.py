@@ -20,9 +20,11 @@ def splits(view, rule, splitter=ft.binary):
 )
 def test_a_weight_that_is_at_the_limit_but_for_rounding_passes(rule, limit):
     assert splits(TENTHS, rule(limit * (1 + 1e-12)))
-    assert not splits(TENTHS, rule(limit * (1 + 1e-6)))
+    with pytest.warns(ft.DataWarning, match="too little to split"):
+        assert not splits(TENTHS, rule(limit * (1 + 1e-6)))
 
 
+@pytest.mark.filterwarnings("ignore:These .* rows weigh")
 @given(views(), st.sampled_from([0.5, 2, 5]), st.integers(0, 3))
 def test_no_node_breaks_a_limit(view, least, depth):
     tree = ft.cart(view, min_leaf=least, min_split=3 * least, max_depth=depth)

@@ -1,5 +1,7 @@
 """The sorted sweep: every cut of many columns, scored from one prefix sum."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
