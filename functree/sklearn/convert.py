@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from functree.errors import ArgumentError, DataError, PartError, some, warn
 from functree.targets.classes import Majority
 from functree.targets.numbers import Mean, Median, Poisson
 from functree.tree.nodes import Leaf, Tree
-from functree.tree.predicates import IsMissing, MissingTo, Threshold
+from functree.tree.predicates import IsMissing, Levels, MissingTo, Threshold
 from functree.tree.walk import Fork, unfold
 
 # For each regression criterion, the target whose mean loss is the impurity that it records.
@@ -48,6 +49,7 @@ def from_sklearn(
     float64 that goes left. A missing value takes the side that it takes there. The nodes' weights
     include sample and class weights. `names` defaults to those seen in `fit`, else to 0, 1, ...
     A member of an ensemble numbers its classes, so pass the ensemble's `classes_` as `classes`.
+    Its `categorical_features`, which came in scikit-learn 1.10, become nominal features.
 
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> model = DecisionTreeClassifier().fit([[1], [2], [3]], ["a", "a", "b"])
@@ -80,11 +82,25 @@ def _tree(fitted: Any, schema: Schema) -> Tree:
     features, cuts = fitted.feature.tolist(), fitted.threshold.tolist()
     missing_first = fitted.missing_go_to_left.tolist()
     leaves = _leaves(fitted, schema)
+    kind, arguments, state = fitted.__reduce__()
+
+    def stump(at: int) -> Any:
+        """The split at one node, as a scikit-learn tree of its own."""
+        nodes = np.zeros(3, state["nodes"].dtype)
+        nodes[0] = state["nodes"][at]
+        nodes["left_child"], nodes["right_child"] = (1, -1, -1), (2, -1, -1)
+        made = kind(*arguments)
+        made.__setstate__(state | {"node_count": 3, "nodes": nodes, "values": state["values"][:3]})
+        return made
 
     def step(at: int) -> Leaf | Fork[int]:
         if first[at] < 0:
             return leaves[at]
-        test = _predicate(schema.names[features[at]], cuts[at], missing_first[at])
+        feature = schema.features[features[at]]
+        if feature.kind == "nominal":
+            test = _grouping(feature, stump(at), missing_first[at])
+        else:
+            test = _predicate(feature.name, cuts[at], missing_first[at])
         return Fork(test, [first[at], second[at]], leaves[at])
 
     return unfold(step, 0)
@@ -104,12 +120,6 @@ def _check_convertible(model: Any) -> None:
     fitted = model.tree_
     if (fitted.weighted_n_node_samples <= 0).any() or (classes and fitted.value.min() < -1e-9):
         raise DataError("This tree was fitted with negative weights, which functree does not have.")
-    cuts = fitted.threshold[fitted.children_left >= 0]
-    if np.any(getattr(model, "is_categorical_", None)) or not (cuts > -math.inf).all():
-        raise DataError(
-            "This tree has categorical splits, which from_sklearn cannot read. Encode the levels "
-            "as numbers before fitting it, or grow it with TreeClassifier or TreeRegressor."
-        )
 
 
 def _doubt(fitted: Any, schema: Schema) -> str | None:
@@ -148,14 +158,37 @@ def _schema(model: Any, names: Iterable[Name] | None, classes: Iterable[Any] | N
     listed = list(getattr(model, "feature_names_in_", range(width)) if names is None else names)
     if isinstance(names, str) or not len(listed) == len(set(listed)) == width:
         raise ArgumentError(f"names must list {width} different names, not {some(listed)}.")
-    features = [Feature(name.item() if isinstance(name, np.generic) else name) for name in listed]
-    own = getattr(model, "classes_", ())
-    labels = [
-        x.item() if isinstance(x, np.generic) else x for x in (own if classes is None else classes)
+    levels = _levels(model)
+    features = [
+        Feature(name, "nominal", levels[at]) if at in levels else Feature(name)
+        for at, name in enumerate(_plain(listed))
     ]
+    own = getattr(model, "classes_", ())
+    labels = _plain(own if classes is None else classes)
     if isinstance(classes, str) or not len(labels) == len(set(labels)) == len(own):
         raise ArgumentError(f"classes must list {len(own)} different labels, not {some(labels)}.")
     return Schema(features, labels, Majority() if labels else _TARGETS[model.criterion])
+
+
+def _plain(values: Iterable[Any]) -> list[Any]:
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
+def _levels(model: Any) -> dict[int, list[Any]]:
+    """The levels of each categorical column, by position. A forest's member knows only codes."""
+    if getattr(model, "is_categorical_", None) is None:
+        return {}
+    # scikit-learn has no public attribute for these. The counts leave out a last level of NaN.
+    counts, encoder = model._categorical_counts, model._categorical_encoder
+    columns = np.flatnonzero(model.is_categorical_).tolist()
+    listed = encoder.categories_ if encoder else [range(counts[at]) for at in columns]
+    levels = {at: _plain(each[: counts[at]]) for at, each in zip(columns, listed, strict=True)}
+    if gaps := [at for at in columns if None in levels[at]]:
+        raise DataError(
+            f"scikit-learn took None for a level of the column at position {gaps[0]}, where "
+            "functree reads a gap. Replace it with np.nan or with a name, and fit again."
+        )
+    return levels
 
 
 def _leaves(fitted: Any, schema: Schema) -> list[Leaf]:
@@ -186,3 +219,11 @@ def _predicate(feature: Name, cut: float, missing_first: bool) -> Predicate:
     value = halfway if np.float32(halfway) == low else math.nextafter(halfway, -math.inf)
     # Printing rounds by a hundredth of the margin, which hides that half step.
     return MissingTo(Threshold(feature, value, margin=50 * step), 0 if missing_first else 1)
+
+
+def _grouping(feature: Feature, stump: Any, missing_first: bool) -> Predicate:
+    """A split holds its levels as bits or as the seed of a hash, so ask where each one goes."""
+    codes = np.arange(len(feature.levels), dtype=np.float32)
+    reached = stump.apply(np.broadcast_to(codes[:, None], (len(codes), stump.n_features)))
+    groups = [compress(feature.levels, reached == child) for child in (1, 2)]
+    return MissingTo(Levels(feature.name, groups), 0 if missing_first else 1)

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -208,8 +210,62 @@ def test_weighted_medians_of_an_old_scikit_learn_are_told(monkeypatch):
         from_sklearn(model)
 
 
-def test_a_split_that_is_no_threshold_is_refused():
-    model = DecisionTreeClassifier().fit([[1], [2]], [1, 2])
-    model.tree_.threshold[0] = np.nan
-    with pytest.raises(ft.DataError, match="categorical splits"):
-        from_sklearn(model)
+categorical = pytest.mark.skipif(
+    "categorical_features" not in DecisionTreeClassifier().get_params(),
+    reason="categorical splits came in scikit-learn 1.10",
+)
+
+
+@categorical
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")  # From a forest's fit.
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeClassifier(),
+        DecisionTreeRegressor(),
+        ExtraTreeClassifier(),
+        RandomForestClassifier(3),
+        ExtraTreesRegressor(3),
+    ],
+    ids=str,
+)
+def test_categorical_splits_send_every_level_the_same_way(model, gaps):
+    rng = np.random.default_rng(0)
+    towns = [f"town {number}" for number in range(40)]
+    X = pd.DataFrame(
+        {"x": rng.random(400), "town": rng.choice(towns, 400), "floor": rng.choice([3, 7, 9], 400)}
+    )
+    if gaps:
+        X = X.mask(rng.random(X.shape) < 0.15)
+    y = (X["town"].isin(towns[::3]) | X["floor"].isna()) ^ (X["x"] > 0.8) ^ (rng.random(400) < 0.1)
+    model = clone(model).set_params(random_state=0, categorical_features=["town", "floor"])
+    converted = from_sklearn(model.fit(X, y.astype(int)))
+    assert [feature.name for feature in converted.schema.discrete] == ["town", "floor"]
+    cells = product([0.1, 0.5, 0.9, np.nan], [*towns, "new", np.nan], [3, 7, 9, 8, np.nan])
+    rows = pd.DataFrame(cells, columns=X.columns)
+    np.testing.assert_allclose(ft.predict(converted, rows), model.predict(rows), 0, 1e-12)
+
+
+@categorical
+def test_a_member_of_a_categorical_forest_reads_codes():
+    X = np.array([[10], [20], [30]] * 9)
+    forest = RandomForestClassifier(1, categorical_features=[0], random_state=0)
+    member = forest.fit(X, [0, 1, 0] * 9).estimators_[0]
+    assert ft.predict(from_sklearn(forest), X[:3]).tolist() == [0, 1, 0]
+    assert ft.predict(from_sklearn(member), [[0], [1], [2]]).tolist() == [0, 1, 0]
+
+
+@categorical
+def test_a_categorical_split_may_ask_only_whether_the_level_is_known():
+    X = np.array([["a"], ["b"], [np.nan]], object)
+    tree = from_sklearn(DecisionTreeClassifier(categorical_features=[0]).fit(X, [0, 0, 1]))
+    assert ft.predict(tree, np.vstack([X, [["new"]]])).tolist() == [0, 0, 1, 1]
+    assert ft.loads(ft.dumps(tree)) == tree
+
+
+@categorical
+def test_none_as_a_level_is_refused():
+    model = DecisionTreeClassifier(categorical_features=[0])
+    with pytest.raises(ft.DataError, match="None for a level"):
+        from_sklearn(model.fit(np.array([["a"], [None]], object), [0, 1]))
