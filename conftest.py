@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -11,6 +12,9 @@ _always = {"deadline": None, "database": None, "suppress_health_check": [HealthC
 settings.register_profile("quick", max_examples=50, derandomize=True, **_always)
 settings.register_profile("long", max_examples=1000, derandomize=False, **_always)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+_NEED_NUMBA = ["functree/engine/*", "functree/exact/kernels.py", "tests/engine/*"]
+collect_ignore_glob = [] if find_spec("numba") else _NEED_NUMBA
 
 
 @pytest.fixture(autouse=True)

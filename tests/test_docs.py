@@ -18,6 +18,8 @@ def test_code_prints_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "page"}
     for code, shown in BLOCK.findall(page.read_text("utf-8")):
+        if "ft.compiled(" in code:
+            pytest.importorskip("numba")
         exec(compile(code, str(page), "exec"), names)
         printed = capsys.readouterr().out
         if shown:
