@@ -6,7 +6,7 @@ Over a node's rows, their weighted sums are G and H.
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from attrs import field, frozen
@@ -104,7 +104,7 @@ class min_hessian(Rule):
     1
     """
 
-    sealed: ClassVar[bool] = True
+    sealed = True
     total: float = field(validator=number())
 
     def vetoes(self, table: Table) -> Bools:

@@ -72,7 +72,7 @@ def from_sklearn(
         _check_convertible(member)
     schema = _schema(model, names, classes)
     if doubt := next(filter(None, (_doubt(member.tree_, schema) for member in members)), None):
-        warn(f"The predictions are right, but not the pruning or the importances, for {doubt}.")
+        warn(f"The model predicts rightly, but {doubt}. Use ft.refit before pruning it.")
     trees = [_tree(member.tree_, schema) for member in members]
     return Forest(trees, schema) if is_forest else trees[0]
 
@@ -129,28 +129,23 @@ def _doubt(fitted: Any, schema: Schema) -> str | None:
     def of_children(by_node: Floats) -> Any:
         return by_node[fitted.children_left[splits]] + by_node[fitted.children_right[splits]]
 
+    if tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 9):
+        rows = fitted.n_node_samples
+        # A split that saw no gap sends gaps to its larger side, so any other side betrays some.
+        larger = rows[fitted.children_left[splits]] > rows[fitted.children_right[splits]]
+        if (fitted.missing_go_to_left[splits] != larger).any() or np.inf in fitted.threshold:
+            return "scikit-learn before 1.9 can miscount the rows that have gaps"
+        if schema.target == Median() and (weights != rows).any():
+            return "scikit-learn before 1.9 can miss a weighted median's loss"
     if schema.target == Median():
-        old = tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 9)
-        weighted = (weights != fitted.n_node_samples).any()
-        return (
-            "scikit-learn before 1.9 can miss a weighted median's loss"
-            if old and weighted
-            else None
-        )
+        return None
     values = fitted.value[:, 0]
     sums, size = weights[:, None] * values, weights[0] * abs(values).max()
     agree = np.allclose(of_children(sums), sums[splits], rtol=0, atol=1e-9 * size)
     if agree and schema.target == Mean():
         squares = weights * (fitted.impurity + values[:, 0] ** 2)
         agree = np.allclose(of_children(squares), squares[splits], rtol=0, atol=1e-9 * squares[0])
-    return (
-        None
-        if agree
-        else (
-            "the nodes do not add up. Gradient boosting puts its leaves on another scale, and "
-            "scikit-learn before 1.9 can miscount rows with gaps. ft.refit renews the nodes"
-        )
-    )
+    return None if agree else "its nodes do not add up, as when gradient boosting rescales leaves"
 
 
 def _schema(model: Any, names: Iterable[Name] | None, classes: Iterable[Any] | None) -> Schema:

@@ -165,3 +165,12 @@ def test_bad_arguments_are_named(options, message):
 def test_a_forest_by_hand_is_checked(trees):
     with pytest.raises(ft.FunctreeError, match=r"[Tt]ree"):
         Forest(trees)
+
+
+@pytest.mark.parametrize("data", [CLASSES, NUMBERS, ft.datasets.watermelon_2a()])
+def test_ensembles_are_equivalent_with_and_without_the_engine(data):
+    fast = ft.compiled(data, strict=True)
+    for make in partial(ft.forest, size=3), partial(ft.boost, rounds=3, features=2, share=0.8):
+        ours, plain = make(fast), make(data, compiled=False)
+        assert all(map(ft.equivalent, ours.trees, plain.trees))
+        assert ft.predict(ours, data).tolist() == pytest.approx(ft.predict(plain, data).tolist())

@@ -269,3 +269,11 @@ def test_none_as_a_level_is_refused():
     model = DecisionTreeClassifier(categorical_features=[0])
     with pytest.raises(ft.DataError, match="None for a level"):
         from_sklearn(model.fit(np.array([["a"], [None]], object), [0, 1]))
+
+
+def test_gaps_in_an_old_scikit_learn_are_told(monkeypatch):
+    monkeypatch.setattr("sklearn.__version__", "1.8.0")
+    y = [0, 1, 1, 1, 0]
+    from_sklearn(DecisionTreeClassifier().fit([[1], [2], [3], [4], [0]], y))
+    with pytest.warns(ft.DataWarning, match="rows that have gaps"):
+        from_sklearn(DecisionTreeClassifier().fit([[1], [2], [3], [4], [np.nan]], y))
