@@ -31,6 +31,7 @@ theme:
 extra_css: [site.css]
 
 markdown_extensions:
+  - attr_list
   - pymdownx.arithmatex: {generic: true}
   - pymdownx.highlight
   - pymdownx.superfences

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import attrs
 from latex2mathml.converter import convert
 from markdown import Extension, Markdown
 from markdown.preprocessors import Preprocessor
@@ -122,15 +123,31 @@ def api_pages() -> Iterator[tuple[str, str, str]]:
         if module != "functree":
             parts.append(inspect.getdoc(pkgutil.resolve_name(module)) or "")
         for name in NAME.findall(row["names"]):
-            if (defined := identifier(module, name)) in described:
-                parts.append(f"## `{prefix}.{name}`\n\nAnother name for [`{name}`][{defined}].")
-                continue
+            defined = identifier(module, name)
+            again = f"## {prefix}.{name}\n\nAnother name for [`{name}`][{defined}]."
+            parts.append(again if defined in described else entry(prefix, name, defined))
             described.add(defined)
-            is_module = inspect.ismodule(pkgutil.resolve_name(f"{module}:{name}"))
-            options = f"heading: {prefix}.{name}, toc_label: {name}"
-            options += ", members: false" if is_module else ""
-            parts.append(f"::: {defined}\n    options: {{{options}}}")
         yield title, f"api/{title.lower().replace(' ', '-')}.md", "\n\n".join(parts)
+
+
+def entry(prefix: str, name: str, defined: str) -> str:
+    """One name's heading, signature and docstring."""
+    value = pkgutil.resolve_name(defined)
+    if not (inspect.isclass(value) and attrs.has(value)):
+        members = ", members: false" if inspect.ismodule(value) else ""
+        options = f"heading: {prefix}.{name}, toc_label: {name}{members}"
+        return f"::: {defined}\n    options: {{{options}}}"
+    # mkdocstrings reads the source, so it cannot see the constructor that attrs writes.
+    arguments = [
+        x.replace(annotation=x.empty) for x in inspect.signature(value).parameters.values()
+    ]
+    signature = re.sub(r"<function (\S+) at \w+>", r"\1", str(inspect.Signature(arguments)))
+    options = "show_root_heading: false, show_root_toc_entry: false, heading_level: 3"
+    return (
+        f'## {prefix}.{name} {{#{defined} data-toc-label="{name}"}}\n\n'
+        f"```python\n{name}{signature.replace('=NOTHING', '=...')}\n```\n\n"
+        f"::: {defined}\n    options: {{{options}}}"
+    )
 
 
 def module_of(title: str) -> str:
