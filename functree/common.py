@@ -33,13 +33,13 @@ def read_only(array: Array) -> Array:
 @singledispatch
 def holds(condition: Any) -> bool:
     """Whether a check on numbers is true throughout. The engine's tracer defers it instead."""
-    return bool(condition.all())
+    return bool(np.count_nonzero(condition) == condition.size)  # Quicker than `all` on a few.
 
 
 @singledispatch
 def possibly(condition: Any) -> bool:
     """Whether it is true anywhere, to skip work where it is not. To the tracer, it always is."""
-    return bool(condition.any())
+    return bool(np.count_nonzero(condition))
 
 
 @singledispatch

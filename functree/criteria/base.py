@@ -43,10 +43,12 @@ class Scorer(Declaring):
 
     __slots__ = ()
     _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "_checks_itself": ("score", "__call__"),
         "sealed": ("score", "scale", "__call__"),
         "ignores_absent": ("score", "scale", "__call__"),
     }
 
+    _checks_itself: ClassVar[bool | None] = None
     convex: Any = False
     target: Any = None
     lower_is_better: Any = False
@@ -173,6 +175,8 @@ class Wrapper(Scorer):
 
 def scores_of(criterion: Criterion, table: Table) -> Floats:
     """Call a criterion, and check what it returns."""
+    if isinstance(criterion, Scorer) and criterion._checks_itself:
+        return criterion.score(table)
     try:
         scores = np.asanyarray(call("criterion", criterion, table))
     except TypeError as error:
@@ -232,6 +236,7 @@ class vetoed(Wrapper):
     'humidity'
     """
 
+    _checks_itself = True
     veto: Callable[[Table], Bools | None] = field(validator=a_part)
 
     @property

@@ -61,7 +61,7 @@ class gain(Scorer):
     def scale(self, table: Table) -> float:
         """The parent's impurity."""
         # Three axes, so that a function that reduces the wrong one cannot pass by luck.
-        return self._of_sums(table.parent[None, None], table).item()
+        return table.once(self, lambda: self._of_sums(table.parent[None, None], table).item())
 
     def score(self, table: Table) -> Floats:
         after = add_last(table.weights * self._of(table.proportions, table)) / table.weight

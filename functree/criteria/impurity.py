@@ -14,7 +14,7 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from functree.common import Floats, as_floats, holds
+from functree.common import Floats, add_last, as_floats, holds
 from functree.core.protocols import Declaring, declare
 from functree.errors import ArgumentError, PartError, call, check_choice, number, part_name
 
@@ -50,8 +50,9 @@ class Measure:
                 f"{task}. Pass task= to dataset, or declare the function with "
                 f'@ft.impurity(task="{task if task == "classification" else "regression"}").'
             )
-        said = np.asanyarray(call("impurity", self.formula, proportions))
-        values: Floats = proportions.__array_wrap__(said)  # It may have left a traced array's type.
+        values = np.asanyarray(call("impurity", self.formula, proportions))
+        if values.dtype == object:  # It has left a traced array's type, as `np.asarray` does.
+            values = proportions.__array_wrap__(values)
         if values.shape != proportions.shape[:-1]:
             raise PartError(
                 f"The impurity {part_name(self.impurity)} must reduce the last axis alone "
@@ -125,7 +126,7 @@ def _rounding(p: Floats) -> Any:
 
     Near purity that is as large as the impurity itself, which falls by one for each unit of it.
     """
-    excess = np.add.reduce(p - (p > 0.5), axis=-1)
+    excess = add_last(p - np.rint(p))
     return excess * (excess < 0.5)
 
 
@@ -149,7 +150,7 @@ def entropy(p: Floats) -> Any:
     >>> print(f"{ft.entropy([8, 9]):.6f}")
     0.997503
     """
-    return _rounding(p) / _LN2 - np.add.reduce(p * np.log2(np.maximum(p, _TINY)), axis=-1)
+    return _rounding(p) / _LN2 - add_last(p * np.log2(np.maximum(p, _TINY)))
 
 
 @impurity(concave=True, ignores_absent=True, sealed=True)

@@ -16,6 +16,7 @@ from functree.common import (
     Floats,
     Ints,
     Name,
+    T,
     add_by_bin,
     lazy,
     possibly,
@@ -196,6 +197,17 @@ class Table:
         tests = map(self.predicate, range(len(self)))
         cuts = [test.value if isinstance(test, Threshold | Linear) else np.nan for test in tests]
         return read_only(np.array(cuts, float))
+
+    @lazy
+    def _remembered(self) -> dict[int, tuple[object, Any]]:
+        return {}
+
+    def once(self, owner: object, compute: Callable[[], T]) -> T:
+        """Compute something of this table for a criterion, unless that one has done so already."""
+        if id(owner) not in self._remembered:
+            self._remembered[id(owner)] = (owner, compute())  # Kept, so that its id stays its own.
+        value: T = self._remembered[id(owner)][1]
+        return value
 
     @lazy
     def classes_present(self) -> Ints | slice:

@@ -145,7 +145,7 @@ class Candidates(Sequence[Candidate]):
         parts = [part for part in parts if part.scores]
         if len(parts) < 2:
             return parts[0] if parts else cls(view)
-        ends = list(accumulate(map(len, parts)))
+        ends, noted = list(accumulate(map(len, parts))), any(part.notes for part in parts)
 
         def predicate(at: int) -> Predicate:
             which = bisect(ends, at)
@@ -158,7 +158,9 @@ class Candidates(Sequence[Candidate]):
             [tried for part in parts for tried in part.tried],
             predicate,
             max(part.scale for part in parts),
-            notes=[each for part in parts for each in part.notes or [NO_NOTES] * len(part)],
+            notes=[x for part in parts for x in part.notes or [NO_NOTES] * len(part)]
+            if noted
+            else (),
         ).by_column(view)
 
     def by_column(self, view: View) -> Candidates:

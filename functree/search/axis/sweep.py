@@ -10,7 +10,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike
 
-from functree.common import TOLERANCE, Bools, Floats, Ints, Name, lazy, read_only
+from functree.common import TOLERANCE, Bools, Floats, Ints, Name, holds, lazy, read_only
 from functree.core.order import Order, blocks
 from functree.core.predicate import Predicate
 from functree.core.view import View
@@ -173,10 +173,17 @@ def sweep(
             )
         scale = max(scale, highest)
         ranks += chosen.tolist()
-        best += grid[np.arange(len(grid)), chosen].tolist()
-        tried += (grid > -math.inf).sum(axis=1).tolist()
+        best += map(grid.item, range(len(grid)), chosen.tolist())
+        tried += _admissible(grid)
     found = Candidates(view, best, [*names], tried, lambda j: _cut(order, make, j, ranks[j]), scale)
     return found.admissible()
+
+
+def _admissible(grid: Floats) -> list[int]:
+    """How many cuts of each column are not vetoed."""
+    if holds(allowed := grid > -math.inf):
+        return [grid.shape[1]] * len(grid)
+    return [int(np.count_nonzero(row)) for row in allowed]
 
 
 def _from_engine(view: View, criterion: Criterion, order: Order) -> list[Any] | None:
