@@ -40,6 +40,7 @@ markdown_extensions:
 plugins:
   - search:
       separator: '[\s\-.,()]+'
+  - autorefs
   - mkdocstrings:
       handlers:
         python:
