@@ -1,6 +1,7 @@
 """Growing one tree on 20 columns: functree's CPU time, `ft.dataset` included, over each peer's.
 
 functree is compiled and warm. "Without numba" is its time on a plain view, over scikit-learn's.
+That, and the row of a million, are single runs.
 
 Leaves, held-out score (accuracy, or R^2) and peak extra memory are listed for functree and then
 for each peer. LightGBM bins the columns, so its tree is approximate, and YDF splits by entropy.
@@ -71,7 +72,8 @@ def run(options: Namespace) -> Iterator[Row]:
             (count, predict), memory[who] = with_peak_memory(fit)
             leaves[who], scores[who] = count(), score(y[rows:], predict())
         plain = {"plain": peers.functree(work, engine=False)}
-        times = race(fits, options.repeats * (10 if size < 5000 else 1)) | race(plain, 1)
+        repeats = 1 if size >= 1_000_000 else options.repeats * (10 if size < 5000 else 1)
+        times = race(fits, repeats) | race(plain, 1)
         if make is not mixed and impurity is not tsallis:
             check_alike(name, leaves, scores, exact=depth is not None)
         ours = times["functree"]
