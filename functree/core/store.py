@@ -45,11 +45,6 @@ class Matrix:
         """The one sort, which every view of these columns shares."""
         return read_only(rank(self.values))
 
-    def slots_of(self, names: Sequence[Name]) -> Ints | None:
-        """The rows of `values` that hold these columns, if it holds them all."""
-        slots = [self.slots.get(name, -1) for name in names]
-        return None if -1 in slots else np.array(slots, np.intp)
-
 
 @frozen(slots=False, eq=False)
 class Store:
@@ -57,7 +52,8 @@ class Store:
 
     `matrix` holds the continuous columns. `assign` reads new values for `View.assign`: the core
     does not know how tables are read, so whoever makes the store hands that in. `index` is the
-    table's pandas index, if any. It serves only to warn, so a pickle leaves it out.
+    table's pandas index, if any. It serves only to warn, so a pickle leaves it out. `assigned`
+    names the columns that came later than the matrix.
     """
 
     columns: Mapping[Name, Column]
@@ -66,6 +62,7 @@ class Store:
     events: Bools | None = None
     matrix: Matrix = field(factory=Matrix)
     index: Any = field(default=None, kw_only=True)
+    assigned: frozenset[Name] = field(default=frozenset(), kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         for array in self.outcomes, self.events:
@@ -97,6 +94,11 @@ class Store:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Store.of, (list(self.columns.values()), self.assign, self.outcomes, self.events)
+
+    def slots_of(self, names: Sequence[Name]) -> Ints | None:
+        """The rows of the matrix that hold these columns, if it holds them all as they now are."""
+        slots = [-1 if name in self.assigned else self.matrix.slots.get(name, -1) for name in names]
+        return None if -1 in slots else np.array(slots, np.intp)
 
     def column(self, name: Name) -> Column:
         """Find a column, or say that there is none."""

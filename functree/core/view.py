@@ -182,7 +182,7 @@ class View:
         whole, kept = self._inherited or (None, None)
         if whole and (order := whole.select(names)):
             return order if kept is None else order.take(kept)
-        slots = matrix.slots_of(names)
+        slots = self.store.slots_of(names)
         if slots is None or is_small_part(len(self.rows), matrix.values.shape[1]):
             values = np.array([self.numbers(name) for name in names])
             return Order.of(names, values.reshape(len(names), len(self.rows)))
@@ -244,7 +244,8 @@ class View:
         extras = {} if extras is None else extras
         store, schema = self.store.assign(self, target, task, extras, event)
         self.store.check_order(self.rows, {"target": target, "event": event, **extras})
-        return self._with(store=store, schema=schema)
+        view = self._with(store=store, schema=schema)
+        return evolve(view, inherited=None) if extras else view  # It may order an old extra.
 
     def as_root(self, target: Target | None = None) -> View:
         """The same rows at depth 0, optionally under another target."""

@@ -93,7 +93,7 @@ class Routes:
                 return matrix.T.ravel(), slots, rows * len(slots)
         else:
             view, tested = read_rows(table, schema), [self.features[at] for at in self.tested]
-            own = view.store.matrix.slots_of([feature.name for feature in tested])
+            own = view.store.slots_of([feature.name for feature in tested])
             if own is not None and not any(feature.levels for feature in tested):
                 matrix, slots[self.tested], rows = view.store.matrix.values, own, view.rows
             else:

@@ -22,7 +22,7 @@ def matrix_of(view: View) -> tuple[Matrix, Ints, Ints]:
     stored = all(name in store.columns for name in names)
     if not stored or is_small_part(len(view), store.matrix.values.shape[1]):
         return Matrix(stacked(view, features)), np.arange(len(names)), np.arange(len(view))
-    if (slots := store.matrix.slots_of(names)) is not None:
+    if (slots := store.slots_of(names)) is not None:
         return store.matrix, slots, view.rows
     columns = [store.column(name) for name in names]
     known, matrix = _MIXED.get(store.matrix, (None, None))

@@ -47,7 +47,9 @@ def assign(
         column = read(name, cells)
         blank = np.nan if column.feature.kind == "continuous" else -1
         added = Column(column.feature, in_store(column.values, blank))
-        store = evolve(store, columns={**store.columns, name: added})
+        store = evolve(
+            store, columns={**store.columns, name: added}, assigned=store.assigned | {name}
+        )
     if target is not None or task is not None or event is not None:
         if target is None and task != "unsupervised":
             target = view.y

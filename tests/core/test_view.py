@@ -71,3 +71,12 @@ def test_a_column_that_is_read_cannot_change_the_view():
 def test_misuse_is_explained(use, message):
     with pytest.raises(ft.FunctreeError, match=message):
         use()
+
+
+def test_an_extra_that_is_assigned_anew_is_sorted_anew():
+    x = np.arange(40.0)
+    data = ft.dataset({"x": x, "e": x % 7}, x > 9, extras=["e"]).select(["e", "x"])
+    ft.cart(data)
+    assert data.order.names == ("e", "x")
+    renewed = data.select(["x"]).assign(extras={"e": -x}).select(["e"])
+    assert ft.cart(renewed).predicate == ft.Threshold("e", -9.5)
