@@ -87,8 +87,8 @@ def name_text(name: Name) -> str:
 
 
 def input_names(names: tuple[Name, ...]) -> tuple[Name, ...]:
-    """The columns that these features read, with each formula replaced by its inputs."""
+    """The columns that these features read, once each, with a formula replaced by its inputs."""
     if not any(isinstance(name, Formula) for name in names):
-        return names
+        return tuple(dict.fromkeys(names))
     inputs = (input_names(n.inputs) if isinstance(n, Formula) else (n,) for n in names)
     return tuple(dict.fromkeys(name for group in inputs for name in group))
