@@ -60,6 +60,8 @@ def table_columns(table: Any, *, few: bool = False) -> tuple[Mapping[Name, Any],
 
     `few` says that only some of the columns will be read. It changes only the time taken.
     """
+    if hasattr(type(table), "toarray"):  # First, for one of SciPy's formats is a dict.
+        raise DataError("Sparse matrices are not supported; make it dense with .toarray().")
     if isinstance(table, Mapping):
         return _of_equal_length(table)
     if isinstance(table, list | tuple) and has_names(table):
@@ -102,8 +104,6 @@ def _frame_columns(table: Any, few: bool) -> tuple[_Columns, int]:
     if nw.dependencies.is_pandas_like_dataframe(table):  # Only these allow names that are not text.
         fetch = (lambda at: table.iloc[:, at]) if few else _pandas_columns(table).__getitem__
         return _Columns.of(table.columns.tolist(), fetch), len(table)
-    if hasattr(type(table), "toarray"):
-        raise DataError("Sparse matrices are not supported; make it dense with .toarray().")
     if hasattr(type(table), "column_names"):  # An Arrow table or record batch.
         return _Columns.of(table.column_names, table.column), len(table)
     lazy = hasattr(type(table), "compute") and has_names(table)  # Dask's would pass for an array.

@@ -238,6 +238,7 @@ def test_labels_come_back_with_their_type(learner, labels):
         (pd.DataFrame({"x": [{}, {}], "y": [0, 1]}), "'x' has nested cells"),
         ({"x": [1j, 2j], "y": [0, 1]}, "'x' has complex"),
         (sparse.eye(2), "Sparse"),
+        (sparse.dok_array(np.eye(2)), "Sparse"),
     ],
 )
 def test_an_unusable_table_is_refused_with_the_cause(table, cause):
