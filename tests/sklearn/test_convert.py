@@ -3,6 +3,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
+from packaging.version import Version
 from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestClassifier
 from sklearn.tree import (
@@ -15,6 +17,10 @@ from sklearn.tree import (
 import functree as ft
 from functree.sklearn import from_sklearn
 from tests import references
+
+OLD = Version(sklearn.__version__) < Version("1.9")
+# The warning is right in those versions, and is an error here in any other.
+doubted_if_old = pytest.mark.filterwarnings(f"{'ignore' if OLD else 'error'}:.*before 1.9")
 
 
 def awkward(seed, gaps):
@@ -59,6 +65,7 @@ def probes(model, X):
     ],
     ids=str,
 )
+@doubted_if_old
 def test_a_converted_tree_predicts_the_same_at_every_edge(model, weighted, gaps):
     X, y, weights = awkward(1, gaps)
     if classes := isinstance(model, DecisionTreeClassifier):
@@ -84,6 +91,7 @@ def test_a_converted_tree_predicts_the_same_at_every_edge(model, weighted, gaps)
     ],
     ids=str,
 )
+@doubted_if_old
 def test_converted_nodes_hold_the_weights_and_losses_of_their_rows(model):
     X, y, weights = awkward(2, gaps=False)
     y = y > 1 if isinstance(model, DecisionTreeClassifier) else y
@@ -93,6 +101,7 @@ def test_converted_nodes_hold_the_weights_and_losses_of_their_rows(model):
     np.testing.assert_allclose(*sums, atol=1e-9)
 
 
+@doubted_if_old
 def test_a_split_on_missingness_alone():
     model = DecisionTreeClassifier().fit([[7], [7], [8], [np.nan], [np.nan]], [0, 0, 0, 1, 1])
     assert from_sklearn(model).predicate == ft.IsMissing(0)
@@ -103,6 +112,7 @@ def test_a_near_tie_of_classes_goes_as_in_scikit_learn():
     assert ft.predict(from_sklearn(model), [[0]]).tolist() == model.predict([[0]]).tolist() == ["b"]
 
 
+@doubted_if_old
 def test_names_come_from_the_frame_or_the_caller(shop):
     X, y = pd.get_dummies(shop[0]), shop[1]
     model = DecisionTreeClassifier(random_state=0).fit(X, y)
@@ -113,6 +123,7 @@ def test_names_come_from_the_frame_or_the_caller(shop):
     assert from_sklearn(unnamed).schema.names == (0, 1, 2, 3)
 
 
+@doubted_if_old
 def test_every_pruner_takes_a_converted_tree(shop):
     X, y = pd.get_dummies(shop[0]), shop[1]
     tree = from_sklearn(DecisionTreeClassifier(random_state=0).fit(X[:100], y[:100]))
@@ -177,6 +188,7 @@ def test_what_cannot_be_converted_is_refused():
             from_sklearn(DecisionTreeClassifier().fit(X, y), names=names)
 
 
+@doubted_if_old
 def test_a_forest_converts_with_its_labels_and_names():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.random((60, 3)), columns=[*"abc"])
