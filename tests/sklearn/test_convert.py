@@ -86,12 +86,14 @@ def test_a_converted_tree_predicts_the_same_at_every_edge(model, weighted, gaps)
     [
         DecisionTreeClassifier(max_depth=4),
         DecisionTreeRegressor(max_depth=4),
-        DecisionTreeRegressor(max_depth=4, criterion="absolute_error"),
+        pytest.param(
+            DecisionTreeRegressor(max_depth=4, criterion="absolute_error"),
+            marks=pytest.mark.skipif(OLD, reason="the losses are wrong there, which is told"),
+        ),
         DecisionTreeRegressor(max_depth=4, criterion="poisson"),
     ],
     ids=str,
 )
-@doubted_if_old
 def test_converted_nodes_hold_the_weights_and_losses_of_their_rows(model):
     X, y, weights = awkward(2, gaps=False)
     y = y > 1 if isinstance(model, DecisionTreeClassifier) else y
