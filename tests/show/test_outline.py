@@ -48,5 +48,5 @@ def test_bad_limits_are_named(show, options):
     "show", [ft.to_text, ft.to_html, ft.to_dot, ft.plot_tree, ft.rules, ft.importances]
 )
 def test_a_view_is_no_tree(show):
-    with pytest.raises(ft.PartError, match="Leaf or a Split, (or an ft.ensemble.Model, )?not View"):
+    with pytest.raises(ft.PartError, match=r"Leaf or a Split, (or an \S+Model, )?not View"):
         show(ft.datasets.weather())
