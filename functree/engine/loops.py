@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from functree.common import TOLERANCE, Floats, as_floats, lazy, possibly, read_only
+from functree.common import TOLERANCE, Floats, as_floats, holds, lazy, possibly, read_only
 from functree.core.protocols import Target
 from functree.core.view import View
 from functree.criteria.base import as_scorer, largest, scores_of, vetoed
@@ -102,9 +102,11 @@ class _Cells(Sums):
     def proportions(self) -> Floats:
         if not (self.filled and isinstance(self.sums, Traced) and len(self.parent) > 4):
             return Sums.proportions.compute(self)
-        # One division a branch is far quicker than one a class. A pure branch must still give 1.
-        weights = self.weights[..., None]
-        return np.where(self.sums == weights, 1.0, self.sums * (1 / weights))
+        # One division a branch is far quicker than one a class. It errs upwards by a digit or two,
+        # so that a pure branch still gives exactly 1.
+        inverses = (1 + 2**-51) / self.weights[..., None]
+        holds(np.isfinite(inverses))
+        return np.where((shares := self.sums * inverses) > 1, 1.0, shares)
 
     @lazy
     def thresholds(self) -> Floats:

@@ -111,7 +111,7 @@ class Routes:
             np.empty(len(rows), np.intp),
         )
         columns, rows = (fixed(values, float), fixed(slots, np.intp)), fixed(rows, np.intp)
-        if not inner and route.descend(*tree, *columns, rows, found):
+        if not inner and route.descend(*tree, *columns, rows, np.empty(128, np.intp), found):
             return Arrivals.whole(found)
         stack, pieces, done = np.empty(len(self.nodes), _ARRIVAL), [], 0
         while done < len(rows):

@@ -25,24 +25,26 @@ def branch_of(node: Any, levels: Array, value: float) -> int:
 
 @entry
 def descend(
-    nodes: Array, levels: Array, values: Floats, starts: Ints, rows: Ints, found: Ints
+    nodes: Array, levels: Array, values: Floats, starts: Ints, rows: Ints, going: Ints, found: Ints
 ) -> bool:
     """Find each row's leaf, by its place in preorder. Stop and say False at an unknown value."""
-    for start in range(0, len(rows), 16):
-        # Several rows take a step each in turn, so that the processor need not wait for any one.
-        block, theirs, going = found[start : start + 16], rows[start : start + 16], True
+    for start in range(0, len(rows), len(going)):
+        # A block of rows take a step each in turn, so that the processor waits for none of them.
+        block, theirs = found[start : start + len(going)], rows[start : start + len(going)]
         for at in range(len(block)):
-            block[at] = 0
-        while going:
-            going = False
-            for at in range(len(block)):
-                node = nodes[np.uint64(block[at])]
-                if node.branches:
-                    value = values[np.uint64(starts[np.uint64(node.column)] + theirs[at])]
-                    branch = branch_of(node, levels, value)
-                    if branch < 0:
-                        return False
-                    block[at], going = node.first + branch, True
+            block[at], going[at] = 0, at
+        count = len(block) if nodes[0].branches else 0
+        while count:
+            turns, count = count, 0
+            for turn in range(turns):
+                row = np.uint64(going[turn])
+                node = nodes[np.uint64(block[row])]
+                value = values[np.uint64(starts[np.uint64(node.column)] + theirs[row])]
+                branch = branch_of(node, levels, value)
+                if branch < 0:
+                    return False
+                block[row], going[np.uint64(count)] = node.first + branch, row
+                count += nodes[np.uint64(node.first + branch)].branches > 0
         for at in range(len(block)):
             block[at] = nodes[block[at]].place
     return True

@@ -56,7 +56,8 @@ def summed(node: Rows) -> int:
 def sum_runs(sheet: Sheet, node: Rows, entries: Ranking, runs: int, known: int) -> None:
     """Fill the bins from the known rows, and the totals from the unknown ones."""
     bins, stride, width = sheet.bins, unsigned(runs), unsigned(node.width)
-    for at in range(summed(node) * runs):
+    distinct = runs == known and not node.by_class  # Then a bin is just a copy of its row.
+    for at in range(unsigned(node.width * runs if distinct else 0), unsigned(summed(node) * runs)):
         bins[at] = 0.0
     if node.by_class:
         run = unsigned(-1)
@@ -65,6 +66,10 @@ def sum_runs(sheet: Sheet, node: Rows, entries: Ranking, runs: int, known: int) 
             bins[sheet.slots[row] * stride + run] += node.weights[row]
     for j in range(0 if node.by_class else node.width):
         addends, run = sheet.addends[j * len(entries) :], unsigned(j * runs - 1)
+        if distinct:
+            for at in range(known):
+                bins[unsigned(j * runs + at)] = addends[entries[at] >> 2]
+            continue
         for at in range(known):
             run += unsigned(entries[at] & NEW_VALUE)
             bins[run] += addends[entries[at] >> 2]
