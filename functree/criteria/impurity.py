@@ -50,7 +50,7 @@ class Measure:
                 f"{task}. Pass task= to dataset, or declare the function with "
                 f'@ft.impurity(task="{task if task == "classification" else "regression"}").'
             )
-        values = np.asanyarray(call("impurity", self.formula, proportions))
+        values: Floats = np.asanyarray(call("impurity", self.formula, proportions))
         if values.dtype == object:  # It has left a traced array's type, as `np.asarray` does.
             values = proportions.__array_wrap__(values)
         if values.shape != proportions.shape[:-1]:
@@ -163,10 +163,12 @@ def gini(p: Floats) -> Any:
     # Twice the sum over pairs of classes, for 1 - sum p^2 loses the digits of a rare class.
     if p.shape[-1] < 2:
         return 0 * p[..., 0]
-    pairs, earlier = p[..., 0] * p[..., 1], p[..., 0]
-    for k in range(2, p.shape[-1]):
-        earlier = earlier + p[..., k - 1]
-        pairs = pairs + earlier * p[..., k]
+    pairs = p[..., 0] * p[..., 1]
+    if p.shape[-1] > 2:
+        earlier = p[..., 0] + p[..., 1]
+        for k in range(2, p.shape[-1]):
+            pairs += earlier * p[..., k]
+            earlier += p[..., k]
     return 2 * pairs
 
 

@@ -71,7 +71,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if has_names(X):
             return X
         if np.ma.isMaskedArray(X):  # scikit-learn would read what is under the mask.
-            X = X.astype(float if X.dtype.kind in "iuf" else object).filled(np.nan)
+            X = np.ma.filled(X.astype(float if X.dtype.kind in "iuf" else object), np.nan)
         # Left to NumPy, numbers that stand beside text in a list of rows would become text.
         dtype = object if isinstance(X, list | tuple) else None
         array = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self)
@@ -157,7 +157,7 @@ def _target(y: Any) -> Array:
 def _weights(given: Any, rows: int) -> Floats:
     """One number stands for every row's weight. A masked one is a gap, which is refused."""
     weights: Floats = (
-        given.astype(float).filled(np.nan)
+        np.ma.filled(given.astype(float), np.nan)
         if np.ma.isMaskedArray(given)
         else np.asarray(given, float)
     )
