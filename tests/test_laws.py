@@ -5,24 +5,25 @@ from functools import partial
 import pytest
 
 import functree as ft
-from functree.testing import (
-    check_criterion,
-    check_impurity,
-    check_learner,
-    check_predicate,
-    check_pruner,
-    check_selector,
-    check_splitter,
-    check_stop_rule,
-    check_target,
-    laws,
-)
+from functree.testing import laws
 from functree.testing.brute_force import every_test
 from functree.testing.strategies import views
 from tests.testing.effort import effort
-from tests.testing.learnable import grown_by, learnable
-
-LEARNABLE = learnable()
+from tests.testing.learnable import gradients_and_hessians, learnable
+from tests.testing.rows import (
+    LEARNABLE,
+    compiled,
+    criterion,
+    impurity,
+    learner,
+    loss,
+    predicate,
+    pruner,
+    selector,
+    splitter,
+    stop_rule,
+    target,
+)
 
 
 def every(*kinds):
@@ -44,38 +45,6 @@ def on_first_column(view):
 def loss_saved(parent, children):
     return parent.summary.loss - sum(child.summary.loss for child in children if len(child))
 
-
-def row(check, usual, name, part=None, *, waive=(), examples=None, **options):
-    """`waive` maps laws to reasons. `examples`, or else `usual`, is for the default profile."""
-    arguments = () if part is None else (part,)
-    run = partial(check, *arguments, waive=list(waive), **options)
-    kind = check.__name__.removeprefix("check_").removesuffix("_at_work")
-    return pytest.param(run, examples or usual, id=f"{kind}-{name}")
-
-
-def learner(name, part, data=LEARNABLE, **options):
-    return row(check_learner, 4, name, part, data=grown_by(part, data), **options)
-
-
-def check_pruner_at_work(*part, **options):
-    """As well as obeying the laws, it must have cut some of a tree and kept the rest."""
-    sizes = []
-
-    def note_sizes(pruner, tree):
-        sizes.append((pruner(tree).size, tree.size))
-
-    check_pruner(*part, **{"data": LEARNABLE, "also": [note_sizes]} | options)
-    assert sum(1 < after < before for after, before in sizes) >= 2, sizes
-
-
-impurity = partial(row, check_impurity, 32, also=[laws.impurity.rows_never_lower_the_cost])
-criterion = partial(row, check_criterion, 9)
-splitter = partial(row, check_splitter, 14)
-selector = partial(row, check_selector, 8)
-stop_rule = partial(row, check_stop_rule, 3, data=learnable(8))
-target = partial(row, check_target, 12, also=[laws.target.fits_best])
-predicate = partial(row, check_predicate, 8)
-pruner = partial(row, check_pruner_at_work, 12)
 
 GINI, ENTROPY = ft.gain(ft.gini), ft.gain(ft.entropy)
 LIMITED = ft.vetoed(GINI, ft.stop.min_leaf(2).vetoes)
@@ -101,6 +70,15 @@ CLASSES = learnable(task="classification")
 UNPRUNED = partial(ft.oblique, prune=False, max_depth=2)
 slopes = partial(learnable, 14, kinds=["continuous"], max_features=3)
 LOGISTIC = ft.linear(ft.directions.logistic())
+NEWTON, SLOPES = ft.ensemble.newton_gain(), gradients_and_hessians()
+UNDER_NEWTON = gradients_and_hessians(min_rows=8, max_rows=12).map(
+    lambda view: view.as_root(NEWTON.target)
+)
+TIMES = ft.dataset(
+    {"x": range(8), "e": [1, 0, 1, 1, 0, 1, 1, 1]}, [1, 2, 2, 3, 4, 6, 7, 9], event="e"
+)
+COUNTS = ft.dataset({"x": range(6), "c": list("pqrpqr")}, [0.0, 1.0, 0.0, 7.0, 2.0, 300.0])
+CTREE = partial(ft.ctree, alpha=1, min_split=2, min_leaf=1, max_depth=2)
 
 TABLE = [
     impurity("gini", ft.gini),
@@ -131,6 +109,8 @@ TABLE = [
     criterion("lookahead", ft.lookahead(GINI), data=SMALL, examples=8),
     criterion("logrank", ft.survival.logrank(), data=views(task="survival"), examples=6),
     criterion("weka.information_gain", ft.weka.information_gain()),
+    criterion("survival.logrank", ft.survival.logrank(), data=views(task="survival", max_rows=12)),
+    criterion("ensemble.newton_gain", NEWTON, data=SLOPES),
     splitter("thresholds", ft.thresholds, enumeration=every("thresholds")),
     splitter("brute_thresholds", ft.brute_thresholds, enumeration=every("thresholds")),
     splitter("boundary_thresholds", ft.boundary_thresholds, enumeration=every("thresholds")),
@@ -168,6 +148,9 @@ TABLE = [
         ft.weka.mdl_corrected(ft.weka.thresholds),
         waive={"scores_truly": "Its purpose is to take a charge off the score."},
     ),
+    splitter("inference.cuts", ft.inference.cuts),
+    splitter("inference.by_test", ft.inference.by_test(ft.binary, alpha=1)),
+    splitter("ensemble.random_cuts", ft.ensemble.random_cuts()),
     target("Majority", ft.Majority()),
     target("Costs", ft.Costs(COSTS), data=THREE_CLASSES),
     target("Mean", ft.Mean()),
@@ -176,6 +159,14 @@ TABLE = [
     target("Median of several outputs", ft.Median(), data=OUTPUTS),
     target("KaplanMeier", ft.targets.KaplanMeier()),
     target("Centroid", ft.targets.Centroid(["a"])),
+    target("Poisson", ft.targets.Poisson(), data=COUNTS),
+    target("Brier", ft.survival.Brier.of(TIMES), data=TIMES, also=[]),
+    target("LogRankScores", ft.survival.LogRankScores.of(TIMES)),
+    target("Newton", ft.ensemble.Newton(), data=SLOPES),
+    loss("Squared", ft.ensemble.Squared()),
+    loss("Squared of several outputs", ft.ensemble.Squared(), data=OUTPUTS),
+    loss("Logistic", ft.ensemble.Logistic()),
+    loss("Softmax", ft.ensemble.Softmax()),
     selector("best", ft.best),
     selector("best_ratio", ft.best_ratio),
     selector("weka.first_best_ratio", ft.weka.first_best_ratio(), criterion=ENTROPY),
@@ -190,6 +181,8 @@ TABLE = [
     stop_rule("unless_significant", ft.stop.unless_significant(0.3), data=CLASSES),
     stop_rule("any_of", ft.stop.min_leaf(1) | ft.stop.min_gain(0)),
     stop_rule("rpart_parts.min_risk", ft.rpart_parts.min_risk(1)),
+    stop_rule("inference.min_share", ft.inference.min_share(0.2)),
+    stop_rule("ensemble.min_hessian", ft.ensemble.min_hessian(2), data=UNDER_NEWTON),
     stop_rule("weka.min_objects", ft.weka.min_objects(), data=CLASSES),
     stop_rule("weka.side_minimum", ft.weka.side_minimum(), data=CLASSES, waive=WEKA_ROWS),
     stop_rule("weka.min_gap", ft.weka.min_gap()),
@@ -258,6 +251,10 @@ TABLE = [
         partial(ft.rpart, min_split=4, min_leaf=1),
         waive=COPIES | {"weights_are_copies": "rpart counts rows, whatever they weigh."},
     ),
+    learner("cart(heaviest)", partial(ft.cart, max_depth=3, missing=ft.missing.heaviest)),
+    learner("cart(most_rows)", partial(ft.cart, max_depth=2, missing=ft.inference.most_rows)),
+    learner("cart(max_leaves)", partial(ft.cart, max_leaves=4), also=STRONG),
+    learner("ctree", CTREE),
     learner("id3", ft.id3, CLASSES),
     learner("c45", ft.c45, CLASSES),
     learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=3),
@@ -308,6 +305,15 @@ TABLE = [
             **SLANTED,
         },
     ),
+    *[compiled("impurity", x, getattr(ft, x)) for x in ("gini", "entropy", "variance")],
+    compiled("criterion", "ratio", ft.ratio(ENTROPY)),
+    compiled("criterion", "newton_gain", NEWTON, data=SLOPES),
+    compiled("stop_rule", "min_leaf", ft.stop.min_leaf(2), data=LEARNABLE),
+    compiled("stop_rule", "min_hessian", ft.ensemble.min_hessian(2), data=UNDER_NEWTON),
+    compiled("target", "Costs", ft.Costs(COSTS), data=THREE_CLASSES),
+    compiled("target", "Poisson", ft.targets.Poisson(), data=COUNTS),
+    compiled("learner", "c45", ft.c45, data=CLASSES),
+    compiled("learner", "cart(max_leaves)", partial(ft.cart, max_leaves=4), data=LEARNABLE),
 ]
 
 

@@ -57,9 +57,7 @@ class Loss:
 
     def start(self, view: View) -> float | Floats:
         """The best constant. By default it is found by bisection, one score at a time."""
-        classes = len(view.schema.classes)
-        shape = (classes,) * (classes != 2) if classes else view.y.shape[1:]
-        best = np.zeros(shape)
+        best = np.zeros(shape := score_shape(view))
         for _ in range(20 if shape else 1):  # Several scores may depend on each other.
             before = best.copy()
             for at in np.ndindex(shape):
@@ -67,6 +65,12 @@ class Loss:
             if np.allclose(best, before, rtol=1e-9):
                 break
         return best
+
+
+def score_shape(view: View) -> tuple[int, ...]:
+    """The shape of one row's raw scores, unless a loss's `start` has another."""
+    classes = len(view.schema.classes)
+    return (classes,) * (classes != 2) if classes else view.y.shape[1:]
 
 
 def _level_point(loss: Loss, view: View, constant: Floats, at: tuple[int, ...]) -> float:

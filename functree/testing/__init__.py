@@ -12,6 +12,7 @@ from functree.errors import optional_import
 optional_import("hypothesis", "testing")
 
 from functree.testing import laws, strategies  # noqa: E402
+from functree.testing.checks.losses import check_loss  # noqa: E402
 from functree.testing.checks.nodes import (  # noqa: E402
     check_criterion,
     check_impurity,
@@ -29,6 +30,7 @@ __all__ = [
     "check_criterion",
     "check_impurity",
     "check_learner",
+    "check_loss",
     "check_predicate",
     "check_pruner",
     "check_selector",

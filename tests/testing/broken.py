@@ -8,6 +8,7 @@ from toolz import groupby
 
 import functree as ft
 from functree import testing
+from functree.engine.switch import with_engine
 from functree.errors import part_name
 from functree.testing.strategies import views
 
@@ -545,3 +546,109 @@ def forgets_the_leaves_loss(view):
         return ft.with_children(node, below) if below else evolve(node, loss=0.0)
 
     return ft.fold(step, ft.cart(view))
+
+
+# Losses
+
+
+@frozen
+class Huber(ft.ensemble.Loss):
+    """This one is sound, kinks and all."""
+
+    def losses(self, raw, view):
+        miss = abs(raw - view.y)
+        return np.where(miss < 1, miss**2 / 2, miss - 0.5)
+
+    def gradients(self, raw, view):
+        return (raw - view.y).clip(-1, 1)
+
+
+@frozen
+class SubtractsInPlace(ft.ensemble.Squared):
+    def gradients(self, raw, view):
+        raw -= view.y
+        return raw
+
+
+@frozen
+class AddsUp(Huber):
+    def losses(self, raw, view):
+        return super().losses(raw, view).sum()
+
+
+@frozen
+class Noisy(Huber):
+    def gradients(self, raw, view):
+        return super().gradients(raw, view) + np.random.normal(size=raw.shape)
+
+
+@frozen
+class Weighs(Huber):
+    def gradients(self, raw, view):
+        return view.weights * super().gradients(raw, view)
+
+
+@frozen
+class ClipsOneSide(Huber):
+    def gradients(self, raw, view):
+        return (raw - view.y).clip(max=1)
+
+
+@frozen
+class ForgetsTheComplement(ft.ensemble.Softmax):
+    def hessians(self, raw, view):
+        return self.answer(raw)
+
+
+@frozen
+class StartsAtTheMean(Huber):
+    def start(self, view):
+        return np.average(view.y, weights=view.weights)
+
+
+breaks("loss", "leaves_input_alone")(SubtractsInPlace())
+breaks("loss", "finite")(AddsUp())
+breaks("loss", "deterministic")(Noisy())
+breaks("loss", "indifferent_to_weights")(Weighs())
+breaks("loss", "gradients_are_its_slopes")(ClipsOneSide())
+breaks("loss", "hessians_are_its_curvatures")(ForgetsTheComplement())
+breaks("loss", "starts_at_the_best_constant")(StartsAtTheMean())
+
+
+# Parts that the engine does not run as Python does
+
+
+@breaks("impurity", "compiled_equals_python")
+def halved_for_arrays(p):
+    return (p * (1 - p)).sum(axis=-1) / (2 if type(p) is np.ndarray else 1)
+
+
+@breaks("criterion", "compiled_equals_python")
+def leaves_numpy(table):
+    return np.array([float(score) for score in GINI(table)])
+
+
+@breaks("stop_rule", "compiled_equals_python")
+def has_no_form(view, winner):
+    return view.weight < 3
+
+
+@frozen
+class FitsTheLargest(ft.Mean):
+    follows_from_sums = True
+
+    def fit(self, view):
+        return float(view.y.max())
+
+
+breaks("target", "compiled_equals_python")(FitsTheLargest())
+
+
+@breaks("learner", "compiled_equals_python")
+def drops_the_engine(view):
+    return ft.cart(with_engine(view, False))
+
+
+@breaks("learner", "compiled_equals_python")
+def deeper_when_fast(view):
+    return ft.cart(view, max_depth=2 if view.context.engine else 1)

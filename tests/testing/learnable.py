@@ -25,6 +25,15 @@ def learnable(rows=12, **options):
     return views(min_rows=rows, max_rows=rows * 3 // 2, **options).map(_with_signal)
 
 
+def _as_slopes(view):
+    return evolve(Sheet.of(view), y=[[g, (abs(h), 1)[h == 0]] for g, h in view.y.tolist()]).view()
+
+
+def gradients_and_hessians(**options):
+    """The rows that a tree of boosting is grown on."""
+    return views(task="regression", outputs=2, **options).map(_as_slopes)
+
+
 def grown_by(learner, data):
     """Only the data sets on which a learner splits."""
     return data.filter(lambda view: learner(view).size > 1)

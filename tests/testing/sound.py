@@ -90,7 +90,16 @@ class Model(ft.Mean):
         return lambda rows: np.full(len(rows), mean)
 
 
+class Absolute(ft.ensemble.Loss):
+    def losses(self, raw, view):
+        return abs(raw - view.y)
+
+    def gradients(self, raw, view):
+        return np.sign(raw - view.y)
+
+
 SOUND = {
+    "loss": [Absolute()],
     "target": [Range(), Shrunk(), Model()],
     "impurity": [
         gini,

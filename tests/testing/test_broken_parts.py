@@ -18,6 +18,8 @@ SHRUNK = broken.BROKEN[:: 14 if settings().derandomize else 1]
 @pytest.mark.parametrize("case", broken.BROKEN, ids=[title(x[2]) for x in broken.BROKEN])
 def test_law_catches_its_fault_and_so_does_the_pasted_code(case, monkeypatch):
     kind, law, part, options = case
+    if law == "compiled_equals_python":
+        pytest.importorskip("numba")
     if case not in SHRUNK:
         monkeypatch.setattr(trial, "shrink", lambda *_: None)
     headline = re.escape(f"{title(part)} breaks the law {law}: ")

@@ -23,12 +23,14 @@ from functree.testing.claims import (
     require_repeatable,
     require_untouched,
 )
+from functree.testing.compiled import require_same_growth
 from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
 
 __all__ = [
     "LAWS",
+    "compiled_equals_python",
     "convex_shortcuts_are_exact",
     "deterministic",
     "finite",
@@ -119,6 +121,11 @@ def convex_shortcuts_are_exact(criterion: Criterion, view: ft.View) -> None:
         _require_exact(criterion, search, view)
     for rows in _with_long_runs(view):
         _require_exact(criterion, ft.boundary_thresholds, rows)
+
+
+def compiled_equals_python(criterion: Criterion, view: ft.View) -> None:
+    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
+    require_same_growth(view, criterion=criterion)
 
 
 def _scores_a_test(criterion: Criterion, view: ft.View, tests: Tests) -> bool:

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
+import functree as ft
 from functree.common import Floats, read_only
 from functree.criteria.impurity import Impurity, Measure
 from functree.testing.claims import ROUNDING, require_repeatable, require_untouched
+from functree.testing.compiled import require_same_growth
 from functree.testing.contract import Contract
 
 __all__ = [
     "LAWS",
+    "compiled_equals_python",
     "concave",
     "declares_truly",
     "deterministic",
@@ -134,6 +137,24 @@ def rows_never_lower_the_cost(impurity: Impurity, p: Floats, q: Floats) -> None:
             f"The sums {before.round(6).tolist()} cost {costs[at]:.6g}, but with more rows "
             f"{after.round(6).tolist()} cost {costs[at + 1]:.6g}."
         )
+
+
+def compiled_equals_python(impurity: Impurity, p: Floats, q: Floats) -> None:
+    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
+    # Three groups of rows, the last of them pure, whose splits have these impurities in them.
+    groups = np.array([p, q, _pure(impurity, p)[-1]])
+    if _for_regression(impurity):
+        means, spreads = groups[:, 1:2], np.sqrt(abs(groups[:, 2:] - groups[:, 1:2] ** 2))
+        y, weights = means + spreads * [-1, 1], np.ones((3, 2))
+    else:
+        y, weights = np.indices(groups.shape)[1], groups
+    view = ft.dataset(
+        {"group": np.indices(y.shape)[0].ravel()},
+        y.ravel(),
+        weights=weights.ravel(),
+        task=Measure.of(impurity).task or "classification",
+    )
+    require_same_growth(view, criterion=ft.gain(impurity))
 
 
 LAWS = (

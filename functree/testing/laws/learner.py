@@ -16,6 +16,7 @@ from functree.testing.claims import (
     require_true_summaries,
     require_untouched,
 )
+from functree.testing.compiled import require_same_compiled
 from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
@@ -24,6 +25,7 @@ from functree.tree.learner import Learner
 __all__ = [
     "LAWS",
     "agrees",
+    "compiled_equals_python",
     "deterministic",
     "gives_a_tree",
     "indifferent_to_a_duplicate_column",
@@ -137,6 +139,11 @@ def indifferent_to_any_increasing_transform(learner: Learner, view: ft.View) -> 
     sheet = Sheet.of(view)
     for transform in (lambda _, rank, __: 3.0**rank, lambda _, rank, __: -1 / (1 + rank)):
         _require_same_partition(learner, sheet, _recoded(sheet, transform))
+
+
+def compiled_equals_python(learner: Learner, view: ft.View) -> None:
+    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
+    require_same_compiled(learner, view)
 
 
 def agrees(learner: Learner, view: ft.View, other: Learner) -> None:

@@ -5,12 +5,14 @@ from functools import partial
 import functree as ft
 from functree.criteria.gain import default_criterion
 from functree.growth.rules import Stop
+from functree.testing.compiled import require_same_growth
 from functree.testing.contract import Contract
 from functree.testing.laws import criterion, learner
 from functree.tree.learner import Learner
 
 __all__ = [
     "LAWS",
+    "compiled_equals_python",
     "deterministic",
     "gives_a_verdict",
     "indifferent_to_row_order",
@@ -51,6 +53,11 @@ def weights_are_copies(stop_rule: Stop, view: ft.View) -> None:
     # A low limit on rows would never bind in the top levels of a larger tree.
     for rows in (view.filter(view.rows <= view.rows[:4].max()), view):
         learner.weights_are_copies(_growth(stop_rule), rows)
+
+
+def compiled_equals_python(stop_rule: Stop, view: ft.View) -> None:
+    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
+    require_same_growth(view, stop=stop_rule)
 
 
 def _growth(stop_rule: Stop) -> Learner:

@@ -13,12 +13,14 @@ import functree as ft
 from functree.common import Floats
 from functree.core.protocols import Summary, Target
 from functree.testing.claims import ROUNDING, other_rows, require_repeatable, require_untouched
+from functree.testing.compiled import require_same_growth
 from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
 
 __all__ = [
     "LAWS",
+    "compiled_equals_python",
     "declares_truly",
     "deterministic",
     "finite",
@@ -127,6 +129,11 @@ def fits_best(target: Target, view: ft.View) -> None:
         loss = _loss(target, rival, root)
         if own is not None and loss is not None and loss < own - ROUNDING * abs(own):
             raise AssertionError(f"Its leaf is {root.summary}, but {rival!r} loses only {loss}.")
+
+
+def compiled_equals_python(target: Target, view: ft.View) -> None:
+    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
+    require_same_growth(view, target=target)
 
 
 LAWS = (

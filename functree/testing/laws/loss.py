@@ -1,0 +1,124 @@
+"""The laws of a boosting loss. `raw` holds raw scores for the rows in `view`."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from hypothesis import reject
+
+import functree as ft
+from functree.common import Floats
+from functree.ensemble.losses import Loss, derivative
+from functree.testing.claims import ROUNDING, other_rows, require_repeatable, require_untouched
+from functree.testing.contract import Contract
+from functree.testing.sheet import Sheet
+
+__all__ = [
+    "LAWS",
+    "deterministic",
+    "finite",
+    "gradients_are_its_slopes",
+    "hessians_are_its_curvatures",
+    "indifferent_to_weights",
+    "leaves_input_alone",
+    "starts_at_the_best_constant",
+]
+
+_STEP = 2.0**-13
+
+
+def leaves_input_alone(loss: Loss, view: ft.View, raw: Floats) -> None:
+    """It does not write to the scores, nor to the view."""
+    for method in (loss.losses, loss.gradients, loss.hessians):
+        require_untouched(partial(method, raw, view), raw, view)
+    require_untouched(partial(loss.answer, raw), raw)
+
+
+def finite(loss: Loss, view: ft.View, raw: Floats) -> None:
+    """It gives a finite loss for each row, and finite derivatives, the second not negative."""
+    losses, *_ = _results(loss, view, raw)
+    if losses.shape != (len(view),) or not np.isfinite(losses).all():
+        raise AssertionError(f"For {len(view)} rows it gives the losses {losses.tolist()}.")
+
+
+def deterministic(loss: Loss, view: ft.View, raw: Floats) -> None:
+    """It gives the same numbers every time."""
+    require_repeatable(
+        lambda: [each.tolist() for each in _results(loss, view, raw)],
+        partial(_results, loss, other_rows(view), raw),
+    )
+
+
+def indifferent_to_weights(loss: Loss, view: ft.View, raw: Floats) -> None:
+    """It answers for each row before weighting, since boosting applies the weights itself."""
+    doubled = Sheet.of(view).weighted([2 * weight for weight in view.weights.tolist()]).view()
+    for one, other in zip(_results(loss, view, raw), _results(loss, doubled, raw), strict=True):
+        if not np.allclose(one, other, ROUNDING, 0):
+            raise AssertionError(f"Doubling the weights makes {one.tolist()} {other.tolist()}.")
+
+
+def gradients_are_its_slopes(loss: Loss, view: ft.View, raw: Floats) -> None:
+    """Each gradient is the derivative of the row's loss by that score."""
+    gradients = derivative(loss, "gradients", raw, view)
+    _require_slopes("gradient", gradients, lambda moved, _: loss.losses(moved, view), raw)
+
+
+def hessians_are_its_curvatures(loss: Loss, view: ft.View, raw: Floats) -> None:
+    """Each hessian is the derivative of its gradient, unless they are all left at 1."""
+    hessians = derivative(loss, "hessians", raw, view)
+    if (hessians != 1).any():
+        _require_slopes("hessian", hessians, lambda at, k: loss.gradients(at, view).T[k], raw)
+
+
+def starts_at_the_best_constant(loss: Loss, view: ft.View) -> None:
+    """No constant score near its start has less loss."""
+    try:
+        start = np.array(loss.start(view), float)
+    except ft.PartError:  # On these rows it may fall for ever.
+        reject()
+
+    def total(constant: Floats) -> float:
+        return float(view.weights @ loss.losses(np.full((len(view), *start.shape), constant), view))
+
+    own, units = total(start), np.eye(start.size).reshape(-1, *start.shape)
+    for other in (start + step * unit for unit in units for step in (-1, -0.01, 0.01, 1)):
+        if total(other) < own - ROUNDING * (abs(own) + view.weight):
+            raise AssertionError(f"It starts at {start} with {own}; {other} has {total(other)}.")
+
+
+def _has_a_slope(loss: Loss, view: ft.View, raw: Floats) -> bool:
+    return bool(derivative(loss, "gradients", raw, view).any())
+
+
+LAWS = (leaves_input_alone, finite, deterministic, indifferent_to_weights, gradients_are_its_slopes)
+CONTRACT = Contract(
+    "loss",
+    LAWS,
+    advice=[hessians_are_its_curvatures, starts_at_the_best_constant],
+    at_work=_has_a_slope,
+    idle="was flat",
+)
+
+
+def _results(loss: Loss, view: ft.View, raw: Floats) -> list[Floats]:
+    derivatives = [derivative(loss, name, raw, view) for name in ("gradients", "hessians")]
+    return [np.array(loss.losses(raw, view), float), *derivatives]
+
+
+def _require_slopes(
+    name: str, claimed: Floats, function: Callable[[Floats, tuple[int, ...]], Floats], raw: Floats
+) -> None:
+    """Each must lie between the slopes of the chords on its two sides, as it does at a kink too."""
+    for score in np.ndindex(raw.shape[1:]):
+        step = np.zeros(raw.shape[1:])
+        step[score] = _STEP
+        values = np.array([function(raw + side * step, score) for side in (-1, 0, 1)], float)
+        low, high = np.sort(np.diff(values, axis=0), axis=0) / _STEP
+        own = claimed.T[score]
+        # The first term is for a point of inflection, and the second for rounding.
+        noise = 1e-6 * abs(own) + 1e-14 * (1 + abs(values).max(axis=0)) / _STEP
+        for row in np.flatnonzero((own < low - noise) | (own > high + noise))[:1]:
+            raise AssertionError(
+                f"For row {row} at {raw[row].tolist()} it gives the {name} {own[row]:.6g}, but the "
+                f"slope is {(low[row] + high[row]) / 2:.6g}."
+            )
