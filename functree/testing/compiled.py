@@ -29,7 +29,7 @@ class _Witness(Compiled):
         from functree.engine.loops import Untraced
 
         try:
-            tree = grow_in_kernel(root, parts)
+            tree = grow_in_kernel(root, parts, None)
         except (Formless, Untraced) as error:
             raise AssertionError(f"It does not compile: {error}.") from None
         if tree is None:  # These numbers are beyond the kernel, so the example proves nothing.
