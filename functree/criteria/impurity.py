@@ -127,7 +127,7 @@ def _rounding(p: Floats) -> Any:
     Near purity that is as large as the impurity itself, which falls by one for each unit of it.
     """
     excess = add_last(p - np.rint(p))
-    return excess * (excess < 0.5)
+    return excess * (abs(excess) < 0.5)
 
 
 def self_information(p: ArrayLike) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from functree.common import TOLERANCE, Floats, as_floats, holds, lazy, possibly, read_only
+from functree.common import TOLERANCE, Floats, as_floats, lazy, possibly, read_only
 from functree.core.protocols import Target
 from functree.core.view import View
 from functree.criteria.base import as_scorer, largest, scores_of, vetoed
@@ -97,16 +97,6 @@ class _Cells(Sums):
     @property
     def tested(self) -> Any:  # type: ignore[override]
         raise Untraceable("table.features, the names of the columns")
-
-    @lazy
-    def proportions(self) -> Floats:
-        if not (self.filled and isinstance(self.sums, Traced) and len(self.parent) > 4):
-            return Sums.proportions.compute(self)
-        # One division a branch is far quicker than one a class. It errs upwards by a digit or two,
-        # so that a pure branch still gives exactly 1.
-        inverses = (1 + 2**-51) / self.weights[..., None]
-        holds(np.isfinite(inverses))
-        return np.where((shares := self.sums * inverses) > 1, 1.0, shares)
 
     @lazy
     def thresholds(self) -> Floats:

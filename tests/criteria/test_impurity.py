@@ -55,3 +55,9 @@ def test_bad_counts_are_refused(counts):
 def test_a_bad_probability_is_refused(p):
     with pytest.raises(ft.ArgumentError, match="between 0 and 1"):
         ft.self_information(p)
+
+
+def test_two_halves_that_were_both_rounded_up_are_still_halves():
+    halves = np.full(2, np.nextafter(0.5, 1))
+    assert ft.entropy.formula(halves) == pytest.approx(1)
+    assert ft.classification_error.formula(halves) == pytest.approx(0.5)

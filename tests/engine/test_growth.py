@@ -213,3 +213,16 @@ def test_raising_gives_pythons_tree(seed, weighted):
     for each in tree, edited:
         assert same(lambda rows, t=each: ft.prune.error_based(rows)(t), view).size < tree.size
     assert same(ft.c45, view) != ft.c45(view, raising=False)
+
+
+def test_shares_of_exactly_a_half_reach_an_impurity_as_they_do_in_python():
+    def has_a_majority(p):
+        return 1.0 - (p > 0.5).any(axis=-1)
+
+    view = ft.dataset({"a": [0, 1, 0, 0, 0, 2]}, list("aabcde"))
+    for impurity in ft.entropy, ft.classification_error, has_a_majority:
+        same(partial(ft.cart, impurity=impurity), view)
+
+
+def test_moments_of_several_outputs_may_exceed_one():
+    same(ft.cart, ft.dataset({"a": [0, 3, 1]}, np.array([[0.0, 2], [3, 3], [2, 0]])))
