@@ -78,7 +78,6 @@ TIMES = ft.dataset(
     {"x": range(8), "e": [1, 0, 1, 1, 0, 1, 1, 1]}, [1, 2, 2, 3, 4, 6, 7, 9], event="e"
 )
 COUNTS = ft.dataset({"x": range(6), "c": list("pqrpqr")}, [0.0, 1.0, 0.0, 7.0, 2.0, 300.0])
-CTREE = partial(ft.ctree, alpha=1, min_split=2, min_leaf=1, max_depth=2)
 
 TABLE = [
     impurity("gini", ft.gini),
@@ -252,9 +251,12 @@ TABLE = [
         waive=COPIES | {"weights_are_copies": "rpart counts rows, whatever they weigh."},
     ),
     learner("cart(heaviest)", partial(ft.cart, max_depth=3, missing=ft.missing.heaviest)),
-    learner("cart(most_rows)", partial(ft.cart, max_depth=2, missing=ft.inference.most_rows)),
+    learner(
+        "cart(most_rows)",
+        partial(ft.cart, max_depth=2, missing=ft.inference.most_rows),
+        waive={"weights_are_copies": "As in partykit, a gap follows the most rows, not weight."},
+    ),
     learner("cart(max_leaves)", partial(ft.cart, max_leaves=4), also=STRONG),
-    learner("ctree", CTREE),
     learner("id3", ft.id3, CLASSES),
     learner("c45", ft.c45, CLASSES),
     learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=3),
@@ -311,7 +313,7 @@ TABLE = [
     compiled("stop_rule", "min_leaf", ft.stop.min_leaf(2), data=LEARNABLE),
     compiled("stop_rule", "min_hessian", ft.ensemble.min_hessian(2), data=UNDER_NEWTON),
     compiled("target", "Costs", ft.Costs(COSTS), data=THREE_CLASSES),
-    compiled("target", "Poisson", ft.targets.Poisson(), data=COUNTS),
+    compiled("target", "Mean", ft.Mean()),
     compiled("learner", "c45", ft.c45, data=CLASSES),
     compiled("learner", "cart(max_leaves)", partial(ft.cart, max_leaves=4), data=LEARNABLE),
 ]

@@ -1,5 +1,6 @@
 """The seven promises, as properties."""
 
+import ast
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -13,13 +14,14 @@ from hypothesis import strategies as st
 
 import functree as ft
 from functree.testing.strategies import views
+from functree.tree.words import label_text
 from tests import references
 from tests.helpers import remake, table_of
 
 classified = views(task="classification", max_rows=20)
-recipes = pytest.mark.parametrize(
-    "learner", [ft.cart, ft.id3, ft.c45, partial(ft.cart, min_leaf=2)]
-)
+light = pytest.mark.filterwarnings("ignore:These .* rows weigh")
+limited = [pytest.param(each, marks=light) for each in (ft.c45, partial(ft.cart, min_leaf=2))]
+recipes = pytest.mark.parametrize("learner", [ft.cart, ft.id3, *limited])
 seeds = st.integers(0, 2**16)
 
 
@@ -152,7 +154,17 @@ def test_labels_and_text_come_back_as_given(name, labels):
     data = ft.dataset({name: labels}, labels, classes=labels, nominal=[name])
     tree = ft.loads(ft.dumps(ft.cart(data)))
     assert repr(ft.predict(tree, data).tolist()) == repr(labels)
-    assert all(f"{name} = {label} -> {label}" in str(tree) for label in labels)
+
+    def shown(text):
+        """As it is or, where that could not be read back, as a literal that can."""
+        if text and text.isprintable() and text == text.strip():
+            return text
+        found = label_text(text)
+        assert found == text or ast.literal_eval(found) == text
+        return found
+
+    for label in map(shown, map(str, labels)):
+        assert f"{shown(name)} = {label} -> {label}" in str(tree)
 
 
 @given(views(task="classification"))

@@ -1,10 +1,9 @@
-import _thread
 import functools
 import os
 import pickle
+import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -208,9 +207,10 @@ def test_a_long_growth_comes_back_to_python_so_that_ctrl_c_is_seen(monkeypatch):
     view, statuses, grow = ft.compiled(noisy(100_000, columns=20)), [], growth.kernels.grow
 
     def interrupted(*arguments):
-        threading.Thread(target=_thread.interrupt_main).start()
-        statuses.append(grow(*arguments))
-        return statuses[-1]
+        status = grow(*arguments)
+        if status == growth.records.PAUSED:
+            signal.raise_signal(signal.SIGINT)
+        return status
 
     monkeypatch.setattr(
         growth.kernels, "grow", lambda *x: statuses.append(grow(*x)) or statuses[-1]
@@ -218,8 +218,12 @@ def test_a_long_growth_comes_back_to_python_so_that_ctrl_c_is_seen(monkeypatch):
     tree = ft.cart(view)
     assert growth.records.PAUSED in statuses and ft.error(tree, view) == 0
     monkeypatch.setattr(growth.kernels, "grow", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        ft.cart(view)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell may ignore it.
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            ft.cart(view)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_without_numba_the_error_names_the_extra_and_a_pickled_tree_still_predicts():

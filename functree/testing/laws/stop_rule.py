@@ -1,8 +1,7 @@
 """The laws of a stop rule. Most are those of the learner that grows a few levels under it."""
 
-from functools import partial
-
 import functree as ft
+from functree.criteria.base import Criterion
 from functree.criteria.gain import default_criterion
 from functree.growth.rules import Stop
 from functree.testing.compiled import require_same_growth
@@ -39,7 +38,7 @@ def deterministic(stop_rule: Stop, view: ft.View) -> None:
 
 def same_alone_as_in_batch(stop_rule: Stop, view: ft.View, tests: criterion.Tests) -> None:
     """Whether it vetoes a candidate does not depend on the others that come with it."""
-    vetoed = ft.vetoed(default_criterion(view.schema.target), ft.stop.any_of(stop_rule).vetoes)
+    vetoed = ft.vetoed(_criterion(view), ft.stop.any_of(stop_rule).vetoes)
     criterion.same_alone_as_in_batch(vetoed, view, tests)
 
 
@@ -57,11 +56,20 @@ def weights_are_copies(stop_rule: Stop, view: ft.View) -> None:
 
 def compiled_equals_python(stop_rule: Stop, view: ft.View) -> None:
     """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
-    require_same_growth(view, stop=stop_rule)
+    require_same_growth(view, criterion=_criterion(view), stop=stop_rule)
 
 
 def _growth(stop_rule: Stop) -> Learner:
-    return partial(ft.grow, stop=ft.stop.any_of(stop_rule, ft.stop.max_depth(3)))
+    stop = ft.stop.any_of(stop_rule, ft.stop.max_depth(3))
+    return lambda view: ft.grow(view, criterion=_criterion(view), stop=stop)
+
+
+def _criterion(view: ft.View) -> Criterion:
+    """The usual one or, for a target that has none, one that prefers even splits."""
+    try:
+        return default_criterion(view.schema.target)
+    except ft.PartError:
+        return lambda table: table.shares.min(axis=-1)
 
 
 def _allows_a_split(stop_rule: Stop, view: ft.View) -> bool:

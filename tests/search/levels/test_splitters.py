@@ -112,8 +112,9 @@ def test_an_ordinal_cut_never_breaks_the_order():
 
 
 def test_trying_every_division_is_refused_just_past_the_limit():
+    data = ft.dataset({0: np.arange(65) % 20}, range(65), nominal=[0], task="classification")
     with pytest.raises(ft.LimitError, match="20 levels"):
-        ft.subsets(20)(ft.dataset({0: np.arange(65) % 20}, range(65), nominal=[0]), GINI)
+        ft.subsets(20)(data, GINI)
 
 
 def test_only_a_feature_whose_prefix_was_vetoed_is_searched_again():
