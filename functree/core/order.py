@@ -34,7 +34,7 @@ def rank(matrix: Floats) -> Ranking:
     ranking = np.empty(matrix.shape, np.uint32)
     for block in blocks(*matrix.shape):
         positions = _nearly_sort(matrix[block])
-        values = np.take_along_axis(matrix[block], positions, axis=1)
+        values = gather(matrix[block], np.arange(len(positions)), positions)
         if (values[:, 1:] < values[:, :-1]).any():  # A stable sort is quick on what is nearly so.
             again = values.argsort(kind="stable")
             positions = np.take_along_axis(positions, again, axis=1)

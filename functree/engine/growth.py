@@ -184,7 +184,7 @@ def _room(plan: Plan, features: Array, size: int) -> tuple[Sheet, Scratch, int]:
         sides=np.zeros(int(counts.sum()) + levels, np.uint8),
         orders=np.empty(MOST_ORDERS * levels + width + 1, np.intp),
         keys=np.empty(max(levels, branches, width, len(features))),
-        destinations=np.empty(size, np.uint64),
+        destinations=np.empty(2 * size, np.uint64),
         by_branch=np.empty((5, branches), np.intp),
         known=np.empty(branches),
     )
@@ -192,7 +192,7 @@ def _room(plan: Plan, features: Array, size: int) -> tuple[Sheet, Scratch, int]:
 
 
 def _arena(root: View, ranking: Array, slots: Ints, rows: Ints) -> Arena:
-    """The root's rows, with as much room again: the smaller child of each split goes on top."""
+    """The root's rows, with as much room again for the copies that unknown rows make."""
     size, room = len(root), 2 * len(root) + 1
     arena = Arena(
         np.empty(room, np.uint32),
@@ -204,7 +204,7 @@ def _arena(root: View, ranking: Array, slots: Ints, rows: Ints) -> Arena:
     arena.fractions[:size] = 1 if root.fractions is None else root.fractions
     places = np.full(ranking.shape[1], -1, np.int32)
     places[rows] = np.arange(size)
-    kernels.inherit(fixed(ranking, np.uint32), fixed(slots, np.intp), places, arena.order)
+    kernels.inherit(fixed(ranking, np.uint32), fixed(slots, np.intp), places, size, arena.order)
     return arena
 
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
 from functree.common import Array, Bools, Floats, Ints, lazy
-from functree.core.predicate import Predicate
 from functree.engine.routes import Routes
 from functree.targets.classes import Majority
 from functree.targets.numbers import Summed
 from functree.tree.arrivals import Arrivals
 from functree.tree.flat import Flat
-from functree.tree.nodes import Leaf, Split, Tree, empty_leaf, unbuilt_split
+from functree.tree.nodes import Leaf, Tree, empty_leaf, unchecked_split
 from functree.tree.notes import NO_NOTES, Notes
 
 HAS_NUMBA = find_spec("numba") is not None
@@ -30,9 +30,10 @@ class Packed(Flat):
 
     def tree(self) -> Tree:
         """The root, whose children are yet to be built."""
-        ((*_, test, notes),) = self._tests(self.routes.nodes[:1])
+        root = self.routes.nodes[:1]
+        (test,), (notes,) = self.routes.predicates(root), self._notes(root)
         (leaf,) = self._leaves(self.summaries[:1])
-        return unbuilt_split(test, leaf, len(self.summaries), notes, self)
+        return unchecked_split(test, leaf, len(self.summaries), notes, "_flat", self)
 
     def pickled(self) -> tuple[Any, ...]:
         return _unpickled, (self.schema, self.routes, self.summaries, self.keeps_scores)
@@ -40,20 +41,23 @@ class Packed(Flat):
     @lazy
     def listed(self) -> Sequence[Tree]:
         nodes = self.routes.nodes
-        built: list[Tree] = list(self._leaves(self.summaries))
+        built: list[Any] = list(self._leaves(self.summaries))
         for at in np.flatnonzero(nodes["weight"] == 0).tolist():
-            built[at] = empty_leaf(built[at].leaf, self.schema)
-        splits = np.flatnonzero(nodes["branches"])[::-1]  # Children come after their parents.
-        for at, (first, count, test, notes) in zip(
-            splits.tolist(), self._tests(nodes[splits]), strict=True
-        ):
-            built[at] = Split(test, built[first : first + count], built[at].leaf, notes=notes)
+            built[at] = empty_leaf(built[at], self.schema)
+        places = np.flatnonzero(nodes["branches"])[::-1]  # Children come after their parents.
+        splits = nodes[places]
+        links = (each.tolist() for each in (places, splits["first"], splits["branches"]))
+        tests = self.routes.predicates(splits)
+        for at, first, count, test, notes in zip(*links, tests, self._notes(splits), strict=True):
+            children, size = tuple(built[first : first + count]), 1
+            for child in children:
+                size += child.size
+            built[at] = unchecked_split(test, built[at], size, notes, "children", children)
         return [built[at] for at in self._in_preorder(np.arange(len(built))).tolist()]
 
-    def _tests(self, nodes: Array) -> Iterator[tuple[int, int, Predicate, Notes]]:
-        for column, first, branches, start, count, _, cut, margin, score, *_ in nodes.tolist():
-            test = self.routes.predicate(column, start, count, branches, cut, margin)
-            yield first, branches, test, Notes({"score": score}) if self.keeps_scores else NO_NOTES
+    def _notes(self, splits: Array) -> list[Notes]:
+        scores = splits["score"].tolist()
+        return [Notes({"score": x}) if self.keeps_scores else NO_NOTES for x in scores]
 
     def _leaves(self, summaries: Floats) -> Iterator[Leaf]:
         schema, target = self.schema, self.schema.target
@@ -65,10 +69,8 @@ class Packed(Flat):
         said = self._numbers_of(summaries)
         predictions = said.tolist() if said.ndim == 1 else map(tuple, said.tolist())
         losses = target.loss_of(summaries) if isinstance(target, Summed) else summaries[:, 1]
-        for each in zip(
-            predictions, summaries[:, 0].tolist(), np.asarray(losses, float).tolist(), strict=True
-        ):
-            yield Leaf(*each, schema, ())
+        weights, losses = summaries[:, 0].tolist(), np.asarray(losses, float).tolist()
+        yield from map(Leaf, predictions, weights, losses, repeat(schema), repeat(()))
 
     def _numbers_of(self, summaries: Floats) -> Floats:
         if isinstance(target := self.schema.target, Summed):

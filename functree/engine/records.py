@@ -141,7 +141,7 @@ def new_sheet(size: int, width: int, by_class: bool, subsets: int = 0, branches:
     """Room to search a node of this many rows. Pages that are never touched cost no memory."""
     rows, stride = width + EXTRAS, max(subsets, min(size, cuts_in_block(1))) + 24
     return Sheet(
-        slots=np.empty(size if by_class else 0, np.uint32),
+        slots=np.empty(2 * size if by_class else 0, np.uint32),
         addends=np.empty(0 if by_class else size * width),
         totals=np.zeros(PARENT + width),
         bins=np.empty(max(rows, 3) * size),

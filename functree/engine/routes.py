@@ -1,6 +1,6 @@
 """A tree's tests as arrays, for the kernels that send rows down it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -57,10 +57,14 @@ class Routes:
             [*features.values()], np.array(rows, NODE), np.array(levels, np.int32).reshape(-1, 2)
         )
 
-    def predicate(
+    def predicates(self, splits: Array) -> Iterator[Predicate]:
+        """The tests of some of the nodes."""
+        fields = ("column", "levels", "level_count", "branches", "cut", "margin")
+        return map(self._predicate, *(splits[name].tolist() for name in fields))
+
+    def _predicate(
         self, column: int, start: int, count: int, branches: int, cut: float, margin: float
     ) -> Predicate:
-        """The test of one node, from its fields."""
         feature = self.features[column]
         if feature.kind == "continuous":
             return Threshold(feature.name, cut, margin=margin)

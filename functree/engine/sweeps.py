@@ -48,7 +48,7 @@ class Sweeper:
 
         sheet = new_sheet(size, width, by_class)
         if by_class:
-            sheet.slots[:] = (present.cumsum() - 1).take(view.class_codes)
+            sheet.slots[:size] = (present.cumsum() - 1).take(view.class_codes)
         else:
             sheet.addends[:] = view.statistics.T.ravel()
         sheet.totals[PARENT : PARENT + np.count_nonzero(present)] = parent[present]

@@ -266,12 +266,16 @@ Part = tuple[Leaf, Predicate | None, int]
 _BUILDING = threading.RLock()
 
 
-def unbuilt_split(predicate: Predicate, leaf: Leaf, size: int, notes: Notes, flat: Any) -> Split:
-    """A split whose children will come from `flat.listed` when they are first read."""
-    split = object.__new__(Split)
-    fields = {"predicate": predicate, "leaf": leaf, "size": size, "notes": notes, "_flat": flat}
-    for name, value in fields.items():
-        object.__setattr__(split, name, value)
+def unchecked_split(
+    predicate: Predicate, leaf: Leaf, size: int, notes: Notes, slot: str, below: Any
+) -> Split:
+    """A split from the kernel. `below` is its "children", or the "_flat" that will build them."""
+    split, put = object.__new__(Split), object.__setattr__
+    put(split, "predicate", predicate)
+    put(split, "leaf", leaf)
+    put(split, "size", size)
+    put(split, "notes", notes)
+    put(split, slot, below)
     return split
 
 

@@ -60,12 +60,11 @@ def completed_scale(scale: float, scores: Floats, count: int) -> float:
 @inlined
 def first_best(scores: Floats, count: int, scale: float) -> tuple[int, float]:
     """The first score that ties with the highest, and the least score that would."""
-    highest = -math.inf
+    highest, sound = -math.inf, True
     for at in range(count):
-        if not scores[at] <= highest:
-            if not scores[at] < math.inf:
-                return FAULT, 0.0
-            highest = scores[at]
+        highest, sound = max(highest, scores[at]), sound & (scores[at] < math.inf)
+    if not sound:
+        return FAULT, 0.0
     enough = highest - TOLERANCE * scale
     for at in range(count if highest > -math.inf else 0):
         if scores[at] >= enough:

@@ -58,7 +58,7 @@ def number_classes(counts: Floats, compacts: bool, places: Ints, totals: Floats)
     return padded_width(present, len(counts))
 
 
-@kernel
+@inlined
 def fill_addends(sheet: Sheet, node: Rows, numbers: Floats, summary: Floats, kind: int) -> None:
     """Each row's statistics, as `Mean` or `Summed` gives them, and their totals."""
     outputs, width, stretch = numbers.shape[1], node.width, 1.0
@@ -143,7 +143,7 @@ def write_cut(
     node.margin = margin_between(low, high)
 
 
-@kernel
+@inlined
 def decide(
     at: int,
     plan: Plan,
@@ -223,7 +223,7 @@ def decide(
     return DONE
 
 
-@kernel
+@inlined
 def write_test(
     node: Any,
     column: int,

@@ -6,8 +6,8 @@ import numpy as np
 
 from functree.common import MORE_THAN_HALF, Array, Floats, Ints
 from functree.core.context import mix
-from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
-from functree.engine.kernels.jit import inlined, kernel
+from functree.core.order import NEW_VALUE, Ranking
+from functree.engine.kernels.jit import inlined
 from functree.engine.kernels.route import branch_of
 from functree.engine.kernels.sums import unsigned
 from functree.engine.records import (
@@ -33,7 +33,7 @@ KNOWN, START, NEXT, LAST_RUN, LIVE = range(5)
 SHARED = 1 << 63
 
 
-@kernel
+@inlined
 def summarise(
     summary: Floats, rows: Array, weights: Floats, data: Data, kind: int
 ) -> tuple[float, bool]:
@@ -58,10 +58,8 @@ def summarise(
         usual = y[rows[heaviest]]
         origin = usual if kind == MOMENTS else 0.0
         for at in range(len(rows)):
-            total, mixed = (
-                total + weights[at] * (y[rows[at]] - origin),
-                mixed | (y[rows[at]] != usual),
-            )
+            total += weights[at] * (y[rows[at]] - origin)
+            mixed |= y[rows[at]] != usual
         if kind == MOMENTS:
             summary[2 + j], loss = origin + total / weight, 0.0
             for at in range(len(rows)):
@@ -72,7 +70,7 @@ def summarise(
     return weight, mixed
 
 
-@kernel
+@inlined
 def start_node(at: int, plan: Plan, data: Data, arena: Arena, grown: Grown) -> None:
     """Make a leaf of a new node's rows. It counts as decided if it is pure or a limit stops it."""
     node, span = grown.nodes[at], grown.spans[at]
@@ -113,99 +111,80 @@ def find_branches(
     return unknown
 
 
-@kernel
+@inlined
 def move_rows(
     arena: Arena, start: int, size: int, scratch: Scratch, live: Ints, aside: Floats
 ) -> bool:
     """Copy rows to the children: first the known, then a share of each unknown one.
 
-    One child stays where its parent was, which is safe since no row moves to a later place.
-    Say False if a share of a weight underflows, for then that row should drop out.
+    They go by way of `aside`, since the children may take their parent's place. Say False if a
+    share of a weight underflows, for then that row should drop out.
     """
-    starts, unknown = scratch.by_branch[START], 0
+    starts, known, shares = scratch.by_branch[START], scratch.by_branch[KNOWN], scratch.known
     for at in range(size):
-        to, source = scratch.destinations[at], unsigned(start + at)
-        row, weight, fraction = arena.rows[source], arena.weights[source], arena.fractions[source]
-        if to >= unsigned(SHARED):
-            aside[3 * unknown], aside[3 * unknown + 1], aside[3 * unknown + 2] = (
-                row,
-                weight,
-                fraction,
-            )
-            unknown += 1
-        else:
+        source = unsigned(start + at)
+        aside[3 * at], aside[3 * at + 1] = arena.rows[source], arena.weights[source]
+        aside[3 * at + 2] = arena.fractions[source]
+    for at in range(size):
+        row, weight, fraction = aside[3 * at], aside[3 * at + 1], aside[3 * at + 2]
+        to = scratch.destinations[at]
+        if to < unsigned(SHARED):
             place = unsigned(starts[to >> unsigned(32)]) + unsigned(np.uint32(to) >> 2)
             arena.rows[place], arena.weights[place], arena.fractions[place] = row, weight, fraction
-    for branch in live:
-        place, share = starts[branch] + scratch.by_branch[KNOWN, branch], scratch.known[branch]
-        for at in range(unknown):
-            arena.rows[place + at] = aside[3 * at]
-            arena.weights[place + at] = aside[3 * at + 1] * share
-            arena.fractions[place + at] = aside[3 * at + 2] * share
-            if not arena.weights[place + at]:
+            continue
+        for branch in live:
+            place, share = (
+                unsigned(starts[branch] + known[branch] + (np.uint32(to) >> 2)),
+                shares[branch],
+            )
+            arena.rows[place], arena.weights[place] = row, weight * share
+            arena.fractions[place] = fraction * share
+            if not weight * share:
                 return False
     return True
 
 
 @inlined
-def move_order(column: Ranking, start: int, size: int, scratch: Scratch, live: Ints) -> None:
+def move_order(column: Ranking, moves: Array, scratch: Scratch, live: Ints) -> None:
     """Deal one column's entries out to the children, which so stay sorted."""
-    known, cursors, last_runs = (
-        scratch.by_branch[KNOWN],
-        scratch.by_branch[NEXT],
-        scratch.by_branch[LAST_RUN],
-    )
+    known, cursors = scratch.by_branch[KNOWN], scratch.by_branch[NEXT]
+    run, last_runs = 0, scratch.by_branch[LAST_RUN]
     for branch in live:
         cursors[branch], last_runs[branch] = scratch.by_branch[START, branch], 0
-    run, entries = 0, column[start : start + size]
-    for at in range(size):
-        entry = entries[at]
-        to, run = scratch.destinations[entry >> 2], run + (entry & NEW_VALUE)
-        moved = np.uint32(to) | entry & UNKNOWN
-        if to < unsigned(SHARED):
-            own = to >> unsigned(32)
-            column[unsigned(cursors[own])] = moved | (last_runs[own] != run)
+    for at in range(len(moves)):
+        entry, own = np.uint32(moves[at]), moves[at] >> unsigned(32)
+        run += entry & NEW_VALUE
+        if moves[at] < unsigned(SHARED):
+            column[unsigned(cursors[own])] = entry | (last_runs[own] != run)
             cursors[own], last_runs[own] = cursors[own] + 1, run
-        else:
-            for branch in live:
-                column[cursors[branch]] = moved + (known[branch] << 2) | (last_runs[branch] != run)
-                cursors[branch], last_runs[branch] = cursors[branch] + 1, run
+            continue
+        for branch in live:
+            column[cursors[branch]] = entry + (known[branch] << 2) | (last_runs[branch] != run)
+            cursors[branch], last_runs[branch] = cursors[branch] + 1, run
 
 
-@kernel
-def move_orders_in_two(
-    order: Ranking, start: int, size: int, scratch: Scratch, a: int, b: int
-) -> None:
-    """The same for all columns and just two children, with no branch for the processor to guess.
-
-    Each entry is written to both, and a child moves on only if the row is its own.
-    """
-    known, destinations = scratch.by_branch[KNOWN], scratch.destinations[:size]
-    for at in range(size):  # Each becomes its entry in both children, plus 1 where it belongs.
-        entry, branch = np.int64(np.uint32(destinations[at])) + 1, np.int64(destinations[at] >> 32)
-        if destinations[at] >= unsigned(SHARED):
-            destinations[at] = (entry + (known[b] << 2)) << 32 | entry + (known[a] << 2)
-        else:
-            destinations[at] = entry << 32 * (branch == b)
-    for which in range(len(order)):
-        column = order[which]
-        to_a, to_b = unsigned(scratch.by_branch[START, a]), unsigned(scratch.by_branch[START, b])
-        entries, new_in_a, new_in_b = column[start : start + size], np.int64(0), np.int64(0)
-        for at in range(size):
-            entry = np.int64(entries[at])
-            both = np.int64(destinations[unsigned(entry >> 2)])
-            in_a, in_b = both & 1, both >> 32 & 1
-            new_in_a, new_in_b = new_in_a | entry & 3, new_in_b | entry & 3
-            column[to_a], column[to_b] = both & ~1 | new_in_a, both >> 32 & ~1 | new_in_b
-            to_a, to_b = to_a + unsigned(in_a), to_b + unsigned(in_b)
-            new_in_a, new_in_b = new_in_a & in_a - 1, new_in_b & in_b - 1
+@inlined
+def move_order_in_two(column: Ranking, moves: Array, first: int, second: int) -> None:
+    """The same where branches 0 and 1 share no row, with nothing for the processor to guess."""
+    new_in_first = new_in_second = np.int64(0)
+    for at in range(len(moves)):
+        move = np.int64(moves[at])
+        branch, new = move >> 32, move & NEW_VALUE
+        new_in_first, new_in_second = new_in_first | new, new_in_second | new
+        new = new_in_first & (branch ^ 1) | new_in_second & branch
+        column[unsigned(first + (second - first) * branch)] = move | new
+        first, second = first + (branch ^ 1), second + branch
+        new_in_first, new_in_second = new_in_first & branch, new_in_second & (branch ^ 1)
 
 
-@kernel
+@inlined
 def divide(
     at: int, plan: Plan, data: Data, arena: Arena, grown: Grown, sheet: Sheet, scratch: Scratch
 ) -> int:
-    """Give a decided node its children. The largest stays in place, and the rest go on top."""
+    """Give a decided node its children, end to end and the largest first.
+
+    They take its place in the arena if there is room, and otherwise go on top.
+    """
     node, span, state = grown.nodes[at], grown.spans[at], grown.state[0]
     feature, start, size = data.features[node.column], span.start, span.size
     branches = branches_of(feature)
@@ -220,43 +199,44 @@ def divide(
 
     largest, total = 0, 0.0
     for branch in range(branches):
-        largest, total = (
-            branch if known[branch] > known[largest] else largest,
-            total + shares[branch],
-        )
-    top, count = state.top, 0
+        largest = branch if known[branch] > known[largest] else largest
+        total += shares[branch]
+    first = state.top if unknown and start + size < state.top else start
+    end, count = first + known[largest] + unknown, 0
     for branch in range(branches):
         shares[branch] /= total
-        starts[branch] = start if branch == largest else top
+        starts[branch] = first if branch == largest else end
         if known[branch]:
             scratch.by_branch[LIVE, count], count = branch, count + 1
-            top += 0 if branch == largest else known[branch] + unknown
-    if top >= len(arena.rows):
-        state.wanted = top
+            end += 0 if branch == largest else known[branch] + unknown
+    if end > len(arena.rows):
+        state.wanted = end
         return NEEDS_ROWS
     live = scratch.by_branch[LIVE, :count]
     if not move_rows(arena, start, size, scratch, live, sheet.bins):
         return GAVE_UP
 
     node.first, node.branches, growing = state.nodes, branches, False
-    state.nodes, state.top = state.nodes + branches, top
+    state.nodes, state.top = state.nodes + branches, max(state.top, end)
     for branch in range(branches):
         child, part = node.first + branch, grown.spans[node.first + branch]
         part.start, part.size = starts[branch], known[branch] + unknown if known[branch] else 0
         part.depth, part.key = span.depth + 1, mix(span.key, branch)
         part.divided = span.divided != 0 or unknown > 0
         start_node(child, plan, data, arena, grown)
-        for j in range(0 if part.size else grown.summaries.shape[1]):
-            grown.summaries[child, j] = grown.summaries[
-                at, j
-            ]  # An empty one answers as its parent.
+        for j in range(0 if part.size else grown.summaries.shape[1]):  # It answers as its parent.
+            grown.summaries[child, j] = grown.summaries[at, j]
         grown.nodes[child].share = shares[branch]
         growing |= not part.decided
-    if growing and count == 2:
-        move_orders_in_two(arena.order, start, size, scratch, live[0], live[1])
-    elif growing:
-        for column in range(len(data.features)):
-            move_order(arena.order[column], start, size, scratch, live)
+    moves = scratch.destinations[size : 2 * size]
+    for column in range(len(data.features) if growing else 0):
+        entries = arena.order[column, start : start + size]
+        for rank in range(size):  # In a loop of their own, these reads need not wait for writes.
+            moves[rank] = scratch.destinations[entries[rank] >> 2] | unsigned(entries[rank] & 3)
+        if branches == 2 and not unknown:
+            move_order_in_two(arena.order[column], moves, starts[0], starts[1])
+        else:
+            move_order(arena.order[column], moves, scratch, live)
     return DONE
 
 

@@ -8,7 +8,7 @@ from functree.common import TOLERANCE, Array, Ints
 from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
 from functree.engine.kernels.decide import decide
 from functree.engine.kernels.divide import branches_of, divide, start_node
-from functree.engine.kernels.jit import entry, kernel
+from functree.engine.kernels.jit import entry, inlined, kernel
 from functree.engine.records import (
     DONE,
     PAUSED,
@@ -26,10 +26,14 @@ _WORK = 40_000_000
 
 
 @entry
-def inherit(ranking: Ranking, slots: Ints, places: Array, order: Ranking) -> None:
+def inherit(ranking: Ranking, slots: Ints, places: Array, size: int, order: Ranking) -> None:
     """Rank a view's rows, given the table's ranking and each row's place in the view, or -1."""
     for column in range(len(slots)):
         entries, kept, count, new = ranking[slots[column]], order[column], np.uint64(0), 0
+        if len(places) == size:
+            for at in range(size):
+                kept[at] = entries[at]
+            continue
         for at in range(len(entries)):
             place, new = places[entries[at] >> 2], new | entries[at] & NEW_VALUE
             # Every entry is written, and only those of the view are moved on from.
@@ -54,7 +58,7 @@ def next_best(grown: Grown) -> int:
     return place
 
 
-@kernel
+@inlined
 def replace_by_children(grown: Grown, place: int, in_preorder: bool) -> None:
     """Take a node off the waiting list, and put there any children that have yet to be decided.
 

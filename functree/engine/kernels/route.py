@@ -35,16 +35,18 @@ def descend(
             block[at], going[at] = 0, at
         count = len(block) if nodes[0].branches else 0
         while count:
-            turns, count = count, 0
-            for turn in range(turns):
+            for turn in range(count):
                 row = np.uint64(going[turn])
                 node = nodes[np.uint64(block[row])]
                 value = values[np.uint64(starts[np.uint64(node.column)] + theirs[row])]
                 branch = branch_of(node, levels, value)
                 if branch < 0:
                     return False
-                block[row], going[np.uint64(count)] = node.first + branch, row
-                count += nodes[np.uint64(node.first + branch)].branches > 0
+                block[row] = node.first + branch
+                going[turn] |= -np.int64(not nodes[np.uint64(node.first + branch)].branches)
+            turns, count = count, 0
+            for turn in range(turns):  # Those that have reached a leaf, marked -1, drop out.
+                going[np.uint64(count)], count = going[turn], count + (going[turn] >= 0)
         for at in range(len(block)):
             block[at] = nodes[block[at]].place
     return True

@@ -60,10 +60,12 @@ def sum_runs(sheet: Sheet, node: Rows, entries: Ranking, runs: int, known: int) 
     for at in range(unsigned(node.width * runs if distinct else 0), unsigned(summed(node) * runs)):
         bins[at] = 0.0
     if node.by_class:
-        run = unsigned(-1)
+        run, in_order = unsigned(-1), sheet.slots[len(entries) :]
+        for at in range(known):  # In a loop of their own, these reads need not wait for writes.
+            in_order[at] = sheet.slots[entries[at] >> 2]
         for at in range(known):
             row, run = unsigned(entries[at] >> 2), run + unsigned(entries[at] & NEW_VALUE)
-            bins[sheet.slots[row] * stride + run] += node.weights[row]
+            bins[in_order[at] * stride + run] += node.weights[row]
     for j in range(0 if node.by_class else node.width):
         addends, run = sheet.addends[j * len(entries) :], unsigned(j * runs - 1)
         if distinct:
