@@ -45,8 +45,9 @@ class Routes:
                 test = test.predicate
             if not isinstance(test, Threshold | Levels):
                 return None
-            feature = features.setdefault(test.feature, Feature(test.feature))
-            if (form := _form(test, feature)) is None:
+            if test.feature not in features:
+                features[test.feature] = Feature(test.feature)
+            if (form := _form(test, features[test.feature])) is None:
                 return None
             column, (cut, pairs) = columns.setdefault(test.feature, len(columns)), form
             links = (column, len(queue), len(shares), len(levels), len(pairs), place)
@@ -115,7 +116,7 @@ class Routes:
             np.empty(len(rows), np.intp),
         )
         columns, rows = (fixed(values, float), fixed(slots, np.intp)), fixed(rows, np.intp)
-        if not inner and route.descend(*tree, *columns, rows, np.empty(128, np.intp), found):
+        if not inner and route.descend(*tree, *columns, rows, found):
             return Arrivals.whole(found)
         stack, pieces, done = np.empty(len(self.nodes), _ARRIVAL), [], 0
         while done < len(rows):

@@ -24,7 +24,7 @@ class Arrivals(NamedTuple):
     @classmethod
     def whole(cls, nodes: Ints) -> "Arrivals":
         """Each row reaches just one node."""
-        return cls(len(nodes), np.arange(len(nodes)), nodes, np.broadcast_to(1.0, len(nodes)))
+        return cls(len(nodes), np.arange(len(nodes)), nodes, np.ones(len(nodes)))
 
     @classmethod
     def sorted(cls, size: int, pieces: list[tuple[Ints, Ints, Floats]]) -> "Arrivals":

@@ -23,32 +23,34 @@ def branch_of(node: Any, levels: Array, value: float) -> int:
     return levels[low, 1] if levels[low, 0] == value else -1
 
 
+@inlined
+def step(at: int, row: int, nodes: Array, levels: Array, values: Floats, starts: Ints) -> int:
+    """The node after node `at`: itself if it is a leaf, and -1 if the row's value is unknown."""
+    node = nodes[np.uint64(at)]
+    if not node.branches:
+        return at
+    branch = branch_of(node, levels, values[np.uint64(starts[np.uint64(node.column)] + row)])
+    return node.first + branch if branch >= 0 else -1
+
+
 @entry
 def descend(
-    nodes: Array, levels: Array, values: Floats, starts: Ints, rows: Ints, going: Ints, found: Ints
+    nodes: Array, levels: Array, values: Floats, starts: Ints, rows: Ints, found: Ints
 ) -> bool:
     """Find each row's leaf, by its place in preorder. Stop and say False at an unknown value."""
-    for start in range(0, len(rows), len(going)):
-        # A block of rows take a step each in turn, so that the processor waits for none of them.
-        block, theirs = found[start : start + len(going)], rows[start : start + len(going)]
-        for at in range(len(block)):
-            block[at], going[at] = 0, at
-        count = len(block) if nodes[0].branches else 0
-        while count:
-            for turn in range(count):
-                row = np.uint64(going[turn])
-                node = nodes[np.uint64(block[row])]
-                value = values[np.uint64(starts[np.uint64(node.column)] + theirs[row])]
-                branch = branch_of(node, levels, value)
-                if branch < 0:
-                    return False
-                block[row] = node.first + branch
-                going[turn] |= -np.int64(not nodes[np.uint64(node.first + branch)].branches)
-            turns, count = count, 0
-            for turn in range(turns):  # Those that have reached a leaf, marked -1, drop out.
-                going[np.uint64(count)], count = going[turn], count + (going[turn] >= 0)
-        for at in range(len(block)):
-            block[at] = nodes[block[at]].place
+    last = len(rows) - 1
+    for i in range(0, len(rows), 4):  # Four rows step together, so their waits for memory overlap.
+        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        a = b = c = d = 0
+        while nodes[a].branches | nodes[b].branches | nodes[c].branches | nodes[d].branches:
+            a = step(a, rows[i], nodes, levels, values, starts)
+            b = step(b, rows[j], nodes, levels, values, starts)
+            c = step(c, rows[k], nodes, levels, values, starts)
+            d = step(d, rows[m], nodes, levels, values, starts)
+            if a | b | c | d < 0:
+                return False
+        found[i], found[j] = nodes[a].place, nodes[b].place
+        found[k], found[m] = nodes[c].place, nodes[d].place
     return True
 
 
