@@ -13,7 +13,7 @@ from functree.core.protocols import Target
 from functree.core.schema import Feature, Schema
 from functree.errors import DataError, PartError, check_number, some, warn
 from functree.storage.models import read_model, write_settings
-from functree.storage.values import BUILT_IN, Codec
+from functree.storage.values import Codec
 from functree.targets.classes import Majority
 from functree.targets.numbers import Mean, Summed
 from functree.targets.survival import Curve, KaplanMeier
@@ -263,8 +263,7 @@ def _check_leaf(leaf: Leaf, root: Leaf) -> None:
         # Only a target that fits as `Mean` does is known to give numbers.
         target = leaf.schema.target
         numeric = isinstance(target, Mean | Summed) and target.follows_from_sums
-        built_in = type(target) in BUILT_IN.values()
-        if built_in and isinstance(target, KaplanMeier) and not isinstance(said, Curve):
+        if isinstance(target, KaplanMeier) and target.fits_curves and not isinstance(said, Curve):
             raise DataError(f"A survival node predicts {said!r}, which is no curve.")
         both = [each for each in (said, root.prediction) if not callable(each)]
         if said is None or (numeric and len(set(map(_outputs, both))) > 1):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -128,6 +128,13 @@ class KaplanMeier(Target):
         "Grow on data.as_root(ft.survival.Brier.of(data)), which has one. To cross-validate, "
         "metric=ft.survival.concordance will also do."
     )
+    fits_curves: ClassVar[bool | None] = True
+    """Every leaf holds a `Curve`, so `loads` refuses one that does not."""
+
+    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        **Target._rests_on,
+        "fits_curves": ("fit", "summarise"),
+    }
 
     def fit(self, view: View) -> Any:
         if not len(view):

@@ -47,7 +47,11 @@ def require_same_compiled(learner: Learner, view: ft.View) -> None:
         raise AssertionError("It does not compile: no view made from its own reaches `grow`.")
     require_same_tree(plain, fast, view, lambda: "Compiled, it grows:")
     pairs = zip(ft.paths(plain), ft.nodes(fast), strict=True)
-    scores = {at: [x.notes.get("score", 0) for x in (a, b)] for (at, a), b in pairs if a.children}
+    scores = {
+        at: (a.notes.get("score", 0), b.notes.get("score", 0))
+        for (at, a), b in pairs
+        if isinstance(a, ft.Split) and isinstance(b, ft.Split)
+    }
     # A score may be the residue of a difference between terms as large as these.
     noise = ROUNDING * max([abs(plain.loss) / plain.weight, *(abs(a) for a, _ in scores.values())])
     for path, (a, b) in scores.items():

@@ -148,7 +148,7 @@ def move_rows(
 def move_order(column: Ranking, moves: Array, scratch: Scratch, live: Ints) -> None:
     """Deal one column's entries out to the children, which so stay sorted."""
     known, cursors = scratch.by_branch[KNOWN], scratch.by_branch[NEXT]
-    run, last_runs = 0, scratch.by_branch[LAST_RUN]
+    run, last_runs = np.int64(0), scratch.by_branch[LAST_RUN]
     for branch in live:
         cursors[branch], last_runs[branch] = scratch.by_branch[START, branch], 0
     for at in range(len(moves)):
@@ -166,9 +166,9 @@ def move_order(column: Ranking, moves: Array, scratch: Scratch, live: Ints) -> N
 @inlined
 def move_order_in_two(column: Ranking, moves: Array, first: int, second: int) -> None:
     """The same where branches 0 and 1 share no row, with nothing for the processor to guess."""
-    new_in_first = new_in_second = np.int64(0)
+    new_in_first = new_in_second = 0
     for at in range(len(moves)):
-        move = np.int64(moves[at])
+        move: Any = np.int64(moves[at])
         branch, new = move >> 32, move & NEW_VALUE
         new_in_first, new_in_second = new_in_first | new, new_in_second | new
         new = new_in_first & (branch ^ 1) | new_in_second & branch

@@ -152,7 +152,7 @@ def compiled_equals_python(impurity: Impurity, p: Floats, q: Floats) -> None:
         {"group": np.indices(y.shape)[0].ravel()},
         y.ravel(),
         weights=weights.ravel(),
-        task=Measure.of(impurity).task or "classification",
+        task="regression" if _for_regression(impurity) else "classification",
     )
     require_same_growth(view, criterion=ft.gain(impurity))
 
