@@ -1,4 +1,4 @@
-"""Make a seeded sample of small faults in the core, and count those that the tests catch."""
+"""Make a seeded sample of small faults in the core and the engine, and count those caught."""
 
 import argparse
 import os
@@ -7,9 +7,10 @@ import resource
 import shutil
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from difflib import ndiff
+from functools import partial
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -20,13 +21,14 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ["criteria", "search", "growth", "prune"]
+CORE = ["core", "criteria", "search", "growth", "prune"]
 # The rest of the suite could only kill more, and would make each survivor four times as slow.
-TESTS = [
-    *(f"{folder}/{package}" for package in PACKAGES for folder in ("functree", "tests")),
-    *(f"tests/{name}" for name in ["test_arguments.py", "test_layout.py", "weka"]),
-    *(f"tests/{name}" for name in ["hard_cases/test_slips.py", "test_textbooks.py", "recipes"]),
-    "tests/test_promises.py",
+ENGINE_TESTS = ["tests/engine", "functree/engine", "tests/ensemble"]
+CORE_TESTS = [
+    *(f"{folder}/{package}" for package in CORE for folder in ("functree", "tests")),
+    *(f"tests/{name}" for name in ["test_arguments.py", "weka", "ensemble", "targets", "tree"]),
+    *(f"tests/hard_cases/test_{name}.py" for name in ["slips", "parts", "purity", "many_levels"]),
+    *(f"tests/{name}" for name in ["release", "test_textbooks.py", "test_promises.py", "recipes"]),
 ]
 # Swaps such as `+` for `>>` are left out. They merely crash, and would flatter the figure.
 IMPLAUSIBLE = re.compile(
@@ -51,7 +53,8 @@ def sample(size, seed):
     """Draw places in the source, and then one of the faults that each can have."""
     operators = [get_operator(name)() for name in operator_names() if not IMPLAUSIBLE.search(name)]
     faults = defaultdict(list)
-    for path in sorted(path for x in PACKAGES for path in (ROOT / "functree" / x).glob("*.py")):
+    folders = [ROOT / "functree" / package for package in [*CORE, "engine"]]
+    for path in sorted(path for folder in folders for path in folder.rglob("*.py")):
         nodes = list(ast_nodes(get_ast(source := path.read_text())))
         for operator in sorted(operators, key=lambda each: type(each).__name__):
             occurrence = count()
@@ -65,51 +68,60 @@ def sample(size, seed):
     return [random.choice(faults[place]) for place in random.sample(sorted(faults), size)]
 
 
-def tests_pass(original, path=None, source=None):
-    """Run the tests in a copy in which one file is replaced, that file's own tests first."""
-    with TemporaryDirectory() as copy:
-        shutil.copytree(original, copy, dirs_exist_ok=True)
-        own = []
-        if path:
-            (copy / path).write_text(source)
-            own = [path, *Path(copy).glob(f"tests/{path.parent.name}/test_{path.name}")]
-        rest = sorted(TESTS, key=lambda test: not (path and test.endswith(path.parent.name)))
-        command = [sys.executable, "-m", "pytest", "-x", "--tb=no", "--keep-duplicates"]
-        try:
-            run = subprocess.run(
-                [*command, *own, *rest], cwd=copy, capture_output=True, timeout=300
-            )
-        except subprocess.TimeoutExpired:
-            return False
-        return run.returncode == 0
+def tests_for(path):
+    """The tests that are likeliest to notice a fault in a file, its own first."""
+    package = path.parts[1]
+    own = [path, *ROOT.glob(f"tests/{'/'.join(path.parts[1:-1])}/test_{path.name}")]
+    rest = ENGINE_TESTS if package == "engine" else CORE_TESTS
+    rest = sorted(rest, key=lambda test: not test.endswith(package))
+    return [*(os.path.relpath(ROOT / test, ROOT) for test in own), *rest]
+
+
+def tests_pass(folder, tests):
+    command = [sys.executable, "-m", "pytest", "-x", "--tb=no", "--keep-duplicates", *tests]
+    try:
+        run = subprocess.run(
+            command, cwd=folder, capture_output=True, timeout=200 if tests else 900
+        )
+    except subprocess.TimeoutExpired:
+        return False
+    return run.returncode == 0
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.mutation", description=__doc__)
-    parser.add_argument("--size", type=int, default=300)
+    parser.add_argument("--size", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", type=int, nargs="+", help="the numbers of the mutants to run")
+    parser.add_argument("--whole", action="store_true", help="run the whole suite on each")
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))  # A mutant may never stop growing.
-    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "NUMBA_BOUNDSCHECK": "1"}
     faults = sample(options.size, options.seed)
 
     with TemporaryDirectory() as original, ThreadPoolExecutor(os.cpu_count()) as pool:
         shutil.copytree(ROOT, original, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
-        if not tests_pass(original):
+        # This also compiles the kernels, and each copy takes the result along.
+        if not all(pool.map(partial(tests_pass, original), [ENGINE_TESTS, CORE_TESTS])):
             raise SystemExit("The tests fail without a mutant.")
 
         def survives(number):
             path, source, operator, occurrence, place = faults[number]
             mutant = mutate_code(source, operator, occurrence)
-            if survived := tests_pass(original, path, mutant):
+            with TemporaryDirectory() as copy:
+                shutil.copytree(original, copy, dirs_exist_ok=True)
+                (copy / path).write_text(mutant)
+                survived = tests_pass(copy, [] if options.whole else tests_for(path))
+            if survived:
                 lines = ndiff(source.splitlines(), mutant.splitlines())
                 changed = "\n".join(line for line in lines if line[0] in "+-")
                 print(f"Mutant {number} survives, at {path}:{place[0][0]}\n{changed}", flush=True)
             return survived
 
-        results = list(pool.map(survives, options.only or range(len(faults))))
-    print(f"Killed {results.count(False)} of {len(results)}.")
+        numbers = options.only or range(len(faults))
+        results = list(pool.map(survives, numbers))
+    drawn = Counter(faults[number][0].parent.as_posix() for number in numbers)
+    print(f"Killed {results.count(False)} of {len(results)}, drawn from {dict(drawn)}.")
 
 
 main()
