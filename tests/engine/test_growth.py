@@ -181,6 +181,29 @@ def test_very_light_rows_keep_their_digits(classes):
     assert same(ft.cart, view).size == 3
 
 
+def test_rows_that_weigh_less_than_one_in_all_are_split():
+    view = noisy(30)
+    assert same(ft.grow, view.reweight(view.weights / 1000)).size == ft.grow(view).size > 1
+
+
+def test_a_gain_that_is_only_rounding_has_no_ratio():
+    """Over the tiny information of a very light branch, it would beat every other column."""
+
+    def almost_nothing(table):
+        return 0 * ENTROPY(table) + 1e-14 * (table.weights.min(axis=-1) < 1)
+
+    class scaled(ft.Scorer):
+        score = staticmethod(almost_nothing)
+
+        def scale(self, table):
+            return 1.0
+
+    table = {"even": [0, 0, 1, 1, 1], "lopsided": [0, 0, 0, 0, 1]}
+    view = ft.dataset(table, list("ababa"), weights=[1, 1, 1, 1, 1e-12])
+    tree = same(partial(ft.grow, criterion=scaled(), select=ft.best_ratio), view)
+    assert tree.predicate.feature == "even"
+
+
 @given(st.integers(-300, 300), st.integers(-500, 300))
 def test_scale_free(x_power, y_power):
     x, y = np.random.default_rng(1).integers(5, size=(2, 15, 2)) * 1.0

@@ -115,6 +115,27 @@ def test_parts_without_a_form_leave_python_to_drive_in_silence(options):
         ft.grow(STRICT, **options)
 
 
+def levels(count, classes):
+    at = np.arange(max(count, classes))
+    return ft.dataset({"c": at % count}, at % classes, nominal=["c"], task="classification")
+
+
+@pytest.mark.filterwarnings("ignore::functree.DataWarning")
+@pytest.mark.parametrize(
+    ("view", "options", "reason"),
+    [
+        (lambda: levels(72, 70), {"splitter": ft.multiway}, "72 branches of 70 sums"),
+        (lambda: DATA.select([]), {}, "no features"),
+        (lambda: noisy(gaps=0.2).assign(task="unsupervised"), {}, "numbers have gaps"),
+    ],
+)
+def test_tables_that_the_kernel_cannot_hold_are_left_to_python(view, options, reason):
+    view = view()
+    assert ft.cart(ft.compiled(view), **options) == ft.cart(view, **options)
+    with pytest.raises(ft.PartError, match=reason):
+        ft.cart(ft.compiled(view, strict=True), **options)
+
+
 def test_the_kernel_sweeps_for_j48(monkeypatch):
     calls, sweep = [], sweeps.sweep
     monkeypatch.setattr(sweeps, "sweep", lambda *x: calls.append(sweep(*x)) or calls[-1])
@@ -224,6 +245,24 @@ def test_a_long_growth_comes_back_to_python_so_that_ctrl_c_is_seen(monkeypatch):
             ft.cart(view)
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+def test_another_thread_runs_while_the_kernel_does(monkeypatch):
+    view, grow = ft.compiled(noisy(50_000, columns=20)), growth.kernels.grow
+    states, between_calls, seen = [], {0}, set()
+
+    def watched(*arguments):
+        states.append(state := arguments[3].state[0])
+        status = grow(*arguments)
+        between_calls.add(int(state["nodes"]))
+        return status
+
+    monkeypatch.setattr(growth.kernels, "grow", watched)
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(ft.cart, view)
+        while not future.done():
+            seen.update(int(state["nodes"]) for state in states[-1:])
+    assert future.result().size > 1 and seen - between_calls
 
 
 def test_without_numba_the_error_names_the_extra_and_a_pickled_tree_still_predicts():

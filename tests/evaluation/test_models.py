@@ -99,6 +99,7 @@ def test_a_group_stays_in_one_fold():
     pairs = ft.folds(data, 3, groups="who")
     assert sorted(row for _, held in pairs for row in held.rows) == [*range(30)]
     assert not any(set(train["who"]) & set(held["who"]) for train, held in pairs)
+    assert [len(set(held["who"])) for _, held in ft.folds(data, 7, groups="who")] == [1] * 7
     with pytest.raises(ft.DataError, match="7 groups"):
         ft.folds(data, 8, groups="who")
 

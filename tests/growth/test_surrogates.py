@@ -145,3 +145,8 @@ def test_a_damaged_document_is_refused(field, value):
     (fields if field in fields else fields["surrogates"][0]["fields"])[field] = value
     with pytest.raises(ft.DataError, match="cannot be loaded"):
         ft.loads(json.dumps(document))
+
+
+def test_two_rows_are_enough_for_a_surrogate():
+    tree = ft.cart(ft.dataset({"a": [1, 2], "b": [9, 5]}, ["x", "y"]), missing=SURROGATES)
+    assert list(ft.predict(tree, {"a": [None, None], "b": [10, 4]})) == ["x", "y"]

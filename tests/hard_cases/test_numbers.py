@@ -140,6 +140,7 @@ def test_absolute_error_counts_weight():
     ("weights", "fault"),
     [
         ([1, -1], "row 1 is negative"),
+        ([0, -0.5], "row 1 is negative"),
         ([np.nan, 1], "row 0 is NaN"),
         ([1, np.inf], "row 1 is infinite"),
         ([0, 0], "All weights are zero"),
