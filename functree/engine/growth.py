@@ -192,8 +192,9 @@ def _room(plan: Plan, features: Array, size: int) -> tuple[Sheet, Scratch, int]:
 
 
 def _arena(root: View, ranking: Array, slots: Ints, rows: Ints) -> Arena:
-    """The root's rows, with as much room again for the copies that unknown rows make."""
-    size, room = len(root), 2 * len(root) + 1
+    """The root's rows. If the table has gaps, there is as much room again for their copies."""
+    size, has_gaps = len(root), (ranking[slots, -1] & UNKNOWN).any()
+    room = (2 if has_gaps else 1) * size + 1
     arena = Arena(
         np.empty(room, np.uint32),
         np.empty(room),

@@ -71,7 +71,7 @@ def test_a_trace_may_not_hide_an_error():
     def two_faced(table):
         return GINI(table) + (np.nan if is_real(table) else 0)
 
-    with pytest.raises(ft.PartError, match="NaN|hides an error"):
+    with pytest.raises(ft.PartError, match=r"NaN|hides an error"):
         ft.cart(STRICT, criterion=two_faced)
 
 
