@@ -1,7 +1,7 @@
 """Fully grown trees on small real tables: functree's CPU time over scikit-learn's.
 
 Both start from data that is ready, one-hot encoded for scikit-learn. Each of functree's fits gets a
-new view, so it pays for its sort. The last row of each group is the geometric mean.
+new view, so it pays for its sort. The last row of each group is the geometric mean of its column.
 """
 
 import copy
@@ -20,6 +20,7 @@ from benchmarks.measure import Row
 from benchmarks.speed import tsallis
 from tests import references
 
+COLUMNS = "Compiled", "With tsallis", "Without numba"
 REFERENCES = {
     "j48": ["iris", "glass", "diabetes", "credit_g", "breast_cancer", "soybean", "vote"],
     "rpart": ["cpu", "servo", "cars_price", "cars_reliability"],
@@ -37,16 +38,15 @@ def tables() -> dict[str, ft.View]:
 def ratios(view: ft.View, repeats: int) -> dict[str, float]:
     frame = pd.DataFrame({str(name): view[name] for name in view.schema.names})
     x, y = pd.get_dummies(frame).to_numpy(np.float32), view.y
-    if view.schema.classes:
-        y, kind, own = view.class_codes, DecisionTreeClassifier, tsallis
-    else:
-        kind, own = DecisionTreeRegressor, None
+    kind = DecisionTreeRegressor
     jobs = {
         "theirs": lambda _: kind(random_state=0).fit(x, y),
         "Compiled": lambda fresh: ft.cart(ft.compiled(fresh, strict=True)),
-        "With tsallis": lambda fresh: ft.cart(ft.compiled(fresh, strict=True), impurity=own),
         "Without numba": ft.cart,
     }
+    if view.schema.classes:
+        y, kind = view.class_codes, DecisionTreeClassifier
+        jobs["With tsallis"] = lambda new: ft.cart(ft.compiled(new, strict=True), impurity=tsallis)
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for turn in range(10 * repeats):
         for name, job in jobs.items():
@@ -56,6 +56,10 @@ def ratios(view: ft.View, repeats: int) -> dict[str, float]:
                 times[name].append(time.process_time() - start)
     theirs = median(times.pop("theirs"))
     return {name: median(each) / theirs for name, each in times.items()}
+
+
+def row(title: str, found: dict[str, float]) -> Row:
+    return {"Table": title} | {key: f"{found[key]:.2f}" if key in found else "" for key in COLUMNS}
 
 
 def run(options: Namespace) -> Iterator[Row]:
@@ -68,7 +72,7 @@ def run(options: Namespace) -> Iterator[Row]:
             ):
                 found.append(ratios(view, options.repeats))
                 shape = f"{name}, {len(view):,} x {len(view.schema.names)}, {view.schema.task}"
-                yield {"Table": shape, **{key: f"{x:.2f}" for key, x in found[-1].items()}}
+                yield row(shape, found[-1])
         if found:
-            means = {key: geometric_mean(each[key] for each in found) for key in found[0]}
-            yield {"Table": f"**{title}**", **{key: f"**{x:.2f}**" for key, x in means.items()}}
+            columns = {key: [each[key] for each in found if key in each] for key in COLUMNS}
+            yield row(f"**{title}**", {key: geometric_mean(x) for key, x in columns.items() if x})
