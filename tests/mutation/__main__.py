@@ -29,6 +29,7 @@ CORE_TESTS = [
     *(f"tests/{name}" for name in ["test_arguments.py", "weka", "ensemble", "targets", "tree"]),
     *(f"tests/hard_cases/test_{name}.py" for name in ["slips", "parts", "purity", "many_levels"]),
     *(f"tests/{name}" for name in ["release", "test_textbooks.py", "test_promises.py", "recipes"]),
+    *(f"tests/{name}" for name in ["test_layout.py", "evaluation"]),
 ]
 # Swaps such as `+` for `>>` are left out. They merely crash, and would flatter the figure.
 IMPLAUSIBLE = re.compile(

@@ -161,6 +161,13 @@ def test_leaves_must_agree_on_the_number_of_outputs():
         ft.loads(edited(node(1, prediction=[1.0]), "outputs"))
 
 
+def test_a_survival_node_must_predict_a_curve():
+    document = json.loads(ft.dumps(LATER["survival"]))
+    node(1, prediction=1.5)(document)
+    with pytest.raises(ft.DataError, match="no curve"):
+        ft.loads(json.dumps(document))
+
+
 @pytest.mark.parametrize("text", [ft.dumps(TREES["costs"])[:-20], "", "[" * 100_000, b"\xff"])
 def test_a_cut_document_is_refused(text):
     with pytest.raises(ft.DataError, match="cut short"):
