@@ -12,6 +12,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 from attrs import field, frozen
+from numba import config
 from numpy.typing import ArrayLike
 
 from functree.common import Floats
@@ -199,7 +200,7 @@ class Loop:
 
 @lru_cache(maxsize=256)
 def compiled_loop(program: Program) -> Loop:
-    """Compile a program for this processor.
+    """Compile a program for this processor, or for the one that numba is told to compile for.
 
     >>> from functree.engine.graph import Graph
     >>> graph = Graph()
@@ -210,9 +211,10 @@ def compiled_loop(program: Program) -> Loop:
     """
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    features = config.CPU_FEATURES
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=llvm.get_host_cpu_name(),
-        features=llvm.get_host_cpu_features().flatten(),
+        cpu=config.CPU_NAME or llvm.get_host_cpu_name(),
+        features=llvm.get_host_cpu_features().flatten() if features is None else features,
         opt=2 if len(program.instructions) <= _LONG_PROGRAM else 0,
         jit=True,
     )
