@@ -7,6 +7,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from difflib import ndiff
@@ -78,13 +79,12 @@ def tests_for(path):
     return [*(os.path.relpath(ROOT / test, ROOT) for test in own), *rest]
 
 
-def tests_pass(folder, tests):
+def tests_pass(folder, tests, patience=None):
     command = [sys.executable, "-m", "pytest", "-x", "--tb=no", "--keep-duplicates", *tests]
     try:
-        run = subprocess.run(
-            command, cwd=folder, capture_output=True, timeout=200 if tests else 900
-        )
+        run = subprocess.run(command, cwd=folder, capture_output=True, timeout=patience)
     except subprocess.TimeoutExpired:
+        print(f"A mutant ran out of time, under {tests[:1]}.", flush=True)
         return False
     return run.returncode == 0
 
@@ -103,8 +103,10 @@ def main():
     with TemporaryDirectory() as original, ThreadPoolExecutor(os.cpu_count()) as pool:
         shutil.copytree(ROOT, original, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
         # This also compiles the kernels, and each copy takes the result along.
+        start = time.monotonic()
         if not all(pool.map(partial(tests_pass, original), [ENGINE_TESTS, CORE_TESTS])):
             raise SystemExit("The tests fail without a mutant.")
+        patience = (time.monotonic() - start) * (8 if options.whole else 2)
 
         def survives(number):
             path, source, operator, occurrence, place = faults[number]
@@ -112,7 +114,7 @@ def main():
             with TemporaryDirectory() as copy:
                 shutil.copytree(original, copy, dirs_exist_ok=True)
                 (copy / path).write_text(mutant)
-                survived = tests_pass(copy, [] if options.whole else tests_for(path))
+                survived = tests_pass(copy, [] if options.whole else tests_for(path), patience)
             if survived:
                 lines = ndiff(source.splitlines(), mutant.splitlines())
                 changed = "\n".join(line for line in lines if line[0] in "+-")
