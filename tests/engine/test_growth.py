@@ -220,6 +220,13 @@ def test_parts_of_a_table_formulas_costs_and_clusters():
     same(partial(ft.cart, max_depth=3), view.assign(task="unsupervised"), strict=False)
 
 
+def test_fractions_of_rows_count_where_no_gap_is_left():
+    table = {"gappy": [0, 0, 1, 1, np.nan, np.nan], "x": [0, 1, 2, 3, 4, 5]}
+    view = ft.dataset(table, list("aaaabb")).partition(ft.Threshold("gappy", 0.5))[0].select(["x"])
+    assert same(ft.grow, view).predicate.value == 2.5
+    assert same(ft.cart, view).predicate.value == 0.5
+
+
 def test_scores_are_kept():
     view = noisy()
     tree, expected = (ft.cart(x, keep_scores=True) for x in (ft.compiled(view), view))

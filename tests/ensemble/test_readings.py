@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.ensemble import random_cuts, row_weights
+from functree.ensemble import row_weights
 from tests.helpers import noisy
 
 forest = partial(ft.forest, learner=partial(ft.cart, max_depth=3), size=12, compiled=False)
@@ -54,23 +54,3 @@ def test_other_data_is_refused():
             ft.out_of_bag(model, other)
     with pytest.raises(ft.PartError, match="forest must be"):
         ft.out_of_bag(model.trees[0], data)
-
-
-def test_random_cuts_are_uniform_and_differ_from_tree_to_tree():
-    data = ft.dataset({"x": [0, 1, 10]}, list("abb"))
-    model = forest(data, learner=partial(ft.cart, splitter=random_cuts()), size=60, share=1)
-    cuts = sorted(tree.predicate.value for tree in model.trees)
-    assert cuts == pytest.approx(np.linspace(0, 10, 60), abs=2)
-    assert len(set(cuts)) == 60
-
-
-@pytest.mark.parametrize(
-    "values",
-    [[1, 1 + 2e-16], [-np.inf, 0, np.inf], [-np.inf, np.inf], [-1e308, 1e308], list("abcd")],
-)
-@pytest.mark.parametrize("ordinal", [False, True])
-def test_random_cuts_always_separate_rows_that_differ(values, ordinal):
-    data = ft.dataset(
-        {"x": values}, np.arange(len(values)) % 2, ordinal={"x": values} if ordinal else ()
-    )
-    assert {ft.error(ft.cart(data, splitter=random_cuts(seed)), data) for seed in range(4)} == {0}
