@@ -169,6 +169,7 @@ def test_a_forest_by_hand_is_checked(trees):
 
 @pytest.mark.parametrize("data", [CLASSES, NUMBERS, ft.datasets.watermelon_2a()])
 def test_ensembles_are_equivalent_with_and_without_the_engine(data):
+    pytest.importorskip("numba")
     fast = ft.compiled(data, strict=True)
     for make in partial(ft.forest, size=3), partial(ft.boost, rounds=3, features=2, share=0.8):
         ours, plain = make(fast), make(data, compiled=False)
