@@ -80,3 +80,8 @@ def test_an_extra_that_is_assigned_anew_is_sorted_anew():
     assert data.order.names == ("e", "x")
     renewed = data.select(["x"]).assign(extras={"e": -x}).select(["e"])
     assert ft.cart(renewed).predicate == ft.Threshold("e", -9.5)
+
+
+def test_a_view_prints_a_summary_and_not_its_rows():
+    data = ft.dataset({"x": [1, 2]}, ["a", "b"], weights=[1, 2])
+    assert repr(data) == "<View of 2 rows, weight 3, classification: 'x'>"

@@ -14,6 +14,7 @@ from hypothesis import given
 
 import functree as ft
 from functree.engine import growth, sweeps
+from functree.engine.kernels import jit
 from functree.engine.packed import Packed
 from functree.testing.strategies import views
 from functree.tree.flat import Flat
@@ -292,3 +293,19 @@ def test_a_forest_traces_once_and_the_next_forest_again():
     for times in 2, 3:
         ft.forest(STRICT, functools.partial(ft.cart, impurity=counted), size=5)
         assert len(calls) == times * once
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_compiling_is_announced_once_and_only_on_a_terminal(terminal, monkeypatch, capsys):
+    source = {}
+    exec("def twice(x): return 2 * x", source)  # With no file, numba has nothing to load.
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    twice = jit.entry(source["twice"])
+    assert (twice(1), twice(2)) == (2, 4)
+    assert capsys.readouterr().err.count("compiling its kernel twice") == terminal
+
+
+def test_a_row_whose_share_underflows_drops_out_as_in_python():
+    table = {"x": [1, 2, 3, 4, np.nan], "z": [1, 2, 1, 2, 3]}
+    data = ft.dataset(table, [0, 0, 1, 1, 0], weights=[1, 1, 1, 1, 5e-324])
+    assert ft.cart(ft.compiled(data)) == ft.cart(data)

@@ -111,6 +111,7 @@ SUPPORTED = """
     np.einsum("...k,...k", p, p) + np.einsum("...i,ij,...j->...", p, M, p)
     np.einsum("ba", p) + np.einsum("ii", p[:, :2]) + np.einsum("ii->i", p[:, 1:])
     np.einsum("...k,...k->...", p[:, None], p)
+    np.einsum("...k,...k->...", p[:, None], M)
     p @ M + (M @ p.T).T + p[0] @ M + p[0] @ p[1] + (p @ M[0])[:, None]
     p.dot(M) + np.dot(p, 2) + np.dot(M, p[0])
     (p > 0.2) @ (M > 0)

@@ -85,3 +85,12 @@ def test_whole_rows_stops_a_node_that_has_fewer_than_two():
 
     cases = [(0.5, 18), (0.5, 19), (0.51, 20)]
     assert [stop.whole_rows().before(arriving(*case)) for case in cases] == [False, True, False]
+
+
+def test_a_score_without_a_scale_must_exceed_min_gain():
+    def constant(table):
+        return np.full(len(table.weights), 0.5)
+
+    data = ft.dataset({"x": [1, 2]}, [0, 1])
+    stops = map(ft.stop.min_gain, [0.5, 0.499])
+    assert [ft.grow(data, criterion=constant, stop=stop).size for stop in stops] == [1, 3]

@@ -25,3 +25,10 @@ def test_the_best_of_every_cut_and_side_is_found():
 
 def test_complete_data_gives_the_usual_tree():
     assert ft.grow(noisy(), splitter=ft.learn_missing()) == ft.grow(noisy())
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_engine_gives_the_same_tree(classes):
+    pytest.importorskip("numba")
+    data, splitter = noisy(classes=classes, gaps=0.3), ft.learn_missing()
+    assert ft.grow(ft.compiled(data), splitter=splitter) == ft.grow(data, splitter=splitter)
