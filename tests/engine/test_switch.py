@@ -305,7 +305,15 @@ def test_compiling_is_announced_once_and_only_on_a_terminal(terminal, monkeypatc
     assert capsys.readouterr().err.count("compiling its kernel twice") == terminal
 
 
-def test_a_row_whose_share_underflows_drops_out_as_in_python():
+def test_a_side_of_next_to_no_weight_is_scored_as_in_python():
     table = {"x": [1, 2, 3, 4, np.nan], "z": [1, 2, 1, 2, 3]}
     data = ft.dataset(table, [0, 0, 1, 1, 0], weights=[1, 1, 1, 1, 5e-324])
     assert ft.cart(ft.compiled(data)) == ft.cart(data)
+
+
+def test_a_row_whose_share_underflows_drops_out_as_in_python():
+    table = {"x": [1, 1, 2, 2, np.nan], "z": [1, 2, 1, 2, 1]}
+    data = ft.dataset(table, [0, 1, 1, 1, 0], weights=[1, 1, 1, 1, 5e-324])
+    # Were the row kept with no weight, it would be the third that lets the first child split.
+    stop = ft.stop.min_rows(split=3)
+    assert ft.cart(ft.compiled(data), stop=stop) == ft.cart(data, stop=stop)
