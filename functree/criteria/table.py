@@ -26,7 +26,7 @@ from functree.core.predicate import Predicate, branch_count, feature_of
 from functree.core.protocols import Target
 from functree.core.view import View
 from functree.errors import ArgumentError
-from functree.tree.predicates import Linear, Threshold
+from functree.tree.predicates import Linear, MissingTo, Threshold
 
 
 class Table:
@@ -194,7 +194,8 @@ class Table:
     @lazy
     def thresholds(self) -> Floats:
         """`(candidates,)`: the t of each test x <= t, or NaN for a test of another kind."""
-        tests = map(self.predicate, range(len(self)))
+        tests = list(map(self.predicate, range(len(self))))
+        tests = [test.predicate if isinstance(test, MissingTo) else test for test in tests]
         cuts = [test.value if isinstance(test, Threshold | Linear) else np.nan for test in tests]
         return read_only(np.array(cuts, float))
 

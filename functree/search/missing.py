@@ -78,6 +78,10 @@ class _Sided(Table):
         return self.table.groups
 
     @lazy
+    def neighbours(self) -> tuple[Floats, Floats]:
+        return self.table.neighbours
+
+    @lazy
     def thresholds(self) -> Floats:
         return self.table.thresholds
 

@@ -1,9 +1,12 @@
 """Whichever search makes it, a table says what its candidates' own predicates do."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
 import functree as ft
+from functree.criteria.table import midpoints
 from tests.helpers import noisy, tables_seen
 
 SPLITTERS = [
@@ -111,3 +114,42 @@ def test_bad_counts_are_refused(counts, options):
 def test_tally_takes_a_number_for_each_row(shape):
     with pytest.raises(ft.ArgumentError, match="tally takes 60 rows"):
         tables_seen(ft.thresholds, noisy())[0].tally(np.ones(shape))
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize("divided", [False, True])
+@pytest.mark.parametrize("splitter", SPLITTERS)
+def test_a_table_counts_rows_and_knows_its_cuts(splitter, divided, gaps):
+    view = mixed(gaps)
+    if divided:
+        view, _ = view.partition(lambda rows: -(rows.rows % 2), shares=[0.4, 0.6])
+    fractions = view.fractions if divided else np.ones(len(view))
+    for table in tables_seen(splitter, view):
+        assert (table.node_rows, table.classes, table.fractional) == (len(view), (0, 1, 2), True)
+        assert (table.whole_rows is not None) == divided
+        for at, test in enumerate(map(table.predicate, range(min(len(table), 20)))):
+            branches = np.asarray(test(view))
+            members = branches == np.arange(table.sums.shape[1])[:, None]
+            assert table.rows[at].tolist() == members.sum(axis=1).tolist()
+            assert not divided or (table.whole_rows[at] == members @ (1 * (fractions == 1))).all()
+            assert table.largest_missing[at] == fractions[branches < 0].max(initial=0)
+            assert table.continuous[at] == (table.features[at] in (0, 1, None))
+            cut = getattr(getattr(test, "predicate", test), "value", np.nan)
+            assert table.thresholds[at] == pytest.approx(cut, nan_ok=True)
+
+
+def test_midpoints_are_those_of_each_pair():
+    ends = [-np.inf, -1.7e308, -1e308, -1, 0, 5e-324, 1, 1 + 2e-16, 1 + 4e-16, 1e308, 1.7e308, np.inf]
+    pairs = list(combinations(ends, 2))
+    assert midpoints(*np.transpose(pairs)).tolist() == [ft.midpoint(*pair) for pair in pairs]
+
+
+def test_counts_have_numbered_classes_and_no_cuts():
+    table = ft.Counts([[2, 0, 1], [1, 1, 1]])
+    assert (list(table.classes), table.fractional, table.depth) == ([0, 1, 2], True, 0)
+    assert np.isnan(table.thresholds).tolist() == [True]
+    assert len(ft.Counts([[2, 0, 1]], task="regression").classes) == 0
+    with pytest.raises(ft.ArgumentError, match="unknown must be 3 counts"):
+        ft.Counts([[2, 0, 1], [1, 1, 1]], unknown=[1])
+    with pytest.raises(ft.ArgumentError, match="depth must be a whole number"):
+        ft.Counts([[2, 0]], depth=0.5)

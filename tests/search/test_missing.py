@@ -32,3 +32,15 @@ def test_the_engine_gives_the_same_tree(classes):
     pytest.importorskip("numba")
     data, splitter = noisy(classes=classes, gaps=0.3), ft.learn_missing()
     assert ft.grow(ft.compiled(data), splitter=splitter) == ft.grow(data, splitter=splitter)
+
+
+def test_a_criterion_sees_the_same_cut_whichever_side_the_missing_rows_join():
+    data = ft.dataset({"x": [1, 2, 4, None]}, [0, 0, 1, 1])
+    (found,) = ft.learn_missing()(data, lambda table: np.nan_to_num(table.thresholds))[:1]
+    assert (found.predicate.predicate.value, found.score) == (3, 3)
+
+
+def test_a_rule_about_neighbours_holds_where_values_are_missing():
+    data = ft.dataset({"x": [0, 1e-6, 1, None]}, [0, 1, 1, 1])
+    tree = ft.grow(data, splitter=ft.learn_missing(), stop=ft.weka.min_gap() | ft.stop.max_depth(1))
+    assert tree.predicate.predicate.value == pytest.approx(0.5, abs=1e-6)
