@@ -128,7 +128,7 @@ class subsets(Splitting):
 def _by_mean(present: Present, plain: bool) -> Ints:
     """Sort the levels by the mean of one statistic, or of each of the ten largest in turn."""
     sums = present.sums
-    keys = [1]
+    keys = [min(1, len(sums) - 1)]
     if not plain:
         sizes = rounded(abs(present.view.statistics).sum(axis=0))
         keys = sorted(at for at in (-sizes).argsort(kind="stable")[:10].tolist() if sizes[at])

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 
 import functree as ft
+from functree.search.levels import splitters
+from functree.search.levels.splitters import rounded
 from functree.testing.strategies import views
 from tests.helpers import GINI, VARIANCE
 
@@ -127,3 +129,23 @@ def test_only_a_feature_whose_prefix_was_vetoed_is_searched_again():
     lone = ft.Levels("a", [["p"], ["q", "r"]])
     found = ft.subsets()(data, ft.vetoed(GINI, no_lone_p_in_a))
     assert (found.features, found.tried) == (["a", "b"], [2, 2])
+
+
+@pytest.mark.parametrize("size", [1e-40, 1, 1e40])
+def test_means_are_told_apart_to_twelve_digits(size):
+    assert rounded(size * np.array([-1, 0.5 + 4e-13, 0.5 + 6e-13])).tolist() == [
+        -1e12,
+        5e11,
+        5e11 + 1,
+    ]
+    assert rounded(np.zeros(2)).tolist() == [0, 0]
+
+
+def test_every_division_is_tried_up_to_the_limit(monkeypatch):
+    assert splitters.MOST_DIVISION_SUMS == 1024 << 16
+    monkeypatch.setattr(splitters, "MOST_DIVISION_SUMS", 4 << 4)
+    assert ft.subsets()(levelled(4, 4), GINI).tried == [7]
+
+
+def test_a_view_of_one_class_has_divisions_that_gain_nothing():
+    assert ft.subsets()(ft.dataset({"c": list("abcd")}, ["only"] * 4), GINI).scores == [0]
