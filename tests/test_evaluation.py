@@ -188,6 +188,7 @@ def executor(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.mark.slow
 def test_every_executor_gives_exactly_the_serial_result(executor):
     shallow, numbers = partial(ft.cart, max_depth=3), noisy(200, "regression")
     assert numbers.order is not None  # A cache that the caller's process has and the others lack.

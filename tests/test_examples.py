@@ -10,6 +10,7 @@ import pytest
 FOLDER = Path(__file__).parent.parent / "examples"
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning:shap")
 @pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.py")), ids=lambda path: path.stem)
 def test_example(path, tmp_path, monkeypatch, capsys):

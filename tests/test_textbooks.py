@@ -122,6 +122,7 @@ def test_the_tables_own_column_order_prunes_differently():
     assert [(len(right(t, held)), len(ft.leaves(t))) for t in trees] == [(2, 9), (4, 3), (4, 5)]
 
 
+@pytest.mark.slow
 def test_no_column_order_gives_both_figure_4_4_and_figure_4_5():
     melons, (train, _) = datasets.watermelon_2(), datasets.watermelon_holdout()
     orders = list(permutations(melons.schema.names))

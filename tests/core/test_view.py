@@ -10,6 +10,7 @@ from functree.testing.strategies import predicates, views
 from tests.helpers import noisy
 
 WEATHER = ft.datasets.weather()
+LETTERS = ft.dataset({"c": list("abcd")}, [0, 1, 0, 1])
 
 
 @given(views(), st.data())
@@ -56,7 +57,12 @@ def test_a_column_that_is_read_cannot_change_the_view():
     ("use", "message"),
     [
         (lambda: WEATHER.filter([0, 1]), "one boolean for each of the 14 rows"),
+        (lambda: WEATHER.filter([1] * 14), "one boolean for each"),
+        (lambda: WEATHER.filter([True]), "one boolean for each"),
         (lambda: WEATHER.reweight([1]), "14 rows"),
+        (lambda: LETTERS.numbers("c"), r"but holds 'a', 'b', 'c', \.\.\.\.$"),
+        (lambda: WEATHER.branches(lambda _: [-2] * 14, 3), r"0 to 2,.* gave ([^,]*, ){5}\.\.\."),
+        (lambda: WEATHER.branches(lambda _: [3] * 14, 3), "0 to 2, or -1"),
         (lambda: WEATHER.select(["windy", "windy"]), "twice"),
         (lambda: WEATHER.select(["wind"]), "Did you mean 'windy'"),
         (lambda: WEATHER.select("windy"), "list of names"),
@@ -85,3 +91,42 @@ def test_an_extra_that_is_assigned_anew_is_sorted_anew():
 def test_a_view_prints_a_summary_and_not_its_rows():
     data = ft.dataset({"x": [1, 2]}, ["a", "b"], weights=[1, 2])
     assert repr(data) == "<View of 2 rows, weight 3, classification: 'x'>"
+
+
+@pytest.mark.parametrize("count", [2, 3, 12])
+def test_with_no_row_known_the_branches_share_alike(count):
+    parts = LETTERS.partition(lambda _: np.full(4, -1), count=count)
+    assert [part.weight for part in parts] == pytest.approx([4 / count] * count)
+
+
+def test_a_row_whose_share_is_nothing_stays_out_of_the_branch():
+    parts = LETTERS.partition(lambda _: np.array([0, 1, -1, -1]), shares=[0, 1])
+    assert [part.rows.tolist() for part in parts] == [[0], [1, 2, 3]]
+
+
+def test_fractions_are_inherited_and_multiplied():
+    half, _ = LETTERS.partition(lambda _: np.array([0, 1, -1, -1]))
+    assert half.filter([True, False, True]).fractions.tolist() == [1, 0.5]
+    assert half.partition(lambda _: np.array([1, 0, 0]))[0].fractions.tolist() == [0.5, 0.5]
+    assert half.partition(lambda _: np.array([0, 1, -1]))[1].fractions.tolist() == [0.5, 0.5 / 3]
+
+
+def test_a_path_has_the_weight_of_every_branch_even_an_empty_last_one():
+    first, *_ = LETTERS.partition(lambda _: np.array([0, 0, 0, 1]), count=4)
+    assert first.path.weights == [3, 1, 0, 0]
+
+
+def test_numbers_that_are_levels_of_any_kind_are_read_as_levels():
+    for kind in "nominal", "ordinal":
+        data = ft.dataset({"c": [30, 10, None]}, [0, 1, 0], **{kind: ["c"]})
+        assert data["c"].tolist() == [30, 10, None]
+        assert (data.codes("c").tolist(), data.numbers("c")[:2].tolist()) == ([1, 0, -1], [30, 10])
+
+
+def test_a_schema_hands_its_classes_to_the_target():
+    class Counting(ft.Majority):
+        def for_classes(self, classes):
+            return ft.Costs(1 - np.eye(len(classes)))
+
+    assert ft.Schema([], "abc", Counting()).target == ft.Costs(1 - np.eye(3))
+    assert type(ft.Schema([], [], Counting()).target) is Counting

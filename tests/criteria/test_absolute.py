@@ -31,3 +31,9 @@ def test_classification_is_refused():
         ft.cart(noisy(), criterion=ft.absolute_error())
     with pytest.raises(ft.PartError, match="is for regression"):
         ft.thresholds(noisy(), ft.absolute_error())
+
+
+def test_several_outputs_are_refused():
+    data = ft.dataset({"x": [1, 2]}, np.eye(2))
+    with pytest.raises(ft.PartError, match="not several outputs"):
+        ft.thresholds(data, ft.absolute_error())

@@ -55,3 +55,11 @@ def test_a_bad_matrix_is_refused(matrix):
 def test_a_matrix_for_other_classes_is_refused():
     with pytest.raises(ft.ArgumentError, match="for 3 classes, not 2"):
         ft.cart(noisy(), criterion=ft.cost_sensitive(MATRIX))
+
+
+def test_a_branch_that_costs_nothing_still_shows_the_impurity_proportions():
+    def strict(p):
+        assert np.allclose(p.sum(axis=-1), 1)
+        return ft.gini(p)
+
+    assert ft.cost_sensitive([[0, 0], [1, 0]], strict)([[3, 0], [1, 2]]) == 0

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 
 import functree as ft
+from functree.criteria.impurity import Measure
 from functree.testing.strategies import tables, views
 from tests.helpers import ENTROPY, GINI, VARIANCE, noisy
 
@@ -98,3 +99,52 @@ def test_the_proportions_at_which_an_impurity_is_not_finite_are_shown():
 
     with pytest.raises(ft.PartError, match=r"hole must be finite.* \[0.25, 0.75\]"):
         ft.gain(hole)([[1, 3], [2, 2]])
+
+
+@pytest.mark.parametrize("outputs", [2, 3])
+def test_each_of_several_outputs_has_its_own_impurity(outputs):
+    @ft.impurity(task="regression")
+    def deviation(moments):
+        assert moments.shape[-1] == 3 and np.allclose(moments[..., 0], 1)
+        return np.sqrt(abs(moments[..., 2] - moments[..., 1] ** 2))
+
+    y = np.random.default_rng(0).random((8, outputs))
+    (found,) = ft.thresholds(ft.dataset({"x": [0] * 4 + [1] * 4}, y), ft.gain(deviation))
+    assert found.score == pytest.approx((y.std(0) - y[:4].std(0) / 2 - y[4:].std(0) / 2).sum())
+
+
+@pytest.mark.parametrize(
+    ("classes", "claims", "seen"), [(5, True, 2), (4, True, 2), (3, True, 3), (5, False, 5)]
+)
+def test_absent_classes_are_left_out_only_if_the_impurity_allows(classes, claims, seen):
+    widths = set()
+
+    def watched(p):
+        widths.add(p.shape[-1])
+        return ft.gini(p)
+
+    impurity = ft.impurity(ignores_absent=True)(watched) if claims else watched
+    data = ft.dataset({"x": [1, 2, 3]}, [0, 2, 2], classes=range(classes))
+    assert ft.thresholds(data, ft.gain(impurity)).scores == [pytest.approx(4 / 9)]
+    assert widths == {seen}
+
+
+def test_ratio_is_vetoed_just_where_its_criterion_is():
+    table = ft.Counts([[[1, 0], [0, 1]]] * 2)
+    assert ft.ratio(lambda _: np.array([-np.inf, 0]))(table).tolist() == [-np.inf, 0]
+
+
+@pytest.mark.parametrize(
+    ("use", "message"),
+    [
+        (lambda: ft.gain(no_axis)(np.ones((2, 4))), r"from shape \(1, 2, 4\) to \(1, 2\), but"),
+        (lambda: ft.cart(noisy(), impurity=ft.variance), r'\(task="classification"\)'),
+        (
+            lambda: Measure.of(ft.gini)(np.ones(2), "survival"),
+            r'task is survival.*\(task="regression"\)',
+        ),
+    ],
+)
+def test_the_advice_fits_the_fault(use, message):
+    with pytest.raises(ft.PartError, match=message):
+        use()

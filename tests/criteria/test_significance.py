@@ -16,3 +16,7 @@ def test_the_adjustment_keeps_the_digits_of_a_tiny_p_value():
     assert [sidak(p, 3) for p in (0, 1e-200, 0.5, 1)] == pytest.approx(
         [0, 3e-200, 0.875, 1], rel=1e-14, abs=0
     )
+
+
+def test_with_no_freedom_nothing_is_significant():
+    assert chi_square_tail(9, 0) == 1

@@ -139,7 +139,20 @@ def test_a_table_counts_rows_and_knows_its_cuts(splitter, divided, gaps):
 
 
 def test_midpoints_are_those_of_each_pair():
-    ends = [-np.inf, -1.7e308, -1e308, -1, 0, 5e-324, 1, 1 + 2e-16, 1 + 4e-16, 1e308, 1.7e308, np.inf]
+    ends = [
+        -np.inf,
+        -1.7e308,
+        -1e308,
+        -1,
+        0,
+        5e-324,
+        1,
+        1 + 2e-16,
+        1 + 4e-16,
+        1e308,
+        1.7e308,
+        np.inf,
+    ]
     pairs = list(combinations(ends, 2))
     assert midpoints(*np.transpose(pairs)).tolist() == [ft.midpoint(*pair) for pair in pairs]
 

@@ -12,11 +12,11 @@ from functree.core.context import Draw
 from functree.core.view import in_context
 from functree.testing.strategies import views
 from tests import references
+from tests.engine.agreement import MULTIWAY, same
 from tests.helpers import ENTROPY, noisy
 from tests.release.cases import CASES, TYPES, balance, even_splits
 from tests.release.test_trees import recorded
 
-MULTIWAY = ft.concat(ft.thresholds, ft.multiway)
 some = settings(max_examples=settings().max_examples // 2)
 
 
@@ -48,17 +48,6 @@ class Rate(ft.targets.Summed):
 def rate_gain(table):
     weights = np.where(table.weights > 0, table.sums[..., 2], 1)
     return (table.sums[..., 1] ** 2 / weights).sum(axis=-1) / table.weight + 1
-
-
-def same(learner, view, strict=True):
-    tree, expected = learner(ft.compiled(view, strict=strict)), learner(view)
-    assert ft.first_difference(tree, expected) is None
-    losses = [node.loss for node in ft.nodes(expected)]
-    assert [node.loss for node in ft.nodes(tree)] == pytest.approx(
-        losses, abs=1e-9 * abs(losses[0])
-    )
-    assert tree.weight == pytest.approx(expected.weight)
-    return tree
 
 
 ANY = {
@@ -126,6 +115,7 @@ def test_several_outputs_and_a_users_sums(view):
     same(partial(ft.cart, target=ft.Median()), view, strict=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case", [x for x in CASES if not x.startswith(("oblique", "lookahead", "learn_m", "absolute"))]
 )
@@ -135,6 +125,7 @@ def test_the_first_releases_trees(case):
     assert ft.first_difference(learner(ft.compiled(view())), expected) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", references.J48)
 def test_wekas_tables(name):
     view = references.view("j48", name)

@@ -1,10 +1,15 @@
 """The check of a traced loop against its original, on functions that act otherwise when traced."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 import functree as ft
-from tests.helpers import GINI, noisy
+from functree.engine.loops import Loops, Shape
+from functree.engine.records import READS_NEIGHBOURS, READS_ROWS, READS_WHOLE_ROWS
+from tests.engine.agreement import mixed
+from tests.helpers import GINI, VARIANCE, noisy
 
 STRICT = ft.compiled(noisy(80, classes=3, gaps=0.1), strict=True)
 
@@ -83,3 +88,84 @@ def test_a_criterion_may_not_read_more_of_a_wider_table():
     options = {"criterion": fickle, "splitter": ft.multiway}
     with pytest.warns(ft.DataWarning, match="read in other ways"):
         assert ft.cart(ft.compiled(view), **options) == ft.cart(view, **options)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize("classes", [0, 2, 3])
+@pytest.mark.parametrize("splitter", [ft.thresholds, ft.multiway])
+def test_the_check_shows_the_criterion_tables_that_could_be_real(splitter, classes, gaps):
+    seen, criterion = [], GINI if classes else VARIANCE
+
+    def watched(table):
+        seen.extend([table] * is_real(table))
+        return criterion(table)
+
+    view = ft.compiled(mixed(0, classes, gaps=gaps), strict=True)
+    ft.grow(view, splitter=splitter, criterion=watched, stop=ft.stop.max_depth(1))
+    assert {table.sums.shape[1] for table in seen} == (
+        {2, 5, 6, 8} if splitter is ft.multiway else {2}
+    )
+    for table in seen:
+        branches, unknown = table.sums.shape[1], table.node_rows - table.rows.sum(axis=1)
+        assert table.weights.sum(axis=1) + table.missing == pytest.approx(table.weight)
+        assert table.target.weight(table.parent) == pytest.approx(table.weight)
+        assert ((table.weights > 0) == (table.rows > 0)).all() and table.rows[:, :2].all()
+        assert table.rows.any(axis=0).all() and (table.weights >= 0).all()
+        assert (table.complete, table.filled) == (not gaps, branches == 2)
+        assert ((unknown > 0) == bool(gaps)).all() and (unknown >= 0).all()
+        largest = table.largest_missing
+        assert ((largest > 0) & (largest <= 1) if gaps else largest == 0).all()
+        assert not gaps or 0.5 < table.whole_rows.sum() / table.rows.sum() < 1
+        low, high = table.neighbours
+        assert (low < high).all() if branches == 2 else np.isnan([low, high]).all()
+        if classes:
+            assert (table.parent > 0).all() and (table.proportions == 1).any()
+            assert 0.5 < table.weight / table.node_rows < 3
+
+
+@pytest.mark.parametrize(
+    ("read", "flags"),
+    [
+        (lambda t: t.sums[:, -1, -1] + t.sums[:, 0, 0], 0),
+        (lambda t: t.rows[:, -1], READS_ROWS),
+        (lambda t: t.whole_rows[:, 0] + t.whole_rows[:, -1], READS_WHOLE_ROWS),
+        (lambda t: t.neighbours[0], READS_NEIGHBOURS),
+        (lambda t: t.neighbours[1] + t.rows[:, 0], READS_NEIGHBOURS | READS_ROWS),
+    ],
+)
+def test_the_kernel_is_told_just_which_extras_a_loop_reads(read, flags):
+    shape = Shape(ft.Majority(), (0, 1, 2), False, True, True)
+    loops = Loops(ft.vetoed(read, lambda _: None), shape, 3, 2)
+    loops.add(3, 2, STRICT)
+    assert loops.reads == flags
+
+
+@pytest.mark.parametrize(
+    ("sealed", "hashable", "rule", "again"),
+    [
+        (True, True, True, False),
+        (False, True, True, True),
+        (True, False, True, True),
+        (True, True, False, True),
+    ],
+)
+def test_a_trace_serves_later_fits_only_if_every_part_is_sealed(sealed, hashable, rule, again):
+    calls = []
+
+    class counted(ft.Scorer):
+        __hash__ = object.__hash__ if hashable else None
+
+        def score(self, table):
+            calls.append(table)
+            return GINI(table)
+
+    class lenient(ft.stop.Rule):
+        def vetoes(self, table):
+            return None
+
+    counted.sealed, lenient.sealed = sealed, rule
+    learner = partial(ft.cart, criterion=counted(), stop=lenient(), max_depth=1)
+    first, once = learner(STRICT), len(calls)
+    assert (learner(STRICT), len(calls)) == (first, once * (1 + again))
+    ft.forest(STRICT, learner, size=2)
+    assert len(calls) == once * (1 + again) + once * again * (1 if hashable else 2)

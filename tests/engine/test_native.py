@@ -1,5 +1,6 @@
 """The loop keeps its side of the C interface."""
 
+import copy
 import ctypes
 import gc
 from concurrent.futures import ThreadPoolExecutor
@@ -80,3 +81,8 @@ def test_a_long_program():
     graph, counts = Graph(), np.random.default_rng(0).random((700, 5))
     scores, _ = compiled_loop(graph.program(gini(graph.cells(range(700)))))(counts)
     np.testing.assert_allclose(scores, gini(counts), rtol=1e-14)
+
+
+def test_a_loop_is_equal_only_to_itself_and_prints_briefly():
+    loop = compiled_loop(line())
+    assert (repr(loop), loop == copy.copy(loop)) == (f"Loop(address={loop.address})", False)

@@ -16,6 +16,7 @@ import functree as ft
 from functree.engine import growth, sweeps
 from functree.engine.kernels import jit
 from functree.engine.packed import Packed
+from functree.engine.switch import Compiled, with_engine
 from functree.testing.strategies import views
 from functree.tree.flat import Flat
 from tests import references
@@ -317,3 +318,79 @@ def test_a_row_whose_share_underflows_drops_out_as_in_python():
     # Were the row kept with no weight, it would be the third that lets the first child split.
     stop = ft.stop.min_rows(split=3)
     assert ft.cart(ft.compiled(data), stop=stop) == ft.cart(data, stop=stop)
+
+
+def test_an_engine_is_its_strictness_and_pickles_without_its_traces():
+    engine = Compiled(True, traces={"a": 1}, sweeper=lambda: None)
+    assert (engine, repr(engine)) == (Compiled(True), "Compiled(strict=True)")
+    copies = pickle.loads(pickle.dumps([engine, Compiled(False)]))
+    assert [(x.strict, x.traces, x.sweeper) for x in copies] == [
+        (True, {}, None),
+        (False, None, None),
+    ]
+
+
+@pytest.mark.parametrize("wanted", [None, True, False])
+@pytest.mark.parametrize("view", [DATA, FAST, STRICT])
+def test_a_fit_of_many_trees_turns_the_engine_on_or_off(view, wanted):
+    expected = None if wanted is False else Compiled(view is STRICT)
+    assert with_engine(view, wanted).context.engine == expected
+
+
+def test_strictness_refuses_a_growth_that_the_kernel_gave_up():
+    table = {"x": [1, 1, 2, 2, np.nan]}
+    data = ft.dataset(table, [0, 0, 1, 1, 0], weights=[1, 1, 1, 1, 5e-324])
+    with pytest.raises(ft.PartError, match="too large or small for float64"):
+        ft.cart(ft.compiled(data, strict=True))
+
+
+def test_a_target_has_a_form_only_if_its_leaves_follow_from_the_usual_sums():
+    class Highest(ft.Mean):
+        def fit(self, view):
+            return view.y.max()
+
+    with pytest.raises(ft.PartError, match=r"the target .* has no form"):
+        ft.cart(ft.compiled(noisy(classes=0), strict=True), target=Highest())
+
+
+@pytest.mark.parametrize("shape", [(59,), (61, 1), (60, 1, 1)])
+def test_a_targets_numbers_must_be_a_row_for_each_row(shape):
+    class Misshapen(ft.targets.Summed):
+        def values(self, view):
+            return np.ones(shape)
+
+    with pytest.raises(ft.PartError, match="not one row for each row"):
+        ft.cart(ft.compiled(noisy(classes=0), strict=True), target=Misshapen(), criterion=len)
+
+
+@pytest.mark.parametrize(
+    ("limit", "needed", "splitter"),
+    [
+        ("MOST_DIVISION_SUMS", 3 << 4, ft.subsets()),
+        ("MOST_SUMS", 3 * 4, ft.multiway),
+        ("MOST_SUMS", 3 * 2, ft.binary),
+    ],
+)
+def test_the_kernel_takes_a_table_up_to_its_limits(limit, needed, splitter, monkeypatch):
+    at = np.arange(12)
+    table = {"c": at % 4, "o": at % 2 if splitter is ft.multiway else at}
+    view = ft.dataset(table, at % 3, nominal=["c"], ordinal=["o"])
+    monkeypatch.setattr(growth, limit, needed)
+    assert from_kernel(ft.cart(ft.compiled(view, strict=True), splitter=splitter))
+    monkeypatch.setattr(growth, limit, needed - 1)
+    with pytest.raises(ft.PartError, match=r"too many ways|branches of 3 sums"):
+        ft.cart(ft.compiled(view, strict=True), splitter=splitter)
+
+
+def test_a_limit_may_be_larger_than_any_machine_integer():
+    huge = {"max_leaves": 10**30, "max_splits": 10**30}
+    assert ft.grow(STRICT, **huge) == ft.grow(DATA)
+    assert ft.grow(STRICT, stop=ft.stop.min_rows(split=10**30)).size == 1
+
+
+@pytest.mark.parametrize("gaps", [0, 1])
+def test_a_table_is_complete_just_if_no_row_has_a_gap(gaps):
+    seen = set()
+    view = ft.dataset({"x": [1, 2, 3, None if gaps else 4]}, [0, 1, 0, 1])
+    ft.cart(ft.compiled(view), criterion=lambda table: seen.add(table.complete) or GINI(table))
+    assert seen == {not gaps}

@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
 
 import functree as ft
+from functree.engine.table import matrix_of, stacked
 
 RANDOM = np.random.default_rng(0)
 TABLE = {"x": RANDOM.random(60), "c": RANDOM.choice(list("abc"), 60), "z": RANDOM.random(60)}
@@ -12,3 +14,17 @@ def test_each_selection_of_a_mixed_table_gets_its_own_columns():
     fast = ft.compiled(data, strict=True)
     for names in ["x", "c"], ["c", "z"], ["c", "z", "x"], ["c", "z"], ["x", "c"]:
         assert ft.cart(fast.select(names)) == ft.cart(data.select(names))
+
+
+def test_a_mixed_table_is_stacked_and_sorted_once():
+    data = ft.dataset(TABLE, TARGET)
+    assert matrix_of(data)[0] is matrix_of(ft.bootstrap(data))[0]
+    assert matrix_of(data.select(["x"]))[0] is data.store.matrix
+    assert matrix_of(data.filter(data.rows < 3))[0].values.shape == (3, 3)
+
+
+@pytest.mark.parametrize("kind", ["nominal", "ordinal"])
+def test_levels_are_their_codes_and_gaps_are_nan(kind):
+    data = ft.dataset({"c": [7, None, 5], "x": [-1, None, 0]}, [0, 1, 0], **{kind: ["c"]})
+    for values in matrix_of(data)[0].values, stacked(data, data.schema.features):
+        np.testing.assert_array_equal(values, [[1, np.nan, 0], [-1, np.nan, 0]])

@@ -125,6 +125,22 @@ SUPPORTED = """
     x = np.asarray(p) + 1; p.__array_wrap__((np.sqrt(x) * np.log2(x) / x**2).sum(axis=-1))
     p.__array_wrap__(np.asarray((1 - np.asarray(p)).sum()))
     p.__array_wrap__(np.array([p[0, 0], p[1, 1]]) * 2) + np.array([p[0, 1], 1])
+    np.add.reduce(p, 1, dtype=bool)
+    np.add.reduce(p > 0.2, 1, float) + p[:, :0].max(1, initial=2) + p[:, :0].any(1)
+    np.subtract.reduce(np.tile(p, 3), 1)
+    np.where(p > 0.2, p > 0.4, p) + np.where(p > 0.2, 2, p > 0)
+    np.logical_and(p - 1 / 7, np.floor(-p))
+    np.linalg.norm(p - 0.2, np.inf, -1) - 2 * np.linalg.norm(p - 0.2, -np.inf, -1)
+    np.linalg.norm(np.floor(-p), 0, 1) + np.linalg.norm(p, 0, 1) + np.linalg.norm(p[0], 1)
+    np.diff(np.stack([p, p * p, 1 - p, p]))
+    np.diff(np.stack([p, p * p, 1 - p, p]), axis=0)
+    x = np.stack([p, 1 - p, p * p]); y = np.sort(x); x.sort(); x + 2 * y
+    p.__array_wrap__(2 / np.asarray(p + 1) + (1 - np.asarray(p)))
+    p.__array_wrap__((np.asarray(p > 0.2) * np.asarray(p)))
+    np.nansum(p, 1) + np.ptp(p, 1) + np.count_nonzero(p, 1) + np.average(p, 1) + np.var(p, 1)
+    np.nan_to_num(1 / p).clip(-9, 9) + np.nan_to_num(-1 / p).clip(-8, 8) + np.zeros_like(p)
+    np.einsum("ij,kj", p, p) + np.einsum("ij,ij", p, p)
+    np.dot(np.stack([p, p * p]), M) + np.matmul(M[:2, :2], np.stack([p, 1 - p]))
     ft.gini.formula(p) + ft.entropy.formula(p) + ft.tsallis(1.3).formula(p)
 """.strip().splitlines()
 
@@ -182,6 +198,11 @@ def test_random_expressions_are_exact(source):
         ("np.argsort(p)", "numpy.argsort"),
         ("np.linalg.det(p)", "numpy.linalg.det"),
         ("np.linalg.norm(p, 1)", "norm of a matrix"),
+        ("np.linalg.norm(p.sum(), 1)", "norm of a matrix"),
+        ("np.dot(p, np.ones((2, 3, 2)))", "more than two axes"),
+        ("np.einsum(p, [0, 1])", "without subscripts"),
+        ("p.max(where=p > 0)", "maximum.reduce with where="),
+        ("np.subtract.reduce(p, where=p > 0, initial=1)", "subtract.reduce with where="),
         ("special.gamma(p)", "scipy.special.gamma"),
         ("np.frompyfunc(abs, 1, 1)(p)", "the ufunc abs"),
         ("p % 2", "numpy.remainder"),
@@ -240,3 +261,32 @@ def test_scales_and_values_of_the_wrong_origin_are_refused():
         graph.program(0, graph.cells(0) + 1)
     with pytest.raises(Untraceable, match="earlier call"):
         graph.cells(0) + Graph().cells(0)
+
+
+@pytest.mark.parametrize("size", [7, 8, 21])
+def test_short_sums_go_from_the_left_and_long_ones_in_halves(size):
+    def added(row):
+        half = len(row) // 2
+        return sum(row[1:], row[0]) if len(row) < 8 else added(row[:half]) + added(row[half:])
+
+    graph, rows = Graph(), np.random.default_rng(0).normal(size=(size, 99))
+    scores, _ = compiled_loop(graph.program(graph.cells(range(size)).sum()))(rows)
+    assert (scores == added(list(rows))).all()
+
+
+def test_only_what_changes_no_bit_is_simplified():
+    graph = Graph()
+    x = graph.cells(0)
+    assert graph.program((-0.0 + x) * 1 / 1) == graph.program(1 * x + -0.0) == graph.program(x)
+    assert graph.program(x) not in [graph.program(each) for each in (x + 0.0, 1 / x, x * 0, x / 2)]
+
+
+def test_an_empty_array_is_of_floats_and_inputs_are_numbered_from_zero():
+    assert Graph().cells(np.arange(0)).dtype == float
+    with pytest.raises(ValueError, match="numbered from 0"):
+        Graph().cells([0, -1])
+
+
+@pytest.mark.filterwarnings("ignore:Degrees of freedom")
+def test_a_variance_with_no_freedom_left():
+    assert_agrees(lambda p: np.var(p, axis=0, ddof=3), TABLES)

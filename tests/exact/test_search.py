@@ -38,6 +38,7 @@ def test_no_size_of_batch_or_block_changes_the_plan(classes, monkeypatch):
     assert solved(view, 3, price=0)[:2] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [1e5, np.inf])
 @pytest.mark.parametrize(("classes", "weighted"), [(0, True), (2, False), (5, False), (3, True)])
 def test_numba_gives_the_same_numbers_in_the_same_steps(classes, weighted, budget):

@@ -60,6 +60,8 @@ def test_the_priority_can_be_replaced():
     ("options", "message"),
     [
         ({"max_leaves": 0}, "max_leaves"),
+        ({"max_leaves": 2.5}, "max_leaves must be a whole"),
+        ({"max_splits": 2.5}, "max_splits must be a whole"),
         ({"priority": min}, "needs max_leaves"),
         ({"max_leaves": 3, "priority": lambda *_: np.nan}, "must give a number"),
         ({"max_leaves": 9, "max_splits": 2}, "passed 2 splits"),
@@ -68,3 +70,24 @@ def test_the_priority_can_be_replaced():
 def test_misuse_is_explained(options, message):
     with pytest.raises(ft.FunctreeError, match=message):
         ft.grow(noisy(), **options)
+
+
+@pytest.mark.parametrize("weight", [1e-3, 1e3])
+@pytest.mark.parametrize(("excess", "sizes"), [(0.9e-9, [3, 1]), (1.1e-9, [1, 3])])
+def test_priorities_tie_within_a_billionth_of_the_roots_loss(excess, sizes, weight):
+    data = ft.dataset({"x": range(4)}, [0.0, 1, 70, 71], weights=[weight] * 4)
+    tree = ft.grow(
+        data, max_leaves=3, priority=lambda view, _: excess * data.summary.loss * (view.rows[0] > 0)
+    )
+    assert [child.size for child in tree.children] == sizes
+
+
+def test_on_a_scale_of_nothing_only_equal_priorities_tie():
+    data, options = ft.dataset({"x": range(4)}, [0.0, 1, 2, 3]), {"max_leaves": 3}
+    options["criterion"] = lambda table: np.where(table.rows[:, 0] == table.rows[:, 1], 0, -np.inf)
+    tree = ft.grow(data, priority=lambda view, _: 1e-30 * view.rows[0], **options)
+    assert [child.size for child in tree.children] == [1, 3]
+
+
+def test_growth_may_use_all_its_splits():
+    assert ft.grow(noisy(), max_leaves=4, max_splits=3).size == 7

@@ -9,6 +9,7 @@ import functree as ft
 from functree.core import order
 from functree.core.context import Draw
 from functree.core.view import in_context
+from functree.growth.decide import offered, prepare
 from functree.search.axis import prefix
 from functree.testing import naive_cart
 from functree.testing.strategies import views
@@ -114,3 +115,38 @@ def test_another_splitter_keeps_carts_limit_on_fractions():
         == ft.cart(data)
         != ft.grow(data, splitter=splitter, stop=ft.stop.max_depth(9))
     )
+
+
+@pytest.mark.parametrize("option", ["splitter", "select", "missing"])
+def test_a_part_is_checked_though_no_node_would_use_it(option):
+    with pytest.raises(ft.PartError, match=f"{option} must be a function"):
+        ft.grow(ft.dataset({"x": [1]}, [0]), **{option: "best"})
+
+
+def test_the_default_limit_is_ten_thousand_more_splits_than_rows():
+    assert prepare(noisy(60), ft.binary, None, ft.best, None)[1].max_splits == 10_060
+
+
+@pytest.mark.parametrize("before", [True, False])
+@pytest.mark.parametrize("missing", [None, ft.missing.heaviest])
+def test_a_table_knows_whether_unknown_rows_go_in_fractions(missing, before):
+    seen, data = set(), in_context(noisy(9), fractional=before)
+    ft.grow(data, criterion=lambda t: seen.add(t.fractional) or GINI(t), missing=missing)
+    assert seen == {missing is None}
+
+
+def test_a_rule_gets_the_winner_with_the_nodes_own_view():
+    seen, splitter = [], ft.on_features(ft.thresholds, [1])
+    ft.grow(
+        noisy(9),
+        splitter=splitter,
+        stop=lambda view, winner: bool(seen.append(winner.view is view)),
+    )
+    assert set(seen) == {True}
+
+
+def test_a_draw_follows_the_path_from_the_root():
+    view, draw = in_context(noisy(columns=20), draw=Draw(3, 1)), Draw(3, 1)
+    for branch in 0, 1, 1:
+        view = view.partition(ft.Threshold(view.depth, 0.5))[branch]
+    assert list(offered(view).schema.names) == draw.choose([0, 1, 1], 20, lambda _: True)

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -94,3 +96,35 @@ def test_a_score_without_a_scale_must_exceed_min_gain():
     data = ft.dataset({"x": [1, 2]}, [0, 1])
     stops = map(ft.stop.min_gain, [0.5, 0.499])
     assert [ft.grow(data, criterion=constant, stop=stop).size for stop in stops] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("rows", "weight", "needed", "warns"),
+    [(10, 1, 5, True), (9, 1, 5, False), (20, 5, 6, True), (20, 5.1, 6, False), (20, 1, 21, False)],
+)
+def test_only_a_root_of_many_light_rows_is_warned_of(rows, weight, needed, warns):
+    data = ft.dataset({"x": range(rows)}, np.arange(rows) % 2, weights=[weight / rows] * rows)
+    with pytest.warns(ft.DataWarning, match="too little") if warns else nullcontext():
+        assert stop.min_split(needed).before(data)
+
+
+@pytest.mark.parametrize(
+    ("rule", "least"), [(stop.min_split(3), 3), (stop.min_leaf(3), 6), (stop.min_branches(3), 6)]
+)
+def test_the_kernel_is_told_the_weight_at_which_a_node_stops(rule, least):
+    limit = rule.kernel_form.min_weight
+    assert limit == pytest.approx(least * (1 - 1e-9), rel=1e-14)
+    assert [
+        rule.before(ft.dataset({"x": [1]}, [0], weights=[limit * f])) for f in (1 - 1e-12, 1)
+    ] == [True, False]
+
+
+def test_an_empty_branch_needs_no_whole_row():
+    data = ft.dataset({"c": list("aab")}, [0, 0, 1], nominal={"c": "abz"})
+    arrived, _ = data.partition(lambda _: np.array([0, -1, 0]), shares=[0.3, 0.7])
+    assert splits(arrived, stop.whole_rows(), ft.multiway)
+
+
+def test_on_a_scale_of_nothing_a_gain_is_compared_exactly():
+    winners = (ft.Candidate(ft.Threshold("x", 0), score, TENTHS, 0.0) for score in (0, 1e-30))
+    assert [stop.min_gain().after(TENTHS, winner) for winner in winners] == [True, False]

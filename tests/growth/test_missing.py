@@ -34,3 +34,9 @@ def test_limits_on_leaves_hold_when_unknown_rows_go_whole():
 def test_a_routing_must_give_a_predicate():
     with pytest.raises(ft.PartError, match="result of the routing"):
         ft.cart(noisy(), missing=lambda view, test: 0)
+
+
+def test_the_heaviest_branch_is_the_first_on_a_tie():
+    data = ft.dataset({"c": list("abc")}, [0, 1, 0], weights=[0.1, 0.3, 0.1 + 0.2])
+    assert ft.missing.heaviest(data, ft.Levels.each("c", "abcd")).branch == 1
+    assert ft.missing.heaviest(data, ft.Levels.each("c", "yz")).branch == 0

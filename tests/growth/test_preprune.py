@@ -83,3 +83,20 @@ def test_the_correction_stops_the_best_of_many_useless_splits():
     noise = ft.dataset(rng.random((200, 10)), rng.integers(2, size=200))
     assert ft.cart(noise, stop=stop.unless_significant()).size == 1
     assert ft.cart(noise, stop=stop.unless_significant(corrected=False)).size > 9
+
+
+def test_an_estimate_sees_the_weight_of_each_branch_that_leads_elsewhere():
+    data, seen = noisy(weighted=True), []
+    first, second = data.partition(ft.Threshold(0, 0.3))
+    rule = stop.unless_improves(lambda tree: seen.append([x.weight for x in tree.children]) or 0)
+    rule.after(second, ft.best(ft.thresholds(second, ft.gain(ft.gini))))
+    assert seen == [pytest.approx([first.weight, second.weight])] * 2
+
+
+def test_a_node_that_declines_to_fit_is_not_split():
+    class Shy(ft.Mean):
+        def fit(self, view):
+            return None
+
+    view = noisy(classes=0).as_root(Shy())
+    assert stop.unless_improves(ft.depth).after(view, ft.Candidate(ft.Threshold(0, 0.5), 1))

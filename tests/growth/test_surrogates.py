@@ -150,3 +150,26 @@ def test_a_damaged_document_is_refused(field, value):
 def test_two_rows_are_enough_for_a_surrogate():
     tree = ft.cart(ft.dataset({"a": [1, 2], "b": [9, 5]}, ["x", "y"]), missing=SURROGATES)
     assert list(ft.predict(tree, {"a": [None, None], "b": [10, 4]})) == ["x", "y"]
+
+
+@pytest.mark.parametrize(("heavier", "tied_level"), [(0, 0), (1, 1), (None, 0)])
+def test_a_level_that_divides_evenly_follows_its_column(heavier, tied_level):
+    weights = [2 + (heavier == 0), 2 + (heavier == 1), 1, 1, 1]
+    columns = {"x": [0, 1, 0, 1, None], "c": list("abttu")}
+    data = ft.dataset(columns, [0, 1, 0, 1, 0], weights=weights)
+    (found,) = SURROGATES(data, ft.Threshold("x", 0.5)).surrogates
+    # The winner knows no row of the level "u", so that is in neither group.
+    assert found.predicate.groups == [(("a", "t"), ("b",)), (("a",), ("b", "t"))][tied_level]
+
+
+def test_rounding_never_puts_an_agreement_above_one():
+    for seed in range(20):
+        x, weights = np.random.default_rng(seed).random((2, 30))
+        data = ft.dataset({"x": x, "copy": x}, x > 0.5, weights=weights)
+        (found,) = SURROGATES(data, ft.Threshold("x", 0.5)).surrogates
+        assert (
+            1 - 1e-12
+            < min(found.agreement, found.adjusted)
+            <= max(found.agreement, found.adjusted)
+            <= 1
+        )

@@ -37,3 +37,7 @@ def test_a_winner_that_the_selector_made_is_listed_too():
 
     assert ft.candidates(TREE, WEATHER, select=moved)["winner"] == (*[False] * 4, True)
     assert ft.candidates(TREE, WEATHER, select=lambda _: None)["winner"] == (False,) * 4
+
+
+def test_a_node_that_no_row_reaches_has_no_candidates():
+    assert ft.candidates(TREE, WEATHER.filter(WEATHER["outlook"] != "overcast"), [1])["test"] == ()

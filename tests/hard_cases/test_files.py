@@ -55,6 +55,7 @@ def rows_of(name):
     return list(csv.reader(io.StringIO(text)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("read", READERS.values(), ids=READERS)
 @pytest.mark.parametrize("vary", VARIANTS.values(), ids=VARIANTS)
 @pytest.mark.parametrize("name", ["labor", "vote", "iris"])

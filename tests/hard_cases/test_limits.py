@@ -33,6 +33,7 @@ except ft.LimitError as error:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on a process")
 @pytest.mark.parametrize(
     ("call", "printed"),

@@ -81,6 +81,7 @@ def test_printed_thresholds_separate_the_rows(x):
     assert x[0] <= low < x[1] <= high < x[2]
 
 
+@pytest.mark.slow
 def test_a_tree_of_depth_4999_does_all_that_a_tree_does():
     table = {"x": np.arange(5000)}
     data = ft.dataset(table, table["x"] % 2)

@@ -58,6 +58,7 @@ def gappy(rows, columns, share):
     return ft.dataset(np.where(rng.random(x.shape) < share, np.nan, x), y)
 
 
+@pytest.mark.slow
 def test_fractions_of_rows_do_not_multiply_in_cart():
     assert 100 < len(ft.leaves(ft.cart(gappy(5000, 20, 0.3)))) <= 5000
 

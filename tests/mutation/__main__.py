@@ -1,18 +1,20 @@
 """Make a seeded sample of small faults in the core and the engine, and count those caught."""
 
 import argparse
+import ast
 import os
 import re
 import resource
 import shutil
+import signal
 import subprocess
 import sys
 import time
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, namedtuple
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from difflib import ndiff
-from functools import partial
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -22,16 +24,8 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 ROOT = Path(__file__).parents[2]
-CORE = ["core", "criteria", "search", "growth", "prune"]
-# The rest of the suite could only kill more, and would make each survivor four times as slow.
-ENGINE_TESTS = ["tests/engine", "functree/engine", "tests/ensemble"]
-CORE_TESTS = [
-    *(f"{folder}/{package}" for package in CORE for folder in ("functree", "tests")),
-    *(f"tests/{name}" for name in ["test_arguments.py", "weka", "ensemble", "targets", "tree"]),
-    *(f"tests/hard_cases/test_{name}.py" for name in ["slips", "parts", "purity", "many_levels"]),
-    *(f"tests/{name}" for name in ["release", "test_textbooks.py", "test_promises.py", "recipes"]),
-    *(f"tests/{name}" for name in ["test_layout.py", "evaluation"]),
-]
+PACKAGES = ["core", "criteria", "search", "growth", "prune", "engine"]
+ACROSS = ["tests/test_arguments.py", "tests/test_declarations.py", "tests/test_layout.py"]
 # Swaps such as `+` for `>>` are left out. They merely crash, and would flatter the figure.
 IMPLAUSIBLE = re.compile(
     r"Variable|Exception|Decorator|ReplaceComparisonOperator_(?!Is)\w+_Is"
@@ -39,6 +33,7 @@ IMPLAUSIBLE = re.compile(
     r"|ReplaceBinaryOperator_(?!(Add|Sub|Mul|Div|FloorDiv|Mod|Pow)_(Add|Sub|Mul|Div)$"
     r"|BitAnd_BitOr|BitOr_BitAnd)"
 )
+Mutant = namedtuple("Mutant", "path line source text")
 
 
 def is_annotation(node):
@@ -51,42 +46,53 @@ def is_annotation(node):
     return False
 
 
-def sample(size, seed):
-    """Draw places in the source, and then one of the faults that each can have."""
+def places():
+    """The faults that each place in the source can have."""
     operators = [get_operator(name)() for name in operator_names() if not IMPLAUSIBLE.search(name)]
     faults = defaultdict(list)
-    folders = [ROOT / "functree" / package for package in [*CORE, "engine"]]
-    for path in sorted(path for folder in folders for path in folder.rglob("*.py")):
+    for path in sorted(x for name in PACKAGES for x in (ROOT / "functree" / name).rglob("*.py")):
         nodes = list(ast_nodes(get_ast(source := path.read_text())))
         for operator in sorted(operators, key=lambda each: type(each).__name__):
             occurrence = count()
             for node in nodes:
-                for place in operator.mutation_positions(node):
-                    fault = (path.relative_to(ROOT), source, operator, next(occurrence), place)
+                for start, end in operator.mutation_positions(node):
+                    fault = (source, operator, next(occurrence))
                     if not is_annotation(node):
-                        faults[path, place].append(fault)
-    print(f"{size} of {len(faults)} places", flush=True)
-    random = Random(seed)
-    return [random.choice(faults[place]) for place in random.sample(sorted(faults), size)]
+                        faults[path.relative_to(ROOT), *start, *end].append(fault)
+    return faults
+
+
+def mutants(seed):
+    """Draw places, and one fault of each, unless it is not Python or is the same program."""
+    random, faults = Random(seed), places()
+    print(f"There are {len(faults)} places.", flush=True)
+    for place in random.sample(sorted(faults), len(faults)):
+        source, operator, occurrence = random.choice(faults[place])
+        mutant = mutate_code(source, operator, occurrence)
+        with suppress(SyntaxError):
+            if ast.dump(ast.parse(mutant)) != ast.dump(ast.parse(source)):
+                yield Mutant(place[0], place[1], source, mutant)
 
 
 def tests_for(path):
-    """The tests that are likeliest to notice a fault in a file, its own first."""
+    """The tests of a file's own package, with the file's own first."""
+    own = ROOT.glob(f"tests/{'/'.join(path.parts[1:-1])}/test_{path.name}")
     package = path.parts[1]
-    own = [path, *ROOT.glob(f"tests/{'/'.join(path.parts[1:-1])}/test_{path.name}")]
-    rest = ENGINE_TESTS if package == "engine" else CORE_TESTS
-    rest = sorted(rest, key=lambda test: not test.endswith(package))
-    return [*(os.path.relpath(ROOT / test, ROOT) for test in own), *rest]
+    return [*(x.relative_to(ROOT) for x in own), f"functree/{package}", f"tests/{package}", *ACROSS]
 
 
 def tests_pass(folder, tests, patience=None):
+    """Run pytest, and then end every process that it started, for broken code may never stop."""
     command = [sys.executable, "-m", "pytest", "-x", "--tb=no", "--keep-duplicates", *tests]
-    try:
-        run = subprocess.run(command, cwd=folder, capture_output=True, timeout=patience)
-    except subprocess.TimeoutExpired:
-        print(f"A mutant ran out of time, under {tests[:1]}.", flush=True)
-        return False
-    return run.returncode == 0
+    silent = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+    with subprocess.Popen(command, cwd=folder, start_new_session=True, **silent) as run:
+        try:
+            return run.wait(patience) == 0
+        except subprocess.TimeoutExpired:
+            return False
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)
 
 
 def main():
@@ -96,35 +102,39 @@ def main():
     parser.add_argument("--only", type=int, nargs="+", help="the numbers of the mutants to run")
     parser.add_argument("--whole", action="store_true", help="run the whole suite on each")
     options = parser.parse_args()
-    resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))  # A mutant may never stop growing.
+    for kind, most in (resource.RLIMIT_DATA, 4 << 30), (resource.RLIMIT_FSIZE, 1 << 28):
+        resource.setrlimit(kind, (most, most))
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "NUMBA_BOUNDSCHECK": "1"}
-    faults = sample(options.size, options.seed)
+    drawn = list(islice(mutants(options.seed), options.size))
+    chosen = {number: drawn[number] for number in options.only or range(options.size)}
 
     with TemporaryDirectory() as original, ThreadPoolExecutor(os.cpu_count()) as pool:
         shutil.copytree(ROOT, original, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
-        # This also compiles the kernels, and each copy takes the result along.
-        start = time.monotonic()
-        if not all(pool.map(partial(tests_pass, original), [ENGINE_TESTS, CORE_TESTS])):
-            raise SystemExit("The tests fail without a mutant.")
-        patience = (time.monotonic() - start) * (8 if options.whole else 2)
+
+        def sound_seconds(package):
+            """This also compiles the kernels, and each copy takes the result along."""
+            start = time.monotonic()
+            if not tests_pass(original, tests_for(Path("functree", package, "__init__.py"))):
+                raise SystemExit(f"The tests of {package} fail without a mutant.")
+            return time.monotonic() - start
 
         def survives(number):
-            path, source, operator, occurrence, place = faults[number]
-            mutant = mutate_code(source, operator, occurrence)
+            path, line, source, mutant = chosen[number]
+            start, tests = time.monotonic(), [] if options.whole else tests_for(path)
             with TemporaryDirectory() as copy:
                 shutil.copytree(original, copy, dirs_exist_ok=True)
                 (copy / path).write_text(mutant)
-                survived = tests_pass(copy, [] if options.whole else tests_for(path), patience)
-            if survived:
-                lines = ndiff(source.splitlines(), mutant.splitlines())
-                changed = "\n".join(line for line in lines if line[0] in "+-")
-                print(f"Mutant {number} survives, at {path}:{place[0][0]}\n{changed}", flush=True)
+                survived = tests_pass(copy, tests, 3600 if options.whole else patience)
+            lines = ndiff(source.splitlines(), mutant.splitlines())
+            verdict = f"{'SURVIVES' if survived else 'killed'} in {time.monotonic() - start:.0f} s"
+            changed = [text for text in lines if text[0] in "+-"]
+            print("\n".join([f"{number} at {path}:{line}: {verdict}", *changed]), flush=True)
             return survived
 
-        numbers = options.only or range(len(faults))
-        results = list(pool.map(survives, numbers))
-    drawn = Counter(faults[number][0].parent.as_posix() for number in numbers)
-    print(f"Killed {results.count(False)} of {len(results)}, drawn from {dict(drawn)}.")
+        patience = 2 * max(pool.map(sound_seconds, PACKAGES[::-1]))
+        results = list(pool.map(survives, chosen))
+    folders = Counter(each.path.parent.as_posix() for each in chosen.values())
+    print(f"Killed {results.count(False)} of {len(results)}, drawn from {dict(folders)}.")
 
 
 main()

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from itertools import pairwise
 
 import numpy as np
@@ -77,3 +78,56 @@ def test_the_only_impurity_of_a_regression_tree_is_its_variance():
 def test_very_light_rows_are_not_taken_for_an_underflowed_target():
     data = ft.dataset({"x": [1, 2]}, [0.0, 0.5], weights=[1e-302, 1e-302])
     assert ft.prune.weakest_links(ft.cart(data)).sizes == (2, 1)
+
+
+def test_an_infinite_loss_counts_only_while_its_node_is_a_leaf():
+    sequence = prune.weakest_links(
+        ft.Split(
+            ft.Threshold("y", 0), [stump((9, 0), (0, 1)), ft.Leaf.from_counts({"a": 0, "b": 9})]
+        )
+    )
+    assert sequence.over_leaves([1, np.inf, 2, 4, 8]).tolist() == [14, np.inf, 1]
+    assert sequence.over_leaves([1, 16, np.inf, 4, 8]).tolist() == [np.inf, 24, 1]
+
+
+def test_a_tree_of_no_weight_and_light_leaves_have_their_risks():
+    assert prune.weakest_links(ft.Leaf("a", weight=0)).risks == (0,)
+    light = prune.weakest_links(stump((0.3, 0.1), (0, 0.6)), impurity=ft.gini)
+    assert light.risks == pytest.approx([0.4 * ft.gini([3, 1]), ft.gini([3, 7])])
+
+
+def test_a_split_that_does_harm_goes_at_an_alpha_of_nothing():
+    harmful = ft.Split(
+        ft.Threshold("x", 0), stump((3, 2), (2, 3)).children, ft.Leaf.from_counts({"a": 10, "b": 0})
+    )
+    assert (prune.weakest_links(harmful).alphas, prune.cost_complexity(0)(harmful).size) == (
+        (0,),
+        1,
+    )
+
+
+def test_a_target_without_a_loss_can_be_pruned_only_by_an_impurity_of_classes():
+    class Voting(ft.Majority):
+        lossless = True
+
+    tree = ft.cart(noisy(), target=Voting())
+    assert prune.weakest_links(tree, impurity=ft.gini).sizes[-1] == 1
+    with pytest.raises(ft.PartError, match="needs a loss"):
+        prune.weakest_links(tree)
+
+
+@pytest.mark.parametrize(
+    ("y", "weight", "refused"),
+    [
+        ([0, 1e-160], 1, True),
+        ([0, 1e-145], 1, False),
+        ([1e-160] * 2, 1, False),
+        ([0, 1e-139], 1e-30, False),
+    ],
+)
+def test_only_squared_errors_that_underflowed_are_refused(y, weight, refused):
+    tree = ft.cart(ft.dataset({"x": [1, 2]}, y, weights=[weight] * 2))
+    with pytest.raises(ft.DataError, match="underflow") if refused else nullcontext():
+        assert prune.weakest_links(tree).sizes[-1] == 1
+    by_hand = ft.Split(ft.Threshold("x", 0), [ft.Leaf(float(value)) for value in y])
+    assert prune.weakest_links(by_hand).sizes[-1] == 1

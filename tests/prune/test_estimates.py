@@ -79,3 +79,7 @@ def test_those_that_count_errors_refuse_regression_and_costs(counting):
         counting(ft.Leaf(math.pi))
     with pytest.raises(ft.DataError, match="has costs"):
         counting(ft.cart(noisy(), target=ft.Costs([[0, 1], [2, 0]])))
+
+
+def test_each_node_costs_something_as_a_leaf_and_only_a_split_has_a_test():
+    assert estimate.mdl(8).costs(TREE) == [(1 + 6 * 4, 3), (1 + 2 * 4, 0), (1 + 4, 0)]

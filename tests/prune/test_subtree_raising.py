@@ -95,3 +95,19 @@ def test_error_based_refuses_even_one_leaf_of_regression():
     data = noisy(classes=0)
     with pytest.raises(ft.DataError, match="is for regression"):
         prune.error_based(data)(ft.cart(data, max_depth=0))
+
+
+def test_error_based_tries_a_leaf_even_where_the_raised_branch_does_worse():
+    for seed in range(6):
+        data = noisy(40, seed, classes=3)
+        tree, options = ft.cart(data), {"estimate": estimate.c45_bound(0.01), "slack": 0.1}
+        assert prune.error_based(data, confidence=0.01)(tree) == prune.raising(
+            data, replace=True, **options
+        )(tree)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_among_fractions_the_raised_branch_is_always_refitted(seed):
+    data = noisy(40, seed, classes=2, gaps=0.3)
+    raised = prune.raising(data, slack=0.5)(ft.cart(data))
+    assert ft.equivalent(raised, ft.refit(raised, data))

@@ -54,3 +54,20 @@ def test_a_tree_that_is_given_is_not_grown_again():
         LEARNER, data
     )
     assert sizes == [54] * 10
+
+
+@pytest.mark.parametrize("size", [2.0**-400, 2.0**400])
+def test_errors_and_their_spread_scale_with_the_target(size):
+    data = noisy(30, classes=0)
+    plain, scaled = (
+        prune.alpha_scores(ft.cart, view, folds=3)
+        for view in (data, data.assign(target=data.y * size))
+    )
+    for column in "error", "standard_error":
+        assert np.divide(scaled[column], size**2) == pytest.approx(plain[column])
+
+
+def test_a_subtree_that_never_errs_has_no_error():
+    data = ft.dataset({"x": [0, 1] * 6}, [0, 1] * 6)
+    scores = prune.alpha_scores(ft.cart, data, folds=3)
+    assert (scores["error"], scores["standard_error"][0]) == ((0, 0.5), 0)

@@ -44,6 +44,7 @@ EVERY_TYPE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
 @pytest.mark.parametrize("name", ["labor", "vote"])
 def test_a_real_table_gives_equal_trees_and_predictions(make, name):

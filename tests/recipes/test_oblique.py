@@ -11,6 +11,7 @@ few = settings(max_examples=settings().max_examples // 8)
 seeds, classes = st.integers(0, 999), st.sampled_from([0, 2, 4])
 
 
+@pytest.mark.slow
 @few
 @given(seeds, classes, st.lists(st.integers(-200, 200), min_size=3, max_size=3))
 def test_a_power_of_two_changes_no_prediction(seed, classes, powers):
@@ -20,6 +21,7 @@ def test_a_power_of_two_changes_no_prediction(seed, classes, powers):
     assert (ft.predict(ft.oblique(data), new) == ft.predict(ft.oblique(scaled), new * scale)).all()
 
 
+@pytest.mark.slow
 @few
 @given(seeds, classes)
 def test_the_same_seed_gives_the_same_tree(seed, classes):
@@ -64,6 +66,7 @@ def test_it_beats_cart_on_a_slope_in_regression():
     assert ft.squared_error(ours, held) < 0.8 * ft.squared_error(theirs, held)
 
 
+@pytest.mark.slow
 def test_iris_takes_three_leaves():
     result = ft.cross_validate(ft.oblique, references.view("j48", "iris"), folds=5, repeats=5)
     assert result.error <= 0.05

@@ -29,6 +29,7 @@ def loss(tree):
     return sum(leaf.loss for leaf in ft.leaves(tree))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", OPTIMA, ids="{0[reference]}-{0[depth]}-{0[leaf_penalty]}".format)
 def test_it_reaches_the_optima_of_other_solvers(case):
     view = references.view(*case["reference"].removesuffix(".json").split("/"))

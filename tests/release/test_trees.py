@@ -14,6 +14,7 @@ def recorded():
     return json.loads(gzip.decompress(Path(__file__).with_name("trees.json.gz").read_bytes()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_the_first_releases_tree_is_grown_again(case):
     learner, view = CASES[case]

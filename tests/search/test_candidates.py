@@ -76,3 +76,31 @@ def test_a_large_view_is_scored_one_test_at_a_time():
 
 def test_candidates_are_equal_whichever_view_object_they_came_from():
     assert ft.best(ft.binary(WEATHER, GINI)) == ft.best(ft.binary(ft.datasets.weather(), GINI))
+
+
+def test_a_candidate_is_its_test_its_score_and_what_it_was_compared_with():
+    plain = ft.Candidate(HUMID, 1)
+    assert (
+        repr(ft.Candidate(HUMID, 1, WEATHER, 2, 3, 4, notes={"p": 1}))
+        == f"Candidate(predicate={HUMID!r}, score=1)"
+    )
+    assert plain == ft.Candidate(HUMID, 1, WEATHER, None, 1, 1, notes={"p": 1})
+
+
+def test_notes_follow_their_candidates_through_a_join():
+    def noted(view, criterion):
+        return [ft.Candidate(HUMID, 1, notes={"p": 0.5})]
+
+    found = ft.concat(noted, ft.multiway)(WEATHER, GINI)
+    assert [dict(each.notes) for each in found] == [{}, {"p": 0.5}, {}]
+
+
+def test_a_view_of_no_rows_has_no_candidates():
+    found = ft.score(WEATHER.filter([False] * 14), GINI, [HUMID])
+    assert (len(found), found.scale, ft.score(WEATHER, GINI, []).scale) == (0, 0, 0)
+    assert ft.concat()(WEATHER, GINI).scale == 0
+
+
+def test_the_first_two_faults_of_a_splitter_are_shown():
+    with pytest.raises(ft.PartError, match=r"but gave 1, 2, \.\.\.\.$"):
+        ft.propose(lambda *_: [1, 2, 3], WEATHER, GINI)

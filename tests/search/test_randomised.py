@@ -5,6 +5,7 @@ import pytest
 
 import functree as ft
 from functree.ensemble import random_cuts
+from tests.helpers import GINI
 
 
 def test_random_cuts_are_uniform_and_differ_from_tree_to_tree():
@@ -34,3 +35,26 @@ def test_every_division_of_the_levels_present_is_drawn(ordinal, tests):
     data = ft.dataset({"x": list("bcde")}, [0, 1, 2, 3], **kind)
     trees = [ft.cart(data, splitter=random_cuts(seed), max_depth=1) for seed in range(60)]
     assert len({tree.predicate for tree in trees}) == tests
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_cut_lies_at_its_drawn_share_of_the_range_and_knows_its_margin(seed):
+    x = np.array([10, 12, 17, 20.0])
+    data = ft.dataset({"x": x}, [0, 1, 0, 1])
+    (found,) = random_cuts(seed)(data, GINI)
+    assert found.predicate.value == pytest.approx(10 + 10 * data.rng(seed).random())
+    assert found.predicate.margin == abs(x - found.predicate.value).min()
+
+
+@pytest.mark.parametrize(
+    ("values", "cut"),
+    [([-np.inf, np.inf], 0), ([3, np.inf], 3), ([-np.inf, 3], -np.inf), ([-np.inf, 0, np.inf], 0)],
+)
+def test_beside_an_infinite_value_a_cut_has_no_margin(values, cut):
+    (found,) = random_cuts()(ft.dataset({"x": values}, range(len(values))), GINI)
+    assert (found.predicate.value, found.predicate.margin) == (pytest.approx(cut), 0)
+
+
+def test_a_column_of_one_value_has_no_cut():
+    data = ft.dataset({"x": [1, 1, None], "c": ["a", None, "a"]}, [0, 1, 0])
+    assert len(random_cuts()(data, GINI)) == 0

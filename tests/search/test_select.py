@@ -3,6 +3,7 @@ import math
 import pytest
 
 import functree as ft
+from functree.search.select import gain_ratios
 
 DATA = ft.dataset({"x": range(16)}, [0, 1] * 8)
 
@@ -37,3 +38,8 @@ def test_c45_takes_the_best_ratio_among_those_of_at_least_the_mean_gain():
 def test_rounding_error_is_no_gain_however_small_the_split_information():
     found = [cut(8, 9e-10), cut(1, 9e-10)]
     assert ft.best_ratio(found) is found[0]
+
+
+def test_on_a_scale_of_nothing_the_mean_gain_is_enough_and_no_gain_has_no_ratio():
+    assert ft.best_ratio([cut(8, 0.5, 0.0), cut(1, 0.5, 0.0)]).predicate.value == 0
+    assert gain_ratios([cut(4, 1e-10), cut(16, 1), cut(8, 0.5)], 1) == [0, 0, 0.5]

@@ -18,6 +18,7 @@ import functree as ft
 from functree.sklearn import TreeClassifier, TreeRegressor
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model",
     [TreeClassifier(), TreeRegressor(), TreeClassifier(ft.c45), TreeRegressor(alpha=1e-3)],

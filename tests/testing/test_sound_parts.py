@@ -7,6 +7,7 @@ from tests.testing.sound import SOUND
 EXAMPLES = {"impurity": 25, "learner": 4, "stop_rule": 4}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "part"),
     [

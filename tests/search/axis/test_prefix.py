@@ -8,7 +8,7 @@ ROWS = 3000
 
 
 @pytest.mark.parametrize("scale", [1e-295, 1e-9, 1, 1e290])
-@pytest.mark.parametrize("columns", [1, 3])
+@pytest.mark.parametrize("columns", [1, 2, 3])
 @pytest.mark.parametrize("some", [False, True])
 def test_both_sides_of_every_cut_add_up(scale, columns, some):
     values = scale * np.array([RNG.random(ROWS), RNG.normal(size=ROWS), np.zeros(ROWS)])
@@ -42,3 +42,19 @@ def test_an_infinite_value_is_not_made_a_whole_number():
     values = np.append(np.ones(ROWS - 1), np.inf)[None]
     _, above = Addends.of(values, np.ones(ROWS), 2).sides(np.arange(ROWS)[None], None, None)
     assert np.isinf(above).all()
+
+
+@pytest.mark.parametrize(
+    ("rows", "orders", "share", "whole"),
+    [
+        (1000, 4, 1e-3, True),
+        (1333, 3, 1e-3, False),
+        (4000, 1, 1.1 * 2**-30, True),
+        (4000, 1, 0.9 * 2**-30, False),
+    ],
+)
+def test_whole_numbers_are_for_many_cells_of_which_none_is_too_light(rows, orders, share, whole):
+    weights = np.append(np.ones(rows - 1), share * rows)
+    addends = Addends.of(weights[None], weights, orders)
+    assert (addends.units is not None) == whole
+    assert not whole or 2**61 <= addends.values.sum() <= 2**62

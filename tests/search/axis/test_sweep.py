@@ -56,3 +56,24 @@ def test_midpoints_and_margins_at_the_edges():
 def test_values_of_another_shape_are_refused(shape):
     with pytest.raises(ft.ArgumentError, match=r"shape \(k, 60\)"):
         ft.sweep(noisy(60), GINI, gap, values=np.ones(shape))
+
+
+def test_a_midpoint_is_the_nearest_float_to_the_middle():
+    assert [
+        ft.midpoint(low * 5e-324, high * 5e-324) for low, high in [(1, 5), (-3, 1), (1, 3)]
+    ] == [3 * 5e-324, -5e-324, 2 * 5e-324]
+
+
+def test_a_margin_is_to_the_nearer_neighbour():
+    assert margin_between(1, 1 + 2**-52) == 0
+    assert margin_between(4, 4 + 3 * 2**-50) == margin_between(4 + 2**-50, 4 + 4 * 2**-50) == 2**-50
+
+
+def test_without_a_declared_scale_each_column_has_its_own():
+    def steeper(table):
+        return np.where(table.thresholds < 10, 1e-12, 1) * table.thresholds
+
+    data = ft.dataset({"small": [1, 2, 3], "same": [0] * 3, "large": [10, 20, 30]}, [0, 1, 0])
+    found = ft.thresholds(data, steeper)
+    assert ([each.predicate.value for each in found], found.scale) == ([2.5, 25], 25)
+    assert ft.thresholds(data.select(["same"]), steeper).scale == 0

@@ -68,3 +68,10 @@ def test_children_inherit_an_order_that_is_sorted():
         part = data.filter(data.rows < size).select([7, 2])
         expected = np.sort([part[7], part[2]])
         assert np.array_equal(part.order.values(slice(None)), expected, equal_nan=True)
+
+
+@pytest.mark.parametrize(("vetoed", "tried"), [(0.5, 5), (4.5, 8), (8.5, 5)])
+def test_a_vetoed_end_has_just_the_runs_beside_it_scored(vetoed, tried):
+    data = ft.dataset({"x": range(10)}, [0] * 5 + [1] * 5)
+    criterion = ft.vetoed(GINI, lambda table: table.thresholds == vetoed)
+    assert ft.boundary_thresholds(data, criterion).tried == [tried]

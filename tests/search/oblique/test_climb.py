@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import functree as ft
+from functree.core import order
 from tests.helpers import GINI, VARIANCE, noisy, tables_seen
 
 X = np.random.default_rng(0).random((120, 3))
@@ -95,3 +96,55 @@ def test_a_row_that_a_move_cannot_carry_across_stays_on_its_own_side():
     for table in turns:
         for at in range(len(table)):
             assert table.weights[at].tolist() == [x.weight for x in table.children(at)]
+
+
+def tables_of_a_climb(data, **options):
+    seen = []
+    ft.climb(ft.thresholds, **options)(data, lambda table: seen.append(table) or GINI(table))
+    return seen[1:-1]
+
+
+def test_a_climb_starts_at_the_best_test_and_keeps_its_planes_near_one():
+    data = ft.dataset((X + 5) * [3, 0.1, 20], SUM > 1)
+    first, *later = tables_of_a_climb(data, steps=4)
+    sides = np.column_stack([first.space.z, np.ones(120)]) @ first.start > 0
+    assert sides.tolist() == top(ft.thresholds, data).predicate(data).astype(bool).tolist()
+    assert [abs(table.start[:-1]).max() for table in (first, *later)] == [1] * 4
+
+
+def test_each_turn_is_a_different_division_and_belongs_to_its_move():
+    grid = np.array([(a, b) for a in range(-3, 4) for b in range(-3, 4)]) / 10
+    (table,) = tables_of_a_climb(ft.dataset(grid, grid @ [1, 0.6] > 0.01), steps=1)
+    for move in range(3):
+        turns = np.flatnonzero(table.groups == move)
+        sides = [table.predicate(at)(table.view).tobytes() for at in turns]
+        assert len(set(sides)) == len(sides) > 1
+        others = np.delete([table.plane(at) for at in turns], move, axis=1)
+        assert np.linalg.matrix_rank(others, 1e-9) == 1
+
+
+def test_a_climb_that_could_not_pay_is_not_begun():
+    data = ft.dataset(X, SUM > 1)
+    assert [bool(tables_of_a_climb(data, cost=cost)) for cost in (39, 41)] == [True, False]
+
+
+def test_a_move_that_gains_only_rounding_is_not_made():
+    noise, seen = np.random.default_rng(0), []
+
+    def flat(table):
+        seen.append(table)
+        return 1 + 1e-12 * noise.random(len(table))
+
+    ft.climb(ft.thresholds)(ft.dataset(X, SUM > 1), flat)
+    # One step, a second that fails, and the jumps.
+    assert sum(hasattr(table, "moves") for table in seen) == 3
+
+
+def test_a_block_of_moves_that_are_all_vetoed_does_not_end_the_step(monkeypatch):
+    def no_first_move(table):
+        return np.full(len(table), hasattr(table, "moves") and table.moves[0, 0] == 1)
+
+    monkeypatch.setattr(order, "BLOCK", 1)
+    criterion = ft.vetoed(GINI, no_first_move)
+    found = top(ft.climb(ft.thresholds, jumps=0), ft.dataset(X, SUM > 1), criterion)
+    assert found.predicate.features == (1, 2)

@@ -4,6 +4,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import functree as ft
+from functree.search.oblique import directions
 from functree.search.oblique.space import Space
 from tests.helpers import noisy, remake
 
@@ -124,3 +125,60 @@ def test_a_wide_table_gives_directions_in_its_own_columns(source):
     (direction,) = source(z_of(data), data)
     ranks = (z_of(data) @ direction).argsort()
     assert np.count_nonzero(np.diff(data.y[ranks])) == 1
+
+
+def test_discriminant_weighs_classes_of_unequal_size():
+    data = noisy(90, classes=3)
+    data = data.filter((data.y > 0) | (data.rows % 4 == 0))
+    peer = LinearDiscriminantAnalysis().fit(z_of(data), data.y)
+    assert_parallel(D.discriminant(1e-12)(z_of(data), data), peer.scalings_.T, within=1e-12)
+
+
+def test_shrinkage_is_added_to_the_spread_within_the_classes():
+    data = noisy(classes=2)
+    z = z_of(data)
+    groups = [z[data.y == label] for label in (0, 1)]
+    within = sum(np.cov(group.T, ddof=0) for group in groups) / 2 + 0.5 * np.eye(3)
+    expected = np.linalg.solve(within, groups[0].mean(0) - groups[1].mean(0))
+    assert_parallel(D.discriminant(0.5)(z, data), [expected], within=1e-12)
+
+
+def test_logistic_counts_light_rows_as_whole_ones():
+    data = noisy()
+    light = data.reweight(data.weights / 100)
+    assert D.logistic(1)(z_of(light), light) == pytest.approx(D.logistic(1)(z_of(data), data))
+
+
+def test_several_outputs_have_a_slope_each_and_no_classes():
+    data = noisy(classes=0)
+    both = data.assign(target=np.column_stack([data.y, -2 * data.y]))
+    (slope,) = D.least_squares()(z_of(data), data)
+    assert D.least_squares()(z_of(both), both) == pytest.approx(np.array([slope, -2 * slope]))
+    with pytest.raises(ft.DataError, match="not several"):
+        D.discriminant()(z_of(both), both)
+
+
+def test_a_wide_table_is_solved_in_as_many_axes_as_it_has_rows():
+    for shape, axes in ((4, 9), 4), ((9, 4), 4), ((4, 4), 4):
+        z = np.random.default_rng(0).random(shape)
+        x, basis = directions._narrow(z)
+        assert (x.shape[1], x is z) == (axes, shape[0] >= shape[1])
+        assert x @ basis == pytest.approx(z)
+
+
+def test_householder_reflects_the_first_axis_to_the_further_end_of_the_main_one():
+    for seed in range(5):
+        data = noisy(seed=seed)
+        assert (D.householder()(z_of(data), data)[::3, 0] <= 0).all()
+
+
+def test_the_default_penalty_moves_by_gentle_steps(monkeypatch):
+    ridges, diag = [], np.diag
+    monkeypatch.setattr(np, "diag", lambda ridge: ridges.append(ridge[0]) or diag(ridge))
+    x = np.random.default_rng(0).random((200, 2))
+    for y in x.sum(axis=1) < 1, np.arange(200) % 2:
+        data = ft.dataset(x, y)
+        D.logistic()(z_of(data), data)
+        steps = np.divide(ridges[1:], ridges[:-1])
+        assert steps.min() >= 0.25 and steps.max() <= 2 and len(ridges) <= 25
+        ridges.clear()

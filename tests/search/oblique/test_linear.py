@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 
 import functree as ft
+from functree.search.oblique.linear import _largest_terms
 from functree.testing.strategies import views
 from tests.helpers import GINI, VARIANCE, noisy
 
@@ -67,3 +68,15 @@ def test_a_long_direction_is_cut_to_few_lengths():
 
     ft.drop_terms(fixed(np.arange(1, 41)))(noisy(3, columns=40), longest)
     assert sorted(lengths) == [*range(2, 17), 20, 25, 31, 38, 40]
+
+
+def test_a_line_that_only_ties_with_another_test_is_dropped():
+    data = ft.dataset(X[:, :2], X[:, 0] > 0.5)
+    splitter = ft.drop_terms(ft.concat(ft.thresholds, fixed([1, 1])))
+    assert splitter(data, lambda table: np.zeros(len(table))).features == [0, 1]
+
+
+@pytest.mark.parametrize(("excess", "kept"), [(1e-7, [3, 1, 0]), (2e-6, [3, 0, 1])])
+def test_terms_of_one_size_to_six_digits_go_in_order(excess, kept):
+    (shorter,) = _largest_terms(np.array([3, 1, 1 + 3 * excess]))
+    assert shorter.round().tolist() == kept

@@ -35,3 +35,8 @@ def test_evidence_is_weight_unless_that_was_scaled_down():
     assert [evidence(data.reweight([w] * 10)) for w in (0.1, 1, 3)] == [10, 10, 30]
     part, _ = data.reweight([0.1] * 10).partition(lambda _: np.full(10, -1), shares=[0.25, 0.75])
     assert evidence(part) == 2.5
+
+
+def test_a_column_whose_spread_underflows_still_has_finite_units():
+    data = ft.dataset({"a": [1, 1 + 1e-15], "b": [0, 1]}, [0, 1], weights=[1, 1e-300])
+    assert np.isfinite(Space.of(data).z).all()

@@ -1,0 +1,24 @@
+"""A seed must give the same forest in every release, so these hashes may never change."""
+
+import functree as ft
+from functree.core.context import Draw, mix
+from functree.core.view import in_context
+
+
+def test_the_hash_of_a_node():
+    assert [mix(0, 0), mix(2**32 - 1, 7)] == [1684164658, 1229560074]
+    assert [Draw(1, seed).key([1, 0]) for seed in (0, 5, 2**32, 2**64 - 1)] == [
+        1892022927,
+        1226671605,
+        2866479401,
+        3327572847,
+    ]
+
+
+def test_the_features_that_are_drawn():
+    assert Draw(3, 9).choose([0, 1], 20, lambda at: at % 2) == [7, 11, 17]
+    assert Draw(3, 9).choose([], 20, lambda at: at == 4) == [4]
+
+
+def test_the_generator_of_a_node_in_a_forest():
+    assert in_context(ft.datasets.weather(), draw=Draw(1, 4)).rng(3).integers(10**6) == 776598

@@ -1,0 +1,94 @@
+"""The arrays that the kernels get are large enough, and nothing is read before it is written."""
+
+import numpy as np
+import pytest
+
+import functree as ft
+from functree.engine import growth, records, routes
+from tests.engine.agreement import (
+    MULTIWAY,
+    cases,
+    grows,
+    levelled,
+    mixed,
+    outcomes,
+    same,
+    scrambled,
+)
+
+GUARD, JUNK = 1 << 14, 0x7F
+
+
+class Guarded:
+    """NumPy, but a new array is full of junk, and lies between two zones that none may touch.
+
+    A traced loop writes through bare pointers, so numba's own checks of bounds cannot see it.
+    """
+
+    def __init__(self):
+        self.zones = []
+
+    def __getattr__(self, name):
+        return getattr(np, name)
+
+    def empty(self, shape, dtype=float):
+        memory = np.full(np.empty(shape, dtype).nbytes + 2 * GUARD, JUNK, np.uint8)
+        self.zones += [memory[:GUARD], memory[-GUARD:]]
+        return memory[GUARD:-GUARD].view(dtype).reshape(shape)
+
+    def zeros(self, shape, dtype=float):
+        array = self.empty(shape, dtype)
+        array[...] = 0
+        return array
+
+
+@pytest.fixture
+def guarded(monkeypatch):
+    numpy = Guarded()
+    for module in growth, records, routes:
+        monkeypatch.setattr(module, "np", numpy)
+    yield
+    assert numpy.zones and all((zone == JUNK).all() for zone in numpy.zones)
+
+
+@pytest.mark.usefixtures("guarded")
+class TestRoom:
+    @pytest.mark.parametrize(
+        ("classes", "rows"), [*cases([0, 2], [2, 3, 8, 9, 256, 264, 513]), *cases([9, 33], [129])]
+    )
+    def test_cuts(self, classes, rows):
+        rng = np.random.default_rng(rows)
+        options = {"classes": range(classes) or None, "weights": rng.uniform(0.1, 2, rows)}
+        view = ft.dataset({"x": rng.random(rows)}, outcomes(rng, rows, classes), **options)
+        same(grows(scrambled(True), 2), view)
+        same(grows(scrambled(True), 1, select=lambda found: found[0]), view, strict=False)
+
+    @pytest.mark.parametrize(("levels", "classes", "most"), cases([2, 3, 10], [0, 2, 12], [2, 16]))
+    def test_divisions(self, levels, classes, most):
+        view = levelled(0, levels + 1, classes, rows=24)
+        same(grows(scrambled(True), 1, splitter=ft.subsets(most)), view)
+
+    @pytest.mark.parametrize(("levels", "classes"), cases([3, 150], [0, 2]))
+    def test_branches(self, levels, classes):
+        view = ft.dataset(
+            {"c": [0, 1, 2]}, [0, 1, 1] if classes else [0.5, 1, 2], nominal={"c": range(levels)}
+        )
+        same(grows(scrambled(), 1, splitter=ft.multiway), view)
+
+    @pytest.mark.parametrize(("gaps", "leaves"), cases([0, 0.5], [None, 40]))
+    @pytest.mark.parametrize("splitter", [ft.binary, MULTIWAY])
+    def test_nodes_rows_and_arrivals(self, splitter, gaps, leaves):
+        view = mixed(1, rows=10, gaps=gaps)
+        learner = grows(scrambled(), 4, splitter=splitter, max_leaves=leaves)
+        said = ft.predict_proba(same(learner, view), view)
+        assert said == pytest.approx(ft.predict_proba(learner(view), view))
+
+
+def test_few_widths_serve_any_number_of_classes():
+    widths = [records.padded_width(present, 150) for present in range(1, 151)]
+    assert sorted(set(widths)) == [2, 4, 8, 16, 24, 32, 48, 64, 96, 128, 150]
+    assert all(widths[width - 1] == width for width in widths)
+
+
+def test_wider_sums_go_in_shorter_blocks():
+    assert [records.cuts_in_block(width) for width in (1, 8, 9, 32, 33)] == [256, 256, 64, 64, 32]
