@@ -169,3 +169,21 @@ def test_a_trace_serves_later_fits_only_if_every_part_is_sealed(sealed, hashable
     assert (learner(STRICT), len(calls)) == (first, once * (1 + again))
     ft.forest(STRICT, learner, size=2)
     assert len(calls) == once * (1 + again) + once * again * (1 if hashable else 2)
+
+
+@pytest.mark.parametrize("splitter", [ft.thresholds, ft.ordinal_cuts, ft.subsets(), ft.multiway])
+def test_only_a_test_of_a_number_is_continuous(splitter):
+    def kind(table):
+        return 1.0 + table.continuous + 2 * np.isnan(table.thresholds)
+
+    tree = ft.grow(
+        ft.compiled(mixed(0), strict=True), splitter=splitter, criterion=kind, keep_scores=True
+    )
+    assert tree.notes["score"] == (2 if splitter is ft.thresholds else 3)
+
+
+def test_an_impurity_that_leaves_the_traced_type_is_still_traced():
+    def plain(p):
+        return 1 - (np.asarray(p) ** 2).sum(axis=-1)
+
+    assert ft.cart(STRICT, impurity=plain, max_depth=2) == ft.cart(STRICT, max_depth=2)

@@ -24,7 +24,7 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ["core", "criteria", "search", "growth", "prune", "engine"]
+PACKAGES = ["engine", "core", "criteria", "search", "growth", "prune"]
 ACROSS = ["tests/test_arguments.py", "tests/test_declarations.py", "tests/test_layout.py"]
 # Swaps such as `+` for `>>` are left out. They merely crash, and would flatter the figure.
 IMPLAUSIBLE = re.compile(
@@ -120,18 +120,21 @@ def main():
 
         def survives(number):
             path, line, source, mutant = chosen[number]
-            start, tests = time.monotonic(), [] if options.whole else tests_for(path)
+            start, tests = time.monotonic(), ["-m", ""] if options.whole else tests_for(path)
             with TemporaryDirectory() as copy:
                 shutil.copytree(original, copy, dirs_exist_ok=True)
                 (copy / path).write_text(mutant)
-                survived = tests_pass(copy, tests, 3600 if options.whole else patience)
+                survived = tests_pass(
+                    copy, tests, 3600 if options.whole else patience[path.parts[1]]
+                )
             lines = ndiff(source.splitlines(), mutant.splitlines())
             verdict = f"{'SURVIVES' if survived else 'killed'} in {time.monotonic() - start:.0f} s"
             changed = [text for text in lines if text[0] in "+-"]
             print("\n".join([f"{number} at {path}:{line}: {verdict}", *changed]), flush=True)
             return survived
 
-        patience = 2 * max(pool.map(sound_seconds, PACKAGES[::-1]))
+        sound = zip(PACKAGES, pool.map(sound_seconds, PACKAGES), strict=True)
+        patience = {package: 3 * seconds for package, seconds in sound}
         results = list(pool.map(survives, chosen))
     folders = Counter(each.path.parent.as_posix() for each in chosen.values())
     print(f"Killed {results.count(False)} of {len(results)}, drawn from {dict(folders)}.")

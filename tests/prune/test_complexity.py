@@ -131,3 +131,9 @@ def test_only_squared_errors_that_underflowed_are_refused(y, weight, refused):
         assert prune.weakest_links(tree).sizes[-1] == 1
     by_hand = ft.Split(ft.Threshold("x", 0), [ft.Leaf(float(value)) for value in y])
     assert prune.weakest_links(by_hand).sizes[-1] == 1
+
+
+def test_a_node_that_is_never_a_leaf_adds_nothing_even_if_its_loss_is_infinite():
+    sides = [stump((9, 0), (0, 9)), stump((0, 9), (9, 0))]
+    sequence = prune.weakest_links(ft.Split(ft.Threshold("y", 0), sides))
+    assert sequence.over_leaves([1, np.inf, 2, 4, 1e30, 8, 16]).tolist() == [30, 1]

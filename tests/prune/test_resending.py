@@ -58,7 +58,7 @@ def test_raising_gives_pythons_tree(cost):
 
 
 @pytest.mark.parametrize("path", [(0,), (0, 0)])
-@pytest.mark.parametrize("change", [{"loss": 99.0}, {"loss": -1.0}, {"counts": (1.0, 1.0, 1.0)}])
+@pytest.mark.parametrize("change", [{"loss": 99.0}, {"loss": 0.0}, {"counts": (1.0, 1.0, 1.0)}])
 def test_an_edited_node_is_renewed_as_in_python(path, change):
     node = ft.subtree(TREE, path)
     leaf = attrs.evolve(node.leaf, **change)

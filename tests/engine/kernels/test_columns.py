@@ -118,3 +118,15 @@ def test_a_score_that_is_no_score_gets_pythons_error(splitter, value):
 
     with pytest.raises(ft.PartError, match="faulty gave NaN"):
         ft.grow(ft.compiled(mixed(0, 2)), splitter=splitter, criterion=faulty)
+
+
+def test_on_a_scale_of_nothing_equal_prefixes_still_tie():
+    same(grows(lambda table: 0 * table.missing, 1, splitter=ft.subsets(2)), levelled(0, 5, 3))
+
+
+def test_a_columns_scale_is_from_its_own_scores_alone():
+    def by_size(table):
+        return np.where(table.thresholds > 0, 1e-12 * table.thresholds, -1)
+
+    view = ft.dataset({"many": np.arange(-9, 0), "few": np.arange(9) // 3}, np.arange(9) % 2)
+    assert same(grows(by_size, 1), view.select(["few"])).predicate.value == 1.5

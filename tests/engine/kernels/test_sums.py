@@ -1,10 +1,12 @@
 """The kernel lays out the sums that Python does, for every candidate and not only the winner."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
 import functree as ft
-from functree.search.axis.sweep import lowest_best
+from functree.search.axis import sweep
 from functree.search.axis.thresholds import threshold_between
 from tests.engine.agreement import MULTIWAY, cases, grows, mixed, outcomes, same, scrambled
 
@@ -15,7 +17,7 @@ def every_score(view, criterion, depth):
 
     def pick(scores, scale):
         seen.extend(scores.ravel())
-        return lowest_best(scores, scale)
+        return sweep.lowest_best(scores, scale)
 
     def splitter(view, criterion):
         names = view.schema.continuous
@@ -26,7 +28,9 @@ def every_score(view, criterion, depth):
 
 
 def assert_same_scores(view, criterion, depth=1):
-    ours, theirs = (every_score(each, criterion, depth) for each in (ft.compiled(view), view))
+    theirs = every_score(view, criterion, depth)
+    with patch.object(sweep, "_grids", None):  # So that Python cannot step in unseen.
+        ours = every_score(ft.compiled(view), criterion, depth)
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-8)
     assert np.isfinite(theirs).any()
 

@@ -3,6 +3,8 @@ import pytest
 
 import functree as ft
 from functree.core import order
+from functree.search.oblique.climb import _Turns
+from functree.search.oblique.space import Space
 from tests.helpers import GINI, VARIANCE, noisy, tables_seen
 
 X = np.random.default_rng(0).random((120, 3))
@@ -148,3 +150,13 @@ def test_a_block_of_moves_that_are_all_vetoed_does_not_end_the_step(monkeypatch)
     criterion = ft.vetoed(GINI, no_first_move)
     found = top(ft.climb(ft.thresholds, jumps=0), ft.dataset(X, SUM > 1), criterion)
     assert found.predicate.features == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("time", "gap", "turns"), [(0, 0.9e-9, 1), (0, 1.1e-9, 2), (99, 0.9e-7, 1), (99, 1.1e-7, 2)]
+)
+def test_rows_that_cross_within_rounding_of_each_other_cross_together(time, gap, turns):
+    times = np.array([-5, time, time + gap])
+    space, inputs = Space.of(noisy(3)), np.column_stack([-times, np.ones(3)])
+    table = _Turns.of(space, inputs, np.ones(3, bool), np.array([1.0, 0]), np.array([[0, 1.0]]))
+    assert len(table) == turns

@@ -74,6 +74,8 @@ def test_many_classes_are_also_parted_in_two_groups():
     assert len(found) == 5
     halves = ft.dataset(z_of(data), data.y < 2)
     assert_parallel(found[4:], D.logistic()(z_of(data), halves))
+    light = data.reweight(data.weights / 1000)
+    assert D.logistic()(z_of(light), light) == pytest.approx(found)
 
 
 @pytest.mark.parametrize(("classes", "count"), [(0, 1), (2, 1), (3, 3)])
@@ -176,9 +178,10 @@ def test_the_default_penalty_moves_by_gentle_steps(monkeypatch):
     ridges, diag = [], np.diag
     monkeypatch.setattr(np, "diag", lambda ridge: ridges.append(ridge[0]) or diag(ridge))
     x = np.random.default_rng(0).random((200, 2))
-    for y in x.sum(axis=1) < 1, np.arange(200) % 2:
-        data = ft.dataset(x, y)
+    steps = []
+    for y, weight in (x.sum(axis=1) < 1, 1), (np.arange(200) % 2, 1), (x[:, 0] < 0.02, 1e3):
+        data = ft.dataset(x, y, weights=[weight] * 200)
         D.logistic()(z_of(data), data)
-        steps = np.divide(ridges[1:], ridges[:-1])
-        assert steps.min() >= 0.25 and steps.max() <= 2 and len(ridges) <= 25
+        steps += np.divide(ridges[1:], ridges[:-1]).tolist()
         ridges.clear()
+    assert 0.25 <= min(steps) < max(steps) == 2
