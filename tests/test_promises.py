@@ -149,6 +149,7 @@ def test_columns_go_by_name(view, random):
     assert (ft.predict(tree, dict(columns)) == ft.predict(tree, view)).all()
 
 
+@pytest.mark.slow
 @given(st.text(), st.lists(st.text() | st.integers(), min_size=2, max_size=2, unique=True))
 def test_labels_and_text_come_back_as_given(name, labels):
     data = ft.dataset({name: labels}, labels, classes=labels, nominal=[name])

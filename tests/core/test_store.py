@@ -27,6 +27,7 @@ def test_a_series_in_another_order_than_the_table_is_warned_of():
     ("names", "ending"),
     [
         (["a;b;c", "y"], "separator may be ';': read it again with that one."),
+        (["a|b"], "separator may be '|'"),
         (["a;b", " Size", "y"], "Did you mean ' Size'?"),
         (range(13), "10, 11, .... If these are not the header, the file may have a title row, or"),
     ],

@@ -50,7 +50,8 @@ def test_nothing_is_fused_or_turned_into_a_reciprocal():
 
 
 @pytest.mark.parametrize(
-    ("cells", "totals"), [([[1]], [1, 2, 3]), ([[1], [2]], [1, 2]), ([1, 2], [1, 2, 3])]
+    ("cells", "totals"),
+    [([[1]], [1, 2, 3]), ([[1], [2]], [1, 2]), ([1, 2], [1, 2, 3]), ([[1], [2]], [[1], [2], [3]])],
 )
 def test_arrays_must_cover_the_inputs(cells, totals):
     with pytest.raises(ValueError, match="reads 2 rows of cells and 3 totals"):

@@ -92,3 +92,14 @@ def test_held_out_losses_and_their_squares(make, target, by_engine, monkeypatch)
     if by_engine:
         monkeypatch.setattr(estimates, "route", None)
     assert estimates.held_out_losses(tree, ft.compiled(held), 4.0) == pytest.approx(expected)
+
+
+def test_a_raised_test_costs_what_it_does_on_all_its_new_rows():
+    class by_weight(estimate.Additive):
+        def split_cost(self, split, root):
+            return 100 if split.weight == 12 and split.predicate.value > 1 else 2
+
+    data = ft.dataset({"x": range(12)}, list("b" + "a" * 5 + "b" * 6))
+    tree = ft.force(data, ft.Threshold("x", 0.5), ft.cart)
+    for view in data, ft.compiled(data):
+        assert prune.raising(view, estimate=by_weight())(tree) == tree

@@ -84,6 +84,7 @@ def test_a_summed_target_brings_its_own_statistics():
     assert loss(tree) / 12 == pytest.approx(enumerated(view.as_root(Counts()), 2))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [0, 3])
 def test_order_copies_and_scale_of_the_rows_do_not_matter(classes):
     rng = np.random.default_rng(0)

@@ -13,6 +13,7 @@ from functree.sklearn import (
 COPIES = "check_sample_weight_equivalence_on_dense_data"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "failures"),
     [

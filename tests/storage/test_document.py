@@ -219,6 +219,7 @@ def mutated(path, data):
 TOLD_OF_A_RENAMED_COLUMN = pytest.mark.filterwarnings("ignore:The saved tree tests")
 
 
+@pytest.mark.slow
 @TOLD_OF_A_RENAMED_COLUMN
 @settings(max_examples=settings().max_examples * 12)
 @given(st.sampled_from(sorted(LATER)), st.data())
@@ -233,6 +234,7 @@ def test_a_mutated_document_of_version_2_gives_a_sound_model_or_our_error(name, 
         assert len(ft.predict(model, {"x": [-1, 1, None], "z": [0, 0, 0]})) == 3
 
 
+@pytest.mark.slow
 @TOLD_OF_A_RENAMED_COLUMN
 @settings(max_examples=settings().max_examples * 12)
 @given(st.sampled_from(sorted(TREES)), st.data())

@@ -15,6 +15,7 @@ from tests.testing import broken
 SHRUNK = broken.BROKEN[:: 14 if settings().derandomize else 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", broken.BROKEN, ids=[title(x[2]) for x in broken.BROKEN])
 def test_law_catches_its_fault_and_so_does_the_pasted_code(case, monkeypatch):
     kind, law, part, options = case

@@ -52,6 +52,7 @@ def test_the_report_names_the_other_broken_laws_and_each_can_be_waived():
     check_impurity(lopsided, waive=["symmetric", "greatest_when_uniform"], examples=10)
 
 
+@pytest.mark.slow
 def test_a_law_of_ones_own_is_checked_shrunk_and_pasted_like_the_rest():
     def keeps_the_root(pruner, tree):
         """It never cuts the root."""
@@ -194,6 +195,7 @@ def test_a_checker_leaves_the_global_generator_as_it_was():
     np.testing.assert_equal(np.random.get_state(), before)
 
 
+@pytest.mark.slow
 def test_a_fresh_process_gets_the_same_report_even_without_asserts_and_leaves_only_a_cache(
     tmp_path,
 ):

@@ -8,6 +8,7 @@ from functree.testing.strategies import views
 from tests.testing.effort import effort
 
 
+@pytest.mark.slow
 def test_cart_agrees_with_the_naive_learner():
     check_agreement(ft.cart, naive_cart, **effort(80))
 

@@ -97,6 +97,7 @@ AWKWARD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "case"), [(n, case) for n in AWKWARD for case in AWKWARD[n]])
 def test_the_awkward_case_turns_up_in_a_checkers_worth_of_draws(name, case):
     assert any(map(AWKWARD[name][case], sample(name)))
