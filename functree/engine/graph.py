@@ -1,5 +1,6 @@
 """The record of a trace, and the program that is left when dead code is dropped."""
 
+from collections.abc import Sequence
 from functools import reduce
 from math import nan
 from operator import index
@@ -40,6 +41,12 @@ class Program:
     def totals(self) -> frozenset[int]:
         """The inputs that it reads once for all candidates."""
         return frozenset(x[1] for x in self.instructions if x[0] == "total")
+
+    @property
+    def totals_of_scale(self) -> frozenset[int]:
+        """Those of `totals` that the scale depends on."""
+        needed = (self.instructions[place] for place in _needed(self.instructions, self.scale))
+        return frozenset(x[1] for x in needed if x[0] == "total")
 
     @property
     def varying(self) -> set[int]:
@@ -102,7 +109,7 @@ def _single(x: Any) -> Scalar:
     return number(np.asarray(x).item())
 
 
-def _needed(instructions: list[Instruction], result: int) -> set[int]:
+def _needed(instructions: Sequence[Instruction], result: int) -> set[int]:
     needed = {result}
     for place in range(result, -1, -1):
         if place in needed and instructions[place][0] not in _SOURCES:

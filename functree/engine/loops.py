@@ -141,7 +141,11 @@ class Loops:
         cells = graph.cells(np.arange(branches * (width + EXTRAS) + 2)[:, None])
         table = _Cells.of(cells, graph.totals(np.arange(PARENT + width)), self.shape, branches)
         with np.errstate(all="ignore"):
-            return graph.program(scores_of(self.criterion, table), self.criterion.scale(table))
+            program = graph.program(scores_of(self.criterion, table), self.criterion.scale(table))
+        # The kernel scores one column at a time, where Python takes one scale for several.
+        if program.totals_of_scale & {records.MISSING, records.LARGEST_MISSING, records.CONTINUOUS}:
+            raise Untraceable("a scale that differs from column to column")
+        return program
 
     def _check(self, loop: Loop, width: int, branches: int, view: View) -> None:
         """Require that the loop gives the numbers of the original, or fails where that does."""

@@ -72,6 +72,20 @@ def test_the_scale_is_checked_too(size):
         ft.cart(STRICT, criterion=off_by(1e-7))
 
 
+@pytest.mark.parametrize("field", ["missing", "largest_missing", "continuous"])
+def test_a_scale_that_differs_by_column_is_left_to_python(field):
+    class uneven(ft.Scorer):
+        def score(self, table):
+            return np.where(table.thresholds < 0, -np.inf, table.thresholds)
+
+        def scale(self, table):
+            return 1 + 1e12 * getattr(table, field).max()
+
+    view = ft.dataset({"gappy": [-1, -2, None], "good": [0, 1, 1], "better": [1, 2, 2]}, [0, 1, 1])
+    with pytest.warns(ft.DataWarning, match="scale that differs from column to column"):
+        assert ft.grow(ft.compiled(view), criterion=uneven()) == ft.grow(view, criterion=uneven())
+
+
 def test_a_trace_may_not_hide_an_error():
     def two_faced(table):
         return GINI(table) + (np.nan if is_real(table) else 0)
