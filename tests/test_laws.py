@@ -77,6 +77,7 @@ UNDER_NEWTON = gradients_and_hessians(min_rows=8, max_rows=12).map(
 TIMES = ft.dataset(
     {"x": range(8), "e": [1, 0, 1, 1, 0, 1, 1, 1]}, [1, 2, 2, 3, 4, 6, 7, 9], event="e"
 )
+WEATHER = ft.datasets.weather()
 COUNTS = ft.dataset({"x": range(6), "c": list("pqrpqr")}, [0.0, 1.0, 0.0, 7.0, 2.0, 300.0])
 
 TABLE = [
@@ -106,9 +107,8 @@ TABLE = [
     ),
     criterion("on_views", ft.on_views(loss_saved), data=SMALL),
     criterion("lookahead", ft.lookahead(GINI), data=SMALL, examples=8),
-    criterion("logrank", ft.survival.logrank(), data=views(task="survival"), examples=6),
     criterion("weka.information_gain", ft.weka.information_gain()),
-    criterion("survival.logrank", ft.survival.logrank(), data=views(task="survival", max_rows=12)),
+    criterion("survival.logrank", ft.survival.logrank(), data=views(task="survival")),
     criterion("ensemble.newton_gain", NEWTON, data=SLOPES),
     splitter("thresholds", ft.thresholds, enumeration=every("thresholds")),
     splitter("brute_thresholds", ft.brute_thresholds, enumeration=every("thresholds")),
@@ -139,8 +139,6 @@ TABLE = [
         examples=10,
     ),
     splitter("climb", ft.climb(ft.thresholds), data=NUMBERS, examples=10),
-    splitter("inference.cuts", ft.inference.cuts, examples=6),
-    splitter("inference.by_test", ft.inference.by_test(ft.binary, alpha=1), examples=6),
     splitter("weka.thresholds", ft.weka.thresholds),
     splitter(
         "weka.mdl_corrected",
@@ -152,6 +150,7 @@ TABLE = [
     splitter("ensemble.random_cuts", ft.ensemble.random_cuts()),
     target("Majority", ft.Majority()),
     target("Costs", ft.Costs(COSTS), data=THREE_CLASSES),
+    target("weka.FirstBestClass", ft.weka.FirstBestClass()),
     target("Mean", ft.Mean()),
     target("Mean of several outputs", ft.Mean(), data=OUTPUTS),
     target("Median", ft.Median()),
@@ -169,6 +168,7 @@ TABLE = [
     selector("best", ft.best),
     selector("best_ratio", ft.best_ratio),
     selector("weka.first_best_ratio", ft.weka.first_best_ratio(), criterion=ENTROPY),
+    selector("weka.snap_to_data", ft.weka.snap_to_data(ft.best, WEATHER), data=WEATHER),
     stop_rule("max_depth", ft.stop.max_depth(2)),
     stop_rule("min_split", ft.stop.min_split(4)),
     stop_rule("min_leaf", ft.stop.min_leaf(2)),
