@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Hashable
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -62,30 +63,26 @@ class _Cells(Sums):
 
     @classmethod
     def of(cls, cells: Any, totals: Any, shape: Shape, branches: int) -> "_Cells":
-        """Read cells `(rows, candidates)` and totals, as `records` lays them out."""
+        """Read cells and totals, both `(rows, candidates)`, as `records` lays them out."""
         count = cells.shape[1]
         by_branch = cells[:-2].reshape(branches, -1, count).transpose(2, 0, 1)
-
-        def for_each(place: int) -> Any:
-            return totals[[place] * count]
-
-        continuous = for_each(records.CONTINUOUS) > 0
+        node, continuous = totals[:, 0], totals[records.CONTINUOUS] > 0
         low, high = (np.where(continuous, cells[at], np.nan) for at in (-2, -1))
         return cls(
             sums=by_branch[..., :-EXTRAS],
-            parent=totals[PARENT:],
-            missing=np.zeros(count) if shape.complete else for_each(records.MISSING),
-            weight=totals[records.WEIGHT],
+            parent=node[PARENT:],
+            missing=np.zeros(count) if shape.complete else totals[records.MISSING],
+            weight=node[records.WEIGHT],
             target=shape.target,
             complete=shape.complete,
-            depth=totals[records.DEPTH],
+            depth=node[records.DEPTH],
             filled=branches == 2,
             fractional=shape.fractional,
             classes=shape.classes,
             rows=by_branch[..., -2],
-            node_rows=totals[records.NODE_ROWS],
+            node_rows=node[records.NODE_ROWS],
             whole_rows=by_branch[..., -1] if shape.has_fractions else None,
-            largest_missing=for_each(records.LARGEST_MISSING),
+            largest_missing=totals[records.LARGEST_MISSING],
             continuous=continuous,
             neighbours=(low, high) if branches == 2 else (np.full(count, np.nan),) * 2,
         )
@@ -139,7 +136,8 @@ class Loops:
     def _trace(self, width: int, branches: int) -> Program:
         graph = Graph()
         cells = graph.cells(np.arange(branches * (width + EXTRAS) + 2)[:, None])
-        table = _Cells.of(cells, graph.totals(np.arange(PARENT + width)), self.shape, branches)
+        totals = graph.totals(np.arange(PARENT + width)[:, None])
+        table = _Cells.of(cells, totals, self.shape, branches)
         with np.errstate(all="ignore"):
             program = graph.program(scores_of(self.criterion, table), self.criterion.scale(table))
         # The kernel scores one column at a time, where Python takes one scale for several.
@@ -150,13 +148,16 @@ class Loops:
     def _check(self, loop: Loop, width: int, branches: int, view: View) -> None:
         """Require that the loop gives the numbers of the original, or fails where that does."""
         if self.shape.target.statistics_kind == "classes":
-            cells, totals = _trial_of_classes(width, branches, self.shape.complete)
+            trial = partial(_trial_of_classes, width)
         else:
-            some = np.linspace(0, len(view) - 1, 32).astype(np.intp)
-            statistics = view.statistics[some]
-            weights = self.shape.target.weight(statistics)
-            cells, totals = _trial(statistics, weights, branches, self.shape.complete)
-        (scores, scale), table = loop(cells, totals), _Cells.of(cells, totals, self.shape, branches)
+            statistics = view.statistics[np.linspace(0, len(view) - 1, 32).astype(np.intp)]
+            trial = partial(_trial, statistics, self.shape.target.weight(statistics))
+        # As in a growth, the loop gets one column at a time, and Python gets a column without gaps
+        # beside one with them. So a score that reads other columns' candidates shows itself.
+        columns = [trial(branches, complete) for complete in {True, self.shape.complete}]
+        by_column, (scale, *_) = zip(*starmap(loop, columns), strict=True)
+        scores = np.concatenate(by_column)
+        table = _Cells.of(*_joined(columns), self.shape, branches)
         try:
             with np.errstate(all="ignore"):
                 expected, declared = scores_of(self.criterion, table), self.criterion.scale(table)
@@ -209,6 +210,13 @@ def _trial(
     cells = np.concatenate([sums.reshape(64, -1).T, np.sort(rng.normal(size=(2, 64)), axis=0)])
     scalars = [weights.sum(), weights[known:].sum(), 2, len(weights), 0.0 if complete else 0.9, 1]
     return read_only(cells), read_only(np.append(scalars, statistics.sum(axis=0)))
+
+
+def _joined(columns: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    """The cells of several trials side by side, and each candidate's totals."""
+    cells, totals = zip(*columns, strict=True)
+    repeated = np.repeat(np.column_stack(totals), [x.shape[1] for x in cells], axis=1)
+    return read_only(np.hstack(cells)), read_only(repeated)
 
 
 Traces = dict[Hashable, Loops]

@@ -8,7 +8,7 @@ import pytest
 import functree as ft
 from functree.engine.loops import Loops, Shape
 from functree.engine.records import READS_NEIGHBOURS, READS_ROWS, READS_WHOLE_ROWS
-from tests.engine.agreement import mixed
+from tests.engine.agreement import grows, mixed, same
 from tests.helpers import GINI, VARIANCE, noisy
 
 STRICT = ft.compiled(noisy(80, classes=3, gaps=0.1), strict=True)
@@ -30,6 +30,7 @@ def first_share(table):
         lambda t: first_share(t) > 0.85,
         lambda t: (t.sums == 0).any(axis=(-1, -2)),
         lambda t: t.missing > 0,
+        lambda t: t.missing == 0,
         lambda t: t.largest_missing > 0,
         lambda t: t.continuous & (t.depth > 0),
         lambda t: t.thresholds < 0,
@@ -86,6 +87,26 @@ def test_a_scale_that_differs_by_column_is_left_to_python(field):
         assert ft.grow(ft.compiled(view), criterion=uneven()) == ft.grow(view, criterion=uneven())
 
 
+@pytest.mark.parametrize("classes", [0, 3])
+@pytest.mark.parametrize(
+    "across",
+    [
+        lambda t: t.missing.max(),
+        lambda t: t.missing.any(),
+        lambda t: t.largest_missing.mean(),
+        lambda t: t.weights.sum(axis=-1).max(),
+        lambda t: t.rows[0].sum(),
+    ],
+)
+def test_a_score_that_reads_the_gaps_of_other_columns_is_left_to_python(across, classes):
+    def nosy(table):
+        return (GINI if classes else VARIANCE)(table) / (1 + across(table)) ** 4
+
+    view = mixed(0, classes, gaps=0.2)
+    with pytest.warns(ft.DataWarning, match="does not give the numbers"):
+        same(grows(nosy), view, strict=False)
+
+
 def test_a_trace_may_not_hide_an_error():
     def two_faced(table):
         return GINI(table) + (np.nan if is_real(table) else 0)
@@ -126,9 +147,10 @@ def test_the_check_shows_the_criterion_tables_that_could_be_real(splitter, class
         assert ((table.weights > 0) == (table.rows > 0)).all() and table.rows[:, :2].all()
         assert table.rows.any(axis=0).all() and (table.weights >= 0).all()
         assert (table.complete, table.filled) == (not gaps, branches == 2)
-        assert ((unknown > 0) == bool(gaps)).all() and (unknown >= 0).all()
-        largest = table.largest_missing
-        assert ((largest > 0) & (largest <= 1) if gaps else largest == 0).all()
+        gappy, largest = table.missing > 0, table.largest_missing
+        assert set(gappy) == {False, bool(gaps)}
+        assert ((unknown > 0) == gappy).all() and (unknown >= 0).all()
+        assert np.where(gappy, (largest > 0) & (largest <= 1), largest == 0).all()
         assert not gaps or 0.5 < table.whole_rows.sum() / table.rows.sum() < 1
         low, high = table.neighbours
         assert (low < high).all() if branches == 2 else np.isnan([low, high]).all()
