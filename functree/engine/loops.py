@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Hashable
 from functools import lru_cache, partial
-from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -154,9 +153,12 @@ class Loops:
             trial = partial(_trial, statistics, self.shape.target.weight(statistics))
         # As in a growth, the loop gets one column at a time, and Python gets a column without gaps
         # beside one with them. So a score that reads other columns' candidates shows itself.
-        columns = [trial(branches, complete) for complete in {True, self.shape.complete}]
-        by_column, (scale, *_) = zip(*starmap(loop, columns), strict=True)
-        scores = np.concatenate(by_column)
+        columns = [trial(branches, complete=self.shape.complete)]
+        if not self.shape.complete:
+            columns.append(trial(branches, complete=True))
+        results = [loop(cells, totals) for cells, totals in columns]
+        scores = np.concatenate([of_column for of_column, _ in results])
+        _, scale = results[0]  # `_trace` has refused any scale that differs by column.
         table = _Cells.of(*_joined(columns), self.shape, branches)
         try:
             with np.errstate(all="ignore"):
