@@ -13,7 +13,7 @@ settings.register_profile("quick", max_examples=50, derandomize=True, **_always)
 settings.register_profile("long", max_examples=1000, derandomize=False, **_always)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
-_NEED_NUMBA = ["functree/engine/*", "functree/exact/kernels.py", "tests/engine/*"]
+_NEED_NUMBA = ["functree/engine/*", "functree/algorithms/optimal/kernels.py", "tests/engine/*"]
 collect_ignore_glob = [] if find_spec("numba") else _NEED_NUMBA
 
 

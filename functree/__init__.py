@@ -15,19 +15,41 @@ from functree import (
     targets,
     weka,
 )
+from functree.algorithms.classic import c45, cart, id3
+from functree.algorithms.ctree.recipe import ctree
+from functree.algorithms.ensembles.boosting import boost
+from functree.algorithms.ensembles.forests import forest
+from functree.algorithms.ensembles.readings import out_of_bag
+from functree.algorithms.j48.recipe import j48
+from functree.algorithms.oblique import oblique
+from functree.algorithms.optimal.recipe import optimal
+from functree.algorithms.rpart.recipe import rpart
+from functree.core.errors import (
+    ArgumentError,
+    DataError,
+    DataWarning,
+    FunctreeError,
+    LimitError,
+    PartError,
+)
 from functree.core.formulas import Formula, pairwise
 from functree.core.predicate import describe
 from functree.core.protocols import Summary
+from functree.core.report import Report
 from functree.core.sampling import bootstrap, folds, holdout
 from functree.core.schema import Feature, Schema
 from functree.core.view import View
-from functree.criteria.absolute import absolute_error
-from functree.criteria.base import Scorer, on_views, vetoed
-from functree.criteria.costs import cost_sensitive
-from functree.criteria.counts import Counts
-from functree.criteria.divergence import chi_square, hellinger, twoing
-from functree.criteria.gain import gain, gini_index, ratio, split_information
-from functree.criteria.impurity import (
+from functree.engine.switch import compiled
+from functree.growth.grow import grow
+from functree.growth.why import candidates
+from functree.parts.candidates import Candidate, Candidates, propose, score
+from functree.parts.criteria.absolute import absolute_error
+from functree.parts.criteria.base import Scorer, on_views, vetoed
+from functree.parts.criteria.costs import cost_sensitive
+from functree.parts.criteria.counts import Counts
+from functree.parts.criteria.divergence import chi_square, hellinger, twoing
+from functree.parts.criteria.gain import gain, gini_index, ratio, split_information
+from functree.parts.criteria.impurity import (
     classification_error,
     entropy,
     gini,
@@ -36,45 +58,29 @@ from functree.criteria.impurity import (
     tsallis,
     variance,
 )
-from functree.criteria.table import Table
-from functree.engine.switch import compiled
-from functree.ensemble.boosting import boost
-from functree.ensemble.forests import forest
-from functree.ensemble.readings import out_of_bag
-from functree.errors import (
-    ArgumentError,
-    DataError,
-    DataWarning,
-    FunctreeError,
-    LimitError,
-    PartError,
+from functree.parts.criteria.table import Table
+from functree.parts.selectors import best, best_ratio
+from functree.parts.splitters.axis.intervals import mdl_intervals, quantile_intervals
+from functree.parts.splitters.axis.sweep import midpoint, sweep
+from functree.parts.splitters.axis.thresholds import (
+    boundary_thresholds,
+    brute_thresholds,
+    thresholds,
 )
-from functree.evaluation.learners import CrossValidation, compare, cross_validate
-from functree.evaluation.measures import auc, confusion_matrix, error, log_loss, squared_error
-from functree.growth.grow import grow
-from functree.growth.why import candidates
-from functree.progress import progress_bar
+from functree.parts.splitters.combine import binary, concat, on_features
+from functree.parts.splitters.gaps import learn_missing
+from functree.parts.splitters.levels.splitters import multiway, ordinal_cuts, subsets
+from functree.parts.splitters.lookahead import lookahead
+from functree.parts.splitters.oblique.climb import climb
+from functree.parts.splitters.oblique.linear import drop_terms, linear
+from functree.parts.targets.classes import Costs, Majority
+from functree.parts.targets.numbers import Mean, Median
 from functree.reading.dataset import dataset
-from functree.recipes.classic import c45, cart, id3
-from functree.recipes.ctree import ctree
-from functree.recipes.j48 import j48
-from functree.recipes.oblique import oblique
-from functree.recipes.optimal import optimal
-from functree.recipes.rpart import rpart
-from functree.report import Report
-from functree.search.axis.intervals import mdl_intervals, quantile_intervals
-from functree.search.axis.sweep import midpoint, sweep
-from functree.search.axis.thresholds import boundary_thresholds, brute_thresholds, thresholds
-from functree.search.candidates import Candidate, Candidates, propose, score
-from functree.search.combine import binary, concat, on_features
-from functree.search.levels.splitters import multiway, ordinal_cuts, subsets
-from functree.search.lookahead import lookahead
-from functree.search.missing import learn_missing
-from functree.search.oblique.climb import climb
-from functree.search.oblique.linear import drop_terms, linear
-from functree.search.select import best, best_ratio
-from functree.shapley.values import shap_values
-from functree.show import (
+from functree.tools.evaluation.learners import CrossValidation, compare, cross_validate
+from functree.tools.evaluation.measures import auc, confusion_matrix, error, log_loss, squared_error
+from functree.tools.progress import progress_bar
+from functree.tools.shapley.values import shap_values
+from functree.tools.show import (
     Explanation,
     Rule,
     explain,
@@ -87,9 +93,7 @@ from functree.show import (
     to_html,
     to_text,
 )
-from functree.storage import dumps, loads
-from functree.targets.classes import Costs, Majority
-from functree.targets.numbers import Mean, Median
+from functree.tools.storage import dumps, loads
 from functree.tree.compare import equivalent, first_difference, repeated_subtrees
 from functree.tree.edit import cut, force, refit, replace, subtree, view_at
 from functree.tree.nodes import Leaf, Split, Tree, nodes

@@ -1,6 +1,6 @@
 """Directions for `ft.linear`: each is a function `(z, view) -> (directions, features)`."""
 
-from functree.search.oblique.directions import (
+from functree.parts.splitters.oblique.directions import (
     discriminant,
     householder,
     least_squares,

@@ -1,6 +1,6 @@
 """Estimates of what a tree will cost on new data: each is a function from a tree to a number."""
 
-from functree.prune.estimates import (
+from functree.parts.pruners.estimates import (
     Additive,
     c45_bound,
     mdl,

@@ -1,6 +1,6 @@
 """Stop rules: when does growth end? They combine with `|` or `any_of`."""
 
-from functree.growth.limits import (
+from functree.parts.stop_rules.limits import (
     max_depth,
     min_branches,
     min_gain,
@@ -9,8 +9,8 @@ from functree.growth.limits import (
     min_split,
     whole_rows,
 )
-from functree.growth.preprune import unless_improves, unless_significant
-from functree.growth.rules import Rule, any_of
+from functree.parts.stop_rules.preprune import unless_improves, unless_significant
+from functree.parts.stop_rules.rules import Rule, any_of
 
 __all__ = [
     "Rule",

@@ -10,11 +10,11 @@ import pytest
 import functree as ft
 from functree import directions, estimate, prune, stop
 from functree.core.forms import Limits
-from functree.criteria.base import as_scorer
 from functree.ensemble import random_cuts
-from functree.search.axis.prefix import Addends
-from functree.search.levels.present import present_levels
-from functree.search.oblique.space import Space
+from functree.parts.criteria.base import as_scorer
+from functree.parts.splitters.axis.prefix import Addends
+from functree.parts.splitters.levels.present import present_levels
+from functree.parts.splitters.oblique.space import Space
 from tests.helpers import GINI, tables_seen
 
 DATA = ft.datasets.weather()

@@ -12,13 +12,17 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-# A module imports only from its own layer and those before it.
+# A module imports only from its own layer and those before it. It is in the layer that names it
+# most closely.
 LAYERS = """
-    common errors parallel report core targets reading tree criteria search directions growth
-    stop missing prune estimate weka rpart_parts inference engine exact
-    recipes ensemble shapley show survival evaluation progress storage datasets sklearn testing
+    core parts.targets algorithms.survival.targets reading tree parts.criteria parts.candidates
+    parts.selectors parts.splitters parts.stop_rules parts.routing growth parts.pruners
+    targets directions stop missing prune estimate engine
+    algorithms weka rpart_parts inference ensemble
+    algorithms.j48.recipe algorithms.rpart.recipe algorithms.ctree.recipe
+    tools algorithms.survival.plot survival evaluation exchange datasets migrations sklearn testing
 """.split()  # noqa: SIM905
-DISPLAY = {("tree/nodes.py", "show")}  # A node prints itself.
+DISPLAY = {("tree.nodes", "tools")}  # A node prints itself.
 MODULES = [
     "functree",
     *(f"functree.{name}" for name in ("stop", "estimate", "prune", "directions", "weka")),
@@ -28,18 +32,25 @@ MODULES = [
 ]
 
 
+def layer_of(name):
+    layers = [x for x in LAYERS if f"{name}.".startswith(f"{x}.")]
+    return max(layers, key=len)
+
+
 def imported_layers(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("functree"):
-            yield from node.module.split(".")[1:2] or [alias.name for alias in node.names]
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+            yield from (layer_of(name.removeprefix("functree.")) for name in names)
 
 
 def test_imports_point_one_way():
     package, faults = ROOT / "functree", set()
-    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
-        name = path.relative_to(package)
-        own = LAYERS.index(name.parts[0].removesuffix(".py"))
-        faults |= {(name.as_posix(), x) for x in imported_layers(path) if LAYERS.index(x) > own}
+    on_top = {package / name for name in ("__init__.py", "__main__.py", "parts/__init__.py")}
+    for path in set(package.rglob("*.py")) - on_top:
+        name = ".".join(path.relative_to(package).with_suffix("").parts)
+        own = LAYERS.index(layer_of(name))
+        faults |= {(name, x) for x in imported_layers(path) if LAYERS.index(x) > own}
     assert faults == DISPLAY
 
 
@@ -55,14 +66,14 @@ def test_no_modules_import_each_other_but_for_a_nodes_display():
         for path in (ROOT / "functree").rglob("*.py")
     }
     graph = {name: set(imports(path)) for name, path in paths.items()}
-    graph["functree.tree.nodes"] -= {"functree.show.text", "functree.show.html"}
+    graph["functree.tree.nodes"] -= {"functree.tools.show.text", "functree.tools.show.html"}
     assert len(list(TopologicalSorter(graph).static_order())) > len(paths)
 
 
 def test_only_the_lazy_property_touches_a_dict_of_attributes():
     package = ROOT / "functree"
     found = [p for p in package.rglob("*.py") if "__dict__" in p.read_text("utf-8")]
-    assert found == [package / "common.py"]
+    assert found == [package / "core/common.py"]
 
 
 def test_importing_loads_no_optional_dependency():
@@ -80,7 +91,7 @@ def test_importing_loads_no_optional_dependency():
         "numba",
         "llvmlite",
     }
-    assert "functree.recipes" in loaded
+    assert "functree.algorithms" in loaded
     assert not optional & set(loaded)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from functree.common import Array, Floats, Name
-from functree.errors import DataError, warn
+from functree.core.common import Array, Floats, Name
+from functree.core.errors import DataError, warn
 
 
 def label_array(labels: Sequence[Any]) -> Array:

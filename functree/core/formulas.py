@@ -10,8 +10,8 @@ from typing import Any, Protocol
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import Floats, Name, as_tuple
-from functree.errors import PartError, call, check_choice, part_name
+from functree.core.common import Floats, Name, as_tuple
+from functree.core.errors import PartError, call, check_choice, part_name
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     "+": operator.add,

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from functree.common import Floats, Ints, Name
+from functree.core.common import Floats, Ints, Name
 
 # Work on this many cells at a time, so that they stay in the processor's cache.
 BLOCK = 1 << 15

@@ -17,9 +17,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from functree.common import Name
+from functree.core.common import Name
+from functree.core.errors import call, part_name
 from functree.core.schema import Schema
-from functree.errors import call, part_name
 
 Predicate = Callable[[Any], ArrayLike]
 

@@ -11,9 +11,9 @@ from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from functree.common import Floats, add_by_bin, weighted_sum
+from functree.core.common import Floats, add_by_bin, weighted_sum
+from functree.core.errors import PartError, call, some
 from functree.core.routing import in_proportion
-from functree.errors import PartError, call, some
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

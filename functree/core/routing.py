@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from functree.common import Floats, Ints
+from functree.core.common import Floats, Ints
 
 
 def in_proportion(weights: Floats) -> Floats:

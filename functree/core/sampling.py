@@ -10,9 +10,9 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from functree.common import Ints, Name, add_by_bin
+from functree.core.common import Ints, Name, add_by_bin
+from functree.core.errors import ArgumentError, DataError, check_number
 from functree.core.view import View, check_view
-from functree.errors import ArgumentError, DataError, check_number
 
 
 def holdout(view: View, share: float = 1 / 3, *, seed: int = 0) -> tuple[View, View]:

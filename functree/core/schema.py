@@ -8,9 +8,9 @@ from typing import Any, Literal
 from attrs import field, frozen
 from attrs.validators import instance_of, optional
 
-from functree.common import Name, as_tuple, lazy
+from functree.core.common import Name, as_tuple, lazy
+from functree.core.errors import one_of
 from functree.core.protocols import Target
-from functree.errors import one_of
 
 Kind = Literal["continuous", "ordinal", "nominal"]
 Unit = Literal["datetime", "timedelta"] | None

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import Array, Bools, Floats, Ints, Name, lazy, read_only
 from functree.core.arrays import index_of, warn_if_misaligned
+from functree.core.common import Array, Bools, Floats, Ints, Name, lazy, read_only
+from functree.core.errors import DataError, some
 from functree.core.order import Ranking, rank
 from functree.core.schema import Feature
-from functree.errors import DataError, some
 
 
 @frozen(slots=False, eq=False)

@@ -10,9 +10,10 @@ import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import ArrayLike
 
-from functree.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
 from functree.core.arrays import check_weights, label_array
+from functree.core.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
 from functree.core.context import Context
+from functree.core.errors import ArgumentError, DataError, PartError, call, part_name, some
 from functree.core.formulas import Formula
 from functree.core.order import Order, is_small_part
 from functree.core.path import Turn
@@ -21,7 +22,6 @@ from functree.core.protocols import Summary, Target
 from functree.core.routing import members, with_unknown_rows
 from functree.core.schema import Feature, Schema
 from functree.core.store import Store
-from functree.errors import ArgumentError, DataError, PartError, call, part_name, some
 
 
 @frozen(slots=False, eq=False, repr=False)

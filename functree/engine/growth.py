@@ -4,11 +4,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from functree.common import Array, Floats, Ints
+from functree.core.common import Array, Floats, Ints
+from functree.core.errors import call, part_name
 from functree.core.forms import Limits, Searches, kernel_form_of
 from functree.core.order import UNKNOWN
 from functree.core.view import View
-from functree.criteria.base import as_scorer
 from functree.engine import records
 from functree.engine.kernels import grow as kernels
 from functree.engine.kernels.columns import MOST_ORDERS
@@ -17,11 +17,11 @@ from functree.engine.packed import Packed
 from functree.engine.records import Arena, Data, Grown, Plan, Scratch, Sheet, fixed, new_sheet
 from functree.engine.routes import Routes
 from functree.engine.table import matrix_of
-from functree.errors import call, part_name
 from functree.growth.decide import Parts, too_many_splits, weighted_score
-from functree.growth.missing import fractions
-from functree.search.levels.splitters import MOST_DIVISION_SUMS
-from functree.targets.numbers import Mean, Summed
+from functree.parts.criteria.base import as_scorer
+from functree.parts.routing.by_weight import fractions
+from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS
+from functree.parts.targets.numbers import Mean, Summed
 from functree.tree.nodes import Leaf, Tree
 
 Arrays = TypeVar("Arrays", Arena, Grown)

@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from functree.common import TOLERANCE, Floats, as_floats, lazy, possibly, read_only
+from functree.core.common import TOLERANCE, Floats, as_floats, lazy, possibly, read_only
+from functree.core.errors import PartError, part_name
 from functree.core.protocols import Target
 from functree.core.view import View
-from functree.criteria.base import as_scorer, largest, scores_of, vetoed
-from functree.criteria.counts import Sums
-from functree.criteria.table import midpoints
 from functree.engine import records
-from functree.engine.graph import Graph, Program
-from functree.engine.native import Loop, compiled_loop
 from functree.engine.records import EXTRAS, PARENT
-from functree.engine.scalars import Untraceable
-from functree.engine.tracing import Traced
-from functree.errors import PartError, part_name
+from functree.engine.tracer.graph import Graph, Program
+from functree.engine.tracer.native import Loop, compiled_loop
+from functree.engine.tracer.scalars import Untraceable
+from functree.engine.tracer.tracing import Traced
 from functree.growth.decide import Parts
-from functree.growth.rules import any_of
+from functree.parts.criteria.base import as_scorer, largest, scores_of, vetoed
+from functree.parts.criteria.counts import Sums
+from functree.parts.criteria.table import midpoints
+from functree.parts.stop_rules.rules import any_of
 
 # A loop is unrolled over branches and statistics, and past this many it takes too long to compile.
 MOST_SUMS = 5000

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from functree.common import Array, Bools, Floats, Ints, lazy
+from functree.core.common import Array, Bools, Floats, Ints, lazy
 from functree.engine.routes import Routes
-from functree.targets.classes import Majority
-from functree.targets.numbers import Summed
+from functree.parts.targets.classes import Majority
+from functree.parts.targets.numbers import Summed
 from functree.tree.arrivals import Arrivals
 from functree.tree.flat import Flat
 from functree.tree.nodes import Leaf, Tree, empty_leaf, unchecked_split

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from functree.common import Array, Floats, Ints
+from functree.core.common import Array, Floats, Ints
 from functree.core.order import Ranking
 
 # Why a kernel came back. After all but the first two it can be called again, and goes on.

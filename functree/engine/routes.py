@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from functree.common import Array, Floats, Ints, lazy
+from functree.core.common import Array, Floats, Ints, lazy
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature, Schema
 from functree.engine.records import NODE, fixed

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from functree.common import Floats
+from functree.core.common import Floats
 from functree.core.order import Order
 from functree.core.protocols import Target
 from functree.core.view import View
-from functree.criteria.base import as_scorer
 from functree.engine import records
 from functree.engine.kernels.sums import Rows
 from functree.engine.kernels.sweep import sweep
 from functree.engine.loops import MOST_SUMS, Loops, Shape, Traces, Untraced, loops_for
 from functree.engine.records import PARENT, fixed, new_sheet, padded_width
 from functree.growth.decide import Parts
+from functree.parts.criteria.base import as_scorer
 
 
 class Sweeper:

@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 
 from attrs import evolve, field, frozen
 
-from functree.common import Floats
+from functree.core.common import Floats
+from functree.core.errors import FunctreeError, PartError, check_choice, optional_import, warn
 from functree.core.order import Order
 from functree.core.view import View, check_view, in_context
 from functree.engine.packed import HAS_NUMBA, Packed
 from functree.engine.routes import Routes
-from functree.errors import FunctreeError, PartError, check_choice, optional_import, warn
 from functree.growth.decide import Parts
 from functree.tree.arrivals import Arrivals
 from functree.tree.flat import Flat

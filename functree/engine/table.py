@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from functree.common import Floats, Ints
+from functree.core.common import Floats, Ints
 from functree.core.order import is_small_part
 from functree.core.schema import Feature
 from functree.core.store import Column, Matrix

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from functree.common import TOLERANCE
+from functree.core.common import TOLERANCE
+from functree.core.errors import PartError, call, part_name
 from functree.core.predicate import branch_count
 from functree.core.view import View
-from functree.errors import PartError, call, part_name
 from functree.growth.decide import Parts, Priority, Seed, decide, sprout, too_many_splits
-from functree.search.candidates import Candidate
+from functree.parts.candidates import Candidate
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.walk import Path, Sprout, unfold
 

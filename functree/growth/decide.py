@@ -4,13 +4,8 @@ from collections.abc import Callable
 
 from attrs import evolve, frozen
 
-from functree.common import Name
-from functree.core.predicate import branch_count
-from functree.core.protocols import Target
-from functree.core.view import View, check_view, divide, in_context
-from functree.criteria.base import Criterion, as_scorer, check_criterion_kind, vetoed
-from functree.criteria.gain import default_criterion
-from functree.errors import (
+from functree.core.common import Name
+from functree.core.errors import (
     ArgumentError,
     LimitError,
     PartError,
@@ -20,10 +15,15 @@ from functree.errors import (
     check_number,
     part_name,
 )
-from functree.growth.missing import Routing, fractions
-from functree.growth.rules import Stop, any_of
-from functree.search.candidates import Candidate, Splitter, propose
-from functree.search.select import Selector, choose
+from functree.core.predicate import branch_count
+from functree.core.protocols import Target
+from functree.core.view import View, check_view, divide, in_context
+from functree.parts.candidates import Candidate, Splitter, propose
+from functree.parts.criteria.base import Criterion, as_scorer, check_criterion_kind, vetoed
+from functree.parts.criteria.gain import default_criterion
+from functree.parts.routing.by_weight import Routing, fractions
+from functree.parts.selectors import Selector, choose
+from functree.parts.stop_rules.rules import Stop, any_of
 from functree.tree.nodes import Leaf
 from functree.tree.walk import Sprout
 

@@ -7,7 +7,6 @@ from itertools import count
 
 from functree.core.protocols import Target
 from functree.core.view import View
-from functree.criteria.base import Criterion
 from functree.growth.best_first import best_first
 from functree.growth.decide import (
     Parts,
@@ -18,11 +17,12 @@ from functree.growth.decide import (
     sprout,
     too_many_splits,
 )
-from functree.growth.missing import Routing
-from functree.growth.rules import Stop
-from functree.search.candidates import Splitter
-from functree.search.combine import binary
-from functree.search.select import Selector, best
+from functree.parts.candidates import Splitter
+from functree.parts.criteria.base import Criterion
+from functree.parts.routing.by_weight import Routing
+from functree.parts.selectors import Selector, best
+from functree.parts.splitters.combine import binary
+from functree.parts.stop_rules.rules import Stop
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.walk import Sprout, unfold
 

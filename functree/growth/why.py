@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from functree.core.errors import part_name
 from functree.core.predicate import Predicate, branch_count, describe, feature_of
+from functree.core.report import Report
 from functree.core.view import View
-from functree.criteria.base import Criterion
-from functree.errors import part_name
 from functree.growth.decide import prepare
-from functree.growth.rules import Stop
-from functree.report import Report
-from functree.search.candidates import Splitter, propose
-from functree.search.combine import binary
-from functree.search.select import Selector, best, choose, gain_ratios
+from functree.parts.candidates import Splitter, propose
+from functree.parts.criteria.base import Criterion
+from functree.parts.selectors import Selector, best, choose, gain_ratios
+from functree.parts.splitters.combine import binary
+from functree.parts.stop_rules.rules import Stop
 from functree.tree.edit import subtree, view_at
 from functree.tree.nodes import Split, Tree
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from functree.common import Array, Name
+from functree.core.common import Array, Name
+from functree.core.errors import ArgumentError, DataError, some
 from functree.core.formulas import input_names
 from functree.core.schema import Schema
 from functree.core.store import Column, Store
 from functree.core.view import View
-from functree.errors import ArgumentError, DataError, some
 from functree.reading.cells import is_missing
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
 from functree.reading.outcomes import choose_task, read_outcomes

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from functree.common import Array, Bools, Ints, Name
-from functree.errors import DataError, some
+from functree.core.common import Array, Bools, Ints, Name
+from functree.core.errors import DataError, some
 
 
 @frozen(eq=False)

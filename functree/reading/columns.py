@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from functree.common import Array, Bools, Floats, Name
+from functree.core.common import Array, Bools, Floats, Name
+from functree.core.errors import ArgumentError, DataError, some, warn
 from functree.core.schema import Feature, Kind, Unit
 from functree.core.store import Column
-from functree.errors import ArgumentError, DataError, some, warn
 from functree.reading.cells import (
     Cells,
     Labels,

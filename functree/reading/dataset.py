@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from functree.common import Bools, Name
 from functree.core.arrays import check_weights, index_of, warn_if_misaligned
+from functree.core.common import Bools, Name
+from functree.core.errors import ArgumentError, DataError, check_number, some, warn
 from functree.core.schema import Kind, Schema
 from functree.core.store import Column, Store, no_column
 from functree.core.view import View
-from functree.errors import ArgumentError, DataError, check_number, some, warn
 from functree.reading.assign import assign
 from functree.reading.cells import (
     Cells,

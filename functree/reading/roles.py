@@ -4,9 +4,9 @@ from collections.abc import Container, Hashable, Iterable
 from itertools import combinations
 from typing import Any
 
-from functree.common import Name
+from functree.core.common import Name
+from functree.core.errors import ArgumentError, DataError, some, warn
 from functree.core.store import no_column
-from functree.errors import ArgumentError, DataError, some, warn
 from functree.reading.cells import is_missing, read_cells
 from functree.reading.outcomes import Named
 from functree.reading.tables import table_columns

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from functree.common import Name
 from functree.core.arrays import warn_if_misaligned
+from functree.core.common import Name
+from functree.core.errors import DataError, some, warn
 from functree.core.formulas import input_names
 from functree.core.schema import Feature, Schema
 from functree.core.store import Column, Store, no_column
 from functree.core.view import View, check_view
-from functree.errors import DataError, some, warn
 from functree.reading.assign import assign
 from functree.reading.cells import (
     Cells,

@@ -7,8 +7,8 @@ from typing import Any
 
 from toolz import groupby
 
-from functree.common import Name
-from functree.errors import DataError, some, warn
+from functree.core.common import Name
+from functree.core.errors import DataError, some, warn
 from functree.reading.cells import family
 
 Counts = Mapping[Any, int]  # The number of cells of each level.

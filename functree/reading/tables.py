@@ -8,9 +8,9 @@ import numpy as np
 from attrs import frozen
 from toolz import groupby
 
-from functree.common import Name
 from functree.core.arrays import index_of
-from functree.errors import DataError, some
+from functree.core.common import Name
+from functree.core.errors import DataError, some
 from functree.reading.cells import holds_plain_numbers
 
 

@@ -10,13 +10,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from functree.common import Array, Floats
+from functree.core.common import Array, Floats
+from functree.core.errors import ArgumentError, DataError
 from functree.core.view import View
-from functree.errors import ArgumentError, DataError
 from functree.reading.cells import is_missing, read_cells
 from functree.reading.dataset import dataset
 from functree.reading.tables import has_names, table_columns
-from functree.show.importance import importances
+from functree.tools.show.importance import importances
 from functree.tree.model import AnyModel
 from functree.tree.predict import predict, predict_proba
 

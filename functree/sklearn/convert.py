@@ -17,13 +17,13 @@ from sklearn.ensemble import (
 )
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from functree.common import Floats, Name
+from functree.algorithms.ensembles.forests import Forest
+from functree.core.common import Floats, Name
+from functree.core.errors import ArgumentError, DataError, PartError, some, warn
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature, Schema
-from functree.ensemble.forests import Forest
-from functree.errors import ArgumentError, DataError, PartError, some, warn
-from functree.targets.classes import Majority
-from functree.targets.numbers import Mean, Median, Poisson
+from functree.parts.targets.classes import Majority
+from functree.parts.targets.numbers import Mean, Median, Poisson
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.predicates import IsMissing, Levels, MissingTo, Threshold
 from functree.tree.walk import Fork, unfold

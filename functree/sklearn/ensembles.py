@@ -11,16 +11,16 @@ from typing import Any
 from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 
-from functree.common import Name
+from functree.algorithms.classic import cart
+from functree.algorithms.ensembles.boosting import Boosted, boost
+from functree.algorithms.ensembles.forests import Forest, forest
+from functree.algorithms.ensembles.losses import Loss
+from functree.core.common import Name
 from functree.core.view import View
-from functree.criteria.base import Criterion
-from functree.criteria.impurity import Impurity
-from functree.ensemble.boosting import Boosted, boost
-from functree.ensemble.forests import Forest, forest
-from functree.ensemble.losses import Loss
-from functree.prune.replace import Pruner
+from functree.parts.criteria.base import Criterion
+from functree.parts.criteria.impurity import Impurity
+from functree.parts.pruners.replace import Pruner
 from functree.reading.dataset import Declared
-from functree.recipes.classic import cart
 from functree.sklearn.base import Classifier, Estimator, Regressor
 from functree.sklearn.estimators import learner_of
 from functree.tree.learner import Learner

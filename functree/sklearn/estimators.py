@@ -7,24 +7,24 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from functree.common import Name, parameters_of
-from functree.core.view import View
-from functree.criteria.base import Criterion
-from functree.criteria.impurity import Impurity
-from functree.engine.switch import with_engine
-from functree.errors import (
+from functree.algorithms.classic import cart, limits
+from functree.core.common import Name, parameters_of
+from functree.core.errors import (
     ArgumentError,
     call,
     check_callable,
     check_number,
     part_name,
 )
-from functree.growth.limits import min_rows
-from functree.growth.rules import any_of
-from functree.prune.complexity import cost_complexity
-from functree.prune.replace import Pruner
+from functree.core.view import View
+from functree.engine.switch import with_engine
+from functree.parts.criteria.base import Criterion
+from functree.parts.criteria.impurity import Impurity
+from functree.parts.pruners.complexity import cost_complexity
+from functree.parts.pruners.replace import Pruner
+from functree.parts.stop_rules.limits import min_rows
+from functree.parts.stop_rules.rules import any_of
 from functree.reading.dataset import Declared
-from functree.recipes.classic import cart, limits
 from functree.sklearn.base import Classifier, Estimator, Regressor
 from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Tree, check_tree

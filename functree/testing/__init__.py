@@ -7,7 +7,7 @@ Traceback (most recent call last):
 AssertionError: The impurity <lambda> breaks the law zero_when_pure: ...
 """
 
-from functree.errors import optional_import
+from functree.core.errors import optional_import
 
 optional_import("hypothesis", "testing")
 

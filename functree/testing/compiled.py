@@ -9,9 +9,9 @@ from attrs import field, frozen
 from hypothesis import assume, reject
 
 import functree as ft
+from functree.core.errors import optional_import
 from functree.core.view import in_context
 from functree.engine.switch import Compiled
-from functree.errors import optional_import
 from functree.growth.decide import Parts
 from functree.testing.claims import ROUNDING, require_same_tree
 from functree.tree.learner import Learner

@@ -11,7 +11,7 @@ from itertools import count
 
 from attrs import define, field, frozen
 
-from functree.errors import ArgumentError, check_callable, check_number, part_name, some, warn
+from functree.core.errors import ArgumentError, check_callable, check_number, part_name, some, warn
 from functree.testing.engine import Examples, explore
 from functree.testing.examples import Example, assignments
 from functree.testing.trial import SKIPS, Counterexample, Law, Subject, Trial, quietly

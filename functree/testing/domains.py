@@ -13,9 +13,9 @@ from functree.core.formulas import input_names
 from functree.core.predicate import Predicate, features_of
 from functree.core.schema import Kind
 from functree.core.view import check_view
-from functree.criteria.base import Criterion, as_scorer
-from functree.criteria.table import Branchings
-from functree.search.candidates import Splitter
+from functree.parts.candidates import Splitter
+from functree.parts.criteria.base import Criterion, as_scorer
+from functree.parts.criteria.table import Branchings
 from functree.testing import strategies
 from functree.testing.brute_force import KINDS, every_test
 from functree.testing.palettes import draw_rows, drawing, pick

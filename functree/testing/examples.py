@@ -16,7 +16,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.errors import part_name
+from functree.core.errors import part_name
 from functree.testing.sheet import Sheet
 
 Example = Mapping[str, Any]

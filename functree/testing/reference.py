@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import functree as ft
+from functree.core.errors import check_number
 from functree.core.view import check_view
-from functree.criteria.impurity import Impurity
-from functree.errors import check_number
+from functree.parts.criteria.impurity import Impurity
 
 _TIE = 1e-9
 

@@ -6,7 +6,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 import functree as ft
-from functree.common import Name
+from functree.core.common import Name
 from functree.core.protocols import Target
 
 

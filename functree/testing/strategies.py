@@ -16,12 +16,12 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.common import Floats
+from functree.core.common import Floats
+from functree.core.errors import ArgumentError, check_choice, check_number
 from functree.core.predicate import Predicate
 from functree.core.schema import Kind
 from functree.core.view import check_view
-from functree.criteria.gain import default_criterion
-from functree.errors import ArgumentError, check_choice, check_number
+from functree.parts.criteria.gain import default_criterion
 from functree.testing.palettes import (
     COUNTS,
     NUMBERS,

@@ -12,8 +12,8 @@ from attrs import evolve, frozen
 from hypothesis.errors import UnsatisfiedAssumption
 
 import functree as ft
-from functree.common import parameters_of
-from functree.errors import ArgumentError, part_name, some
+from functree.core.common import parameters_of
+from functree.core.errors import ArgumentError, part_name, some
 from functree.testing.engine import Examples, notes_of, shrink
 from functree.testing.examples import Example, assignments, source, thaw, title
 

@@ -9,7 +9,7 @@ import numpy as np
 from attrs import define, field
 
 import functree as ft
-from functree.common import Name
+from functree.core.common import Name
 from functree.core.predicate import Predicate
 from functree.testing.trial import quietly
 

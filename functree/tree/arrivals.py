@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.common import Floats, Ints, add_by_bin
+from functree.core.common import Floats, Ints, add_by_bin
 from functree.core.view import View
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.walk import Branching, route_with

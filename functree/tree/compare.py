@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from functree.common import TOLERANCE
+from functree.core.common import TOLERANCE
 from functree.tree.flat import as_numbers
 from functree.tree.nodes import Leaf, Tree, check_tree, predicate_of
 from functree.tree.walk import Path, paths, scan

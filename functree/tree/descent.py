@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import frozen
 
-from functree.common import Floats, Ints, Name, lazy
+from functree.core.common import Floats, Ints, Name, lazy
 from functree.tree.nodes import Split, Tree, placed
 from functree.tree.predicates import MissingTo, Threshold
 from functree.tree.surrogates import WithSurrogates

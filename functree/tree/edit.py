@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import evolve
 
+from functree.core.errors import ArgumentError, check_callable, check_number, some
 from functree.core.predicate import Predicate
 from functree.core.protocols import Target
 from functree.core.view import View, check_view, divide
-from functree.errors import ArgumentError, check_callable, check_number, some
 from functree.reading.rows import read_labelled
 from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Leaf, Split, Tree, check_tree

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from attrs import evolve, field, frozen
 
-from functree.common import Array, Bools, Floats, Ints, lazy
 from functree.core.arrays import label_array
+from functree.core.common import Array, Bools, Floats, Ints, lazy
+from functree.core.errors import ArgumentError, call, some
 from functree.core.schema import Schema
 from functree.core.view import View
-from functree.errors import ArgumentError, call, some
+from functree.parts.targets.classes import Majority
 from functree.reading.rows import check_width, read_rows
-from functree.targets.classes import Majority
 from functree.tree.arrivals import Arrivals, routed
 from functree.tree.descent import Thresholds
 from functree.tree.nodes import Leaf, Tree, check_tree, nodes

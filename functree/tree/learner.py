@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from functree.core.errors import call, check_callable, part_name
 from functree.core.view import View
-from functree.errors import call, check_callable, part_name
 from functree.tree.nodes import Tree, check_tree
 
 Learner = Callable[[View], Tree]

@@ -8,15 +8,15 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import evolve
 
-from functree.common import Array, Floats, Ints
 from functree.core.arrays import label_array
+from functree.core.common import Array, Floats, Ints
+from functree.core.errors import PartError
 from functree.core.protocols import Declaring
 from functree.core.schema import Schema
 from functree.core.store import Store
 from functree.core.view import View
-from functree.errors import PartError
+from functree.parts.targets.classes import Majority
 from functree.reading.rows import read_rows
-from functree.targets.classes import Majority
 from functree.tree.flat import Flat, is_matrix, takes_matrix
 from functree.tree.nodes import Leaf, Split, Tree
 

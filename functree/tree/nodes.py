@@ -10,16 +10,16 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 from attrs import Factory, field, frozen
 
-from functree.common import as_tuple
+from functree.core.common import as_tuple
+from functree.core.errors import ArgumentError, PartError, check_callable, check_number, some
 from functree.core.predicate import Predicate, branch_count
 from functree.core.protocols import summary_under
 from functree.core.routing import in_proportion
 from functree.core.schema import Schema
 from functree.core.view import View
-from functree.errors import ArgumentError, PartError, check_callable, check_number, some
+from functree.parts.targets.classes import Majority
+from functree.parts.targets.numbers import Mean
 from functree.reading.cells import family, sort_levels
-from functree.targets.classes import Majority
-from functree.targets.numbers import Mean
 from functree.tree.notes import NO_NOTES, Notes, as_notes
 
 
@@ -28,12 +28,12 @@ class _Node:
     __slots__ = ("_flat",)
 
     def __str__(self) -> str:
-        from functree.show.text import to_text
+        from functree.tools.show.text import to_text
 
         return to_text(self)  # type: ignore[arg-type]
 
     def _repr_html_(self) -> str:
-        from functree.show.html import to_html
+        from functree.tools.show.html import to_html
 
         return to_html(self)  # type: ignore[arg-type]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from functree.errors import ArgumentError, some
+from functree.core.errors import ArgumentError, some
 
 
 class Notes(Mapping[str, float]):

@@ -10,12 +10,12 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import Floats, Ints, Name, lazy
+from functree.core.common import Floats, Ints, Name, lazy
+from functree.core.errors import ArgumentError, DataError, check_number, some
 from functree.core.predicate import Predicate, branch_count, describe, features_of
 from functree.core.protocols import Declaring
 from functree.core.schema import Schema
 from functree.core.view import View
-from functree.errors import ArgumentError, DataError, check_number, some
 from functree.reading.cells import Measures, as_labels
 from functree.tree.numbers import number_text
 from functree.tree.words import column_text, levels_text

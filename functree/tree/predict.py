@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from functree.common import TOLERANCE, Array, Floats, Ints
 from functree.core.arrays import label_array
+from functree.core.common import TOLERANCE, Array, Floats, Ints
+from functree.core.errors import DataError, PartError, call, check_callable, part_name, some
 from functree.core.protocols import Target
 from functree.core.routing import members
 from functree.core.view import View
-from functree.errors import DataError, PartError, call, check_callable, part_name, some
 from functree.reading.rows import read_rows
 from functree.tree.arrivals import Arrivals
 from functree.tree.flat import Flat, as_numbers

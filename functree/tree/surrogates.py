@@ -8,12 +8,12 @@ from typing import ClassVar
 import numpy as np
 from attrs import field, frozen
 
-from functree.common import Ints, Name
+from functree.core.common import Ints, Name
+from functree.core.errors import ArgumentError, PartError, check_callable, number, part_name, some
 from functree.core.predicate import Predicate, branch_count, describe, features_of
 from functree.core.protocols import Declaring
 from functree.core.schema import Schema
 from functree.core.view import View
-from functree.errors import ArgumentError, PartError, check_callable, number, part_name, some
 
 
 def check_binary(predicate: Predicate) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 
-from functree.common import Name
+from functree.core.common import Name
 from functree.core.formulas import name_text
 
 # Control characters, all that `str.splitlines` breaks at, and what UTF-8 cannot hold.

@@ -53,7 +53,7 @@ def test_only_rounding_is_forgiven_whatever_the_size_of_the_scores(size):
 
     assert ft.cart(STRICT, criterion=off_by(1e-15), max_depth=1).size == 3
     with pytest.raises(ft.PartError, match="does not give the numbers"):
-        ft.cart(STRICT, criterion=off_by(ft.common.TOLERANCE / 2))
+        ft.cart(STRICT, criterion=off_by(5e-10))
 
 
 @pytest.mark.parametrize("size", [1e-30, 1, 1e30])

@@ -10,7 +10,7 @@ from functree.core import order
 from functree.core.context import Draw
 from functree.core.view import in_context
 from functree.growth.decide import offered, prepare
-from functree.search.axis import prefix
+from functree.parts.splitters.axis import prefix
 from functree.testing import naive_cart
 from functree.testing.strategies import views
 from tests.helpers import GINI, noisy, remake

@@ -6,7 +6,7 @@ import pytest
 from attrs import frozen
 
 import functree as ft
-from functree.common import parameters_of
+from functree.core.common import parameters_of
 
 DATA = ft.dataset({"x": [1, 2, 3]}, [1.0, 1.0, 5.0])
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.survival.concordance import harrell
+from functree.algorithms.survival.concordance import harrell
 from tests.reference import partykit
 from tests.reference.compare import SAME, UNEXPLAINED
 

@@ -8,8 +8,8 @@ from toolz import groupby
 
 import functree as ft
 from functree import testing
+from functree.core.errors import part_name
 from functree.engine.switch import with_engine
-from functree.errors import part_name
 from functree.testing.strategies import views
 
 BROKEN = []

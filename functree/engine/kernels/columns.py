@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from functree.common import TOLERANCE, Array, Floats, Ints
+from functree.core.common import TOLERANCE, Array, Floats, Ints
 from functree.core.order import Ranking
 from functree.engine.kernels.jit import call_loop, inlined, kernel
 from functree.engine.kernels.sums import (

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from functree.common import TOLERANCE, Array, Floats, Ints
+from functree.core.common import TOLERANCE, Array, Floats, Ints
 from functree.core.context import mix
 from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
 from functree.engine.kernels.columns import (
@@ -40,7 +40,7 @@ from functree.engine.records import (
     Sheet,
     padded_width,
 )
-from functree.search.axis.sweep import margin_between, midpoint
+from functree.parts.splitters.axis.sweep import margin_between, midpoint
 
 
 @kernel

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from functree.common import TOLERANCE, Array, Ints
+from functree.core.common import TOLERANCE, Array, Ints
 from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
 from functree.engine.kernels.decide import decide
 from functree.engine.kernels.divide import branches_of, divide, start_node

@@ -16,7 +16,7 @@ from numba.extending import intrinsic, register_jitable
 
 from functree.core.context import mix
 from functree.engine import records
-from functree.search.axis.sweep import margin_between, midpoint
+from functree.parts.splitters.axis.sweep import margin_between, midpoint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

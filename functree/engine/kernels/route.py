@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from functree.common import Array, Floats, Ints
+from functree.core.common import Array, Floats, Ints
 from functree.engine.kernels.jit import entry, inlined
 
 

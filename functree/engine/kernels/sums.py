@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.common import MORE_THAN_HALF, Array, Floats, Ints
+from functree.core.common import MORE_THAN_HALF, Array, Floats, Ints
 from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
 from functree.engine.kernels.jit import inlined, kernel
 from functree.engine.records import (

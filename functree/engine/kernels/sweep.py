@@ -2,7 +2,7 @@
 
 import math
 
-from functree.common import Floats, Ints
+from functree.core.common import Floats, Ints
 from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
 from functree.engine.kernels.columns import score_cuts
 from functree.engine.kernels.jit import entry

@@ -8,8 +8,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.ensemble.losses import Loss, score_shape
-from functree.errors import PartError
+from functree.algorithms.ensembles.losses import Loss, score_shape
+from functree.core.errors import PartError
 from functree.testing import domains, laws, strategies
 from functree.testing.domains import Data
 from functree.testing.engine import Examples

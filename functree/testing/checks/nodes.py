@@ -10,16 +10,16 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.common import Floats
+from functree.core.common import Floats
+from functree.core.errors import PartError, check_callable, check_choice
 from functree.core.predicate import Predicate, branch_count
 from functree.core.protocols import Target
-from functree.criteria.base import Criterion, check_criterion_kind
-from functree.criteria.gain import check_impurity_kind, default_criterion
-from functree.criteria.impurity import Impurity, Measure
-from functree.errors import PartError, check_callable, check_choice
-from functree.growth.rules import Stop
-from functree.search.candidates import Splitter
-from functree.search.select import Selector
+from functree.parts.candidates import Splitter
+from functree.parts.criteria.base import Criterion, check_criterion_kind
+from functree.parts.criteria.gain import check_impurity_kind, default_criterion
+from functree.parts.criteria.impurity import Impurity, Measure
+from functree.parts.selectors import Selector
+from functree.parts.stop_rules.rules import Stop
 from functree.testing import domains, laws, strategies
 from functree.testing.domains import Data
 from functree.testing.engine import Examples

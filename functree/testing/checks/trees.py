@@ -8,8 +8,8 @@ from functools import partial
 from hypothesis import strategies as st
 
 import functree as ft
-from functree.errors import ArgumentError, check_callable
-from functree.prune.replace import Pruner
+from functree.core.errors import ArgumentError, check_callable
+from functree.parts.pruners.replace import Pruner
 from functree.testing import domains, laws, strategies
 from functree.testing.domains import Data
 from functree.testing.engine import Examples

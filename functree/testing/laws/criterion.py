@@ -12,11 +12,11 @@ from attrs import frozen
 from toolz import groupby
 
 import functree as ft
-from functree.common import Floats, Ints, Name
+from functree.core.common import Floats, Ints, Name
 from functree.core.predicate import Predicate, branch_count, feature_of
-from functree.criteria.base import Criterion, as_scorer
-from functree.criteria.table import Branchings
-from functree.search.candidates import Splitter
+from functree.parts.candidates import Splitter
+from functree.parts.criteria.base import Criterion, as_scorer
+from functree.parts.criteria.table import Branchings
 from functree.testing.claims import (
     ROUNDING,
     other_rows,

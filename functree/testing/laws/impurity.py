@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 import functree as ft
-from functree.common import Floats, read_only
-from functree.criteria.impurity import Impurity, Measure
+from functree.core.common import Floats, read_only
+from functree.parts.criteria.impurity import Impurity, Measure
 from functree.testing.claims import ROUNDING, require_repeatable, require_untouched
 from functree.testing.compiled import require_same_growth
 from functree.testing.contract import Contract

@@ -7,8 +7,8 @@ import numpy as np
 from hypothesis import reject
 
 import functree as ft
-from functree.common import Floats
-from functree.ensemble.losses import Loss, derivative
+from functree.algorithms.ensembles.losses import Loss, derivative
+from functree.core.common import Floats
 from functree.testing.claims import ROUNDING, other_rows, require_repeatable, require_untouched
 from functree.testing.contract import Contract
 from functree.testing.sheet import Sheet

@@ -3,7 +3,7 @@
 from functools import partial
 
 import functree as ft
-from functree.prune.replace import Pruner
+from functree.parts.pruners.replace import Pruner
 from functree.testing.claims import (
     require_repeatable,
     require_same_tree,

@@ -7,8 +7,8 @@ from attrs import evolve
 
 import functree as ft
 from functree.core.predicate import features_of
-from functree.criteria.base import Criterion
-from functree.search.select import Selector
+from functree.parts.criteria.base import Criterion
+from functree.parts.selectors import Selector
 from functree.testing.claims import other_rows, require_repeatable, require_untouched
 from functree.testing.contract import Contract
 from functree.testing.laws import learner

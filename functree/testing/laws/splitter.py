@@ -7,8 +7,8 @@ import numpy as np
 
 import functree as ft
 from functree.core.predicate import Predicate, branch_count
-from functree.criteria.base import Criterion
-from functree.search.candidates import Splitter
+from functree.parts.candidates import Splitter
+from functree.parts.criteria.base import Criterion
 from functree.testing.brute_force import every_test
 from functree.testing.claims import (
     ROUNDING,

@@ -1,9 +1,9 @@
 """The laws of a stop rule. Most are those of the learner that grows a few levels under it."""
 
 import functree as ft
-from functree.criteria.base import Criterion
-from functree.criteria.gain import default_criterion
-from functree.growth.rules import Stop
+from functree.parts.criteria.base import Criterion
+from functree.parts.criteria.gain import default_criterion
+from functree.parts.stop_rules.rules import Stop
 from functree.testing.compiled import require_same_growth
 from functree.testing.contract import Contract
 from functree.testing.laws import criterion, learner

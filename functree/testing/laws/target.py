@@ -10,7 +10,7 @@ import numpy as np
 from attrs import evolve
 
 import functree as ft
-from functree.common import Floats
+from functree.core.common import Floats
 from functree.core.protocols import Summary, Target
 from functree.testing.claims import ROUNDING, other_rows, require_repeatable, require_untouched
 from functree.testing.compiled import require_same_growth

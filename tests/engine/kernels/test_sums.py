@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.search.axis import sweep
-from functree.search.axis.thresholds import threshold_between
+from functree.parts.splitters.axis import sweep
+from functree.parts.splitters.axis.thresholds import threshold_between
 from tests.engine.agreement import MULTIWAY, cases, grows, mixed, outcomes, same, scrambled
 
 

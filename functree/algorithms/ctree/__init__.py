@@ -1,0 +1,1 @@
+"""Conditional inference trees: the recipe, and the parts that only it needs."""

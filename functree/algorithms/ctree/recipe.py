@@ -1,0 +1,56 @@
+"""Conditional inference trees."""
+
+from __future__ import annotations
+
+from functree import inference
+from functree.algorithms.classic import limits
+from functree.algorithms.survival.targets import LogRankScores
+from functree.core.errors import check_number
+from functree.core.view import View, check_view
+from functree.growth.grow import grow
+from functree.parts.candidates import Splitter
+from functree.parts.criteria.divergence import chi_square
+from functree.parts.criteria.gain import gain
+from functree.parts.criteria.impurity import variance
+from functree.parts.routing.by_weight import Routing
+from functree.parts.stop_rules.rules import Stop
+from functree.tree.edit import refit
+from functree.tree.nodes import Tree
+
+
+def ctree(
+    view: View,
+    *,
+    alpha: float = 0.05,
+    min_split: float = 20,
+    min_leaf: float = 7,
+    max_depth: int | None = None,
+    stop: Stop | None = None,
+    splitter: Splitter = inference.cuts,
+    missing: Routing = inference.most_rows,
+) -> Tree:
+    """The conditional inference tree of Hothorn, Hornik and Zeileis (2006), as partykit has it.
+
+    Each node tests every column against the target, and `splitter` cuts the one of least p-value.
+    Growth ends where none is below `alpha`, so there is no pruning. Weights are repeat counts.
+    The target may be classes, a number or a censored time. The parts are in `ft.inference`.
+
+    >>> x = np.arange(40)
+    >>> print(ft.ctree(ft.dataset({"x": x, "noise": x % 3}, x >= 25)))
+    all rows (weight 40, errors 15, statistic 27.44, p 3.243e-07)
+    |  x <= 24 or missing -> False (weight 25, errors 0)
+    |  x > 24 -> True (weight 15, errors 0)
+    """
+    check_view("view", view)
+    check_number("min_leaf", min_leaf)
+    censored = view.schema.task == "survival"
+    tree = grow(
+        view,
+        splitter=inference.by_test(splitter, test=inference.independence(view), alpha=alpha),
+        # Among one column's cuts, these rank as the test's own statistic does.
+        criterion=chi_square() if view.schema.classes else gain(variance),
+        stop=inference.min_share(0.01) | limits(max_depth, min_split, min_leaf, stop=stop),
+        target=LogRankScores.of(view) if censored else None,
+        missing=missing,
+    )
+    return refit(tree, view, target=view.schema.target) if censored else tree

@@ -1,0 +1,55 @@
+"""Which rows each tree of a forest was given. They are drawn again when needed, not kept."""
+
+import zlib
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import deep_iterable, optional
+
+from functree.core.common import Array, as_tuple
+from functree.core.errors import DataError, number, one_of
+from functree.core.sampling import bootstrap, subsample
+from functree.core.schema import Schema
+from functree.core.view import View
+
+
+@frozen
+class Bags:
+    """A seed for each tree, how rows are drawn from it, and a checksum of the data drawn from."""
+
+    seeds: tuple[int, ...] = field(converter=as_tuple, validator=deep_iterable(number(whole=True)))
+    share: float | None = field(validator=optional(number(0, 1, above=True)))
+    honest: bool = field(validator=one_of(True, False))
+    checksum: int = field(validator=number(whole=True))
+
+    def sample(self, view: View, tree: int) -> View:
+        """All the rows that a tree was given."""
+        if self.share is None:
+            return bootstrap(view, seed=self.seeds[tree])
+        return subsample(view, self.share, seed=self.seeds[tree])
+
+    def halves(self, view: View, tree: int) -> tuple[View, View]:
+        """The rows that chose a tree's tests, and those in its leaves. Only honesty parts them."""
+        sample = self.sample(view, tree)
+        if not self.honest:
+            return sample, sample
+        if len(sample) < 2:
+            raise DataError("An honest tree needs two rows at least, but its sample has one.")
+        # Not `holdout`, which would let the outcomes decide which half a row is in.
+        choosing = subsample(sample, 1 / 2, seed=self.seeds[tree] + 1)
+        return choosing, sample.without(choosing)
+
+
+def checksum(view: View, schema: Schema) -> int:
+    """A hash of the weights and the features, in the order of the rows."""
+
+    def cells(name: object) -> Array:
+        if (feature := schema.feature(name)).kind == "continuous":
+            return np.nan_to_num(view.numbers(name), nan=np.pi)  # NaN has many patterns of bits.
+        codes = [feature.codes.get(level, -1) for level in view.feature(name).levels]
+        return np.array([*codes, -1]).take(view.codes(name))
+
+    total = zlib.crc32(view.weights.astype("<f8").data)
+    for name in schema.names:
+        total = zlib.crc32(cells(name).astype("<f8").data, total)
+    return total

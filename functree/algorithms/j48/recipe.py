@@ -1,0 +1,49 @@
+"""Weka's J48."""
+
+from __future__ import annotations
+
+from functree import weka
+from functree.algorithms.classic import check_classes
+from functree.core.errors import check_choice, check_number
+from functree.core.view import View
+from functree.growth.grow import grow
+from functree.parts.splitters.combine import concat
+from functree.parts.splitters.levels.splitters import multiway
+from functree.parts.stop_rules.rules import Stop, any_of
+from functree.prune import error_based
+from functree.tree.nodes import Tree
+
+
+def j48(
+    view: View,
+    *,
+    confidence: float = 0.25,
+    min_leaf: float = 2,
+    prune: bool = True,
+    raising: bool = True,
+    stop: Stop | None = None,
+    max_splits: int | None = None,
+) -> Tree:
+    """C4.5 release 8 as Weka 3.6.14 has it, node for node. Each refinement is a part in `ft.weka`.
+
+    Like Weka, it has absolute tolerances, counts rows in places, and can depend on their order.
+
+    >>> ft.j48(ft.datasets.weather()).children[0].predicate
+    TolerantThreshold(feature='humidity', value=75.0)
+    """
+    check_classes("j48", view)
+    check_number("min_leaf", min_leaf)
+    check_choice("prune", prune, [True, False])
+    pruner = error_based(view, confidence=confidence, raising=raising, tolerance=weka.EPSILON)
+    select = weka.first_best_ratio(weka.many_valued(view), count_idle=bool(min_leaf < weka.EPSILON))
+    tree = grow(
+        view,
+        splitter=concat(weka.mdl_corrected(weka.thresholds), multiway),
+        criterion=weka.information_gain(),
+        select=weka.snap_to_data(select, view),
+        stop=any_of(weka.min_objects(min_leaf), weka.side_minimum(min_leaf), weka.min_gap(), stop),
+        target=weka.FirstBestClass(),
+        max_splits=max_splits,
+    )
+    tree = weka.collapse(tree)
+    return pruner(tree) if prune else tree

@@ -1,0 +1,1 @@
+"""R's rpart: the recipe, and the parts that only it needs."""

@@ -1,0 +1,58 @@
+"""R's rpart."""
+
+from __future__ import annotations
+
+from functree import rpart_parts
+from functree.algorithms.classic import limits
+from functree.algorithms.rpart.parts import check_task
+from functree.core.errors import check_number
+from functree.core.view import View, check_view
+from functree.growth.grow import grow
+from functree.parts.splitters.axis.thresholds import thresholds
+from functree.parts.splitters.combine import concat
+from functree.parts.splitters.levels.splitters import ordinal_cuts
+from functree.parts.stop_rules.rules import Stop
+from functree.prune import cost_complexity
+from functree.stop import min_rows
+from functree.tree.nodes import Tree
+
+
+def rpart(
+    view: View,
+    *,
+    cp: float = 0.01,
+    min_split: int = 20,
+    min_leaf: int = 7,
+    surrogates: int = 5,
+    max_depth: int | None = 30,
+    stop: Stop | None = None,
+) -> Tree:
+    """CART as R's rpart runs it (Therneau and Atkinson): surrogates for gaps, and pruning by `cp`.
+
+    `min_split` and `min_leaf` count rows, not weight. A split stays if, with those beneath it, it
+    saves more than `cp` times the root's loss for each leaf that it adds. Each split notes its
+    score, so `importances(tree, note="score")` is rpart's variable importance, as shares.
+
+    >>> test = ft.rpart(ft.datasets.weather(), min_split=10, min_leaf=5).predicate
+    >>> test.primary
+    Threshold(feature='humidity', value=82.5)
+    >>> [(each.features, round(each.agreement, 2)) for each in test.surrogates]
+    [(('temperature',), 0.79), (('outlook',), 0.57)]
+    """
+    check_view("view", view)
+    check_task("rpart", view)
+    for name, count in ("min_split", min_split), ("min_leaf", min_leaf), ("surrogates", surrogates):
+        check_number(name, count, whole=True)
+    check_number("cp", cp, below=True)
+    price = cp * view.summary.loss
+    many_classes = bool(view.schema.classes and view.class_codes.max() > 1)
+    tree = grow(
+        view,
+        splitter=concat(thresholds, ordinal_cuts, rpart_parts.subsets(every=many_classes)),
+        stop=min_rows(split=min_split, leaf=min_leaf)
+        | rpart_parts.min_risk(price)
+        | limits(max_depth=max_depth, min_gain=0, stop=stop),
+        missing=rpart_parts.surrogates(surrogates),
+        keep_scores=True,
+    )
+    return cost_complexity(price / view.weight)(tree)

@@ -1,0 +1,55 @@
+"""Harrell's concordance index."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from functree.algorithms.survival.curves import overall_curve
+from functree.algorithms.survival.dominance import earlier_and_lower
+from functree.algorithms.survival.targets import check_censored, curve_of
+from functree.core.common import Bools, Floats, Ints, weighted_sum
+from functree.core.errors import DataError
+from functree.core.view import View
+from functree.tree.model import AnyModel
+from functree.tree.predict import apply
+
+
+def concordance(tree: AnyModel, view: View) -> float:
+    """Of the pairs in which one row is known to outlast the other, the share predicted that way.
+
+    Higher is better, and guessing gets 0.5. A pair counts by the product of its weights, and as
+    half right if its predictions tie. Rows are ranked by the area under their curves, up to the
+    last time seen in training, since many medians are infinite. It takes time n log n.
+
+    >>> data = ft.dataset({"x": [1, 1, 2, 2], "e": [1, 1, 1, 0]}, [2, 3, 5, 8], event="e")
+    >>> ft.survival.concordance(ft.cart(data), data)
+    0.833...
+    """
+    check_censored(view)
+    horizon = overall_curve(tree).end
+    areas = apply(tree, view, lambda leaf: curve_of(leaf.prediction).area(horizon))
+    # Rounding error must not part two equal areas.
+    predicted = np.round(areas / (horizon or 1), 12)
+    return harrell(predicted, view.y, view.events, view.weights / view.weight)
+
+
+def harrell(predicted: Floats, times: Floats, events: Bools, weights: Floats) -> float:
+    """The index of any predictions that are higher for a longer time."""
+    # A row that is censored at the time of an event has outlasted it.
+    outcome = 2 * np.unique(times, return_inverse=True)[1] + ~events
+    ranks = np.unique(predicted, return_inverse=True)[1]
+    failed = weights * events
+
+    def agreeing(ranks: Ints) -> float:
+        """The weight of the pairs whose first to fail has the lower rank."""
+        order = np.lexsort((-ranks, outcome))  # Falling ranks keep equal outcomes from counting.
+        found = earlier_and_lower(ranks[order], failed[None, order])
+        return weighted_sum(weights[order], found[0])
+
+    if not (pairs := agreeing(outcome)) > 0:
+        raise DataError(
+            "No row here is known to outlast another, so there is no concordance. It needs an "
+            "event, and a row that lasts longer; in cross-validation, use fewer folds."
+        )
+    lead = agreeing(ranks) - agreeing(ranks.max() - ranks)
+    return min(max(0.5 + lead / pairs / 2, 0.0), 1.0)

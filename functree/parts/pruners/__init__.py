@@ -1,0 +1,1 @@
+"""Estimates of error, and the pruners that use them."""

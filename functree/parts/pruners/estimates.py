@@ -1,0 +1,247 @@
+"""Estimates of what a tree will cost on new data: any function from a tree to a number is one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from statistics import NormalDist
+from typing import ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import optional
+
+from functree.core.common import Floats, Ints, add_by_bin
+from functree.core.errors import ArgumentError, DataError, number
+from functree.core.protocols import Declaring, no_loss
+from functree.core.view import View, check_view
+from functree.parts.targets.classes import Majority
+from functree.parts.targets.numbers import Mean
+from functree.reading.rows import read_labelled
+from functree.tree.flat import Flat
+from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
+from functree.tree.walk import distinct_nodes, route
+
+Estimate = Callable[[Tree], float]
+
+
+class Additive(Declaring):
+    """A base for estimates that are a sum over the nodes, which lets pruning take one pass.
+
+    The estimate is (sum of `leaf_cost` over leaves + sum of `split_cost` over splits) / `divisor`.
+
+    >>> class laplace(ft.estimate.Additive):
+    ...     def leaf_cost(self, leaf, root):
+    ...         return leaf.weight * (leaf.loss + 1) / (leaf.weight + 2)
+    >>> laplace()(ft.Leaf.from_counts({"a": 7, "b": 1}))
+    0.2
+    """
+
+    __slots__ = ()
+    tests_are_free: ClassVar[bool | None] = True
+    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {"tests_are_free": ("split_cost",)}
+
+    def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
+        """What a leaf costs; by default, its training loss."""
+        if root.schema.target.lossless:
+            raise no_loss(root.schema.target)
+        return leaf.loss
+
+    def split_cost(self, split: Split, root: Tree) -> float:
+        """What a test costs; by default, nothing."""
+        return 0.0
+
+    def divisor(self, root: Tree) -> float:
+        """What makes a rate of the total; by default, the training weight."""
+        return root.weight or 1.0
+
+    def costs(self, tree: Tree) -> list[tuple[float, float]]:
+        """For each node in preorder, its cost as a leaf and the cost of its own test."""
+        costs = {id(node): self._costs_of(node, tree) for node in distinct_nodes(tree)}
+        return [costs[id(node)] for node in nodes(tree)]
+
+    def _costs_of(self, node: Tree, root: Tree) -> tuple[float, float]:
+        test = self.split_cost(node, root) if isinstance(node, Split) else 0
+        return self.leaf_cost(node.leaf, root), test
+
+    def __call__(self, tree: Tree) -> float:
+        costs = zip(nodes(tree), self.costs(tree), strict=True)
+        total = math.fsum(test if node.children else as_leaf for node, (as_leaf, test) in costs)
+        return total / self.divisor(tree)
+
+
+@frozen
+class resubstitution(Additive):
+    """The training error: errors / N. For regression, the mean squared error.
+
+    >>> ft.estimate.resubstitution()(ft.Leaf.from_counts({"a": 3, "b": 1}))
+    0.25
+    """
+
+
+@frozen
+class pessimistic(Additive):
+    """(errors + penalty x leaves) / N. For regression the penalty is in units of squared error.
+
+    >>> ft.estimate.pessimistic(0.5)(ft.Leaf.from_counts({"a": 3, "b": 1}))
+    0.375
+    """
+
+    penalty: float = field(default=0.5, validator=number(below=True))
+
+    def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
+        return Additive.leaf_cost(self, leaf, root) + self.penalty
+
+
+@frozen
+class mdl(Additive):
+    """Description length: splits x log2(attributes) + leaves x log2(classes) + errors x log2(N).
+
+    `attributes` defaults to the number of features, which a hand-written tree does not know.
+
+    >>> round(ft.estimate.mdl()(ft.id3(ft.datasets.watermelon_2())), 6)
+    21.924813
+    """
+
+    attributes: int | None = field(default=None, validator=optional(number(1, whole=True)))
+
+    def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
+        _check_counts_errors(self, root)
+        return math.log2(len(root.schema.classes)) + leaf.loss * math.log2(max(root.weight, 1))
+
+    def split_cost(self, split: Split, root: Tree) -> float:
+        if not (attributes := self.attributes or len(root.schema.features)):
+            raise ArgumentError("This tree does not list its features: pass mdl(attributes=...).")
+        return math.log2(attributes)
+
+    def divisor(self, root: Tree) -> float:
+        return 1.0
+
+
+@frozen
+class upper_bound(Additive):
+    """Each leaf errs at the top of a two-sided confidence interval (Tan, Steinbach and Kumar).
+
+    For a rate e over N rows: (e + z^2/2N + z sqrt(e (1 - e)/N + z^2/4N^2)) / (1 + z^2/N), where z
+    is the normal quantile of 1 - level/2.
+
+    >>> round(ft.estimate.upper_bound(0.25)(ft.Leaf.from_counts({"a": 5, "b": 2})), 6)
+    0.503106
+    """
+
+    level: float = field(default=0.25, validator=number(0, 1, above=True))
+
+    def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
+        _check_counts_errors(self, root)
+        return _wilson(leaf.loss, leaf.weight, self.level / 2) if leaf.weight else 0.0
+
+
+@frozen
+class c45_bound(Additive):
+    """C4.5's bound: one-sided, with half an error added, and exact for a leaf without errors.
+
+    With no errors in N rows it expects N (1 - confidence^(1/N)). From one error up it is
+    `upper_bound` for errors + 0.5, with the quantile of 1 - confidence. In between it interpolates.
+
+    >>> round(ft.estimate.c45_bound(0.25)(ft.Leaf("a", weight=6)), 3)
+    0.206
+    """
+
+    confidence: float = field(default=0.25, validator=number(0, 0.5, above=True))
+
+    def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
+        _check_counts_errors(self, root)
+        return self._errors(leaf.loss, leaf.weight) if leaf.weight else 0.0
+
+    def _errors(self, errors: float, weight: float) -> float:
+        if errors < 1:
+            flawless = -weight * math.expm1(math.log(self.confidence) / weight)
+            return (1 - errors) * flawless + errors * self._errors(1, weight)
+        if errors + 0.5 >= weight:
+            return max(weight, errors)
+        return _wilson(errors + 0.5, weight, self.confidence)
+
+
+def _wilson(errors: float, weight: float, tail: float) -> float:
+    """The upper Wilson bound on the number of errors, arranged so that no weight overflows."""
+    z = -NormalDist().inv_cdf(tail)
+    spread = z * math.sqrt(errors * (1 - errors / weight) + z * z / 4)
+    return (errors + z * z / 2 + spread) * (weight / (weight + z * z))
+
+
+def check_measurable(tree: Tree) -> None:
+    """Refuse a tree whose squared errors have underflowed, and so would all seem equal."""
+    check_tree(tree)
+    if tree.loss < 1e-300 and tree.schema.features and tree.schema.target == Mean():
+        means = [x.prediction for x in nodes(tree) if isinstance(x.prediction, float)] or [0]
+        if 0 < max(means) - min(means) < 1e-140:
+            raise DataError("Squared errors this small underflow float64; rescale the target.")
+
+
+def _check_counts_errors(estimate: Additive, root: Tree) -> None:
+    target = root.schema.target
+    if target.loss_name != "errors":
+        kind = "has costs" if root.schema.classes else f"is for {target.task}"
+        raise DataError(
+            f"{estimate} counts classification errors, but this tree {kind}. "
+            "Use reduced_error or cost_complexity."
+        )
+
+
+@frozen
+class validation(Additive):
+    """The error on held-out rows: each leaf's loss on the rows that reach it, over their weight.
+
+    Unknown rows go down in fractions, and each fraction is judged by its own leaf. So this equals
+    the error of `predict`, which averages the leaves first, only if no row meets an unknown value.
+
+    >>> train, held = ft.datasets.watermelon_holdout()
+    >>> round(ft.estimate.validation(held)(ft.id3(train)) * 7, 6)
+    4.0
+    """
+
+    view: View = field(validator=lambda _, __, view: check_view("The validation view", view))
+
+    def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
+        raise ArgumentError("A leaf's validation error depends on where it is; use reduced_error.")
+
+    def costs(self, tree: Tree) -> list[tuple[float, float]]:
+        return [(loss, 0.0) for loss in held_out_losses(tree, self.view)[0].tolist()]
+
+    def divisor(self, root: Tree) -> float:
+        return self.view.weight
+
+
+def held_out_losses(tree: Tree, view: View, unit: float = 1.0) -> Floats:
+    """`(2, nodes)`: the weighted sums of each node's losses as a leaf, and of their squares."""
+    view = read_labelled("the validation view", view, tree.schema)
+    if (at_once := _losses_by_engine(tree, view)) is not None:
+        places, weights, losses = at_once
+        weighted = weights * (losses := losses / unit)
+        return np.array([add_by_bin(places, x, tree.size) for x in (weighted, weighted * losses)])
+    sums = np.zeros((2, tree.size))
+    for at, node, rows in route(tree, view):
+        losses = tree.schema.target.losses(node.prediction, rows) / unit
+        weighted = rows.weights * losses
+        sums[:, at] = weighted.sum(), np.einsum("i,i", weighted, losses)
+    return sums
+
+
+def _losses_by_engine(tree: Tree, view: View) -> tuple[Ints, Floats, Floats] | None:
+    """Each visit of a row to a node: the node's place, the weight that arrives, and the loss."""
+    engine, target, flat = view.context.engine, tree.schema.target, Flat.of(tree)
+    if not (engine and target.follows_from_sums and tree.schema.features):
+        return None
+    votes = isinstance(target, Majority) and target.votes_as_usual and not target.redecides
+    squares = isinstance(target, Mean) and target.task == "regression"
+    if not (votes or (squares and flat.numbers is not None)) or not (
+        visits := engine.arrivals(flat, view, inner=True)
+    ):
+        return None
+    if votes:
+        losses = 1.0 * (flat.codes[visits.nodes] != view.class_codes[visits.rows])
+    else:
+        assert isinstance(target, Mean) and flat.numbers is not None
+        errors = target.outcomes(view)[visits.rows] - flat.numbers[visits.nodes]
+        losses = (errors**2).reshape(len(errors), -1).sum(axis=1)
+    return visits.nodes, visits.shares * view.weights[visits.rows], losses

@@ -1,0 +1,1 @@
+"""Routing: where a row goes when a test finds it unknown."""

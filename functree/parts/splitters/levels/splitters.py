@@ -1,0 +1,162 @@
+"""Splitters for nominal and ordinal features."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+
+import numpy as np
+from attrs import evolve, field, frozen
+from toolz import groupby
+
+from functree.core.common import TOLERANCE, Floats, Ints
+from functree.core.errors import LimitError, number
+from functree.core.forms import Searches, Splitting
+from functree.core.order import blocks
+from functree.core.protocols import declare
+from functree.core.schema import Feature
+from functree.core.view import View
+from functree.parts.candidates import Candidates, score_branchings
+from functree.parts.criteria.base import Criterion, as_scorer, scales_of, scores_of
+from functree.parts.criteria.table import Branchings
+from functree.parts.splitters.levels.groupings import Divisions, Groupings, Prefixes
+from functree.parts.splitters.levels.present import Present, present_levels
+from functree.tree.predicates import Levels
+
+MOST_DIVISION_SUMS = 1 << 26  # Enough for 16 levels and 1,000 classes.
+
+
+@declare(kernel_form=Searches(ordinal="multiway", nominal="multiway"))
+def multiway(view: View, criterion: Criterion) -> Candidates:
+    """One branch for each level of each nominal or ordinal feature, present at the node or not.
+
+    >>> found = ft.multiway(ft.datasets.watermelon_2(), ft.gain(ft.entropy))
+    >>> np.round(found.scores, 3)
+    array([0.108, 0.143, 0.141, 0.381, 0.289, 0.006])
+    """
+    lots = []
+    for count, alike in groupby(lambda feature: len(feature.levels), view.schema.discrete).items():
+        for block in blocks(len(alike), len(view) + count):
+            names = [feature.name for feature in alike[block]]
+            codes = np.array([view.codes(name) for name in names])
+            table = Branchings(view, codes, count, names, partial(_each_level, alike[block]))
+            lots.append(score_branchings(table, criterion).admissible())
+    return Candidates.join(view, lots)
+
+
+def _each_level(features: Sequence[Feature], at: int) -> Levels:
+    return _shared_test(features[at], id(features[at]))
+
+
+@lru_cache(maxsize=64)
+def _shared_test(feature: Feature, identity: int) -> Levels:
+    """One test for all the nodes, as it lists every level. The id tells 1 from True."""
+    return Levels.each(feature.name, feature.levels)
+
+
+@declare(kernel_form=Searches(ordinal="cuts"))
+def ordinal_cuts(view: View, criterion: Criterion) -> Candidates:
+    """The best of the k - 1 cuts along each ordinal feature's order.
+
+    A level that is absent from the node goes with the nearer one that is present.
+
+    >>> sizes = ft.dataset({"size": list("SLLX")}, [0, 1, 1, 1], ordinal={"size": list("SMLX")})
+    >>> ft.ordinal_cuts(sizes, ft.gain(ft.gini))[0].predicate.groups
+    (('S', 'M'), ('L', 'X'))
+    """
+    if not view.schema.discrete:
+        return Candidates(view)
+    found = []
+    for present in present_levels(view, "ordinal"):
+        as_declared = np.tile(np.arange(present.count), (len(present.features), 1, 1))
+        found.append(best_of(Prefixes(present, as_declared), criterion).admissible())
+    return Candidates.join(view, found)
+
+
+@frozen
+class subsets(Splitting):
+    """The best division of each nominal feature's levels into two groups.
+
+    For two classes or regression, a `convex` criterion sorts the k levels present by their mean
+    and tries the k - 1 prefixes, as rpart does. That is exact unless a limit on leaves vetoes one.
+    Otherwise all 2^(k-1) - 1 divisions are tried, up to `max_levels` levels. Beyond that it is a
+    heuristic: for each of the ten heaviest classes, sort the levels by its share and try every
+    prefix.
+
+    The first group holds the earliest level. A level absent from the node is in neither.
+
+    >>> ft.subsets()(ft.datasets.tan_customers(), ft.gain(ft.gini))[1].predicate.groups
+    (('Family', 'Luxury'), ('Sports',))
+    """
+
+    max_levels: int = field(default=16, validator=number(2, 22, whole=True))
+
+    @property
+    def kernel_form(self) -> Searches:
+        return Searches(nominal="subsets", max_levels=self.max_levels)
+
+    def __call__(self, view: View, criterion: Criterion) -> Candidates:
+        if not view.schema.discrete:
+            return Candidates(view)
+        lots = (self._search(present, criterion) for present in present_levels(view, "nominal"))
+        return Candidates.join(view, [found.admissible() for lot in lots for found in lot])
+
+    def _search(self, present: Present, criterion: Criterion) -> Iterator[Candidates]:
+        view, count = present.view, present.count
+        statistics = view.statistics.shape[1]
+        kind = view.schema.target.statistics_kind
+        plain = (kind, statistics) in [("classes", 1), ("classes", 2), ("moments", 3)]
+        if count > self.max_levels or (plain and count > 2 and as_scorer(criterion).convex):
+            found = best_of(Prefixes(present, _by_mean(present, plain)), criterion)
+            # rpart keeps to prefixes under any limit, but it has no fractions of rows to limit.
+            if count > self.max_levels or view.fractions is None:
+                yield found
+                return
+            yield found.take([at for at, tried in enumerate(found.tried) if tried == count - 1])
+            again = [at for at, tried in enumerate(found.tried) if tried < count - 1]
+        else:
+            again = list(range(len(present.features)))
+        if again and statistics << count > MOST_DIVISION_SUMS:
+            raise LimitError(
+                f"Trying every division of the {count} levels of {present.features[0].name!r} "
+                f"among {statistics} classes needs too much memory. Lower subsets' max_levels."
+            )
+        for block in blocks(len(again), statistics << count) if again else ():
+            yield best_of(Divisions(present.take(again[block])), criterion)
+
+
+def _by_mean(present: Present, plain: bool) -> Ints:
+    """Sort the levels by the mean of one statistic, or of each of the ten largest in turn."""
+    sums = present.sums
+    keys = [min(1, len(sums) - 1)]
+    if not plain:
+        sizes = rounded(abs(present.view.statistics).sum(axis=0))
+        keys = sorted(at for at in (-sizes).argsort(kind="stable")[:10].tolist() if sizes[at])
+    means = sums[keys] / present.view.schema.target.weight(sums.transpose(1, 2, 0))
+    return rounded(means).argsort(kind="stable").transpose(1, 0, 2)
+
+
+def rounded(values: Floats) -> Floats:
+    """To twelve digits, so that the order of the rows cannot reorder values that are equal."""
+    largest = np.maximum(abs(values).max(axis=-1, keepdims=True), 1e-300)
+    return np.asarray(np.rint(values / largest * 1e12))
+
+
+def best_of(table: Groupings, criterion: Criterion) -> Candidates:
+    """The best division of each feature, which may be a vetoed one."""
+    scores = scores_of(criterion, table)
+    each = table.each
+    grid = scores.reshape(-1, each)
+    scales = scales_of(criterion, table, grid)
+    scale = float(np.max(scales))
+    tried = (grid > -np.inf).sum(axis=1).tolist()
+    tied = grid >= (grid.max(axis=1) - TOLERANCE * scales)[:, None]
+    places = tied.argmax(axis=1) + np.arange(0, len(scores), each)
+    for at in (tied.sum(axis=1) > 1).nonzero()[0].tolist():
+        places[at] = at * each + table.earliest(at, tied[at].nonzero()[0])
+    # A fresh table, so that the candidates do not keep this one's sums alive.
+    bare, best = evolve(table), scores.take(places).tolist()
+    names = table.tested
+    return Candidates(
+        table.view, best, names, tried, lambda j: bare.predicate(places.item(j)), scale
+    )

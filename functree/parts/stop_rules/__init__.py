@@ -1,0 +1,1 @@
+"""Stop rules: when growth ends, and which candidates are ruled out."""

@@ -1,0 +1,1 @@
+"""Targets: what is summed at a node, and what a leaf says."""

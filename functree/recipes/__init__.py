@@ -1,1 +1,0 @@
-"""The named algorithms, each a few public parts put together."""

@@ -1,5 +1,0 @@
-"""Saving a tree or an ensemble as JSON, and loading it."""
-
-from functree.storage.document import dumps, loads
-
-__all__ = ["dumps", "loads"]

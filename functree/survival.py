@@ -1,0 +1,9 @@
+"""Trees for censored times: a criterion, a loss, predicted curves, and their concordance."""
+
+from functree.algorithms.survival.concordance import concordance
+from functree.algorithms.survival.curves import curves
+from functree.algorithms.survival.logrank import logrank
+from functree.algorithms.survival.plot import plot_curves
+from functree.algorithms.survival.targets import Brier, LogRankScores
+
+__all__ = ["Brier", "LogRankScores", "concordance", "curves", "logrank", "plot_curves"]

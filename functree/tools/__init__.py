@@ -1,0 +1,1 @@
+"""Tools around a model: showing, explaining, measuring and saving it."""

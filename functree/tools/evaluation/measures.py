@@ -1,0 +1,150 @@
+"""Measuring a tree, or any other model, on rows whose outcome is known."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from numbers import Real
+
+import numpy as np
+
+from functree.core.common import Bools, Floats, add_by_bin, weighted_sum
+from functree.core.errors import DataError, PartError, call, part_name
+from functree.core.view import View
+from functree.parts.pruners.estimates import validation
+from functree.parts.targets.numbers import Mean
+from functree.reading.rows import read_labelled
+from functree.tree.model import AnyModel, Model, check_model
+from functree.tree.predict import predict, predict_proba
+
+Metric = Callable[..., float]  # From a model and a view to a number.
+
+
+def confusion_matrix(tree: AnyModel, view: View) -> Floats:
+    """The weight of the rows by true class (down) and predicted class (across).
+
+    The order is that of `classes(tree)`, followed by any classes that only the view has.
+
+    >>> data = ft.datasets.weather()
+    >>> ft.confusion_matrix(ft.cart(data, max_depth=2), data)
+    array([[8., 1.],
+           [1., 4.]])
+    """
+    rows = _rows(tree, view, "classification", "Use squared_error.")
+    codes, size = rows.schema.class_codes, len(rows.schema.classes)
+    predicted = np.array([codes[label] for label in predict(tree, rows).tolist()])
+    cells = np.bincount(rows.class_codes * size + predicted, rows.weights, size * size)
+    return cells.reshape(size, size).astype(float)
+
+
+def error(tree: AnyModel, view: View) -> float:
+    """The share of the weight that `predict` misclassifies.
+
+    >>> data = ft.datasets.weather()
+    >>> round(ft.error(ft.cart(data, max_depth=2), data) * 14, 6)
+    2.0
+    """
+    matrix = confusion_matrix(tree, view)
+    return float(matrix.sum(where=~np.eye(len(matrix), dtype=bool)) / view.weight)
+
+
+def squared_error(tree: AnyModel, view: View) -> float:
+    """The weighted mean of (y - prediction)^2, added over the outputs.
+
+    >>> ft.squared_error(ft.Leaf(2.0), ft.dataset({"x": [1, 2]}, [1.0, 5.0]))
+    5.0
+    """
+    rows = _rows(tree, view, "regression", "Use error.")
+    predicted = predict(tree, rows)
+    y = rows.schema.target.outcomes(rows) if isinstance(rows.schema.target, Mean) else rows.y
+    if predicted.shape != y.shape:
+        raise DataError(
+            f"The tree has {predicted[0].size} outputs and the view {y[0].size}: several outputs "
+            "need as many targets."
+        )
+    squares = ((y - predicted) ** 2).reshape(len(rows), -1).sum(axis=1)
+    # Not a dot product, whose rounding depends on how many threads the process gives to BLAS.
+    return float((rows.weights * squares).sum() / rows.weight)
+
+
+def log_loss(tree: AnyModel, view: View) -> float:
+    """The weighted mean of -ln(the probability given to the true class).
+
+    A probability below 1e-15 counts as that, so that one pure leaf cannot make it infinite.
+
+    >>> round(ft.log_loss(ft.Leaf.from_counts({0: 1, 1: 1}), ft.dataset({"x": [1, 2]}, [0, 1])), 6)
+    0.693147
+    """
+    rows, proportions = _proportions(tree, view)
+    own = proportions[np.arange(len(rows)), rows.class_codes]
+    return weighted_sum(rows.weights, 0 - np.log(own.clip(min=1e-15))) / rows.weight
+
+
+def auc(tree: AnyModel, view: View) -> float:
+    """The area under the ROC curve, for which higher is better.
+
+    It is the chance that a row of a class gets more of that class's probability than a row of
+    another does, with ties counting half. It is averaged over the classes that the view has.
+
+    >>> data = ft.dataset({"x": [1, 1, 2, 2]}, [0, 0, 0, 1])
+    >>> round(ft.auc(ft.cart(data), data), 4)
+    0.8333
+    """
+    rows, proportions = _proportions(tree, view)
+    if len(present := np.unique(rows.class_codes)) < 2:
+        raise DataError("auc needs rows of two classes at least, but this view has one.")
+    areas = [_area(proportions[:, k], rows.class_codes == k, rows.weights) for k in present]
+    return float(np.mean(areas))
+
+
+def _area(scores: Floats, positive: Bools, weights: Floats) -> float:
+    _, ranks = np.unique(scores, return_inverse=True)
+    ours, others = add_by_bin(ranks, weights * positive), add_by_bin(ranks, weights * ~positive)
+    return weighted_sum(ours / ours.sum(), (others.cumsum() - others / 2) / others.sum())
+
+
+def _proportions(tree: AnyModel, view: View) -> tuple[View, Floats]:
+    """The rows and their probabilities, with 0 for any class that the model never saw."""
+    rows = _rows(tree, view, "classification", "Use squared_error.")
+    unseen = len(rows.schema.classes) - len(tree.schema.classes)
+    return rows, np.pad(predict_proba(tree, rows), [(0, 0), (0, unseen)])
+
+
+def measured(metric: Metric | None, model: AnyModel, view: View) -> float:
+    """Call a metric, by default the target's own loss, and check what it returns."""
+    value = call("metric", metric or own_loss, model, view)
+    if not isinstance(value, Real) or math.isnan(value):
+        raise PartError(
+            f"The metric {part_name(metric or own_loss)} must give a number, not {value!r}."
+        )
+    return float(value)
+
+
+def own_loss(tree: AnyModel, view: View) -> float:
+    """The mean loss of the tree's own target: `error`, `squared_error`, or else `validation`."""
+    match tree.schema.task, tree.schema.target.loss_name:
+        case "classification", "errors":
+            return error(tree, view)
+        case "regression", "squared error":
+            return squared_error(tree, view)
+    return _loss_of_answers(tree, view) if isinstance(tree, Model) else validation(view)(tree)
+
+
+def _loss_of_answers(model: Model, view: View) -> float:
+    """A model has no leaf for a row, so each row's own prediction stands in for one."""
+    rows, target = read_labelled("view", view, model.schema), model.schema.target
+    if target.lossless or not target.answers_as_usual:
+        raise PartError(
+            f"The target {type(target).__name__} has no loss for what a {type(model).__name__} "
+            "predicts. Pass a metric of your own, (model, view) -> number."
+        )
+    alone = (View(rows.store, rows.schema, row, np.ones(1)) for row in rows.rows[:, None])
+    losses = np.concatenate([*map(target.losses, predict(model, rows).tolist(), alone)])
+    return weighted_sum(rows.weights, losses) / rows.weight
+
+
+def _rows(tree: AnyModel, view: View, task: str, advice: str) -> View:
+    check_model(tree)
+    if tree.schema.task != task:
+        raise DataError(f"This measure is for {task}, but the tree is not. {advice}")
+    return read_labelled("view", view, tree.schema)

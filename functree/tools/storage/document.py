@@ -1,0 +1,286 @@
+"""The saved document: a list of schemas and a flat list of nodes for each tree."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from functree.algorithms.survival.targets import Curve, KaplanMeier
+from functree.core.errors import DataError, PartError, check_number, some, warn
+from functree.core.formulas import input_names
+from functree.core.predicate import features_of
+from functree.core.protocols import Target
+from functree.core.schema import Feature, Schema
+from functree.parts.targets.classes import Majority
+from functree.parts.targets.numbers import Mean, Summed
+from functree.tools.storage.models import read_model, write_settings
+from functree.tools.storage.values import Codec
+from functree.tree.model import AnyModel, Model, check_model
+from functree.tree.nodes import Leaf, Split, Tree, nodes, placed
+
+VERSION = 2
+_SUMMARY = ("prediction", "weight", "loss", "counts")
+
+# What a damaged document can make a constructor, or the JSON parser, raise.
+_FAULTS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+def dumps(tree: AnyModel, *, types: Mapping[str, Any] | None = None) -> str:
+    """Write a tree or an ensemble as standard JSON, from which `loads` makes its equal.
+
+    Store it as UTF-8.
+    `types` gives a name to each class or function of your own that the tree holds.
+
+    >>> def is_humid(view):
+    ...     return view["humidity"] > 80
+    >>> tree = ft.force(ft.datasets.weather(), is_humid, ft.cart)
+    >>> types = {"is_humid": is_humid}
+    >>> ft.loads(ft.dumps(tree, types=types), types=types) == tree
+    True
+    """
+    check_model(tree)
+    codec = Codec(types)
+    schemas: dict[str, int] = {}  # By their text, for `==` would take the class 1 for True.
+    places: dict[int, int] = {}
+
+    def place(schema: Schema) -> int:
+        if id(schema) not in places:
+            text = _json(_write_schema(schema, codec))
+            places[id(schema)] = schemas.setdefault(text, len(schemas))
+        return places[id(schema)]
+
+    def lines(tree: Tree) -> Iterator[str]:
+        for at, node in enumerate(nodes(tree)):
+            _check_leaf(node.leaf, tree.leaf)  # What could not be loaded is better refused now.
+            yield _json({"schema": place(node.schema), **_write_node(node, at, codec)})
+
+    if isinstance(tree, Model):
+        model = _json({**write_settings(tree, codec), "schema": place(tree.schema)})
+        body = f'"model": {model},\n"trees": {_rows(_rows(lines(each)) for each in tree.trees)}'
+        version = VERSION
+    else:
+        body = f'"nodes": {_rows(lines(tree))}'
+        # A tree that the first format can hold is written in it, for the first release to open.
+        noted = any(isinstance(node, Split) and node.notes for node in nodes(tree))
+        zoned = any(feature.zone for feature in tree.schema.features)
+        first = isinstance(tree.schema.target, Majority | Mean) and codec.fits_version_1
+        version = (
+            1 if first and not (noted or zoned or tree.schema.task == "unsupervised") else VERSION
+        )
+    head = f'"format": "functree", "version": {version}'
+    return f'{{{head},\n"schemas": {_rows(schemas)},\n{body}}}\n'
+
+
+def _rows(lines: Iterable[str]) -> str:
+    return "[\n" + ",\n".join(lines) + "\n]"
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def _write_schema(schema: Schema, codec: Codec) -> dict[str, Any]:
+    features = [
+        {
+            "name": codec.write(f.name),
+            "kind": f.kind,
+            "levels": codec.write(f.levels),
+            "unit": f.unit,
+            **({"zone": f.zone} if f.zone else {}),
+        }
+        for f in schema.features
+    ]
+    classes, target = codec.write(schema.classes), codec.write(schema.target)
+    return {"features": features, "classes": classes, "target": target}
+
+
+def _write_node(node: Tree, at: int, codec: Codec) -> dict[str, Any]:
+    written = {key: codec.write(getattr(node, key)) for key in _SUMMARY}
+    if isinstance(node, Split):
+        children = [place for place, _ in placed(at, node)]
+        written |= {"predicate": codec.write(node.predicate), "children": children}
+        if node.notes:
+            written["notes"] = {name: codec.write(value) for name, value in node.notes.items()}
+    return written
+
+
+def loads(text: str | bytes, *, types: Mapping[str, Any] | None = None) -> Any:
+    """Read what `dumps` wrote, in this release or an earlier one, and check that it is sound.
+
+    Nothing is imported, and no name is looked up anywhere but in `types`.
+
+    >>> ft.loads(ft.dumps(ft.Leaf(True)))
+    Leaf(prediction=True, weight=1.0, loss=0.0, counts=(1.0,))
+    """
+    if not isinstance(text, str | bytes):
+        raise PartError(f"loads takes the text of a saved tree, not {type(text).__name__}.")
+    codec = Codec(types)
+    try:
+        document = json.loads(text)
+    except (RecursionError, ValueError) as error:
+        raise DataError(f"The saved tree is cut short, or is not JSON: {error}.") from error
+    if not isinstance(document, dict) or document.get("format") != "functree":
+        raise DataError('This JSON is not a saved tree: it lacks "format": "functree".')
+    if type(version := document.get("version")) is not int or not 1 <= version <= VERSION:
+        raise DataError(
+            f"The saved tree has format version {some([version])}, and this release reads versions "
+            f"1 to {VERSION}. If it is from a later format, upgrade functree."
+        )
+    try:
+        loaded = _read_document(document, codec)
+        trees = loaded.trees if isinstance(loaded, Model) else [loaded]
+        strays = dict.fromkeys(name for tree in trees for name in _strays(tree))
+    except _FAULTS as error:
+        where = "".join(f" {note}" for note in getattr(error, "__notes__", ()))
+        raise DataError(f"The saved tree cannot be loaded.{where} {error}") from error
+    if strays:
+        warn(
+            f"The saved tree tests {some(strays)}, which is not among its features. Unless that "
+            "was an extra column when it was grown, the text is damaged."
+        )
+    return loaded
+
+
+def _read_document(document: dict[str, Any], codec: Codec) -> AnyModel:
+    keys = ("model", "trees") if "model" in document and document["version"] > 1 else ("nodes",)
+    _, _, listed, *body = _entries(document, "format", "version", "schemas", *keys)
+    schemas = [_read_schema(each, codec) for each in _list(listed)]
+    if keys == ("nodes",):
+        return _read_nodes(body[0], schemas, codec)
+    settings, trees = dict(body[0]), []
+    check_number(
+        "The model's schema", place := settings.pop("schema", None), 0, len(schemas) - 1, whole=True
+    )
+    for number, written in enumerate(_list(body[1])):
+        try:
+            trees.append(_read_nodes(written, schemas, codec))
+        except _FAULTS as error:
+            error.__notes__ = [f"In tree {number}:", *getattr(error, "__notes__", ())]
+            raise
+    return read_model(settings, trees, schemas[place], codec)
+
+
+def _strays(tree: Tree) -> list[Any]:
+    """The columns that a tree tests and its schema does not list, if it lists any."""
+    known = set(input_names(tree.schema.names))
+    tests = (node.predicate for node in nodes(tree) if known and isinstance(node, Split))
+    return [name for test in tests for name in input_names(features_of(test)) if name not in known]
+
+
+def _entries(written: Any, *keys: str) -> list[Any]:
+    if not isinstance(written, dict) or written.keys() != set(keys):
+        raise DataError(f"Expected an object with the keys {some(keys)}, not {some([written])}.")
+    return [written[key] for key in keys]
+
+
+def _list(written: Any) -> list[Any]:
+    if not isinstance(written, list):
+        raise DataError(f"Expected a list, not {some([written])}.")
+    return written
+
+
+def _distinct(what: str, values: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(set(values)) < len(values):
+        raise DataError(f"The {what} have a repeat: {some(values)}.")
+    return values
+
+
+def _read_schema(written: Any, codec: Codec) -> Schema:
+    listed, classes, target = _entries(written, "features", "classes", "target")
+    features = []
+    for each in _list(listed):
+        zoned = ("zone",) if isinstance(each, dict) and each.get("unit") == "datetime" else ()
+        keys = ("name", "kind", "levels", "unit", *(key for key in zoned if key in each))
+        name, kind, levels, unit, *_ = _entries(each, *keys)
+        levels = _distinct("levels", codec.read(_list(levels)))
+        if levels and kind == "continuous":
+            raise DataError(f"The continuous feature {name!r} has levels.")
+        features.append(Feature(codec.read(name), kind, levels, unit, zone=each.get("zone")))
+    schema = Schema(features, _distinct("classes", codec.read(_list(classes))), codec.read(target))
+    _distinct("features", schema.names)
+    if not isinstance(schema.target, Target) or bool(schema.classes) != (
+        schema.task == "classification"
+    ):
+        raise DataError(f"{schema.target!r} is no target for {len(schema.classes)} classes.")
+    if isinstance(schema.target, Majority):
+        schema.target.cost(0, len(schema.classes))  # Refuses a matrix of the wrong size.
+    return schema
+
+
+def _read_nodes(written: Any, schemas: list[Schema], codec: Codec) -> Tree:
+    if not _list(written):
+        raise DataError("It has no nodes.")
+    unclaimed: dict[int, Tree] = {}
+    at = 0
+    try:
+        root = _read_leaf(written[0], schemas, codec)
+        for at in reversed(range(len(written))):
+            leaf, node = _read_leaf(written[at], schemas, codec), written[at]
+            _check_leaf(leaf, root)
+            if "children" not in node:
+                unclaimed[at] = leaf
+                continue
+            children = [_claim(child, at, unclaimed) for child in _list(node["children"])]
+            notes = {name: codec.read(value) for name, value in node.get("notes", {}).items()}
+            unclaimed[at] = Split(codec.read(node["predicate"]), children, leaf, notes=notes)
+    except _FAULTS as error:
+        error.add_note(f"In node {at}:")
+        raise
+    if len(unclaimed) > 1:
+        raise DataError(f"No split leads to node {max(unclaimed)}.")
+    return unclaimed[0]
+
+
+def _claim(child: Any, parent: int, unclaimed: dict[int, Tree]) -> Tree:
+    check_number("A child's place", child, whole=True)
+    if child <= parent:
+        raise DataError(f"Its child {child} does not come after it, so the nodes may form a cycle.")
+    if child not in unclaimed:
+        raise DataError(f"Its child {child} is missing, or has two parents.")
+    return unclaimed.pop(child)
+
+
+def _read_leaf(written: Any, schemas: list[Schema], codec: Codec) -> Leaf:
+    split = ("predicate", "children") if isinstance(written, dict) and "children" in written else ()
+    keys = (*split, "notes") if split and "notes" in written else split
+    place, prediction, weight, loss, counts, *_ = _entries(written, "schema", *_SUMMARY, *keys)
+    check_number("schema", place, 0, len(schemas) - 1, whole=True)
+    read = codec.read
+    return Leaf(read(prediction), read(weight), read(loss), schemas[place], read(_list(counts)))
+
+
+def _check_leaf(leaf: Leaf, root: Leaf) -> None:
+    check_number("A weight", leaf.weight, 0, 1e301)
+    check_number("A loss", leaf.loss, -math.inf)
+    said, classes = leaf.prediction, leaf.schema.classes
+    if leaf.schema.task != root.schema.task:
+        raise DataError("The tree mixes classification and regression.")
+    if len(leaf.counts) != len(classes):
+        raise DataError(f"A node has {len(leaf.counts)} counts for {len(classes)} classes.")
+    if not classes:
+        # Only a target that fits as `Mean` does is known to give numbers.
+        target = leaf.schema.target
+        numeric = isinstance(target, Mean | Summed) and target.follows_from_sums
+        if isinstance(target, KaplanMeier) and target.fits_curves and not isinstance(said, Curve):
+            raise DataError(f"A survival node predicts {said!r}, which is no curve.")
+        both = [each for each in (said, root.prediction) if not callable(each)]
+        if said is None or (numeric and len(set(map(_outputs, both))) > 1):
+            raise DataError(f"A node predicts {said!r}, but the root {root.prediction!r}.")
+        return
+    for count in leaf.counts:
+        check_number("A count", count, 0, 1e301)
+    if not math.isclose(math.fsum(leaf.counts), leaf.weight, rel_tol=1e-6):
+        raise DataError(f"The counts {some(leaf.counts)} do not add up to {leaf.weight!r}.")
+    if said not in leaf.schema.class_codes or said not in root.schema.class_codes:
+        raise DataError(f"A node predicts {said!r}, which is not among {some(classes)}.")
+    leaf.counts_in(root.schema.classes)  # Refuses a class that the tree lacks.
+
+
+def _outputs(prediction: Any) -> int | None:
+    """How many numbers a regression leaf gives, or None for a plain one."""
+    several = isinstance(prediction, tuple)
+    for value in prediction if several else [prediction]:
+        check_number("A prediction", value, -math.inf)
+    return len(prediction) if several else None

@@ -1,0 +1,41 @@
+"""What is saved of an ensemble, apart from its trees and its schema."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import asdict
+
+from functree.algorithms.ensembles.bags import Bags
+from functree.algorithms.ensembles.boosting import Boosted
+from functree.algorithms.ensembles.forests import Forest
+from functree.core.errors import ArgumentError, DataError, some
+from functree.core.schema import Schema
+from functree.tools.storage.values import Codec
+from functree.tree.model import Model
+from functree.tree.nodes import Tree
+
+
+def write_settings(model: Model, codec: Codec) -> dict[str, Any]:
+    """The kind of model, and its settings."""
+    if isinstance(model, Forest) and model == Forest(model.trees, model.schema, bags=model.bags):
+        fields = {} if model.bags is None else asdict(model.bags, recurse=False)
+        return {"kind": "forest", "bags": {k: codec.write(fields[k]) for k in fields} or None}
+    if isinstance(model, Boosted):
+        fields = {"loss": model.loss, "start": model.start, "rate": model.rate}
+        if model == Boosted(model.trees, model.schema, **fields):
+            return {"kind": "boosted", **{k: codec.write(fields[k]) for k in fields}}
+    raise ArgumentError(
+        f"dumps does not know how to make a {type(model).__name__} again. Save each of its trees, "
+        "or pickle it."
+    )
+
+
+def read_model(written: Any, trees: Sequence[Tree], schema: Schema, codec: Codec) -> Model:
+    """Undo `write_settings`. The models check themselves."""
+    match written:
+        case {"kind": "forest", "bags": None | dict() as fields} if len(written) == 2:
+            bags = None if fields is None else Bags(**{k: codec.read(fields[k]) for k in fields})
+            return Forest(trees, schema, bags=bags)
+        case {"kind": "boosted", "loss": loss, "start": start, "rate": rate} if len(written) == 4:
+            return Boosted(trees, schema, *map(codec.read, (loss, start, rate)))
+    raise DataError(f"{some([written])} is no model of the format.")

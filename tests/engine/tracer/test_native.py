@@ -1,0 +1,89 @@
+"""The loop keeps its side of the C interface."""
+
+import copy
+import ctypes
+import gc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from functree.engine.tracer.graph import Graph
+from functree.engine.tracer.native import LANES, compiled_loop
+
+
+def line(intercept=1.0):
+    graph = Graph()
+    slope = graph.totals(0) / graph.totals(2)
+    return graph.program(slope * graph.cells(1) + intercept, scale=slope)
+
+
+@pytest.mark.parametrize("count", [0, 1, 4, 5, 11])
+def test_the_c_function_writes_whole_lanes_and_no_more(count):
+    pointer, integer = ctypes.c_void_p, ctypes.c_int64
+    signature = ctypes.CFUNCTYPE(ctypes.c_double, pointer, integer, pointer, integer, pointer)
+    loop = compiled_loop(line())
+    cells, totals, scores = np.arange(27.0)[1:], np.array([6.0, 0, 3]), np.zeros(17)[1:]
+    scale = signature(loop.address)(
+        cells.ctypes.data, 13, totals.ctypes.data, count, scores.ctypes.data
+    )
+    written = count + -count % LANES
+    assert scale == 2
+    assert scores.tolist() == [*(2 * cells[13 : 13 + written] + 1), *[0] * (16 - written)]
+
+
+def test_results_that_do_not_depend_on_the_candidate():
+    graph = Graph()
+    scores, scale = compiled_loop(graph.program(3))(np.empty((0, 2)))
+    assert scores.tolist() == [3, 3]
+    assert np.isnan(scale)
+    scores, scale = compiled_loop(graph.program(graph.totals(0) > 0, 7))(np.empty((0, 1)), [2])
+    assert (scores.tolist(), scale) == ([1], 7)
+
+
+def test_nothing_is_fused_or_turned_into_a_reciprocal():
+    graph = Graph()
+    a, b, c = graph.cells([0, 1, 2])
+    x = np.random.default_rng(0).normal(size=(3, 999))
+    scores, _ = compiled_loop(graph.program((a * b + c) / graph.totals(0) / 3))(x, [7])
+    assert (scores == (x[0] * x[1] + x[2]) / 7 / 3).all()
+
+
+@pytest.mark.parametrize(
+    ("cells", "totals"),
+    [([[1]], [1, 2, 3]), ([[1], [2]], [1, 2]), ([1, 2], [1, 2, 3]), ([[1], [2]], [[1], [2], [3]])],
+)
+def test_arrays_must_cover_the_inputs(cells, totals):
+    with pytest.raises(ValueError, match="reads 2 rows of cells and 3 totals"):
+        compiled_loop(line())(cells, totals)
+
+
+def test_a_loop_is_cached_and_outlives_the_cache():
+    loop = compiled_loop(line())
+    assert compiled_loop(line()) is loop
+    compiled_loop.cache_clear()
+    gc.collect()
+    assert loop([[0], [5]], [2, 0, 1])[0] == 11
+
+
+def test_threads_compile_at_once():
+    def score(intercept):
+        return compiled_loop(line(intercept))([[0], [0]], [1, 1, 1])[0].item()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(score, [2, 3, 4, 5] * 3)) == [2, 3, 4, 5] * 3
+
+
+def test_a_long_program():
+    def gini(counts):
+        p = counts / counts.sum(axis=0)
+        return (p * (1 - p)).sum(axis=0)
+
+    graph, counts = Graph(), np.random.default_rng(0).random((700, 5))
+    scores, _ = compiled_loop(graph.program(gini(graph.cells(range(700)))))(counts)
+    np.testing.assert_allclose(scores, gini(counts), rtol=1e-14)
+
+
+def test_a_loop_is_equal_only_to_itself_and_prints_briefly():
+    loop = compiled_loop(line())
+    assert (repr(loop), loop == copy.copy(loop)) == (f"Loop(address={loop.address})", False)

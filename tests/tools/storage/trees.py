@@ -1,0 +1,135 @@
+"""A tree for each thing that format version 1 can hold. `version_1/` has each one as it was saved.
+
+`LATER` and `version_2/` do the same for version 2. Those files are never written again:
+they must open in every later release.
+"""
+
+import datetime as dt
+import enum
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+from attrs import evolve, frozen
+
+import functree as ft
+from functree import Feature, Leaf, Schema, Split
+from functree.algorithms.ensembles.bags import Bags
+from functree.ensemble import Boosted, Forest, Logistic, Newton, Softmax, Squared
+from functree.targets import Centroid, Curve, KaplanMeier, Poisson
+
+
+@frozen
+class Ring:
+    features: tuple
+    radius: float
+
+    def __call__(self, view):
+        return np.hypot(*map(view.numbers, self.features)) > self.radius
+
+
+@dataclass(frozen=True)
+class Line:
+    slope: float
+
+    def __call__(self, view):
+        return self.slope * view["x"]
+
+
+class Colour(enum.Enum):
+    RED = "red"
+    BLUE = "blue"
+
+
+def is_odd(view):
+    return view["x"] % 2 == 1
+
+
+TYPES = {"Ring": Ring, "Line": Line, "Colour": Colour, "is_odd": is_odd, "hypot": np.hypot}
+
+LEVELS = (
+    *(True, 2, 2.5, 2**70, 'size 6" a\\b 色泽\n', b"\x00\xff", Decimal("0.10"), Colour.RED),
+    *(dt.date(2020, 2, 29), dt.time(12, 30), dt.timedelta(days=-1, microseconds=1)),
+    *(dt.datetime(2020, 1, 1, 1), dt.datetime(2020, 1, 1, 2, tzinfo=dt.UTC)),
+)
+FEATURES = (
+    Feature("x"),
+    Feature(0),
+    Feature(("when", 1), unit="datetime"),
+    Feature("wait", unit="timedelta"),
+    Feature("any", "nominal", LEVELS),
+    Feature("size", "ordinal", ("S", "M", "L")),
+)
+PREDICATES = (
+    ft.Threshold("x", 0.1, margin=0.05),
+    ft.Threshold(0, math.inf),
+    ft.Threshold(("when", 1), -math.inf),
+    ft.weka.TolerantThreshold("wait", 60),
+    ft.Intervals("x", [-1e-300, 1e300]),
+    ft.Levels("any", [LEVELS[:4], LEVELS[4:]]),
+    ft.Levels.each("size", "SML"),
+    ft.IsMissing("size"),
+    ft.MissingTo(ft.Threshold("x", 1), 1),
+    ft.Linear({"x": 1, 0: -1 / 3}, 0.5),
+    ft.Threshold(ft.Formula("/", ["x", ft.Formula(np.hypot, ["x", 0])]), 0.5),
+    Ring(("x", 0), 2.0),
+    is_odd,
+)
+
+
+def _every_predicate():
+    schema = Schema(FEATURES, ("yes", "no"), ft.Majority())
+    tree = Leaf.from_counts({"yes": 0.1, "no": 2}, schema)
+    other, empty = Leaf.from_counts({"yes": 3}, schema), Leaf("no", 0.0, 0.0, schema)
+    for predicate in PREDICATES:
+        tree = Split(predicate, [other, tree, empty][: getattr(predicate, "branches", 2)])
+    return tree
+
+
+def _stump(target, classes, *leaves):
+    schema = Schema(FEATURES[:1], classes, target)
+    root, *children = (
+        Leaf.from_counts(dict(zip(classes, each, strict=True)), schema)
+        if classes
+        else Leaf(each, weight, 0.25, schema)
+        for each, weight in zip(leaves, (3.0, 1.0, 2.0), strict=True)
+    )
+    return Split(ft.Threshold("x", 0), children, root)
+
+
+TREES = {
+    "predicates": _every_predicate(),
+    "leaf": Leaf(True),
+    "by_hand": Split(ft.Threshold("x", 0), [Leaf(1), Leaf(2, weight=3)]),
+    "costs": _stump(ft.Costs([[0, 1], [5, 0]]), (False, True), (3, 1), (3, 0), (0, 1)),
+    "weka": _stump(ft.weka.FirstBestClass(), tuple(Colour), (3, 1), (3, 0), (0, 1)),
+    "mean": _stump(ft.Mean(), (), 1.0, 1 / 3, 4 / 3),
+    "median": _stump(ft.Median(), (), 1.0, 0.0, 1.0),
+    "outputs": _stump(ft.Mean(), (), (1.0, 2.0), (0.0, 1.0), (1.5, 2.5)),
+    "models": _stump(ft.Mean(), (), Line(1.0), Line(-1.0), 2.0),
+}
+
+
+_LABELS = _stump(ft.Majority(), ("a", "b"), (3, 1), (1, 0), (2, 1))
+_STEP = _stump(Newton(2), (), 0.0, -1.0, 0.5)
+_STEPS = _stump(Newton(), (), (0.0, 0.0, 0.0), (1.0, -1.0, 0.0), (-0.5, 0.5, 0.0))
+_CURVES = _stump(
+    KaplanMeier(), (), Curve([1.0, 4.0], [0.5, 0.25]), Curve([], []), Curve([1.0], [0.0])
+)
+_THREE = Schema(FEATURES[:1], "abc", ft.Majority())
+LATER = {
+    "notes": evolve(_LABELS, notes={"score": 0.25, "p": 1e-9}),
+    "surrogates": ft.rpart(
+        ft.dataset({"x": [-2, -1, 1, 2], "z": [0, 0, 1, 1]}, list("aabb")), min_split=2, min_leaf=1
+    ),
+    "survival": _CURVES,
+    "unsupervised": _stump(Centroid(["x"]), (), (1.0,), (-1.0,), (2.0,)),
+    "poisson": _stump(Poisson(), (), 1.0, 0.0, 1.5),
+    "forest": Forest([_LABELS, _LABELS.leaf], bags=Bags([5, 6], 0.5, True, 77)),
+    "numeric_forest": Forest([TREES["outputs"], TREES["outputs"].leaf]),
+    "survival_forest": Forest([_CURVES, _CURVES.leaf]),
+    "boosted": Boosted([_STEP, _STEP.leaf], _LABELS.schema, Logistic(), 0.5, 0.1),
+    "squared": Boosted([_STEP], TREES["mean"].schema, Squared(), 2.0, 1),
+    "softmax": Boosted([_STEPS], _THREE, Softmax(), (-1.0, -2.0, -0.5), 0.3),
+}
