@@ -4,7 +4,7 @@ from functree.algorithms.ensembles.boosting import Boosted
 from functree.algorithms.ensembles.forests import Forest
 from functree.algorithms.ensembles.losses import Logistic, Loss, Softmax, Squared
 from functree.algorithms.ensembles.newton import Newton, min_hessian, newton_gain
-from functree.algorithms.ensembles.readings import row_weights
+from functree.algorithms.ensembles.row_weights import row_weights
 from functree.parts.splitters.randomised import random_cuts
 from functree.tree.model import Model
 
