@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
 from numba.core import event
 from numba.extending import intrinsic, register_jitable
 
@@ -38,6 +37,12 @@ for _function in _SHARED:
 _FILES = [*Path(__file__).parent.glob("*.py"), *(Path(inspect.getfile(x)) for x in _SHARED)]
 _SOURCES = b"".join(sorted(file.read_bytes() for file in _FILES))
 _VERSION = hashlib.sha256(_SOURCES + bytes(bool(numba.config.BOUNDSCHECK))).hexdigest()[:12]
+
+
+def shared(function: Function) -> Function:
+    """Let kernels call a plain Python function, which stays as it is for Python's callers."""
+    register_jitable(function)
+    return function
 
 
 def kernel(function: Function) -> Function:
@@ -83,19 +88,42 @@ class _Notice(event.Listener):  # type: ignore[misc]
         pass
 
 
+_ADDRESS = numba.types.CPointer(numba.float64)
+_LOOP = numba.float64(_ADDRESS, numba.int64, _ADDRESS, numba.int64, _ADDRESS, _ADDRESS)
+
+
 @intrinsic  # type: ignore[untyped-decorator]
-def call_loop(
-    _: Any, address: Any, cells: Any, stride: Any, totals: Any, count: Any, scores: Any
+def run_loop(
+    _: Any,
+    address: Any,
+    cells: Any,
+    stride: Any,
+    totals: Any,
+    count: Any,
+    scores: Any,
+    constants_address: Any,
 ) -> Any:
-    """Call the machine code of a `native.Loop`, and give the scale that it returns."""
-    whole = numba.int64
+    """Call the machine code of a `machine.Loop`, and give the scale that it returns.
+
+    `cells`, `totals` and `scores` are contiguous arrays of floats, and the rest are integers.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        arguments = [
-            value if kind == whole else context.make_array(kind)(context, builder, value).data
-            for kind, value in zip(signature.args[1:], values[1:], strict=True)
-        ]
-        shape = ir.FunctionType(ir.DoubleType(), [argument.type for argument in arguments])
-        return builder.call(builder.inttoptr(values[0], shape.as_pointer()), arguments)
+        def start_of(at: int) -> Any:
+            return context.make_array(signature.args[at])(context, builder, values[at]).data
 
-    return numba.float64(whole, cells, whole, totals, whole, scores), emit
+        # numba spells the types of the pointers, since that depends on its version of LLVM.
+        function_type = numba.types.ExternalFunctionPointer(_LOOP, get_pointer=None)
+        function = builder.inttoptr(values[0], context.get_function_pointer_type(function_type))
+        constants = builder.inttoptr(values[6], context.get_value_type(_ADDRESS))
+        arguments = [start_of(1), values[2], start_of(3), values[4], start_of(5), constants]
+        return context.call_function_pointer(builder, function, arguments)
+
+    whole = numba.int64
+    return numba.float64(whole, cells, whole, totals, whole, scores, whole), emit
+
+
+@inlined
+def call_loop(address: int, cells: Any, stride: int, totals: Any, count: int, scores: Any) -> Any:
+    """`run_loop` for a loop of `tracer.native`, which has its constants compiled in."""
+    return run_loop(address, cells, stride, totals, count, scores, 0)

@@ -24,7 +24,7 @@ from functree.engine.tracer.tracing import traced
 
 __all__ = ["Graph", "Program", "Untraceable", "operands"]
 
-_SOURCES = {"cell", "total", "constant"}
+_SOURCES = {"cell", "total", "constant", "parameter"}
 
 
 def operands(instruction: Instruction) -> tuple[int, ...]:

@@ -37,6 +37,11 @@ def refusal(operation: str) -> Callable[..., NoReturn]:
     return refuse
 
 
+def bits_of(x: float) -> int:
+    """A float's bits. As bits, NaN equals itself and the two zeros differ."""
+    return int.from_bytes(struct.pack("<d", x), "little")
+
+
 class Tape:
     """The instructions so far, each with its place. One that is repeated keeps its first place."""
 
@@ -51,8 +56,7 @@ class Tape:
 
     def place(self, x: Scalar) -> int:
         if not isinstance(x, Symbol):
-            # As bits, NaN equals itself and the two zeros differ.
-            constant = ("constant", *struct.unpack("Q", struct.pack("d", x)))
+            constant = ("constant", bits_of(x))
             return self.places.setdefault(constant, len(self.places))
         if x.tape is not self:
             raise Untraceable("a value kept from an earlier call")

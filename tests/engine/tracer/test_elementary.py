@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from functree.engine.tracer.graph import Graph
-from functree.engine.tracer.native import compiled_loop
+from functree.engine.tracer.machine import compiled_loop
 
 rng = np.random.default_rng(0)
 SIZE = 50_000

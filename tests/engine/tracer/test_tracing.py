@@ -13,7 +13,7 @@ from scipy import special
 import functree as ft
 from functree.core.common import holds
 from functree.engine.tracer.graph import Graph
-from functree.engine.tracer.native import compiled_loop
+from functree.engine.tracer.machine import compiled_loop
 from functree.engine.tracer.scalars import UFUNCS, Untraceable
 from functree.engine.tracer.tracing import Traced
 

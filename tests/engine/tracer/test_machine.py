@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from functree.engine.tracer.assembly import LANES
 from functree.engine.tracer.graph import Graph
-from functree.engine.tracer.native import LANES, compiled_loop
+from functree.engine.tracer.machine import compiled_loop, machine_code
 
 
 def line(intercept=1.0):
@@ -21,11 +22,18 @@ def line(intercept=1.0):
 @pytest.mark.parametrize("count", [0, 1, 4, 5, 11])
 def test_the_c_function_writes_whole_lanes_and_no_more(count):
     pointer, integer = ctypes.c_void_p, ctypes.c_int64
-    signature = ctypes.CFUNCTYPE(ctypes.c_double, pointer, integer, pointer, integer, pointer)
+    signature = ctypes.CFUNCTYPE(
+        ctypes.c_double, pointer, integer, pointer, integer, pointer, pointer
+    )
     loop = compiled_loop(line())
     cells, totals, scores = np.arange(27.0)[1:], np.array([6.0, 0, 3]), np.zeros(17)[1:]
     scale = signature(loop.address)(
-        cells.ctypes.data, 13, totals.ctypes.data, count, scores.ctypes.data
+        cells.ctypes.data,
+        13,
+        totals.ctypes.data,
+        count,
+        scores.ctypes.data,
+        loop.constants.ctypes.data,
     )
     written = count + -count % LANES
     assert scale == 2
@@ -60,8 +68,8 @@ def test_arrays_must_cover_the_inputs(cells, totals):
 
 def test_a_loop_is_cached_and_outlives_the_cache():
     loop = compiled_loop(line())
-    assert compiled_loop(line()) is loop
-    compiled_loop.cache_clear()
+    assert compiled_loop(line()).address == loop.address
+    machine_code.cache_clear()
     gc.collect()
     assert loop([[0], [5]], [2, 0, 1])[0] == 11
 
@@ -87,3 +95,9 @@ def test_a_long_program():
 def test_a_loop_is_equal_only_to_itself_and_prints_briefly():
     loop = compiled_loop(line())
     assert (repr(loop), loop == copy.copy(loop)) == (f"Loop(address={loop.address})", False)
+
+
+def test_programs_that_differ_in_their_constants_share_their_code():
+    loops = [compiled_loop(line(intercept)) for intercept in (2.5, -7, 1e300)]
+    assert len({loop.address for loop in loops}) == 1
+    assert [loop([[0], [0]], [1, 1, 1])[0].item() for loop in loops] == [2.5, -7, 1e300]
