@@ -6,6 +6,7 @@ from functree import (
     ensemble,
     estimate,
     evaluation,
+    exchange,
     inference,
     missing,
     prune,
@@ -60,6 +61,7 @@ from functree.parts.criteria.impurity import (
 )
 from functree.parts.criteria.table import Table
 from functree.parts.selectors import best, best_ratio
+from functree.parts.splitters.axis.binned import binned
 from functree.parts.splitters.axis.intervals import mdl_intervals, quantile_intervals
 from functree.parts.splitters.axis.sweep import midpoint, sweep
 from functree.parts.splitters.axis.thresholds import (
@@ -144,6 +146,7 @@ __all__ = [
     "best",
     "best_ratio",
     "binary",
+    "binned",
     "boost",
     "bootstrap",
     "boundary_thresholds",
@@ -176,6 +179,7 @@ __all__ = [
     "error",
     "estimate",
     "evaluation",
+    "exchange",
     "explain",
     "first_difference",
     "fold",

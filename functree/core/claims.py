@@ -19,8 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class Claim:
     """Marks an attribute of a `Declaring` class as a claim, and gives its value for that class.
 
-    `survives` names the methods that it does not depend on. A subclass makes the claim again by
-    plain assignment, or with a property.
+    The value may be a property. `survives` names the methods that it does not depend on. A subclass
+    makes the claim again by plain assignment, or with a property.
     """
 
     def __init__(self, value: Any = None, *, survives: Iterable[str] = ()) -> None:
@@ -28,7 +28,7 @@ class Claim:
         self.survives = frozenset(survives)
 
     def __get__(self, instance: object, owner: type) -> Any:
-        return self.value
+        return self.value.__get__(instance, owner) if type(self.value) is property else self.value
 
 
 class Declaring:
@@ -42,7 +42,8 @@ class Declaring:
         claims = _claims_of(kind)
         for name, claim in claims.items():
             maker = next(base for base in cls.__mro__ if name in vars(base))
-            if overrides(kind, maker) - claim.survives - claims.keys():
+            unforeseen = overrides(kind, maker) - claim.survives - claims.keys()
+            if unforeseen and getattr(kind, name):
                 setattr(cls, name, None)
 
 

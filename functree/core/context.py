@@ -4,49 +4,60 @@ from collections.abc import Callable, Iterable
 
 from attrs import frozen
 
+from functree.core.common import Name
+from functree.core.hashing import key_of_seed, mix, place_to_swap
 from functree.core.protocols import Engine
-
-
-def mix(key: int, number: int) -> int:
-    """A 32-bit hash. No product passes 2^63, so Python and the kernel get the same."""
-    key = (key + (number + 1) * 0x9E3779B9) & 0xFFFFFFFF
-    key = ((key ^ key >> 16) * 0x21F0AAAD) & 0xFFFFFFFF
-    key = ((key ^ key >> 15) * 0x735A2D97) & 0xFFFFFFFF
-    return key ^ key >> 15
 
 
 @frozen
 class Draw:
-    """At each node, offer `count` of the features that vary there, chosen by seed and path."""
+    """The randomness of one tree of an ensemble. It depends on `seed` and a node's path alone.
 
-    count: int
+    Each node is offered `count` of the features that vary there. None offers it every feature.
+    With `drawn_ties`, a tie between features goes to the one that was drawn first.
+    """
+
+    count: int | None
     seed: int
+    drawn_ties: bool = False
 
-    def key(self, path: Iterable[int] = ()) -> int:
+    def key(self, branches: Iterable[int] = ()) -> int:
         """The hash of a node, given the branches that lead to it from the root."""
-        key = mix(self.seed >> 32 & 0xFFFFFFFF, 0) ^ self.seed & 0xFFFFFFFF
-        for branch in path:
+        key = key_of_seed(self.seed)
+        for branch in branches:
             key = mix(key, branch)
         return key
 
-    def choose(self, path: Iterable[int], width: int, varies: Callable[[int], bool]) -> list[int]:
-        """Shuffle the features' positions until enough vary, and give those in order."""
-        key, deck = self.key(path), list(range(width))
+    def choose(self, key: int, width: int, varies: Callable[[int], bool]) -> list[int]:
+        """Shuffle the features' positions until enough vary. Give those in the order drawn."""
+        deck = list(range(width))
         drawn: list[int] = []
         for at in range(width):
-            other = at + mix(key ^ 0x5BD1E995, at) % (width - at)
+            other = place_to_swap(key, at, width)
             deck[at], deck[other] = deck[other], deck[at]
             if varies(deck[at]):
                 drawn.append(deck[at])
             if len(drawn) == self.count:
                 break
-        return sorted(drawn)
+        return drawn
+
+
+NO_DRAW = Draw(None, 0)
 
 
 @frozen
 class Context:
-    """The `engine` that evaluates, a forest's `draw`, and whether unknown rows go in fractions."""
+    """How a view is evaluated, and its place in an ensemble.
+
+    - `engine`: what `ft.compiled` gave it, if anything.
+    - `draw`: the randomness of its tree.
+    - `fractional`: whether a row that a test cannot place goes down every branch.
+    - `keeps_leaves`: False if whoever asked for the tree will give its leaves new values.
+    - `precedence`: the features in the order in which they win ties, if that is not their own.
+    """
 
     engine: Engine | None = None
     draw: Draw | None = None
     fractional: bool = True
+    keeps_leaves: bool = True
+    precedence: tuple[Name, ...] = ()

@@ -1,44 +1,87 @@
-"""What a part that reads views says it does, so that the engine's kernel can do it instead.
+"""Kernel forms: how a part that reads views tells the engine that it can be done there.
 
-Such a part cannot be traced, so it has an attribute `kernel_form`. That is `Searches` for a
-splitter, `Limits` for a stop rule, and "best" or "best_ratio" for a selector. Without one, or with
-None, Python drives the growth.
+A part gives its form as the claim `kernel_form`. A part that has none is asked, in Python.
+
+| Part | Form |
+|---|---|
+| Splitter | `Searches` |
+| Stop rule | `Limits` |
+| Selector | "best" or "best_ratio" |
+| Routing | "fractions" or "heaviest" |
+| Priority | "weighted_score" |
+| Target | "classes", "moments", "deviance" or "values" |
 """
 
 import math
 from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from functree.core.protocols import Declaring
+from attrs import frozen
+
+from functree.core.claims import Claim, Declaring, claim_of
+from functree.core.common import Floats, Name
+
+
+class Edges(NamedTuple):
+    """Where one column may be cut: at `cuts[e]`, between the values `lows[e]` and `highs[e]`."""
+
+    lows: Floats
+    highs: Floats
+    cuts: Floats
+
+
+@frozen(slots=False, eq=False)
+class Bins:
+    """Cut each column only at its edges."""
+
+    edges: Mapping[Name, Edges]
+
+
+class DrawnCuts(NamedTuple):
+    """Draw `count` tests of each column."""
+
+    tests: int
+    seed: int
+
+
+class Projections(NamedTuple):
+    """Draw sums of columns, and try every cut of each."""
+
+    projections: int | None
+    terms: int
+    seed: int
 
 
 class Searches(NamedTuple):
-    """How each kind of column is searched, if it is."""
+    """How each kind of column is searched, if it is, and whether gaps are tried on each side."""
 
-    continuous: Literal["cuts"] | None = None
-    ordinal: Literal["cuts", "multiway"] | None = None
-    nominal: Literal["subsets", "multiway"] | None = None
+    continuous: Literal["cuts"] | Bins | DrawnCuts | Projections | None = None
+    ordinal: Literal["cuts", "multiway"] | DrawnCuts | None = None
+    nominal: Literal["subsets", "multiway"] | DrawnCuts | None = None
     max_levels: int | None = None
+    learns_missing: bool = False
 
     @classmethod
-    @cache
-    def of_all(cls, *forms: "Searches | None") -> "Searches | None":
+    def of_all(cls, *forms: Any) -> "Searches | None":
         """The form of several splitters. The kernel makes one search of a column, and no more."""
-        joined = cls()
+        if not all(isinstance(form, Searches) for form in forms):
+            return None
+        if len(forms) > 1 and any(form.learns_missing for form in forms):
+            return None
+        joined: dict[str, Any] = {}
         for form in forms:
-            if form is None or any(a and b for a, b in zip(joined, form, strict=True)):
+            given = {name: value for name, value in form._asdict().items() if value}
+            if given.keys() & joined.keys():
                 return None
-            joined = cls._make(a or b for a, b in zip(joined, form, strict=True))
-        return joined
+            joined |= given
+        return cls(**joined)
 
 
 class Splitting(Declaring):
-    """A base for splitters that have a form, which a subclass loses if it searches anew."""
+    """A base for splitters that have a form."""
 
     __slots__ = ()
-    kernel_form: Any = None
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {"kernel_form": ("__call__",)}
+    kernel_form: Any = Claim()
 
 
 class Limits(NamedTuple):
@@ -51,17 +94,22 @@ class Limits(NamedTuple):
     min_gain: float = -math.inf
 
     @classmethod
-    def of_all(cls, forms: Iterable["Limits | None"]) -> "Limits | None":
+    def of_all(cls, forms: Iterable[Any]) -> "Limits | None":
         """The form of several rules: the strictest of each limit."""
         joined = cls()
         for form in forms:
-            if form is None:
+            if not isinstance(form, Limits):
                 return None
-            joined = cls._make([min(joined[0], form[0]), *map(max, joined[1:], form[1:])])
+            joined = cls(
+                min(joined.max_depth, form.max_depth),
+                max(joined.min_weight, form.min_weight),
+                max(joined.min_rows, form.min_rows),
+                max(joined.min_whole_rows, form.min_whole_rows),
+                max(joined.min_gain, form.min_gain),
+            )
         return joined
 
 
 def kernel_form_of(part: object) -> Any:
-    """The form of a splitter or a selector, if it declares one."""
-    # `functools.wraps` copies a function's claims to a wrapper that may do anything.
-    return None if hasattr(part, "__wrapped__") else getattr(part, "kernel_form", None)
+    """The form that a part claims, or None."""
+    return claim_of(part, "kernel_form")

@@ -7,15 +7,15 @@ The other contracts are beside their parts: `Scorer`, `Rule`, and `core.predicat
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
+from functree.core import claims
+from functree.core.claims import Claim, overrides
 from functree.core.common import Floats, add_by_bin, weighted_sum
 from functree.core.errors import PartError, call, some
 from functree.core.routing import in_proportion
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Declaring:
@@ -36,17 +36,6 @@ class Declaring:
                 setattr(cls, claim, None)
 
 
-def declare(**claims: Any) -> Callable[[Function], Function]:
-    """Give a function the attributes that a class would declare. It stays a plain function."""
-
-    def mark(function: Function) -> Function:
-        for name, value in claims.items():
-            setattr(function, name, value)
-        return function
-
-    return mark
-
-
 class Summary(NamedTuple):
     """What a node keeps of its rows. `loss` is their total loss; `counts` is weight by class."""
 
@@ -56,7 +45,15 @@ class Summary(NamedTuple):
     counts: tuple[float, ...] = ()
 
 
-class Target(Declaring):
+# The methods of the built-in targets. A claim about a target survives some of these, and no other.
+ANSWERING = frozenset({"answer", "blend", "for_classes", "task", "lossless", "default_criterion"})
+COUNTING = frozenset({"statistics", "weight"})
+FITTING = frozenset({"fit", "summarise", "is_pure", "shares", "outcomes", "from_counts", "decide"})
+JUDGING = frozenset({"losses", "cost"})
+SUMMING = frozenset({"values", "prediction_of", "loss_of"})
+
+
+class Target(claims.Declaring):
     """The base of all targets. Give `statistics` and `fit`, and `losses` if there is a loss.
 
     >>> class Range(ft.targets.Target):
@@ -75,41 +72,42 @@ class Target(Declaring):
     task: ClassVar[str] = "regression"
     """The kind of data that it is for: classification, regression, survival or unsupervised."""
 
-    lossless: ClassVar[bool | None] = True
-    """It has no loss, so whatever needs one refuses it. Giving `losses` withdraws this."""
-
     instead_of_loss: ClassVar[str] = (
         "Give it a method losses(prediction, view), or pass a measure of your own."
     )
-    """What that refusal advises."""
+    """The advice in the error that is raised where a loss is needed, and it has none."""
 
-    loss_name: ClassVar[str | None] = None
-    """Its loss in words. "errors" and "squared error" are promises of just those losses."""
+    default_criterion: ClassVar[Any] = None
+    """The criterion for growth that is given none, if it is not the gain in Gini or variance."""
 
-    statistics_kind: ClassVar[str | None] = None
+    loss_name: ClassVar[Any] = Claim(survives=ANSWERING | COUNTING | FITTING | SUMMING)
+    """Its loss in words. "errors" and "squared error" claim just those losses."""
+
+    statistics_kind: ClassVar[Any] = Claim(survives=ANSWERING | FITTING | JUDGING | SUMMING)
     """What `statistics` gives: "classes", "moments" about the node's mean, or weighted "values"."""
 
-    follows_from_sums: ClassVar[bool | None] = None
-    """Leaves, purity and shares are the usual ones for those sums, so a kernel can find them."""
+    follows_from_sums: ClassVar[Any] = Claim(survives=ANSWERING)
+    """Its statistics, leaves, purity and shares are those of `Majority`, `Mean` or `Summed`."""
 
-    answers_as_usual: ClassVar[bool | None] = True
-    """`predict` gives a leaf's value as it is."""
+    answers_as_usual: ClassVar[Any] = Claim(
+        True, survives=(ANSWERING - {"answer"}) | COUNTING | FITTING | JUDGING | SUMMING
+    )
+    _rests_on: ClassVar[Any] = {}
 
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "answers_as_usual": ("answer",),
-        "lossless": ("losses", "summarise"),
-        "loss_name": ("losses",),
-        "statistics_kind": ("statistics", "weight"),
-        "follows_from_sums": (
-            "statistics",
-            "weight",
-            "fit",
-            "losses",
-            "summarise",
-            "is_pure",
-            "shares",
-        ),
-    }
+    @property
+    def kernel_form(self) -> str | None:
+        """The kind of sums from which the kernel can make its leaves, if there is one."""
+        return self.statistics_kind if self.follows_from_sums else None
+
+    @property
+    def has_loss(self) -> bool:
+        """Whether it defines `losses` or `summarise`. Pruners and importances need a loss."""
+        return not self.lossless
+
+    @property
+    def lossless(self) -> bool:
+        """The opposite of `has_loss`. A subclass may set it, to disown an inherited loss."""
+        return overrides(type(self), Target).isdisjoint({"losses", "summarise"})
 
     def for_classes(self, classes: Sequence[Any]) -> Target:
         """The target that a schema with these classes holds. By default, this one."""
@@ -158,8 +156,9 @@ class Target(Declaring):
 
 def summary_under(target: Target, prediction: Any, view: Any) -> Summary:
     """Summarise rows, given what their leaf predicts."""
-    loss, classes = 0.0, view.schema.classes
-    if prediction is not None and not target.lossless:
+    classes = view.schema.classes
+    loss = 0.0
+    if prediction is not None and target.has_loss:
         loss = weighted_sum(view.weights, call("target's", target.losses, prediction, view))
     counts = add_by_bin(view.class_codes, view.weights, len(classes)).tolist() if classes else ()
     return Summary(prediction, view.weight, loss, tuple(counts))
@@ -167,7 +166,8 @@ def summary_under(target: Target, prediction: Any, view: Any) -> Summary:
 
 def no_loss(target: Target) -> PartError:
     """The error for whatever needs a loss that the target lacks."""
-    name, advice = type(target).__name__, target.instead_of_loss
+    name = type(target).__name__
+    advice = target.instead_of_loss
     return PartError(f"This needs a loss, and the target {name} has none. {advice}")
 
 
@@ -176,6 +176,9 @@ class Engine(Protocol):
 
     def grow(self, root: Any, parts: Any, in_python: Callable[[Any], Any]) -> Any:
         """The tree that `in_python(root)` would give."""
+
+    def search(self, view: Any, criterion: Any, form: Any) -> Any:
+        """The candidates of a splitter that has this form, or None to leave it to Python."""
 
     def sweep(
         self, view: Any, criterion: Any, order: Any, block: slice

@@ -45,7 +45,8 @@ class Feature:
 class Schema:
     """The features, the classes and the target, shared by a view and the nodes grown from it.
 
-    `classes` is empty but for classification. A hand-written tree has no `features`.
+    `classes` is empty but for classification. A hand-written tree has no `features`. `outputs`
+    names the columns of a target that has several, if they had names. It is no part of `==`.
 
     >>> schema = ft.datasets.weather().schema
     >>> schema.names, schema.classes, schema.task
@@ -55,6 +56,9 @@ class Schema:
     features: tuple[Feature, ...] = field(converter=as_tuple)
     classes: tuple[Any, ...] = field(converter=as_tuple)
     target: Target
+    outputs: tuple[Name, ...] = field(
+        default=(), converter=as_tuple, eq=False, repr=False, kw_only=True
+    )
 
     def __attrs_post_init__(self) -> None:
         if self.classes and isinstance(self.target, Target):

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from functree.core.arrays import check_weights, label_array
 from functree.core.common import Array, Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
-from functree.core.context import Context
+from functree.core.context import NO_DRAW, Context
 from functree.core.errors import ArgumentError, DataError, PartError, call, part_name, some
 from functree.core.formulas import Formula
 from functree.core.order import Order, is_small_part
@@ -22,6 +22,8 @@ from functree.core.protocols import Summary, Target
 from functree.core.routing import members, with_unknown_rows
 from functree.core.schema import Feature, Schema
 from functree.core.store import Store
+
+NO_STATE = read_only(np.empty(0))
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -35,6 +37,7 @@ class View:
     - `fractions`: how much of each row has arrived here, or None if all are whole.
     - `path`: the last of the splits that led here, or None at a root.
     - `unlabelled`: the rows that `dataset` left out for having no target.
+    - `state`: the numbers that the split above handed down; see `inherit` in `grow`.
     - `context`: what every view made from it inherits, such as the engine of `ft.compiled`.
 
     >>> data = ft.datasets.weather()
@@ -51,6 +54,7 @@ class View:
     fractions: Floats | None = None
     path: Turn | None = None
     unlabelled: tuple[int, ...] = ()
+    state: Floats = field(default=NO_STATE, kw_only=True)
     context: Context = field(default=Context(), kw_only=True)
     # An order that covers these rows, and where in it they are. It only saves time.
     _inherited: tuple[Order, Ints | None] | None = field(default=None, kw_only=True)
@@ -58,6 +62,8 @@ class View:
     def __attrs_post_init__(self) -> None:
         read_only(self.rows)
         read_only(self.weights)
+        if self.state is not NO_STATE:
+            read_only(self.state)
         if self.fractions is not None:
             read_only(self.fractions)
 
@@ -68,9 +74,14 @@ class View:
         features = some(self.schema.names)
         return f"<View of {len(self)} rows, weight {self.weight:g}, {self.schema.task}: {features}>"
 
+    def _repr_html_(self) -> str:
+        from functree.tools.show.summaries import view_html
+
+        return view_html(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         rows = (self.rows, self.weights, self.fractions)
-        make = partial(View, context=self.context)
+        make = partial(View, state=self.state, context=self.context)
         return make, (self.store, self.schema, *rows, self.path, self.unlabelled)
 
     # Reading
@@ -178,7 +189,8 @@ class View:
     @lazy
     def order(self) -> Order:
         """The continuous features in sorted order, from the parent or the store where possible."""
-        names, matrix = self.schema.continuous, self.store.matrix
+        names = self.schema.continuous
+        matrix = self.store.matrix
         whole, kept = self._inherited or (None, None)
         if whole and (order := whole.select(names)):
             return order if kept is None else order.take(kept)
@@ -212,6 +224,23 @@ class View:
         if len(schema.positions) < len(schema.names):
             raise ArgumentError(f"select names a column twice: {some(schema.names)}.")
         return self._with(schema=schema)
+
+    def offered(self) -> View:
+        """In a forest, the view with only the features drawn for this node. Otherwise, itself.
+
+        `grow` passes this to its splitter. A learner that has its own recursion should search
+        `view.offered()`, and then divide `view`.
+
+        >>> data = ft.datasets.weather()
+        >>> data.offered() is data
+        True
+        """
+        draw = self.context.draw
+        if draw is None or draw.count is None:
+            return self
+        names = self.schema.names
+        drawn = draw.choose(node_key(self), len(names), lambda at: _varies(self, names[at]))
+        return with_drawn(self, drawn)
 
     def without(self, other: View) -> View:
         """The rows that are not in another view of the same table, such as a bootstrap sample.
@@ -306,11 +335,40 @@ class View:
             fractions = self.fractions.take(kept)
         order = View.order.peek(self)
         fields = (self.store, self.schema, self.rows.take(kept), weights, fractions, path)
-        return View(*fields, context=self.context, inherited=(order, kept) if order else None)
+        inherited = (order, kept) if order else None
+        return View(*fields, state=self.state, context=self.context, inherited=inherited)
 
     def _with(self, **changes: Any) -> View:
         order = View.order.peek(self)
         return evolve(self, inherited=(order, None) if order else self._inherited, **changes)
+
+
+def node_key(view: View) -> int:
+    """A hash of the view's path and, in an ensemble, of its tree."""
+    branches = [turn.branch for turn in view.path or ()]
+    return (view.context.draw or NO_DRAW).key(reversed(branches))
+
+
+def with_drawn(view: View, drawn: Sequence[int]) -> View:
+    """The view with only the features at these positions, which are in the order of their draw."""
+    schema = view.schema
+    context = view.context
+    if context.draw and context.draw.drawn_ties:
+        precedence = tuple([schema.names[at] for at in drawn])
+        context = evolve(context, precedence=precedence)
+    features = [schema.features[at] for at in sorted(drawn)]
+    narrower = Schema(features, schema.classes, schema.target, outputs=schema.outputs)
+    rows = (view.rows, view.weights, view.fractions, view.path, view.unlabelled)
+    order = View.order.peek(view)
+    inherited = (order, None) if order else view._inherited
+    return View(view.store, narrower, *rows, state=view.state, context=context, inherited=inherited)
+
+
+def _varies(view: View, name: Name) -> bool:
+    """Whether a column has two different known values."""
+    values = view.numbers(name) if view.feature(name).kind == "continuous" else view.codes(name)
+    known = values[~view.unknown(name)]
+    return bool((known != known[:1]).any())
 
 
 def divide(
@@ -320,7 +378,8 @@ def divide(
     branches = view.branches(predicate, count)
     known = members(branches, count)
     totals = shares or add_by_bin(branches + 1, view.weights, count + 1)[1:].tolist()
-    depth, parts = view.depth + 1, {}
+    depth = view.depth + 1
+    parts = {}
     if sum(map(len, known.values())) == len(branches):
         for branch, kept in known.items():
             turn = Turn(view.path, predicate, branch, totals, depth)
@@ -337,6 +396,11 @@ def divide(
 def in_context(view: View, **changes: Any) -> View:
     """The same view with another engine, draw or way of routing."""
     return view._with(context=evolve(view.context, **changes))
+
+
+def in_state(view: View, state: Floats) -> View:
+    """The same view with another state."""
+    return view._with(state=state)
 
 
 def check_view(name: str, view: object) -> None:

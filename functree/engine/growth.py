@@ -61,7 +61,7 @@ def grow_in_kernel(root: View, parts: Parts, traces: Traces | None) -> Tree | No
         min_gain=float(limits.min_gain),
         max_leaves=_capped(parts.max_leaves or 0),
         max_splits=_capped(parts.max_splits),
-        drawn=_capped(draw.count) if draw else 0,
+        drawn=_capped(draw.count or 0) if draw else 0,
     )
     sheet, scratch, most_branches = _room(plan, data.features, len(root))
     arena = _arena(root, matrix.ranking, slots, rows)
@@ -109,7 +109,15 @@ def _forms(root: View, parts: Parts) -> tuple[Searches, Limits, str]:
     searches, selector = kernel_form_of(parts.splitter), kernel_form_of(parts.select)
     limits = parts.rule.kernel_form
     for role, part, has_form in [
-        ("splitter", parts.splitter, isinstance(searches, Searches)),
+        (
+            "splitter",
+            parts.splitter,
+            isinstance(searches, Searches)
+            and all(isinstance(x, str | int | None) for x in searches)
+            and not searches.learns_missing,
+        ),
+        ("inherit", parts.inherit, parts.inherit is None and not len(root.state)),
+        ("draw", root.context.draw, not (root.context.draw and root.context.draw.drawn_ties)),
         ("selector", parts.select, selector in ("best", "best_ratio")),
         ("stop rule", parts.rule, isinstance(limits, Limits)),
         ("target", target, target.follows_from_sums and target.statistics_kind in _KINDS),

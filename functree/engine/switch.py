@@ -99,6 +99,9 @@ class Compiled:
             warn(f"Growth ran in Python, which is slower, because {sweeper.fault}.")
         return tree
 
+    def search(self, view: View, criterion: Any, form: Any) -> Any:
+        return None
+
     def sweep(
         self, view: View, criterion: Any, order: Order, block: slice
     ) -> tuple[Floats, Floats] | None:

@@ -1,7 +1,9 @@
 """Best-first growth: always split the leaf that promises most, until there are enough leaves."""
 
 import math
+from bisect import bisect_left, insort
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,41 +17,64 @@ from functree.tree.nodes import Leaf, Tree
 from functree.tree.walk import Path, Sprout, unfold
 
 
+class Waiting(NamedTuple):
+    """A leaf that could be split."""
+
+    priority: float
+    path: Path
+    leaf: Leaf
+    winner: Candidate
+
+
 def best_first(root: View, parts: Parts) -> Tree:
     """Of the leaves whose priority ties with the highest, split the earliest in preorder."""
     made: dict[Path, Leaf | Sprout[Path]] = {}
-    leaves, splits, max_leaves = 1, 0, parts.max_leaves or math.inf
+    waiting: list[Waiting] = []
+    max_leaves = parts.max_leaves or math.inf
+    leaves = 1
+    splits = 0
 
-    def offer(path: Path, seed: Seed) -> list[tuple[float, Path, Candidate, Leaf]]:
-        made[path] = leaf = Leaf.of(*seed)
-        winner = decide(seed[0], parts) if leaves < max_leaves else None
-        return [(_checked(parts.priority, winner), path, winner, leaf)] if winner else []
+    def visit(path: Path, seed: Seed) -> None:
+        view, parent = seed
+        made[path] = leaf = Leaf.of(view, parent)
+        if leaves < max_leaves and (winner := decide(view, parts)):
+            priority = priority_of(parts.priority, winner)
+            insort(waiting, Waiting(priority, path, leaf, winner), key=_priority)
 
-    waiting = offer((), (root, None))
-    tie = TOLERANCE * root.weight * (waiting[0][2].scale or 0) if waiting else 0
+    visit((), (root, None))
+    tie = TOLERANCE * root.weight * (waiting[0].winner.scale or 0) if waiting else 0
     while waiting and leaves < max_leaves:
-        enough = max(each[0] for each in waiting) - tie
-        at = next(at for at, each in enumerate(waiting) if each[0] >= enough)
-        _, path, winner, leaf = waiting.pop(at)
-        if leaves + branch_count(winner.predicate) - 1 <= max_leaves:
-            if (splits := splits + 1) > parts.max_splits:
-                raise too_many_splits(parts.max_splits, len(root))
-            split = sprout(winner.view, leaf, winner)
-            leaves += split.branches - 1
-            made[path] = split.reseeded(partial(_below, path))
-            parted = split.seeded.items()
-            waiting[at:at] = [
-                x for branch, seed in parted for x in offer(_below(path, branch), seed)
-            ]
+        _, path, leaf, winner = _take_next(waiting, tie)
+        if leaves + branch_count(winner.predicate) - 1 > max_leaves:
+            continue
+        splits += 1
+        if splits > parts.max_splits:
+            raise too_many_splits(parts.max_splits, len(root))
+        split = sprout(winner.view, leaf, winner, parts.inherit)
+        leaves += split.branches - 1
+        made[path] = split.reseeded(partial(_below, path))
+        for branch, seed in split.seeded.items():
+            visit(_below(path, branch), seed)
     top: Path = ()
     return unfold(made.__getitem__, top)
+
+
+def _take_next(waiting: list[Waiting], tie: float) -> Waiting:
+    """Remove the next leaf from a list that rises in priority."""
+    first_tied = bisect_left(waiting, waiting[-1].priority - tie, key=_priority)
+    return waiting.pop(min(range(first_tied, len(waiting)), key=lambda at: waiting[at].path))
+
+
+def _priority(leaf: Waiting) -> float:
+    return leaf.priority
 
 
 def _below(path: Path, branch: int) -> Path:
     return (*path, branch)
 
 
-def _checked(priority: Priority, winner: Candidate) -> float:
+def priority_of(priority: Priority, winner: Candidate) -> float:
+    """Call a priority, and check what it returns."""
     value = call("priority", priority, winner.view, winner)
     if not isinstance(value, int | float | np.number) or math.isnan(value):
         raise PartError(f"The priority {part_name(priority)} must give a number, not {value!r}.")

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import ArrayLike
 
-from functree.core.common import Name
+from functree.core.claims import declare
+from functree.core.common import Floats, read_only
 from functree.core.errors import (
     ArgumentError,
     LimitError,
@@ -14,10 +17,12 @@ from functree.core.errors import (
     check_choice,
     check_number,
     part_name,
+    some,
 )
+from functree.core.forms import kernel_form_of
 from functree.core.predicate import branch_count
 from functree.core.protocols import Target
-from functree.core.view import View, check_view, divide, in_context
+from functree.core.view import View, check_view, divide, in_context, in_state
 from functree.parts.candidates import Candidate, Splitter, propose
 from functree.parts.criteria.base import Criterion, as_scorer, check_criterion_kind, vetoed
 from functree.parts.criteria.gain import default_criterion
@@ -28,6 +33,7 @@ from functree.tree.nodes import Leaf
 from functree.tree.walk import Sprout
 
 Priority = Callable[[View, Candidate], float]
+Inherit = Callable[[View, Candidate], ArrayLike]
 Seed = tuple[View, Leaf | None]  # A node's rows, and its parent.
 
 
@@ -44,8 +50,10 @@ class Parts:
     max_splits: int
     max_leaves: int | None
     priority: Priority
+    inherit: Inherit | None
 
 
+@declare(kernel_form="weighted_score")
 def weighted_score(view: View, winner: Candidate) -> float:
     """The default priority. For a gain, it is the fall in the whole tree's impurity."""
     return view.weight * winner.score
@@ -57,12 +65,15 @@ def prepare(
     criterion: Criterion | None,
     select: Selector,
     stop: Stop | None,
+    *,
     target: Target | None = None,
     missing: Routing | None = None,
     keep_scores: bool = False,
     max_splits: int | None = None,
     max_leaves: int | None = None,
     priority: Priority | None = None,
+    inherit: Inherit | None = None,
+    state: ArrayLike = (),
 ) -> tuple[View, Parts]:
     """Check and complete the parts, and give the root with them."""
     check_view("view", view)
@@ -81,57 +92,98 @@ def prepare(
     if criterion is not None:
         check_criterion_kind("criterion", criterion)
         target = as_scorer(criterion).target if target is None else target
-    root, rule = view.as_root(target), any_of(stop)
-    if root.context.fractional != (missing is fractions):
-        root = in_context(root, fractional=missing is fractions)
+    if inherit is not None:
+        check_callable("inherit", inherit)
+    root = _root(view.as_root(target), missing, state)
+    rule = any_of(stop)
     scorer = default_criterion(root.schema.target) if criterion is None else criterion
-    parts = (splitter, vetoed(scorer, rule.vetoes), select, rule, missing)
-    return root, Parts(*parts, keep_scores, max_splits, max_leaves, priority or weighted_score)
+    return root, Parts(
+        splitter=splitter,
+        criterion=vetoed(scorer, rule.vetoes),
+        select=select,
+        rule=rule,
+        missing=missing,
+        keep_scores=keep_scores,
+        max_splits=max_splits,
+        max_leaves=max_leaves,
+        priority=priority or weighted_score,
+        inherit=inherit,
+    )
+
+
+def _root(view: View, missing: Routing, state: ArrayLike) -> View:
+    """Tell the view where its unknown rows will go, and give it its state."""
+    fractional = kernel_form_of(missing) == "fractions"
+    if view.context.fractional != fractional:
+        view = in_context(view, fractional=fractional)
+    numbers = _as_numbers(state)
+    if numbers is None or numbers.ndim != 1:
+        raise ArgumentError(f"state must be a list of numbers, not {some([state])}.")
+    return in_state(view, numbers) if len(numbers) or len(view.state) else view
 
 
 def decide(view: View, parts: Parts) -> Candidate | None:
     """The test that a node takes, or None if it is a leaf."""
     if view.is_pure or parts.rule.before(view):
         return None
-    winner = choose(parts.select, propose(parts.splitter, offered(view), parts.criterion))
+    candidates = propose(parts.splitter, view.offered(), parts.criterion)
+    winner = choose(parts.select, candidates)
     if winner is None:
         return None
-    test = call("routing", parts.missing, view, winner.predicate)
-    if test is not winner.predicate or winner.view is not view:
-        check_callable(f"The result of the routing {part_name(parts.missing)}", test)
-        winner = evolve(winner, predicate=test, view=view)
-    if parts.keep_scores:
-        winner = evolve(winner, notes={"score": winner.score, **winner.notes})
+    winner = settled(view, winner, parts)
     return None if parts.rule.after(view, winner) else winner
 
 
-def offered(view: View) -> View:
-    """The view that the splitter sees. In a forest, it has only the features drawn for the node."""
-    if (draw := view.context.draw) is None:
-        return view
-    names, path = view.schema.names, [turn.branch for turn in view.path or ()][::-1]
-    drawn = draw.choose(path, len(names), lambda at: _varies(view, names[at]))
-    return view.select([names[at] for at in drawn])
+def settled(view: View, winner: Candidate, parts: Parts) -> Candidate:
+    """The winner as the split will hold it: with a way for unknown rows, and with its notes."""
+    test = call("routing", parts.missing, view, winner.predicate)
+    if test is not winner.predicate:
+        check_callable(f"The result of the routing {part_name(parts.missing)}", test)
+    notes = {"score": winner.score, **winner.notes} if parts.keep_scores else winner.notes
+    if test is winner.predicate and view is winner.view and notes is winner.notes:
+        return winner
+    return evolve(winner, predicate=test, view=view, notes=notes)
 
 
-def _varies(view: View, name: Name) -> bool:
-    """Whether a column has two different known values."""
-    values = view.numbers(name) if view.feature(name).kind == "continuous" else view.codes(name)
-    known = values[~view.unknown(name)]
-    return bool((known != known[:1]).any())
-
-
-def sprout(view: View, leaf: Leaf, winner: Candidate) -> Sprout[Seed]:
+def sprout(view: View, leaf: Leaf, winner: Candidate, inherit: Inherit | None) -> Sprout[Seed]:
     """Divide a node's rows by its test."""
     count = branch_count(winner.predicate)
-    parts, _ = divide(view, winner.predicate, count)
-    if len(view) in map(len, parts.values()):
-        raise PartError(
-            f"The winning test {part_name(winner.predicate)} does not separate the rows, so growth "
-            "would never end. A splitter must leave such tests out, as ft.score does."
-        )
-    seeds: dict[int, Seed] = {branch: (part, leaf) for branch, part in parts.items()}
+    children, _ = divide(view, winner.predicate, count)
+    if len(view) in map(len, children.values()):
+        raise not_separating(winner)
+    if inherit is not None:
+        states = states_below(view, winner, inherit)
+        children = {branch: in_state(child, states[branch]) for branch, child in children.items()}
+    seeds: dict[int, Seed] = {branch: (child, leaf) for branch, child in children.items()}
     return Sprout(winner.predicate, count, seeds, leaf, winner.notes)
+
+
+def states_below(view: View, winner: Candidate, inherit: Inherit) -> Floats:
+    """Call `inherit`, and check what it returns: `(branches, state)`."""
+    answer = call("inheritance", inherit, view, winner)
+    states = _as_numbers(answer)
+    shape = (branch_count(winner.predicate), len(view.state))
+    if states is None or states.shape != shape:
+        raise PartError(
+            f"inherit={part_name(inherit)} must give each of {shape[0]} branches a state of "
+            f"{shape[1]} numbers, as long as the root's state=, but gave {some([answer])}."
+        )
+    return read_only(states)
+
+
+def _as_numbers(values: ArrayLike) -> Floats | None:
+    try:
+        return np.array(values, float)
+    except (TypeError, ValueError):
+        return None
+
+
+def not_separating(winner: Candidate) -> PartError:
+    """The error for a test that gives some branch every row."""
+    return PartError(
+        f"The winning test {part_name(winner.predicate)} does not separate the rows, so growth "
+        "would never end. A splitter must leave such tests out, as ft.score does."
+    )
 
 
 def too_many_splits(limit: int, rows: int) -> LimitError:

@@ -5,10 +5,13 @@ from __future__ import annotations
 from functools import partial
 from itertools import count
 
+from numpy.typing import ArrayLike
+
 from functree.core.protocols import Target
 from functree.core.view import View
 from functree.growth.best_first import best_first
 from functree.growth.decide import (
+    Inherit,
     Parts,
     Priority,
     Seed,
@@ -40,18 +43,27 @@ def grow(
     priority: Priority | None = None,
     missing: Routing | None = None,
     keep_scores: bool = False,
+    inherit: Inherit | None = None,
+    state: ArrayLike = (),
 ) -> Tree:
     """Grow a tree: make a leaf, or else split the rows by the winning test and grow each part.
 
-    `splitter` proposes tests, `criterion` scores them (by default, the gain in Gini or variance),
-    `select` chooses one, and `stop` may refuse it. `target` says what the leaves hold, and
-    `missing` where unknown rows go. `keep_scores` puts each split's score in its `notes`.
-
-    With `max_leaves`, growth is best first: the next leaf to be split is the one of highest
-    `priority(view, winner)`, by default its weight times its score.
-
-    Fractions of rows can multiply, so growth gives up after `max_splits` splits. The default is
-    the number of rows plus 10,000, which complete data never reaches.
+    - `view`: the rows to learn from.
+    - `splitter`: proposes the tests to try at a node.
+    - `criterion`: scores them. The default is the gain in Gini or in variance.
+    - `select`: chooses the winner.
+    - `stop`: a rule that may make the node a leaf, or rule some tests out.
+    - `target`: says what is counted, and what the leaves hold. The default is the view's.
+    - `max_splits`: growth gives up after so many splits, since fractions of rows can multiply. The
+      default is the number of rows plus 10,000, which complete data never reaches.
+    - `max_leaves`: grow best first, until there are so many leaves.
+    - `priority`: in best-first growth, the leaf of highest `priority(view, winner)` is split next.
+      The default is the leaf's weight times its winner's score.
+    - `missing`: says where a row goes when a test cannot place it.
+    - `keep_scores`: put each split's score in its `notes`.
+    - `inherit`: `inherit(view, winner)` gives each branch of a split its state. Parts read that as
+      `view.state` or `table.state`. Without it, every node has the root's.
+    - `state`: the root's state, a list of numbers. Every node's is as long.
 
     >>> ratio = ft.ratio(ft.gain(ft.entropy))
     >>> print(ft.grow(ft.datasets.tan_loan(), criterion=ratio, stop=ft.stop.max_depth(1)))
@@ -59,8 +71,21 @@ def grow(
     |  marital_status in {Single, Divorced} -> No (weight 6, errors 3)
     |  marital_status = Married -> No (weight 4, errors 0)
     """
-    options = (missing, keep_scores, max_splits, max_leaves, priority)
-    root, parts = prepare(view, splitter, criterion, select, stop, target, *options)
+    root, parts = prepare(
+        view,
+        splitter,
+        criterion,
+        select,
+        stop,
+        target=target,
+        missing=missing,
+        keep_scores=keep_scores,
+        max_splits=max_splits,
+        max_leaves=max_leaves,
+        priority=priority,
+        inherit=inherit,
+        state=state,
+    )
     in_python = partial(depth_first if max_leaves is None else best_first, parts=parts)
     engine = root.context.engine
     return engine.grow(root, parts, in_python) if engine else in_python(root)
@@ -72,12 +97,13 @@ def depth_first(root: View, parts: Parts) -> Tree:
 
     def step(seed: Seed) -> Leaf | Sprout[Seed]:
         view, parent = seed
-        leaf, winner = Leaf.of(view, parent), decide(view, parts)
+        leaf = Leaf.of(view, parent)
+        winner = decide(view, parts)
         if winner is None:
             return leaf
         if next(splits) > parts.max_splits:
             raise too_many_splits(parts.max_splits, len(root))
-        return sprout(view, leaf, winner)
+        return sprout(view, leaf, winner, parts.inherit)
 
     start: Seed = (root, None)
     return unfold(step, start, size=lambda seed: len(seed[0]))

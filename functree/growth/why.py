@@ -42,9 +42,11 @@ def candidates(
     colour   colour = green | colour = dark | ...   0.251629  0.274018  True
     touch    touch = hard | touch = soft            0.251629  0.274018  False
     """
-    node, rows = subtree(tree, path), view_at(tree, view, path)
+    node = subtree(tree, path)
+    rows = view_at(tree, view, path)
     _, parts = prepare(rows if len(rows) else view, splitter, criterion, select, stop)
-    rule, scorer = parts.rule, parts.criterion
+    rule = parts.rule
+    scorer = parts.criterion
     found = propose(splitter, rows, scorer)
     winner = choose(select, found)
     chosen = None if winner is None else winner.predicate
@@ -58,7 +60,8 @@ def candidates(
     # A selector may return a new test, as J48's does when it moves the threshold.
     marks = [each.predicate == chosen for each in listed]
     if winner and not any(marks):
-        listed, marks = [*listed, winner], [*marks, True]
+        listed.append(winner)
+        marks.append(True)
     columns: dict[str, Sequence[object]] = {
         "feature": ["" if (name := feature_of(x.predicate)) is None else str(name) for x in listed],
         "test": [_text(each.predicate, rows) for each in listed],

@@ -17,6 +17,7 @@ from toolz import groupby, partition_all
 
 from functree.core.common import Name, lazy
 from functree.core.errors import PartError, call, check_callable, part_name, some
+from functree.core.forms import Searches
 from functree.core.order import BLOCK
 from functree.core.predicate import Predicate, branch_count, feature_of
 from functree.core.view import View
@@ -85,7 +86,8 @@ class Candidates(Sequence[Candidate]):
     def __getitem__(self, at: int | slice) -> Candidate | Candidates:
         if isinstance(at, slice):
             return self.take(range(len(self))[at])
-        score, tried = self.scores[at], self.tried
+        score = self.scores[at]
+        tried = self.tried
         predicate = self.predicate(at % len(tried))
         notes = self.notes[at] if self.notes else NO_NOTES
         return Candidate(
@@ -145,7 +147,8 @@ class Candidates(Sequence[Candidate]):
         parts = [part for part in parts if part.scores]
         if len(parts) < 2:
             return parts[0] if parts else cls(view)
-        ends, noted = list(accumulate(map(len, parts))), any(part.notes for part in parts)
+        ends = list(accumulate(map(len, parts)))
+        notes = [x for part in parts for x in part.notes or [NO_NOTES] * len(part)]
 
         def predicate(at: int) -> Predicate:
             which = bisect(ends, at)
@@ -158,9 +161,7 @@ class Candidates(Sequence[Candidate]):
             [tried for part in parts for tried in part.tried],
             predicate,
             max(part.scale for part in parts),
-            notes=[x for part in parts for x in part.notes or [NO_NOTES] * len(part)]
-            if noted
-            else (),
+            notes=notes if any(part.notes for part in parts) else (),
         ).by_column(view)
 
     def by_column(self, view: View) -> Candidates:
@@ -190,6 +191,15 @@ def propose(splitter: Splitter, view: View, criterion: Criterion) -> Candidates:
     return Candidates.of(view, items)
 
 
+def by_engine(view: View, criterion: Criterion, form: Searches | None) -> Candidates | None:
+    """What a splitter of this form would find, if the view has an engine that can find it."""
+    engine = view.context.engine
+    if engine is None or form is None:
+        return None
+    found: Candidates | None = engine.search(view, criterion, form)
+    return found
+
+
 def score(view: View, criterion: Criterion, predicates: Iterable[Predicate]) -> Candidates:
     """Score any predicates by applying them. Those that do not separate the rows are left out.
 
@@ -204,11 +214,13 @@ def score(view: View, criterion: Criterion, predicates: Iterable[Predicate]) -> 
         check_callable("A predicate", predicate)
     # One table holds tests with one number of branches, and few enough that it stays small.
     alike = groupby(lambda at: branch_count(listed[at]), range(len(listed)))
-    scores, scale = np.full(len(listed), -np.inf), 0.0
+    scores = np.full(len(listed), -np.inf)
+    scale = 0.0
     for places in alike.values():
         for block in partition_all(BLOCK // (len(view) or 1) or 1, places):
             lot = score_branchings(Branchings.of(view, [listed[at] for at in block]), criterion)
-            scores[list(block)], scale = lot.scores, max(scale, lot.scale)
+            scores[list(block)] = lot.scores
+            scale = max(scale, lot.scale)
     features = [feature_of(predicate) for predicate in listed]
     found = Candidates(
         view, scores.tolist(), features, [1] * len(listed), listed.__getitem__, scale
@@ -218,10 +230,13 @@ def score(view: View, criterion: Criterion, predicates: Iterable[Predicate]) -> 
 
 def score_branchings(table: Branchings, criterion: Criterion) -> Candidates:
     """Score a table. A test that does not separate the rows gets -inf, unseen by the criterion."""
-    view, branches, names = table.view, table.branches, table.tested
+    view = table.view
+    branches = table.branches
+    names = table.tested
     highest = branches.max(axis=1, keepdims=True, initial=-1)
     kept = ((branches >= 0) & (branches < highest)).any(axis=1).nonzero()[0].tolist()
-    scores, scale = np.full(len(names), -np.inf), 0.0
+    scores = np.full(len(names), -np.inf)
+    scale = 0.0
     if kept:
         tested = [names[at] for at in kept]
         shown = Branchings(view, branches[kept], table.count, tested, lambda j: table.make(kept[j]))

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from functree.core.common import TOLERANCE, Floats, add_by_bin
+from functree.core.claims import declare
+from functree.core.common import TOLERANCE, Floats, Name, add_by_bin
 from functree.core.errors import PartError, call, part_name
-from functree.core.predicate import branch_count
-from functree.core.protocols import declare
+from functree.core.predicate import branch_count, feature_of
+from functree.core.view import View
 from functree.parts.candidates import Candidate, Candidates
 from functree.parts.criteria.impurity import entropy
 
@@ -29,15 +30,18 @@ def choose(select: Selector, candidates: Candidates) -> Candidate | None:
 def best(candidates: Iterable[Candidate]) -> Candidate | None:
     """The highest score. Ties, within 1e-9 of the scale, go to the earliest.
 
+    In a forest, they go to the feature that was drawn first.
+
     >>> ft.best(ft.multiway(ft.datasets.watermelon_2(), ft.gain(ft.entropy))).predicate.feature
     'texture'
     """
     if isinstance(candidates, Candidates):
-        scores, scale = candidates.scores, candidates.scale
-    else:
-        candidates = [each for each in candidates if each.score > -math.inf]
-        scores, scale = [each.score for each in candidates], _scale(candidates)
-    return candidates[_first_highest(scores, scale)] if scores else None
+        if not candidates.scores:
+            return None
+        tied = _highest(candidates.scores, candidates.scale)
+        return candidates[_first(tied, candidates.features, candidates.view)]
+    found = [each for each in candidates if each.score > -math.inf]
+    return _first_highest(found, [each.score for each in found], _scale(found)) if found else None
 
 
 @declare(kernel_form="best_ratio")
@@ -57,7 +61,7 @@ def best_ratio(candidates: Iterable[Candidate]) -> Candidate | None:
     scale = _scale(found)
     mean = math.fsum(each.score for each in found) / len(found)
     eligible = [each for each in found if each.score >= mean - TOLERANCE * scale]
-    return eligible[_first_highest(gain_ratios(eligible, scale), scale)]
+    return _first_highest(eligible, gain_ratios(eligible, scale), scale)
 
 
 def gain_ratios(found: Sequence[Candidate], scale: float) -> list[float]:
@@ -73,7 +77,8 @@ def branch_weights(found: Sequence[Candidate]) -> Floats:
     """For each candidate, the missing weight and then that of each branch, padded with zeros."""
     counts = [branch_count(each.predicate) for each in found]
     places = (x.view.branches(x.predicate, n) + 1 for x, n in zip(found, counts, strict=True))
-    weights, width = found[0].view.weights, max(counts) + 1
+    weights = found[0].view.weights
+    width = max(counts) + 1
     return np.array([add_by_bin(each, weights, width) for each in places])
 
 
@@ -81,6 +86,22 @@ def _scale(found: Sequence[Candidate]) -> float:
     return max((abs(x.score) if x.scale is None else x.scale for x in found), default=0.0)
 
 
-def _first_highest(scores: Sequence[float], scale: float) -> int:
+def _first_highest(found: Sequence[Candidate], scores: Sequence[float], scale: float) -> Candidate:
+    features = [feature_of(each.predicate) for each in found]
+    return found[_first(_highest(scores, scale), features, found[0].view)]
+
+
+def _highest(scores: Sequence[float], scale: float) -> list[int]:
+    """The places of the scores that tie with the highest."""
     enough = max(scores) - TOLERANCE * scale
-    return [score >= enough for score in scores].index(True)
+    return [at for at, score in enumerate(scores) if score >= enough]
+
+
+def _first(tied: Sequence[int], features: Sequence[Name], view: View | None) -> int:
+    """Settle a tie: by the order of a forest's draw if there is one, and then by place."""
+    if len(tied) > 1 and view is not None:
+        for name in view.context.precedence:
+            for at in tied:
+                if features[at] == name:
+                    return at
+    return tied[0]

@@ -9,7 +9,7 @@ import functree as ft
 from functree.core import order
 from functree.core.context import Draw
 from functree.core.view import in_context
-from functree.growth.decide import offered, prepare
+from functree.growth.decide import prepare
 from functree.parts.splitters.axis import prefix
 from functree.testing import naive_cart
 from functree.testing.strategies import views
@@ -149,4 +149,6 @@ def test_a_draw_follows_the_path_from_the_root():
     view, draw = in_context(noisy(columns=20), draw=Draw(3, 1)), Draw(3, 1)
     for branch in 0, 1, 1:
         view = view.partition(ft.Threshold(view.depth, 0.5))[branch]
-    assert list(offered(view).schema.names) == draw.choose([0, 1, 1], 20, lambda _: True)
+    assert list(view.offered().schema.names) == sorted(
+        draw.choose(draw.key([0, 1, 1]), 20, lambda _: True)
+    )

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from functree.core.common import TOLERANCE, Array, Floats, Ints
-from functree.core.context import mix
+from functree.core.hashing import mix
 from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
 from functree.engine.kernels.columns import (
     FAULT,

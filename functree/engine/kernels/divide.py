@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from functree.core.common import MORE_THAN_HALF, Array, Floats, Ints
-from functree.core.context import mix
+from functree.core.hashing import mix
 from functree.core.order import NEW_VALUE, Ranking
 from functree.engine.kernels.jit import inlined
 from functree.engine.kernels.route import branch_of

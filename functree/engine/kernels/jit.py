@@ -13,7 +13,7 @@ import numba
 from numba.core import event
 from numba.extending import intrinsic, register_jitable
 
-from functree.core.context import mix
+from functree.core.hashing import mix
 from functree.engine import records
 from functree.parts.splitters.axis.sweep import margin_between, midpoint
 

@@ -42,7 +42,8 @@ class absolute_error(Scorer):
         # Between two neighbouring targets, the rows on the lighter side cross the gap to reach the
         # median. So the total deviation is the sum over gaps of gap x min(below, above).
         values = np.unique(view.y)
-        lows, gaps = values[:-1], np.diff(values)
+        lows = values[:-1]
+        gaps = np.diff(values)
         weights = table.weights[..., None]
         saved = np.zeros(len(table))
         step = max(1, 200_000 // max(weights.size, len(view) * len(table.tested)))

@@ -14,21 +14,24 @@ scores may be negative, and -inf vetoes. It may also have:
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, fields, frozen, has
 from numpy.typing import ArrayLike
 
+from functree.core.claims import Claim, Declaring, claim_of
 from functree.core.common import Bools, Floats, as_floats, holds, lazy
 from functree.core.errors import PartError, a_part, call, check_callable, part_name
-from functree.core.protocols import Declaring
 from functree.core.view import View
 from functree.parts.criteria.counts import Counts, of_one_node, plain_counts
 from functree.parts.criteria.table import Table
 
 Criterion = Callable[[Table], ArrayLike]
+
+# What a subclass may override without changing any score.
+_DESCRIBING = frozenset({"task", "target", "reads_rows"})
 
 
 class Scorer(Declaring):
@@ -42,24 +45,22 @@ class Scorer(Declaring):
     """
 
     __slots__ = ()
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "_checks_itself": ("score", "__call__"),
-        "sealed": ("score", "scale", "__call__"),
-        "ignores_absent": ("score", "scale", "__call__"),
-    }
 
-    _checks_itself: ClassVar[bool | None] = None
-    convex: Any = False
+    _checks_itself: ClassVar[Any] = Claim()
+
+    convex: Any = Claim(False, survives=_DESCRIBING | {"scale"})
+    """The best cut lies where the class changes, and the best subset is a prefix of the levels."""
+
     target: Any = None
     lower_is_better: Any = False
 
     reads_rows: Any = False
-    """It needs more than sums, so the engine leaves it to Python without a warning."""
+    """It needs more than sums, so the engine leaves the search to Python without a warning."""
 
-    ignores_absent: Any = None
+    ignores_absent: Any = Claim(survives=_DESCRIBING)
     """It treats all classes alike, and those absent from a node make no difference to it."""
 
-    sealed: Any = None
+    sealed: Any = Claim(survives=_DESCRIBING)
     """It is a hashable value that reads nothing outside itself, so one trace serves every fit."""
 
     def scale(self, table: Table) -> Any:
@@ -79,9 +80,14 @@ class Scorer(Declaring):
         if isinstance(table, Table):
             return self.score(table)
         sums = plain_counts(table, self.task)
+        if np.ndim(table) == 2:
+            return self.score(Counts(sums, task=self.task)).item()
+        return self._score_counts(sums)
+
+    def _score_counts(self, sums: Floats) -> Floats:
+        """Score `(candidates, branches, classes)`. The candidates need not have the same rows."""
         nodes = [sums] if of_one_node(sums) else list(sums)
-        scores = np.concatenate([self.score(Counts(each, task=self.task)) for each in nodes])
-        return scores.item() if np.ndim(table) == 2 else scores
+        return np.concatenate([self.score(Counts(each, task=self.task)) for each in nodes])
 
     def __repr__(self) -> str:
         kind: type = type(self)
@@ -116,18 +122,24 @@ def as_scorer(criterion: Criterion) -> Scorer:
     """Complete a criterion. This is the one place that looks for a plain function's attributes."""
     if isinstance(criterion, Scorer):
         return criterion
-    flags: dict[str, Any] = {
-        "task": "classification",
-        "convex": False,
-        "target": None,
-        "lower_is_better": False,
-    }
-    flags |= {"reads_rows": False, "scale": None}
-    return _Completed(criterion, *[getattr(criterion, name, flags[name]) for name in flags])
+    return _Completed(
+        criterion,
+        task=getattr(criterion, "task", "classification"),
+        convex=bool(claim_of(criterion, "convex")),
+        target=getattr(criterion, "target", None),
+        lower_is_better=getattr(criterion, "lower_is_better", False),
+        reads_rows=getattr(criterion, "reads_rows", False),
+        declared_scale=getattr(criterion, "scale", None),
+    )
 
 
 def check_criterion_kind(name: str, criterion: object) -> None:
     """Require a callable that is not known to be an impurity, or to score the wrong way round."""
+    if isinstance(criterion, str):
+        raise PartError(
+            f"{name} must be a function or a callable part, not {criterion!r}. To choose an "
+            "impurity, pass impurity=ft.entropy to cart, or criterion=ft.gain(ft.entropy)."
+        )
     check_callable(name, criterion)
     assert callable(criterion)
     if hasattr(criterion, "concave"):

@@ -9,10 +9,19 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike
 
-from functree.core.common import TOLERANCE, Floats, Name, lazy, read_only
+from functree.core.common import (
+    TOLERANCE,
+    Floats,
+    Name,
+    as_floats,
+    holds,
+    lazy,
+    possibly,
+    read_only,
+)
 from functree.core.errors import ArgumentError, check_choice, check_number
 from functree.core.protocols import Target
-from functree.core.view import View
+from functree.core.view import NO_STATE, View
 from functree.parts.criteria.table import Table
 from functree.parts.targets.classes import Majority
 from functree.parts.targets.numbers import Mean
@@ -32,6 +41,7 @@ class Sums(Table):
 
     fractional = True
     classes_present = slice(None)
+    state = NO_STATE
 
     def __len__(self) -> int:
         return len(self.sums)
@@ -87,7 +97,8 @@ class Counts(Sums):
         target = Mean() if task == "regression" else Majority()
         parent = read_only(sums[0].sum(axis=0) + left_out)
         missing = read_only(np.full(len(sums), target.weight(left_out)))
-        weight, complete = float(target.weight(parent)), not left_out.any()
+        weight = target.weight(parent).item()
+        complete = not left_out.any()
         self.__attrs_init__(sums, parent, missing, weight, target, complete, depth, left_out)
 
     def __repr__(self) -> str:
@@ -115,21 +126,23 @@ class Counts(Sums):
 def plain_counts(counts: ArrayLike, task: str) -> Floats:
     """Check the counts of one candidate or of several, and give them three dimensions."""
     try:
-        sums = np.array(counts, float)
+        sums = as_floats(counts).copy()
     except (TypeError, ValueError):
         sums = np.empty(0)
-    if sums.ndim not in (2, 3) or not sums.size or not np.isfinite(sums).all():
+    if sums.ndim not in (2, 3) or not sums.size or not holds(np.isfinite(sums)):
         raise ArgumentError("Counts must be finite numbers, a list of them for each branch.")
     weights = _weights(sums, task)
-    if weights.min() < 0 or not weights.sum(axis=(-2, -1)).all():
+    if not (holds(weights >= 0) and holds(weights.sum(axis=(-2, -1)) > 0)):
         raise ArgumentError("Counts must not be negative, nor all zero.")
     return read_only(sums.reshape(-1, *sums.shape[-2:]))
 
 
 def of_one_node(sums: Floats) -> bool:
     """Whether the branches of every candidate add up to the same."""
+    if len(sums) == 1:
+        return True
     spread = np.ptp(sums.sum(axis=1), axis=0)
-    return bool((spread <= TOLERANCE * abs(sums).sum(axis=1).max(axis=0)).all())
+    return not possibly(spread > TOLERANCE * abs(sums).sum(axis=1).max(axis=0))
 
 
 def _weights(sums: Floats, task: str) -> Floats:

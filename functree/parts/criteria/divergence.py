@@ -33,7 +33,8 @@ class twoing(Scorer):
 
     def score(self, table: Table) -> Floats:
         _check_classes(self, table)
-        p, shares = table.proportions, table.shares
+        p = table.proportions
+        shares = table.shares
         scores = np.zeros(len(table))
         for b in range(1, p.shape[1]):
             distances = abs(p[:, :b] - p[:, b, None]).sum(axis=-1)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
+from functree.core.claims import declare, overrides
 from functree.core.common import TOLERANCE, Floats, add_last, lazy
 from functree.core.errors import PartError, check_callable
-from functree.core.protocols import Target, declare
-from functree.parts.criteria.base import Scorer, Wrapper, largest, scores_of
+from functree.core.protocols import Target
+from functree.parts.criteria.base import Criterion, Scorer, Wrapper, largest, scores_of
 from functree.parts.criteria.impurity import Impurity, Measure, entropy, gini, variance
 from functree.parts.criteria.table import Table
 from functree.parts.targets.numbers import Mean
@@ -64,17 +65,30 @@ class gain(Scorer):
         return table.once(self, lambda: self._of_sums(table.parent[None, None], table).item())
 
     def score(self, table: Table) -> Floats:
-        after = add_last(table.weights * self._of(table.proportions, table)) / table.weight
+        impurities = self._of(table.proportions, table)
+        after = add_last(table.weights * impurities) / table.weight
         if table.complete:
             return self.scale(table) - after
         known = add_last(table.sums.swapaxes(1, 2))
         return table.target.weight(known) / table.weight * self._of_sums(known, table) - after
 
+    def _score_counts(self, sums: Floats) -> Floats:
+        """All the candidates at once, each against its own total."""
+        if overrides(type(self), gain) or self.task != "classification":
+            return super()._score_counts(sums)
+        totals = sums.sum(axis=1, keepdims=True)
+        weights = add_last(sums)
+        filled = np.where(weights[..., None] > 0, sums, totals)  # An empty branch has no shares.
+        before = self._measure(totals / add_last(totals)[..., None], self.task)
+        after = self._measure(filled / add_last(filled)[..., None], self.task)
+        return before[:, 0] - add_last(weights * after) / add_last(weights)
+
     def _of_sums(self, sums: Floats, table: Table) -> Floats:
         return self._of(sums / table.target.weight(sums)[..., None], table)
 
     def _of(self, proportions: Floats, table: Table) -> Floats:
-        target, count = table.target, proportions.shape[-1]
+        target = table.target
+        count = proportions.shape[-1]
         if count > 3 and target.statistics_kind == "moments":  # Each output has its own impurity.
             outputs = [[0, at, at + 1] for at in range(1, count, 2)]
             return add_last(self._measure(proportions[..., outputs], target.task))
@@ -83,8 +97,10 @@ class gain(Scorer):
         return self._measure(proportions, target.task)
 
 
-def default_criterion(target: Target) -> gain:
-    """The gain in Gini for classes, and in variance for numbers."""
+def default_criterion(target: Target) -> Criterion:
+    """The target's own, or else the gain in Gini for classes and in variance for numbers."""
+    if (own := target.default_criterion) is not None:
+        return own  # type: ignore[no-any-return]
     if target.task == "classification":
         return gain(gini)
     if target.statistics_kind == "moments" or isinstance(target, Mean):
@@ -146,7 +162,8 @@ class ratio(Wrapper):
         return self._inner.sealed
 
     def score(self, table: Table) -> Floats:
-        scores, information = scores_of(self.criterion, table), split_information(table)
+        scores = scores_of(self.criterion, table)
+        information = split_information(table)
         scale = largest(scores) if (declared := self.scale(table)) is None else abs(declared)
         # A small divisor must not blow rounding error up into a gain.
         real = (abs(scores) > TOLERANCE * scale) & (information > 0)

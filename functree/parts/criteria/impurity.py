@@ -6,7 +6,7 @@ only ever receives finite proportions in [0, 1]. The built-in ones also take pla
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, ClassVar
 
@@ -14,9 +14,9 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
+from functree.core.claims import Claim, Declaring, claim_of, declare
 from functree.core.common import Floats, add_last, as_floats, holds
 from functree.core.errors import ArgumentError, PartError, call, check_choice, number, part_name
-from functree.core.protocols import Declaring, declare
 
 Impurity = Callable[[Any], Any]
 
@@ -38,10 +38,14 @@ class Measure:
     @classmethod
     def of(cls, impurity: Impurity) -> Measure:
         """Complete an impurity. This is the one place that looks for its attributes."""
-        flags = {"formula": impurity, "task": "classification", "concave": False}
-        flags |= {"ignores_absent": False, "sealed": False}
-        declared: list[Any] = [getattr(impurity, name, flags[name]) for name in flags]
-        return cls(impurity, *declared)
+        return cls(
+            impurity,
+            formula=claim_of(impurity, "of_proportions") or impurity,
+            task=getattr(impurity, "task", "classification"),
+            concave=bool(claim_of(impurity, "concave")),
+            ignores_absent=bool(claim_of(impurity, "ignores_absent")),
+            sealed=bool(claim_of(impurity, "sealed")),
+        )
 
     def __call__(self, proportions: Floats, task: str) -> Floats:
         if (self.task == "classification") != (task == "classification"):
@@ -98,8 +102,8 @@ def impurity(
     check_choice("task", task, ["classification", "regression"])
 
     def decorate(formula: Impurity) -> Impurity:
-        # Growth has proportions already, and goes straight to `formula`.
-        @declare(formula=formula, task=task, **claims)
+        # Growth has proportions already, and goes straight to the formula.
+        @declare(of_proportions=formula, formula=formula, task=task, **claims)
         @wraps(formula)
         def of_counts(counts: ArrayLike) -> Any:
             return formula(proportions(counts, task))
@@ -203,12 +207,10 @@ class tsallis(Declaring):
     0.375
     """
 
-    concave: ClassVar[bool] = True
-    ignores_absent = sealed = True
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "ignores_absent": ("formula",),
-        "sealed": ("formula",),
-    }
+    concave: ClassVar[Any] = Claim(True)
+    ignores_absent: ClassVar[Any] = Claim(True)
+    sealed: ClassVar[Any] = Claim(True)
+    of_proportions: ClassVar[Any] = Claim(property(lambda self: self.formula), survives=["formula"])
     q: float = field(validator=number(above=True, below=True))
 
     def formula(self, p: Floats) -> Any:

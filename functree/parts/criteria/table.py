@@ -22,7 +22,7 @@ from functree.core.common import (
     possibly,
     read_only,
 )
-from functree.core.errors import ArgumentError
+from functree.core.errors import ArgumentError, DataError
 from functree.core.predicate import Predicate, branch_count, feature_of
 from functree.core.protocols import Target
 from functree.core.view import View
@@ -33,7 +33,8 @@ class Table:
     """Many candidate splits of one node, as a criterion sees them. Its arrays are read-only.
 
     Most criteria need only `sums`, `weights` and `proportions`, which count the rows whose value
-    is known. `tally` adds up anything else by branch, and `children` gives the views themselves.
+    is known. `sums_of` adds up another column by branch, `tally` adds up anything else, and
+    `children` gives the views themselves.
 
     >>> def balance(table):  # A criterion: prefer branches of equal weight.
     ...     return table.weights.min(axis=-1) / table.weight
@@ -85,6 +86,19 @@ class Table:
         if not values.shape[1]:  # As for the event times of a node that has no events.
             return np.zeros((*self.weights.shape, 0))
         return self.add_up(values.T).transpose(2, 0, 1)
+
+    def sums_of(self, name: Name) -> Floats:
+        """The weighted sums of a column, over the rows that each test can place.
+
+        For numbers this is `(candidates, branches)`. For a column of levels it is the weight of
+        each, `(candidates, branches, levels)`. Unlike `tally`, it can be traced.
+
+        >>> def most_humid(table):
+        ...     return (table.sums_of("humidity") / table.weights).max(axis=-1)
+        >>> ft.cart(ft.datasets.weather(), criterion=most_humid).predicate
+        Threshold(feature='humidity', value=95.5)
+        """
+        return read_only(self.tally((addends_of(self.view, name).T * self.view.weights).T))
 
     def children(self, candidate: int) -> tuple[View, ...]:
         """The views that one candidate would make."""
@@ -226,6 +240,21 @@ class Table:
         """The node's depth."""
         return self.view.depth
 
+    @property
+    def state(self) -> Floats:
+        """The numbers that the split above handed to the node; see `inherit` in `grow`."""
+        return self.view.state
+
+
+def addends_of(view: View, name: Name) -> Floats:
+    """What each row adds to `sums_of`, before weighting: its number, or a 1 under its level."""
+    feature = view.feature(name)
+    if view.unknown(name).any():
+        raise DataError(f"Column {name!r} has gaps, so sums_of cannot add it up. Fill them first.")
+    if feature.kind == "continuous":
+        return view.numbers(name)
+    return (view.codes(name)[:, None] == np.arange(len(feature.levels))).astype(float)
+
 
 def midpoints(low: Floats, high: Floats) -> Floats:
     """`ft.midpoint` of many pairs of neighbours."""
@@ -250,7 +279,8 @@ class Branchings(Table):
         return read_only(self.branches < 0) if self.branches.min() < 0 else None
 
     def add_up(self, values: Floats) -> Floats:
-        size, k = len(self.branches), len(values)
+        size = len(self.branches)
+        k = len(values)
         # One bin for each branch (the unknown first), value and candidate.
         within = np.arange(k * size).reshape(k, size, 1)
         bins = (self.branches + 1) * (k * size) + within

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from functree.core.claims import declare
 from functree.core.common import TOLERANCE, add_by_bin
 from functree.core.predicate import Predicate, branch_count
 from functree.core.view import View
@@ -18,6 +19,7 @@ from functree.tree.predicates import MissingTo
 Routing = Callable[[View, Predicate], Predicate]
 
 
+@declare(kernel_form="fractions")
 def fractions(view: View, predicate: Predicate) -> Predicate:
     """The default, from C4.5: an unknown row enters each branch by its share of known weight.
 
@@ -28,6 +30,7 @@ def fractions(view: View, predicate: Predicate) -> Predicate:
     return predicate
 
 
+@declare(kernel_form="heaviest")
 def heaviest(view: View, predicate: Predicate) -> Predicate:
     """An unknown row goes whole down the branch with the most known weight, the first on a tie.
 

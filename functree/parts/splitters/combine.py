@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from attrs import field, frozen
 
-from functree.core.common import Name
+from functree.core.common import Name, lazy
 from functree.core.errors import ArgumentError, a_part, call, check_callable, part_name
 from functree.core.forms import Searches, Splitting, kernel_form_of
 from functree.core.view import View
-from functree.parts.candidates import Candidates, Splitter, propose
+from functree.parts.candidates import Candidates, Splitter, by_engine, propose
 from functree.parts.criteria.base import Criterion
 from functree.parts.splitters.axis.thresholds import thresholds
 from functree.parts.splitters.levels.splitters import ordinal_cuts, subsets
 
 
-@frozen(init=False, repr=False)
+@frozen(slots=False, init=False, repr=False, getstate_setstate=True)
 class concat(Splitting):
     """The candidates of several splitters. Ties go to the earliest column, then splitter.
 
@@ -33,11 +34,13 @@ class concat(Splitting):
             check_callable("A splitter", splitter)
         self.__attrs_init__(splitters)
 
-    @property
-    def kernel_form(self) -> Searches | None:
+    @lazy
+    def kernel_form(self) -> Any:
         return Searches.of_all(*map(kernel_form_of, self.splitters))
 
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
+        if (found := by_engine(view, criterion, self.kernel_form)) is not None:
+            return found
         return Candidates.join(view, [propose(each, view, criterion) for each in self.splitters])
 
     def __repr__(self) -> str:
@@ -45,6 +48,7 @@ class concat(Splitting):
 
 
 binary = concat(thresholds, ordinal_cuts, subsets())
+binary_levels = concat(ordinal_cuts, subsets())
 
 Features = tuple[Name, ...] | Callable[[View], Iterable[Name]]
 

@@ -9,9 +9,10 @@ from attrs import evolve, field, frozen
 
 from functree.core.common import Floats, Ints, Name, lazy
 from functree.core.errors import a_part
+from functree.core.forms import Searches, Splitting, kernel_form_of
 from functree.core.predicate import Predicate
 from functree.core.view import View
-from functree.parts.candidates import Candidates, Splitter, propose, score
+from functree.parts.candidates import Candidates, Splitter, by_engine, propose, score
 from functree.parts.criteria.base import Criterion, Wrapper, scores_of
 from functree.parts.criteria.table import Table
 from functree.parts.selectors import best
@@ -20,7 +21,7 @@ from functree.tree.predicates import IsMissing, MissingTo
 
 
 @frozen
-class learn_missing:
+class learn_missing(Splitting):
     """Try each of a splitter's tests with the unknown rows in each branch, and try "is missing".
 
     A test that met no unknown row in training has nothing to learn from, and shares them as usual.
@@ -34,7 +35,17 @@ class learn_missing:
 
     splitter: Splitter = field(default=binary, validator=a_part)
 
+    @property
+    def kernel_form(self) -> Searches | None:
+        """That of the inner splitter, if its tests have two branches."""
+        inner = kernel_form_of(self.splitter)
+        if not isinstance(inner, Searches) or inner.learns_missing or "multiway" in inner:
+            return None
+        return inner._replace(learns_missing=True)
+
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
+        if (compiled := by_engine(view, criterion, self.kernel_form)) is not None:
+            return compiled
         found = []
         for each in propose(self.splitter, view, _best_side(criterion)):
             if each.table.complete:

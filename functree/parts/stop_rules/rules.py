@@ -6,22 +6,24 @@ true makes the node a leaf.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 from attrs import frozen
 
+from functree.core.claims import Claim, Declaring, overrides
 from functree.core.common import Bools, lazy
 from functree.core.errors import PartError, call, check_callable, part_name
 from functree.core.forms import Limits
-from functree.core.protocols import Declaring
 from functree.core.view import View
 from functree.parts.candidates import Candidate
 from functree.parts.criteria.base import vetoes_of
 from functree.parts.criteria.table import Table
 
 Stop = Callable[[View, Candidate], bool]
+
+_MOMENTS = ("before", "vetoes", "after", "__call__")
 
 
 class Rule(Declaring):
@@ -36,27 +38,12 @@ class Rule(Declaring):
 
     __slots__ = ()
 
-    kernel_form: Any = Limits()
-    """What `before` and `after` do, as `Limits`. Overriding either makes it None."""
+    kernel_form: Any = Claim(Limits(), survives=["vetoes"])
+    """What `before` and `after` do, as `Limits`, if the kernel can do it for them."""
 
-    sealed: Any = True
-    ignores_absent: Any = True
+    sealed: Any = Claim(True, survives=["before", "after", "__call__"])
+    ignores_absent: Any = Claim(True, survives=["before", "after", "__call__"])
     """These two are as for a `Scorer`, and about `vetoes`."""
-
-    # Which moments it leaves alone, so that those cost nothing at every node.
-    _idle_before: ClassVar[bool | None] = True
-    _idle_vetoes: ClassVar[bool | None] = True
-    _idle_after: ClassVar[bool | None] = True
-    _usual_call: ClassVar[bool | None] = True
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "kernel_form": ("before", "after", "__call__"),
-        "sealed": ("vetoes",),
-        "ignores_absent": ("vetoes",),
-        "_idle_before": ("before",),
-        "_idle_vetoes": ("vetoes",),
-        "_idle_after": ("after",),
-        "_usual_call": ("__call__",),
-    }
 
     def before(self, view: View) -> bool:
         """Before the search: should the node be a leaf, whatever the candidates?"""
@@ -76,11 +63,6 @@ class Rule(Declaring):
         vetoes = self.vetoes(candidate.table)
         return vetoes is not None and bool(vetoes[0])
 
-    def _is_idle(self) -> bool:
-        """Whether it is a subclass that does nothing, which can only be a misspelt method."""
-        idle = self._idle_before and self._idle_vetoes and self._idle_after and self._usual_call
-        return bool(idle) and Rule in self.__class__.__mro__[1:]
-
     def __or__(self, other: Stop) -> any_of:
         return any_of(self, other)
 
@@ -99,26 +81,35 @@ class any_of(Rule):
     rules: tuple[Stop, ...]
 
     def __init__(self, *rules: Stop | None) -> None:
-        flat = [x for rule in rules for x in (rule.rules if isinstance(rule, any_of) else [rule])]
-        kept = tuple(rule for rule in flat if rule is not None)
+        kept = [each for rule in rules if rule is not None for each in _members(rule)]
         for rule in kept:
             check_callable("A stop rule", rule)
-            if isinstance(rule, Rule) and rule._is_idle():
-                moments = ("before", "vetoes", "after", "__call__")
-                raise PartError(f"The rule {type(rule).__name__} overrides none of {moments}.")
-        self.__attrs_init__(kept)
+            is_subclass = isinstance(rule, Rule) and type(rule) is not Rule
+            if is_subclass and not any(_acts(rule, moment) for moment in _MOMENTS):
+                raise PartError(f"The rule {type(rule).__name__} overrides none of {_MOMENTS}.")
+        self.__attrs_init__(tuple(kept))
 
     def __repr__(self) -> str:
         return f"any_of({', '.join(map(part_name, self.rules))})"
 
     @property
     def kernel_form(self) -> Limits | None:
-        return Limits.of_all(x.kernel_form if isinstance(x, Rule) else None for x in self.rules)
+        return limits_of(self.rules)
+
+    @lazy
+    def acting_before(self) -> tuple[Rule, ...]:
+        """The rules that act before the search."""
+        return tuple(x for x in self.rules if isinstance(x, Rule) and _acts(x, "before"))
 
     @lazy
     def vetoing(self) -> tuple[Rule, ...]:
         """The rules that have vetoes."""
-        return tuple(x for x in self.rules if isinstance(x, Rule) and not x._idle_vetoes)
+        return tuple(x for x in self.rules if isinstance(x, Rule) and _acts(x, "vetoes"))
+
+    @lazy
+    def acting_after(self) -> tuple[Stop, ...]:
+        """The rules that act after the search."""
+        return tuple(x for x in self.rules if _acts(x, "after") or _is_called(x))
 
     @property
     def sealed(self) -> bool:
@@ -129,31 +120,50 @@ class any_of(Rule):
         return all(rule.ignores_absent for rule in self.vetoing)
 
     @lazy
-    def _moments(self) -> tuple[list[Callable[..., Any]], ...]:
-        """What acts before, during and after the search. A plain function is asked last."""
-        rules = [rule for rule in self.rules if isinstance(rule, Rule)]
-        plain = [x for x in self.rules if not (isinstance(x, Rule) and x._usual_call)]
-        return (
-            [rule.before for rule in rules if not rule._idle_before],
-            [rule.vetoes for rule in self.vetoing],
-            [*(rule.after for rule in rules if not rule._idle_after), *plain],
-        )
+    def _befores(self) -> tuple[Callable[..., Any], ...]:
+        return tuple(rule.before for rule in self.acting_before)
+
+    @lazy
+    def _afters(self) -> tuple[Callable[..., Any], ...]:
+        methods = [x.after for x in self.rules if isinstance(x, Rule) and _acts(x, "after")]
+        return (*methods, *filter(_is_called, self.rules))
 
     def before(self, view: View) -> bool:
-        return _any(self._moments[0], view)
+        return _any(self._befores, view)
 
     def vetoes(self, table: Table) -> Bools | None:
         found = None
-        for rule in self._moments[1]:
-            if (mask := vetoes_of(rule, table)) is not None:
+        for rule in self.vetoing:
+            if (mask := vetoes_of(rule.vetoes, table)) is not None:
                 found = mask if found is None else np.logical_or(found, mask)
         return found
 
     def after(self, view: View, candidate: Candidate) -> bool:
-        return _any(self._moments[2], view, candidate)
+        return _any(self._afters, view, candidate)
 
 
-def _any(rules: list[Callable[..., Any]], *arguments: object) -> bool:
+def limits_of(rules: Iterable[Stop]) -> Limits | None:
+    """The kernel form of some rules together, if each of them has one."""
+    return Limits.of_all(rule.kernel_form if isinstance(rule, Rule) else None for rule in rules)
+
+
+def _members(rule: Stop) -> tuple[Stop, ...]:
+    """The rules that `any_of` holds. A subclass that acts otherwise stays whole."""
+    if isinstance(rule, any_of) and not overrides(type(rule), any_of):
+        return rule.rules
+    return (rule,)
+
+
+def _acts(rule: Stop, moment: str) -> bool:
+    return isinstance(rule, Rule) and moment in overrides(type(rule), Rule)
+
+
+def _is_called(rule: Stop) -> bool:
+    """Whether it must be called as a plain function is."""
+    return not isinstance(rule, Rule) or _acts(rule, "__call__")
+
+
+def _any(rules: Iterable[Callable[..., Any]], *arguments: object) -> bool:
     for rule in rules:
         answer = call("stop rule", rule, *arguments)
         if answer is not False and not isinstance(answer, bool | np.bool_):

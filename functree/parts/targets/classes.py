@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.core.arrays import index_of
+from functree.core.claims import Claim, overrides
 from functree.core.common import TOLERANCE, Floats, Ints, add_by_bin, add_last
 from functree.core.errors import ArgumentError, some, warn
-from functree.core.protocols import Summary, Target
+from functree.core.protocols import ANSWERING, COUNTING, FITTING, JUDGING, Summary, Target
 from functree.core.view import View
 
 CostMatrix = tuple[tuple[float, ...], ...]
@@ -29,22 +30,20 @@ class Majority(Target):
     """
 
     task: ClassVar[str] = "classification"
-    loss_name: ClassVar[str | None] = "errors"
-    statistics_kind: ClassVar[str | None] = "classes"
-    follows_from_sums: ClassVar[bool | None] = True
+    loss_name: ClassVar[Any] = Claim("errors", survives=ANSWERING | COUNTING | FITTING | {"losses"})
+    statistics_kind: ClassVar[Any] = "classes"
+    follows_from_sums: ClassVar[Any] = Claim(True, survives=ANSWERING | {"decide", "cost"})
+
     redecides: ClassVar[bool] = False
     """Whether `predict` asks `decide` about a leaf's proportions, instead of taking its label."""
 
-    _fits_counts: ClassVar[bool | None] = True
-    counts_as_usual: ClassVar[bool | None] = True
-    votes_as_usual: ClassVar[bool | None] = True
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        **Target._rests_on,
-        "loss_name": ("cost",),
-        "_fits_counts": ("fit",),
-        "counts_as_usual": ("fit", "summarise"),
-        "votes_as_usual": ("decide", "cost", "from_counts"),
-    }
+    picks_heaviest: ClassVar[Any] = Claim(True, survives=ANSWERING)
+    """A leaf says its heaviest class, the first on a tie, and its loss is the other weight."""
+
+    counts_as_usual: ClassVar[Any] = Claim(
+        True, survives=ANSWERING | COUNTING | JUDGING | (FITTING - {"fit", "summarise"})
+    )
+    votes_as_usual: ClassVar[Any] = Claim(True, survives=ANSWERING)
 
     def decide(self, proportions: Floats) -> Ints:
         """Choose a class for proportions `(..., classes)`; ties go to the first."""
@@ -68,7 +67,9 @@ class Majority(Target):
 
     def summarise(self, view: View) -> Summary:
         """Reduce the rows to what a node keeps."""
-        return self._counted(view) if self._fits_counts else Target.summarise(self, view)
+        if "fit" in overrides(type(self), Majority):
+            return Target.summarise(self, view)
+        return self._counted(view)
 
     def _counted(self, view: View) -> Summary:
         classes = view.schema.classes
@@ -78,7 +79,7 @@ class Majority(Target):
         """Summarise rows of which only the weight by class is known."""
         weights = tuple(counts.tolist())
         weight = math.fsum(weights)
-        if self.votes_as_usual:  # The same as below, but without NumPy's cost for each call.
+        if self.picks_heaviest:  # The same as below, but without NumPy's cost for each call.
             enough = max(weights) * (1 - TOLERANCE)
             code = [each >= enough for each in weights].index(True)
             loss = math.fsum(weights[:code] + weights[code + 1 :])

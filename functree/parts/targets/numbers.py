@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, frozen
 
+from functree.core.claims import Claim
 from functree.core.common import TOLERANCE, Floats, Name, as_tuple, weighted_sum
 from functree.core.errors import DataError
-from functree.core.protocols import Summary, Target
+from functree.core.protocols import ANSWERING, SUMMING, Summary, Target
 from functree.core.view import View
 
 
@@ -49,9 +49,9 @@ class Mean(Target):
     Summary(prediction=3.0, weight=3.0, loss=14.0, counts=())
     """
 
-    loss_name: ClassVar[str | None] = "squared error"
-    statistics_kind: ClassVar[str | None] = "moments"
-    follows_from_sums: ClassVar[bool | None] = True
+    loss_name: ClassVar[Any] = "squared error"
+    statistics_kind: ClassVar[Any] = "moments"
+    follows_from_sums: ClassVar[Any] = True
 
     def outcomes(self, view: View) -> Floats:
         """The numbers to predict: `(rows,)`, or `(rows, outputs)`."""
@@ -122,6 +122,8 @@ class Poisson(Mean):
     array([2., 0.])
     """
 
+    kernel_form: ClassVar[Any] = Claim("deviance", survives=ANSWERING)
+
     def losses(self, prediction: Any, view: View) -> Floats:
         y = view.y
         if y.min() < 0:
@@ -144,9 +146,9 @@ class Centroid(Mean):
     """
 
     task: ClassVar[str] = "unsupervised"
-    loss_name: ClassVar[str | None] = "squared error"
-    statistics_kind: ClassVar[str | None] = "moments"
-    follows_from_sums: ClassVar[bool | None] = True
+    loss_name: ClassVar[Any] = "squared error"
+    statistics_kind: ClassVar[Any] = "moments"
+    follows_from_sums: ClassVar[Any] = True
     columns: tuple[Name, ...] = field(converter=as_tuple)
 
     def outcomes(self, view: View) -> Floats:
@@ -200,13 +202,8 @@ class Summed(Target):
     """
 
     __slots__ = ()
-    lossless: ClassVar[bool | None] = None
-    statistics_kind: ClassVar[str | None] = "values"
-    follows_from_sums: ClassVar[bool | None] = True
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        **Target._rests_on,
-        "follows_from_sums": ("statistics", "fit", "summarise", "is_pure", "shares"),
-    }
+    statistics_kind: ClassVar[Any] = "values"
+    follows_from_sums: ClassVar[Any] = Claim(True, survives=ANSWERING | SUMMING | {"losses"})
 
     def values(self, view: View) -> Floats:
         """`(rows, k)` numbers, before weighting. A row's must not depend on the other rows."""

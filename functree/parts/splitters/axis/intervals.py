@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from attrs import field, frozen
 
-from functree.core.common import TOLERANCE, Name
+from functree.core.common import TOLERANCE, Floats, Ints, Name
 from functree.core.errors import number
 from functree.core.view import View
 from functree.parts.candidates import Candidate, Candidates, score
@@ -48,13 +48,18 @@ class quantile_intervals:
         return _intervals(view, criterion, self._cuts)
 
     def _cuts(self, known: View, name: Name) -> list[Threshold]:
-        values, codes = np.unique(known[name], return_inverse=True)
-        if len(values) < 2:
-            return []
-        below = np.bincount(codes, known.weights).cumsum()
-        quantiles = np.arange(1, self.bins) / self.bins * below[-1] * (1 - TOLERANCE)
-        ranks = np.unique(below.searchsorted(quantiles).clip(max=len(values) - 2))
-        return [threshold_between(name, *values[rank : rank + 2].tolist()) for rank in ranks]
+        values, gaps = quantile_gaps(known[name], known.weights, self.bins)
+        return [threshold_between(name, *values[at : at + 2].tolist()) for at in gaps]
+
+
+def quantile_gaps(values: Floats, weights: Floats, bins: int) -> tuple[Floats, Ints]:
+    """The distinct values, and the places of those at which a bin of about equal weight ends."""
+    distinct, codes = np.unique(values, return_inverse=True)
+    if len(distinct) < 2:
+        return distinct, np.empty(0, np.intp)
+    below = np.bincount(codes, weights).cumsum()
+    quantiles = np.arange(1, bins) / bins * below[-1] * (1 - TOLERANCE)
+    return distinct, np.unique(below.searchsorted(quantiles).clip(max=len(distinct) - 2))
 
 
 def _intervals(
@@ -69,7 +74,8 @@ def _intervals(
 
 
 def _mdl_cuts(known: View, _: Name) -> list[Threshold]:
-    cuts, pending = [], [known]
+    cuts = []
+    pending = [known]
     while pending:
         part = pending.pop()
         winner = None if part.is_pure else best(thresholds(part, gain(entropy)))
@@ -81,7 +87,8 @@ def _mdl_cuts(known: View, _: Name) -> list[Threshold]:
 
 
 def _pays(cut: Candidate) -> bool:
-    weight, whole = cut.view.weight, cut.table.parent
+    weight = cut.view.weight
+    whole = cut.table.parent
     bits = [np.count_nonzero(counts) * entropy(counts) for counts in (whole, *cut.table.sums[0])]
     cost = math.log2(3 ** int(np.count_nonzero(whole)) - 2) - (bits[0] - bits[1] - bits[2])
     return weight > 1 and bool(weight * cut.score > math.log2(weight - 1) + cost)

@@ -7,16 +7,18 @@ from itertools import pairwise
 import numpy as np
 from attrs import evolve, frozen
 
+from functree.core.claims import declare
 from functree.core.common import Bools, Floats, Name
 from functree.core.forms import Searches
-from functree.core.protocols import declare
 from functree.core.view import View
-from functree.parts.candidates import Candidates, score
+from functree.parts.candidates import Candidates, by_engine, score
 from functree.parts.criteria.base import Criterion, Wrapper, as_scorer, scores_of
 from functree.parts.criteria.table import Table
 from functree.parts.selectors import best
 from functree.parts.splitters.axis.sweep import Cuts, margin_between, midpoint, sweep
 from functree.tree.predicates import Threshold
+
+_EVERY_CUT = Searches(continuous="cuts")
 
 
 def threshold_between(feature: Name, low: float, high: float) -> Threshold:
@@ -24,13 +26,15 @@ def threshold_between(feature: Name, low: float, high: float) -> Threshold:
     return Threshold(feature, midpoint(low, high), margin=margin_between(low, high))
 
 
-@declare(kernel_form=Searches(continuous="cuts"))
+@declare(kernel_form=_EVERY_CUT)
 def thresholds(view: View, criterion: Criterion) -> Candidates:
     """Sweep each sorted column once, and give its best midpoint: time n for each column.
 
     >>> [x.predicate.value for x in ft.thresholds(ft.datasets.watermelon_3a(), ft.gain(ft.entropy))]
     [0.3815, 0.126]
     """
+    if (found := by_engine(view, criterion, _EVERY_CUT)) is not None:
+        return found
     names = view.schema.continuous
     return sweep(view, criterion, lambda j, low, high: threshold_between(names[j], low, high))
 
@@ -92,7 +96,8 @@ def _run_ends(table: Cuts) -> Bools:
     view = table.view
     kinds = (view.statistics.T / view.weights).take(table.order.positions[table.block], axis=1)
     changes = (kinds[..., 1:] != kinds[..., :-1]).any(axis=0).cumsum()
-    places, groups = table.places, table.groups
+    places = table.places
+    groups = table.groups
     ends = np.ones(len(places), bool)
     inside = groups[:-2] == groups[2:]
     ends[1:-1] = ~inside | (changes[places[2:] - 1] > changes[places[:-2]])

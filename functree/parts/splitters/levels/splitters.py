@@ -9,14 +9,14 @@ import numpy as np
 from attrs import evolve, field, frozen
 from toolz import groupby
 
+from functree.core.claims import declare
 from functree.core.common import TOLERANCE, Floats, Ints
 from functree.core.errors import LimitError, number
 from functree.core.forms import Searches, Splitting
 from functree.core.order import blocks
-from functree.core.protocols import declare
 from functree.core.schema import Feature
 from functree.core.view import View
-from functree.parts.candidates import Candidates, score_branchings
+from functree.parts.candidates import Candidates, by_engine, score_branchings
 from functree.parts.criteria.base import Criterion, as_scorer, scales_of, scores_of
 from functree.parts.criteria.table import Branchings
 from functree.parts.splitters.levels.groupings import Divisions, Groupings, Prefixes
@@ -25,8 +25,11 @@ from functree.tree.predicates import Levels
 
 MOST_DIVISION_SUMS = 1 << 26  # Enough for 16 levels and 1,000 classes.
 
+_EACH_LEVEL = Searches(ordinal="multiway", nominal="multiway")
+_ALONG_THE_ORDER = Searches(ordinal="cuts")
 
-@declare(kernel_form=Searches(ordinal="multiway", nominal="multiway"))
+
+@declare(kernel_form=_EACH_LEVEL)
 def multiway(view: View, criterion: Criterion) -> Candidates:
     """One branch for each level of each nominal or ordinal feature, present at the node or not.
 
@@ -34,6 +37,10 @@ def multiway(view: View, criterion: Criterion) -> Candidates:
     >>> np.round(found.scores, 3)
     array([0.108, 0.143, 0.141, 0.381, 0.289, 0.006])
     """
+    if not view.schema.discrete:
+        return Candidates(view)
+    if (compiled := by_engine(view, criterion, _EACH_LEVEL)) is not None:
+        return compiled
     lots = []
     for count, alike in groupby(lambda feature: len(feature.levels), view.schema.discrete).items():
         for block in blocks(len(alike), len(view) + count):
@@ -54,7 +61,7 @@ def _shared_test(feature: Feature, identity: int) -> Levels:
     return Levels.each(feature.name, feature.levels)
 
 
-@declare(kernel_form=Searches(ordinal="cuts"))
+@declare(kernel_form=_ALONG_THE_ORDER)
 def ordinal_cuts(view: View, criterion: Criterion) -> Candidates:
     """The best of the k - 1 cuts along each ordinal feature's order.
 
@@ -66,6 +73,8 @@ def ordinal_cuts(view: View, criterion: Criterion) -> Candidates:
     """
     if not view.schema.discrete:
         return Candidates(view)
+    if (compiled := by_engine(view, criterion, _ALONG_THE_ORDER)) is not None:
+        return compiled
     found = []
     for present in present_levels(view, "ordinal"):
         as_declared = np.tile(np.arange(present.count), (len(present.features), 1, 1))
@@ -98,11 +107,14 @@ class subsets(Splitting):
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
         if not view.schema.discrete:
             return Candidates(view)
+        if (compiled := by_engine(view, criterion, self.kernel_form)) is not None:
+            return compiled
         lots = (self._search(present, criterion) for present in present_levels(view, "nominal"))
         return Candidates.join(view, [found.admissible() for lot in lots for found in lot])
 
     def _search(self, present: Present, criterion: Criterion) -> Iterator[Candidates]:
-        view, count = present.view, present.count
+        view = present.view
+        count = present.count
         statistics = view.statistics.shape[1]
         kind = view.schema.target.statistics_kind
         plain = (kind, statistics) in [("classes", 1), ("classes", 2), ("moments", 3)]
@@ -155,7 +167,8 @@ def best_of(table: Groupings, criterion: Criterion) -> Candidates:
     for at in (tied.sum(axis=1) > 1).nonzero()[0].tolist():
         places[at] = at * each + table.earliest(at, tied[at].nonzero()[0])
     # A fresh table, so that the candidates do not keep this one's sums alive.
-    bare, best = evolve(table), scores.take(places).tolist()
+    bare = evolve(table)
+    best = scores.take(places).tolist()
     names = table.tested
     return Candidates(
         table.view, best, names, tried, lambda j: bare.predicate(places.item(j)), scale

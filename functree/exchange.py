@@ -1,0 +1,3 @@
+"""Models from other libraries, as ordinary functree models."""
+
+__all__: list[str] = []
