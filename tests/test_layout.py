@@ -6,6 +6,7 @@ import inspect
 import re
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -15,14 +16,15 @@ ROOT = Path(__file__).parent.parent
 # A module imports only from its own layer and those before it. It is in the layer that names it
 # most closely.
 LAYERS = """
-    core parts.targets algorithms.survival.targets reading tree parts.criteria parts.candidates
+    core parts.targets algorithms.survival.medians algorithms.survival.targets reading tree
+    parts.criteria parts.candidates
     parts.selectors parts.splitters parts.stop_rules parts.routing growth parts.pruners
     targets directions stop missing prune estimate engine
     algorithms weka rpart_parts inference ensemble
     algorithms.j48.recipe algorithms.rpart.recipe algorithms.ctree.recipe
     tools algorithms.survival.plot survival evaluation exchange datasets migrations sklearn testing
 """.split()  # noqa: SIM905
-DISPLAY = {("tree.nodes", "tools")}  # A node prints itself.
+DISPLAY = ("__str__", "_repr_html_")  # These methods may import the tools that show a value.
 MODULES = [
     "functree",
     *(f"functree.{name}" for name in ("stop", "estimate", "prune", "directions", "weka")),
@@ -32,42 +34,52 @@ MODULES = [
 ]
 
 
-def layer_of(name):
-    layers = [x for x in LAYERS if f"{name}.".startswith(f"{x}.")]
-    return max(layers, key=len)
+def layer_of(module):
+    """The place of a module's layer. `functree` itself and its command are above them all."""
+    if module in ("functree", "functree.__main__"):
+        return len(LAYERS)
+    layers = [layer for layer in LAYERS if f"{module}.".startswith(f"functree.{layer}.")]
+    assert layers, f"{module} is in no layer."
+    return LAYERS.index(max(layers, key=len))
 
 
-def imported_layers(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("functree"):
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-            yield from (layer_of(name.removeprefix("functree.")) for name in names)
+def imports_in(node):
+    """The names that are imported from this package, but for those by which a value is shown."""
+    if isinstance(node, ast.ImportFrom) and node.module.startswith("functree"):
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif not (isinstance(node, ast.FunctionDef) and node.name in DISPLAY):
+        for child in ast.iter_child_nodes(node):
+            yield from imports_in(child)
 
 
-def test_imports_point_one_way():
-    package, faults = ROOT / "functree", set()
-    on_top = {package / name for name in ("__init__.py", "__main__.py", "parts/__init__.py")}
-    for path in set(package.rglob("*.py")) - on_top:
-        name = ".".join(path.relative_to(package).with_suffix("").parts)
-        own = LAYERS.index(layer_of(name))
-        faults |= {(name, x) for x in imported_layers(path) if LAYERS.index(x) > own}
-    assert faults == DISPLAY
-
-
-def test_no_modules_import_each_other_but_for_a_nodes_display():
-    def imports(path):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                named = [f"{node.module}.{alias.name}" for alias in node.names]
-                yield from (name if name in paths else node.module for name in named)
-
+@cache
+def import_graph():
+    """For each module, the modules that it imports."""
     paths = {
         ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
         for path in (ROOT / "functree").rglob("*.py")
     }
-    graph = {name: set(imports(path)) for name, path in paths.items()}
-    graph["functree.tree.nodes"] -= {"functree.tools.show.text", "functree.tools.show.html"}
-    assert len(list(TopologicalSorter(graph).static_order())) > len(paths)
+    return {
+        module: {
+            name if name in paths else name.rpartition(".")[0]
+            for name in imports_in(ast.parse(path.read_text("utf-8")))
+        }
+        for module, path in paths.items()
+    }
+
+
+def test_imports_point_one_way():
+    upward = [
+        (module, imported)
+        for module, imports in import_graph().items()
+        for imported in imports
+        if layer_of(imported) > layer_of(module)
+    ]
+    assert not upward
+
+
+def test_no_modules_import_each_other():
+    assert set(TopologicalSorter(import_graph()).static_order()) == import_graph().keys()
 
 
 def test_only_the_lazy_property_touches_a_dict_of_attributes():
@@ -145,18 +157,31 @@ def test_the_record_of_public_names_is_up_to_date():
     assert list(signatures()) == (ROOT / "tests/signatures.txt").read_text("utf-8").splitlines()
 
 
-def test_released_signatures_have_only_gained_options():
-    def split(line):
-        name, _, arguments = line.partition("(")
-        in_order, _, by_keyword = arguments.removesuffix(")").partition("*, ")
-        return name, (in_order.rstrip(", "), re.split(r", (?=\w+(?:=|$))", by_keyword))
+def split(line):
+    """A name, its arguments that may be given in order, and those that go by keyword alone."""
+    name, _, arguments = line.partition("(")
+    in_order, _, by_keyword = arguments.removesuffix(")").partition("*, ")
+    lists = [re.split(r", (?=\**\w+(?:=|,|$))", x.rstrip(", ")) for x in (in_order, by_keyword)]
+    return name, [list(filter(None, each)) for each in lists]
 
+
+def has_only_gained_options(released, now):
+    (in_order, by_keyword), (in_order_now, by_keyword_now) = released, now
+    gained = [*in_order_now[len(in_order) :], *set(by_keyword_now) - set(by_keyword)]
+    return (
+        in_order_now[: len(in_order)] == in_order
+        and set(by_keyword) <= set(by_keyword_now)
+        and all("=" in option for option in gained)
+    )
+
+
+@pytest.mark.parametrize("release", [1, 2])
+def test_released_signatures_have_only_gained_options(release):
     now = dict(map(split, signatures()))
-    released = (ROOT / "tests/release/signatures.txt").read_text("utf-8").splitlines()
-    for name, (in_order, by_keyword) in map(split, released):
-        assert now[name][0] == in_order, name
-        assert set(by_keyword) <= {"", *now[name][1]}, name
-        assert all("=" in option for option in set(now[name][1]) - set(by_keyword)), name
+    lines = (ROOT / f"tests/release/signatures_{release}.txt").read_text("utf-8").splitlines()
+    released = dict(map(split, lines))
+    assert not released.keys() - now.keys()
+    assert not [name for name in released if not has_only_gained_options(released[name], now[name])]
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""What the first release did, which every later one must still do."""
+"""What earlier releases did, which every later one must still do."""
