@@ -13,9 +13,8 @@ from functree.engine import records
 from functree.engine.kernels import grow as kernels
 from functree.engine.kernels.columns import MOST_ORDERS
 from functree.engine.loops import MOST_SUMS, Shape, Traces, loops_for
-from functree.engine.packed import Packed
+from functree.engine.packed import packed_tree
 from functree.engine.records import Arena, Data, Grown, Plan, Scratch, Sheet, fixed, new_sheet
-from functree.engine.routes import Routes
 from functree.engine.table import matrix_of
 from functree.growth.decide import Parts, too_many_splits, weighted_score
 from functree.parts.criteria.base import as_scorer
@@ -94,10 +93,10 @@ def grow_in_kernel(root: View, parts: Parts, traces: Traces | None) -> Tree | No
         if not root.is_pure:
             parts.rule.before(root)  # It may have a warning to give.
         return Leaf.of(root)
-    routes = Routes(
-        root.schema.features, grown.nodes[:count].copy(), grown.levels[: state["levels"]].copy()
+    levels = grown.levels[: state["levels"]]
+    return packed_tree(
+        root.schema, grown.nodes[:count], levels, grown.summaries[:count], parts.keep_scores
     )
-    return Packed(root.schema, routes, grown.summaries[:count].copy(), parts.keep_scores).tree()
 
 
 def _capped(count: int) -> int:

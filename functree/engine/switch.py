@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from attrs import evolve, field, frozen
 
@@ -10,15 +9,11 @@ from functree.core.common import Floats
 from functree.core.errors import FunctreeError, PartError, check_choice, optional_import, warn
 from functree.core.order import Order
 from functree.core.view import View, check_view, in_context
-from functree.engine.packed import HAS_NUMBA, Packed
-from functree.engine.routes import Routes
+from functree.engine.available import numba_installed
 from functree.growth.decide import Parts
-from functree.tree.arrivals import Arrivals
-from functree.tree.flat import Flat
 from functree.tree.nodes import Tree
 
 _STRICT = "With strict=True, growth must be wholly in the kernel"
-_ROUTES: WeakKeyDictionary[Flat, Routes | None] = WeakKeyDictionary()
 
 
 def compiled(view: View, *, strict: bool = False) -> View:
@@ -45,7 +40,7 @@ def compiled(view: View, *, strict: bool = False) -> View:
 def with_engine(view: View, wanted: bool | None) -> View:
     """Turn the engine on or off for one fit of many trees. None is on if numba is installed."""
     check_choice("compiled", wanted, [None, True, False])
-    if wanted is False or not (wanted or HAS_NUMBA):
+    if wanted is False or not (wanted or numba_installed()):
         return in_context(view, engine=None)
     optional_import("numba", "fast")
     strict = isinstance(view.context.engine, Compiled) and view.context.engine.strict
@@ -109,12 +104,3 @@ class Compiled:
         if self.sweeper is None or criterion is not self.sweeper.parts.criterion:
             return None
         return self.sweeper.scores(view, order, block)  # type: ignore[no-any-return]
-
-    def arrivals(self, flat: Flat, view: View, inner: bool = False) -> Arrivals | None:
-        """Send a view down any tree whose tests the kernel knows."""
-        if not HAS_NUMBA:
-            return None
-        if flat not in _ROUTES:
-            _ROUTES[flat] = flat.routes if isinstance(flat, Packed) else Routes.of(flat.listed[0])
-        routes = _ROUTES[flat]
-        return None if routes is None else routes.arrivals(view, flat.schema, inner)

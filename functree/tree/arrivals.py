@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from functree.core.common import Floats, Ints, add_by_bin
-from functree.core.view import View
-from functree.tree.nodes import Leaf, Tree
-from functree.tree.walk import Branching, route_with
+
+# Some rows, the node that each reaches, and its share there.
+Piece = tuple[Ints, Ints, Floats]
 
 
 class Arrivals(NamedTuple):
@@ -27,12 +27,13 @@ class Arrivals(NamedTuple):
         return cls(len(nodes), np.arange(len(nodes)), nodes, np.ones(len(nodes)))
 
     @classmethod
-    def sorted(cls, size: int, pieces: list[tuple[Ints, Ints, Floats]]) -> "Arrivals":
+    def sorted(cls, size: int, pieces: list[Piece]) -> "Arrivals":
         """Join pieces `(rows, nodes, shares)` that are in any order."""
         if not size:
             return cls.whole(np.empty(0, np.intp))
         rows, nodes, shares = map(np.concatenate, zip(*pieces, strict=True))
-        order = np.lexsort((nodes, rows))
+        nodes = nodes.astype(np.intp, copy=False)
+        order = (rows << 32 | nodes).argsort(kind="stable")
         return cls(size, rows[order], nodes[order], shares[order])
 
     @property
@@ -56,15 +57,3 @@ class Arrivals(NamedTuple):
         columns = by_arrival.reshape(len(self.rows), -1).T
         sums = [add_by_bin(self.rows, self.shares * column, self.size) for column in columns]
         return np.stack(sums, axis=-1).reshape(self.size, *by_arrival.shape[1:])
-
-
-def routed(
-    tree: Tree, view: View, places: Ints, known: Branching
-) -> list[tuple[Ints, Ints, Floats]]:
-    """The pieces of `Arrivals` for any tree, found by `route`. `places` numbers the view's rows."""
-    whole = View(view.store, view.schema, view.rows, np.ones(len(view)))
-    return [
-        (places.take(view.rows.searchsorted(part.rows)), np.full(len(part), at), part.weights)
-        for at, node, part in (route_with(known, tree, whole) if len(view) else ())
-        if isinstance(node, Leaf)
-    ]

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from functree.core.common import TOLERANCE
-from functree.tree.flat import as_numbers
+from functree.tree.arrays import as_numbers
 from functree.tree.nodes import Leaf, Tree, check_tree, predicate_of
 from functree.tree.walk import Path, paths, scan
 

@@ -1,6 +1,7 @@
 """The records of a tree's array form. The kernels that grow a tree and route rows read them too.
 
 A tree is an array of `NODE`. The root comes first, and every other node comes after its parent.
+`tree.arrays.TreeArrays` holds the records, beside what the nodes predict and any Python objects.
 
 | Field | Holds |
 |---|---|
@@ -9,7 +10,7 @@ A tree is an array of `NODE`. The root comes first, and every other node comes a
 | `test` | The kind of its test, from the table below |
 | `column`, `cut`, `margin` | The test's column, by its place in the features, and its cut |
 | `start`, `count` | The test's run of a second array, of `ENTRY`, which all the nodes share |
-| `missing` | The branch of a row that the test cannot place, or `SHARED` |
+| `missing` | The branch of a row that the test cannot place, or `SHARED`, or `ASKED` |
 | `weight`, `share` | Its training weight, and how much of a shared row it takes from its parent |
 | `score` | The score with which its test won, if a search left one |
 
@@ -21,7 +22,11 @@ A tree is an array of `NODE`. The root comes first, and every other node comes a
 | `LINEAR` | Branch 1 if the sum of the terms is above `cut` | A column and its coefficient |
 | `INTERVALS` | A branch for each cut that lies below x | Nothing, and a cut, rising |
 | `IS_MISSING` | Branch 1 if x is unknown | |
-| `PREDICATE` | What a Python predicate says. `start` is its place in a list of them | |
+| `PREDICATE` | What a Python predicate says. In growth, `start` is its place in a list of them | |
+
+A test cannot place a row if x is NaN, or is a level that it does not list. A `SHARED` row goes down
+every branch, in the branches' shares. An `ASKED` row goes where the node's Python predicate says:
+that is how a test with surrogates is held.
 """
 
 import numpy as np
@@ -29,6 +34,7 @@ import numpy as np
 LEAF, THRESHOLD, LEVELS, LINEAR, INTERVALS, IS_MISSING, PREDICATE = range(7)
 
 SHARED = -1
+ASKED = -2
 
 NODE = np.dtype(
     [

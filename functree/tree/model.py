@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import evolve
 
 from functree.core.arrays import label_array
+from functree.core.claims import Claim, Declaring
 from functree.core.common import Array, Floats, Ints
 from functree.core.errors import PartError
-from functree.core.protocols import Declaring
 from functree.core.schema import Schema
 from functree.core.store import Store
 from functree.core.view import View
 from functree.parts.targets.classes import Majority
 from functree.reading.rows import read_rows
-from functree.tree.flat import Flat, is_matrix, takes_matrix
+from functree.tree.arrays import TreeArrays
+from functree.tree.grid import is_matrix, takes_matrix
 from functree.tree.nodes import Leaf, Split, Tree
+
+
+class _EqualWeights:
+    """The default of `Model.weights`. Unlike a property, it lets a model assign its own."""
+
+    def __get__(self, model: Model | None, owner: type) -> Any:
+        if model is None:
+            return self
+        return tuple(1 / len(model.trees) for _ in model.trees)
 
 
 class Model(Declaring):
@@ -45,17 +55,11 @@ class Model(Declaring):
 
     trees: Sequence[Tree] = ()
 
-    adds_up_trees: ClassVar[bool | None] = None
+    weights: Sequence[float] = _EqualWeights()  # type: ignore[assignment]
+    """What each tree counts for. By default they are equal, and add up to 1."""
+
+    adds_up_trees: ClassVar[Any] = Claim(survives=["map"])
     """Its probabilities, numbers or raw scores are a constant plus its trees', by `weights`."""
-
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "adds_up_trees": ("predict", "predict_proba", "raw", "weights")
-    }
-
-    @property
-    def weights(self) -> Sequence[float]:
-        """What each tree counts for. By default they are equal, and add up to 1."""
-        return tuple(1 / len(self.trees) for _ in self.trees)
 
     def predict(self, view: View) -> Array:
         """Each row's label or value. By default, the class that the probabilities decide."""
@@ -104,10 +108,15 @@ def weighted_trees(model: AnyModel) -> list[tuple[Tree, float]]:
         return [(model, 1.0)]
     if not len(model.trees):
         raise PartError(f"This needs trees, and the model {type(model).__name__} lists none.")
+    if len(model.weights) != len(model.trees):
+        raise PartError(
+            f"The model {type(model).__name__} has {len(model.trees)} trees, but "
+            f"{len(model.weights)} weights. It needs one weight for each tree."
+        )
     return list(zip(model.trees, model.weights, strict=True))
 
 
 def leaf_count(model: AnyModel) -> int:
     """The number of leaves in all of a model's trees, found without building their nodes."""
     trees = model.trees if isinstance(model, Model) else [model]
-    return sum(int(Flat.of(tree).is_leaf.sum()) for tree in trees)
+    return sum(int(TreeArrays.of(tree).is_leaf.sum()) for tree in trees)

@@ -24,8 +24,9 @@ from functree.tree.notes import NO_NOTES, Notes, as_notes
 
 
 class _Node:
-    # `_flat` is prediction's cache. It is no attrs field, so it is no part of the value.
-    __slots__ = ("_flat",)
+    # `_arrays` is the same tree as a `TreeArrays`, once there is one. That form is read-only and
+    # does not refer back to the node. It is no attrs field, so it is no part of the value.
+    __slots__ = ("_arrays",)
 
     def __str__(self) -> str:
         from functree.tools.show.text import to_text
@@ -223,11 +224,14 @@ class Split(_Node):
         return shares
 
     def __getattr__(self, name: str) -> Any:
-        # Only reached if the slot is empty: a compiled tree builds its nodes when they are read.
+        # Only reached if the slot is empty: a tree made of arrays builds nodes when they are read.
         if name != "children":
             raise AttributeError(f"'Split' object has no attribute {name!r}", name=name, obj=self)
         with _BUILDING:
-            object.__setattr__(self, "children", self._flat.listed[0].children)
+            try:  # Another thread may have built them while this one waited.
+                return object.__getattribute__(self, "children")
+            except AttributeError:
+                object.__setattr__(self, "children", self._arrays.build_children())
         return self.children
 
     # The generated versions of these recurse, and overflow the stack at a depth of some hundreds.
@@ -241,8 +245,9 @@ class Split(_Node):
         return hash(_parts(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if (flat := getattr(self, "_flat", None)) and (arrays := flat.pickled()):
-            return arrays  # type: ignore[no-any-return]
+        arrays = getattr(self, "_arrays", None)
+        if arrays is not None and arrays.is_original:
+            return arrays.pickled()  # type: ignore[no-any-return]
         return assemble, (_parts(self), [n.notes for n in nodes(self) if isinstance(n, Split)])
 
     def __repr__(self) -> str:
@@ -269,8 +274,9 @@ _BUILDING = threading.RLock()
 def unchecked_split(
     predicate: Predicate, leaf: Leaf, size: int, notes: Notes, slot: str, below: Any
 ) -> Split:
-    """A split from the kernel. `below` is its "children", or the "_flat" that will build them."""
-    split, put = object.__new__(Split), object.__setattr__
+    """A split from the array form. `below` is its "children", or the "_arrays" that build them."""
+    split = object.__new__(Split)
+    put = object.__setattr__
     put(split, "predicate", predicate)
     put(split, "leaf", leaf)
     put(split, "size", size)

@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import field, frozen
 
+from functree.core.claims import Claim, Declaring
 from functree.core.common import Floats, Ints, Name, lazy
 from functree.core.errors import ArgumentError, DataError, check_number, some
 from functree.core.predicate import Predicate, branch_count, describe, features_of
-from functree.core.protocols import Declaring
 from functree.core.schema import Schema
 from functree.core.view import View
 from functree.reading.cells import Measures, as_labels
@@ -33,22 +33,20 @@ def _side(values: Floats, cut: float) -> Ints:
     return side
 
 
-class _Known(Declaring):
-    """A test that arrays and rules can stand in for, unless a subclass tests or reads anew."""
+class BuiltInTest(Declaring):
+    """The base of the built-in tests. It names their claims, which `core.claims` explains."""
 
     __slots__ = ()
-    tests_as_usual: ClassVar[bool | None] = None
-    reads_as_usual: ClassVar[bool | None] = None
-    exact_cut: Any = None
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "tests_as_usual": ("__call__",),
-        "reads_as_usual": ("__call__", "describe"),
-        "exact_cut": ("__call__",),
-    }
+
+    is_standard: ClassVar[Any] = Claim()
+    """It tests and reads as its built-in class does, so records and rules can stand in for it."""
+
+    exact_cut: Any = Claim(survives=["describe"])
+    """For a `Threshold`: the highest value that takes the first branch."""
 
 
 @frozen
-class Threshold(_Known):
+class Threshold(BuiltInTest):
     """x <= value takes the first branch, and x > value the second.
 
     `margin` is the distance to the nearest training value. It only tells printing how far it may
@@ -58,7 +56,7 @@ class Threshold(_Known):
     array([1, 1, 1, 1])
     """
 
-    tests_as_usual = reads_as_usual = True
+    is_standard = True
     branches: ClassVar[int] = 2
     feature: Name
     value: float = field(converter=_a_cut)
@@ -87,14 +85,14 @@ def _cuts(values: Iterable[float]) -> tuple[float, ...]:
 
 
 @frozen
-class Intervals(_Known):
+class Intervals(BuiltInTest):
     """Branch b holds cuts[b - 1] < x <= cuts[b]. `margin` is as in `Threshold`.
 
     >>> ft.Intervals("humidity", [70, 90])(ft.datasets.weather())[:5]
     array([1, 1, 1, 2, 1])
     """
 
-    tests_as_usual = reads_as_usual = True
+    is_standard = True
     feature: Name
     cuts: tuple[float, ...] = field(converter=_cuts)
     margin: float = field(default=0.0, converter=float, eq=False, repr=False, kw_only=True)
@@ -110,7 +108,8 @@ class Intervals(_Known):
 
     def describe(self, branch: int, schema: Schema) -> str:
         """The condition of one branch."""
-        feature, name = schema.feature(self.feature), column_text(self.feature)
+        feature = schema.feature(self.feature)
+        name = column_text(self.feature)
         cuts = [number_text(cut, feature.unit, self.margin, feature.zone) for cut in self.cuts]
         if branch == len(cuts):
             return f"{name} > {cuts[-1]}"
@@ -126,7 +125,7 @@ def _groups(groups: Iterable[Iterable[Hashable]]) -> tuple[tuple[Hashable, ...],
 
 
 @frozen(slots=False, getstate_setstate=True)
-class Levels(_Known):
+class Levels(BuiltInTest):
     """Branch b holds the levels in groups[b]. A level that is in no group is unknown.
 
     >>> weather = ft.datasets.weather()
@@ -136,7 +135,7 @@ class Levels(_Known):
     array([ 0,  0, -1,  1])
     """
 
-    tests_as_usual = reads_as_usual = True
+    is_standard = True
     feature: Name
     groups: tuple[tuple[Hashable, ...], ...] = field(converter=_groups)
 
@@ -161,14 +160,17 @@ class Levels(_Known):
         return {level: branch for branch, group in enumerate(self.groups) for level in group}
 
     def __call__(self, view: View) -> Ints:
-        feature, branch_of = view.feature(self.feature), self._branch_of
+        feature = view.feature(self.feature)
+        branch_of = self._branch_of
         if feature.kind == "continuous":
             labels = as_labels(Measures(view.numbers(self.feature)))
-            levels, codes = labels.levels, labels.codes
+            levels = labels.levels
+            codes = labels.codes
             if levels and any(isinstance(level, str) for level in branch_of):
                 raise DataError(f"Column {self.feature!r} has numbers, not {some(branch_of, 3)}.")
         else:
-            levels, codes = feature.levels, view.codes(self.feature)
+            levels = feature.levels
+            codes = view.codes(self.feature)
         if len(codes) < len(levels):  # Deep in a tree, rows are fewer than levels.
             found = [
                 branch_of.get(levels[code], -1) if code >= 0 else -1 for code in codes.tolist()
@@ -182,14 +184,14 @@ class Levels(_Known):
 
 
 @frozen
-class IsMissing(_Known):
+class IsMissing(BuiltInTest):
     """A known value takes the first branch, and a missing one the second.
 
     >>> ft.IsMissing("colour")(ft.datasets.watermelon_2a())[:3]
     array([1, 0, 0])
     """
 
-    tests_as_usual = reads_as_usual = True
+    is_standard = True
     branches: ClassVar[int] = 2
     feature: Name
 
@@ -202,7 +204,7 @@ class IsMissing(_Known):
 
 
 @frozen
-class MissingTo(_Known):
+class MissingTo(BuiltInTest):
     """Another predicate, whose unknown rows all take one branch instead of a share of each.
 
     >>> green = ft.Levels("colour", [["green"], ["dark", "pale"]])
@@ -210,7 +212,7 @@ class MissingTo(_Known):
     array([0, 1, 1])
     """
 
-    tests_as_usual = reads_as_usual = True
+    is_standard = True
     predicate: Predicate
     branch: int = field()
 
@@ -253,7 +255,7 @@ def _terms(
 
 
 @frozen
-class Linear:
+class Linear(BuiltInTest):
     """w . x <= value takes the first branch. A row that lacks one of the inputs is unknown.
 
     `terms` pairs columns with coefficients, in the columns' own units. Zero terms are left out.
@@ -266,6 +268,7 @@ class Linear:
     array([10, 11, 12, 15], dtype=object)
     """
 
+    is_standard = True
     branches: ClassVar[int] = 2
     terms: tuple[tuple[Name, float], ...] = field(converter=_terms)
     value: float = field(converter=_a_cut)
@@ -294,7 +297,9 @@ class Linear:
         text = ""
         for name, weight in self.terms:
             size = number_text(abs(weight), None, abs(weight) * room)
-            plus, minus = (" + ", " - ") if text else ("", "-")
-            text += minus if weight < 0 else plus
+            if text:
+                text += " - " if weight < 0 else " + "
+            elif weight < 0:
+                text = "-"
             text += column_text(name) if size == "1" else f"{size} * {column_text(name)}"
         return f"{text} {('<=', '>')[branch]} {number_text(self.value, None, self.margin)}"

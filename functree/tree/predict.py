@@ -6,7 +6,7 @@ weight, and the answers of its leaves are averaged. An empty branch answers as i
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -20,10 +20,11 @@ from functree.core.protocols import Target
 from functree.core.routing import members
 from functree.core.view import View
 from functree.reading.rows import read_rows
+from functree.tree.arrays import TreeArrays, as_numbers
 from functree.tree.arrivals import Arrivals
-from functree.tree.flat import Flat, as_numbers
 from functree.tree.model import AnyModel, Model, check_model, decided, read_once, weighted_trees
 from functree.tree.nodes import Leaf, Tree
+from functree.tree.send import send, send_each
 
 
 def predict(tree: AnyModel, rows: Any) -> Array:
@@ -40,32 +41,55 @@ def predict(tree: AnyModel, rows: Any) -> Array:
         if said.shape[:1] != (len(view),):
             raise PartError(f"{part_name(tree.predict)} must give one prediction for each row.")
         return said
-    flat = Flat.of(tree)
-    if flat.schema.classes:
-        return flat.labels.take(_codes(flat, flat.arrivals(rows)))
-    if flat.numbers is not None:
-        return flat.arrivals(rows).average(flat.answers)
-    if any(callable(node.prediction) for node in flat.listed):
-        return _from_models(flat, read_rows(rows, flat.schema))
-    return _blended(flat, flat.arrivals(rows))
+    arrays = TreeArrays.of(tree)
+    if arrays.holds_models:
+        rows = read_rows(rows, arrays.schema)
+    return _answers(arrays, send(arrays, rows), rows)
 
 
-def _codes(flat: Flat, arrivals: Arrivals) -> Ints:
+def predict_each(trees: Sequence[Tree], view: View) -> Iterator[Array]:
+    """`predict` for each tree of an ensemble, with the rows read only once."""
+    forms = [TreeArrays.of(tree) for tree in trees]
+    for arrays, arrivals in zip(forms, send_each(forms, view), strict=True):
+        yield _answers(arrays, arrivals, view)
+
+
+def predict_proba_each(trees: Sequence[Tree], view: View) -> Iterator[Floats]:
+    """`predict_proba` for each tree of an ensemble, with the rows read only once."""
+    forms = [TreeArrays.of(tree) for tree in trees]
+    for tree, arrays, arrivals in zip(trees, forms, send_each(forms, view), strict=True):
+        if not arrays.schema.classes:
+            _check_classes(tree)
+        yield arrivals.average(arrays.proportions)
+
+
+def _answers(arrays: TreeArrays, arrivals: Arrivals, rows: Any) -> Array:
+    """What a tree predicts for rows that have arrived. If it holds models, `rows` is their view."""
+    if arrays.schema.classes:
+        return arrays.labels.take(_codes(arrays, arrivals))
+    if arrays.numbers is not None:
+        return arrivals.average(arrays.answers)
+    if arrays.holds_models:
+        return _from_models(arrays, arrivals, rows)
+    return _blended(arrays, arrivals)
+
+
+def _codes(arrays: TreeArrays, arrivals: Arrivals) -> Ints:
     """A row in one leaf takes that leaf's class. Any other is decided by its mean proportions."""
     if arrivals.are_whole:
-        return flat.codes.take(arrivals.nodes)
-    codes = np.array(decided(flat.schema, arrivals.average(flat.proportions)))
+        return arrays.codes.take(arrivals.nodes)
+    codes = np.array(decided(arrays.schema, arrivals.average(arrays.proportions)))
     whole = arrivals.shares == 1
-    codes[arrivals.rows[whole]] = flat.codes.take(arrivals.nodes[whole])
+    codes[arrivals.rows[whole]] = arrays.codes.take(arrivals.nodes[whole])
     return codes
 
 
-def _from_models(flat: Flat, view: View) -> Floats:
-    arrivals = flat.arrivals(view)
-    found = members(arrivals.nodes, len(flat.listed))
+def _from_models(arrays: TreeArrays, arrivals: Arrivals, view: View) -> Floats:
+    found = members(arrivals.nodes, len(arrays.nodes))
     answers = []
     for at, places in found.items():
-        said, rows = flat.leaf(at).prediction, view.rows.take(arrivals.rows[places])
+        said = arrays.leaf(at).prediction
+        rows = view.rows.take(arrivals.rows[places])
         part = View(view.store, view.schema, rows, arrivals.shares[places])
         values = call("leaf's model", said, part) if callable(said) else [said] * len(part)
         if np.shape(values)[:1] != (len(part),):
@@ -76,13 +100,14 @@ def _from_models(flat: Flat, view: View) -> Floats:
     return arrivals.add_up(np.concatenate(answers)[np.concatenate([*found.values()]).argsort()])
 
 
-def _blended(flat: Flat, arrivals: Arrivals) -> Array:
+def _blended(arrays: TreeArrays, arrivals: Arrivals) -> Array:
     """Values that are not numbers: the target makes one of those that a divided row reaches."""
-    target, starts = flat.schema.target, arrivals.starts
-    answers = flat.answers.take(arrivals.nodes[starts[:-1]], axis=0)
+    target = arrays.schema.target
+    starts = arrivals.starts
+    answers = arrays.answers.take(arrivals.nodes[starts[:-1]], axis=0)
     for row, (start, end) in enumerate(pairwise(starts.tolist())):
         if end - start > 1:
-            said = [flat.leaf(at).prediction for at in arrivals.nodes[start:end].tolist()]
+            said = [arrays.leaf(at).prediction for at in arrivals.nodes[start:end].tolist()]
             answers[row] = blend(target, said, arrivals.shares[start:end])
     return answers
 
@@ -113,8 +138,8 @@ def predict_proba(tree: AnyModel, rows: Any) -> Floats:
                 f"{said.shape}."
             )
         return said
-    flat = Flat.of(tree)
-    return flat.arrivals(rows).average(flat.proportions)
+    arrays = TreeArrays.of(tree)
+    return send(arrays, rows).average(arrays.proportions)
 
 
 def apply(tree: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
@@ -130,13 +155,20 @@ def apply(tree: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
     check_callable("f", f)
     check_model(tree)
     if isinstance(tree, Model):
-        view = read_once(rows, tree.schema)
-        total: Floats = sum(weight * apply(each, view, f) for each, weight in weighted_trees(tree))  # type: ignore[assignment]
-        return total
-    flat = Flat.of(tree)
-    arrivals = flat.arrivals(rows)
+        weighted = weighted_trees(tree)
+        forms = [TreeArrays.of(each) for each, _ in weighted]
+        sent = send_each(forms, read_once(rows, tree.schema))
+        total: Any = 0
+        for (_, weight), arrays, arrivals in zip(weighted, forms, sent, strict=True):
+            total = total + weight * _applied(arrays, arrivals, f)
+        return total  # type: ignore[no-any-return]
+    arrays = TreeArrays.of(tree)
+    return _applied(arrays, send(arrays, rows), f)
+
+
+def _applied(arrays: TreeArrays, arrivals: Arrivals, f: Callable[[Leaf], ArrayLike]) -> Floats:
     reached, places = np.unique(arrivals.nodes, return_inverse=True)
-    said = [call("function", f, flat.leaf(at)) for at in reached.tolist() or [0]]
+    said = [call("function", f, arrays.leaf(at)) for at in reached.tolist() or [0]]
     if (values := as_numbers([x.item() if isinstance(x, np.bool_) else x for x in said])) is None:
         raise PartError(
             f"{part_name(f)} must give a number for each leaf, or arrays of one shape, but gave "
@@ -171,11 +203,11 @@ def leaf_index(tree: Tree, rows: Any) -> Ints:
     >>> ft.leaf_index(ft.cart(data, max_depth=1), data)[:4]
     array([0, 0, 1, 0])
     """
-    flat = Flat.of(tree)
-    size, owners, found, shares = arrivals = flat.arrivals(rows)
+    arrays = TreeArrays.of(tree)
+    size, owners, found, shares = arrivals = send(arrays, rows)
     if not arrivals.are_whole:
         most = np.maximum.reduceat(shares, arrivals.starts[:-1])
         heaviest = np.flatnonzero(shares * (1 + TOLERANCE) >= most.take(owners))
         found = found[heaviest[owners[heaviest].searchsorted(np.arange(size))]]
-    earlier: Ints = flat.is_leaf.cumsum() - 1
+    earlier: Ints = arrays.is_leaf.cumsum() - 1
     return earlier.take(found)

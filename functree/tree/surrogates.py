@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import ClassVar
 
 import numpy as np
@@ -11,9 +11,9 @@ from attrs import field, frozen
 from functree.core.common import Ints, Name
 from functree.core.errors import ArgumentError, PartError, check_callable, number, part_name, some
 from functree.core.predicate import Predicate, branch_count, describe, features_of
-from functree.core.protocols import Declaring
 from functree.core.schema import Schema
 from functree.core.view import View
+from functree.tree.predicates import BuiltInTest
 
 
 def check_binary(predicate: Predicate) -> None:
@@ -73,7 +73,7 @@ def _ranked(surrogates: Iterable[Surrogate]) -> tuple[Surrogate, ...]:
 
 
 @frozen
-class WithSurrogates(Declaring):
+class WithSurrogates(BuiltInTest):
     """A row follows `primary`, or else the first surrogate that knows it, or else `majority`.
 
     So no row is unknown, and none is divided. `ft.missing.surrogates` makes these.
@@ -84,12 +84,7 @@ class WithSurrogates(Declaring):
     array([1, 0, 1])
     """
 
-    tests_as_usual: ClassVar[bool | None] = True
-    reads_as_usual: ClassVar[bool | None] = True
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "tests_as_usual": ("__call__",),
-        "reads_as_usual": ("__call__", "describe"),
-    }
+    is_standard = True
     branches: ClassVar[int] = 2
     primary: Predicate = field(validator=lambda _, __, test: check_binary(test))
     surrogates: tuple[Surrogate, ...] = field(converter=_ranked)

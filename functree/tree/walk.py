@@ -17,7 +17,6 @@ from functree.tree.nodes import Leaf, Split, Tree, check_tree, empty_leaf, nodes
 Seed = TypeVar("Seed")
 Result = TypeVar("Result")
 Path = tuple[int, ...]
-Branching = dict[int, tuple[list[float], list[int]]]  # By place: a split's shares and children.
 
 
 class Fork(NamedTuple, Generic[Seed]):
@@ -196,21 +195,14 @@ def route(tree: Tree, view: View) -> Iterator[tuple[int, Tree, View]]:
     >>> [(at, len(rows)) for at, node, rows in ft.route(ft.cart(data, max_depth=1), data)]
     [(0, 14), (1, 10), (2, 4)]
     """
-    return route_with({}, tree, view)
-
-
-def route_with(known: Branching, tree: Tree, view: View) -> Iterator[tuple[int, Tree, View]]:
-    """`route`, which notes in `known` what would take time for every branch to work out again."""
     check_tree(tree)
     pending = [(0, tree, view)]
     while pending:
         at, node, view = pending.pop()
         yield at, node, view
         if isinstance(node, Split):
-            if at not in known:
-                known[at] = node.shares, [place for place, _ in placed(at, node)]
-            shares, places = known[at]
-            parts, _ = divide(view, node.predicate, len(places), shares)
+            places = [place for place, _ in placed(at, node)]
+            parts, _ = divide(view, node.predicate, len(places), node.shares)
             pending += [(places[b], node.children[b], parts[b]) for b in reversed(parts)]
 
 

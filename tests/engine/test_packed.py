@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.tree.flat import Flat
+from functree.tree.arrays import TreeArrays
 from tests.engine.agreement import MULTIWAY, mixed
 
 
@@ -37,11 +37,10 @@ def test_each_table_of_answers(classes, target):
         ft.cart(each, splitter=MULTIWAY, target=target, max_depth=2)
         for each in (ft.compiled(view, strict=True), view)
     ]
-    packed, plain = map(Flat.of, trees)
+    packed, plain = map(TreeArrays.of, trees)
     for name in "is_leaf", *(("codes", "proportions") if classes > 0 else ("numbers", "answers")):
         assert getattr(packed, name) == pytest.approx(getattr(plain, name))
-    assert [type(x.prediction) for x in packed.listed] == [type(x.prediction) for x in plain.listed]
-    assert len({packed, plain, packed.routes}) == 3
+    assert [type(x.prediction) for x in packed.leaves] == [type(x.prediction) for x in plain.leaves]
 
 
 def test_a_pickle_does_not_grow_as_the_tree_is_used():

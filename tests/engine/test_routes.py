@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.tree.flat import Flat
+from functree.tree.arrays import TreeArrays
 
 
 def test_a_view_that_codes_its_levels_otherwise_is_routed_by_their_names():
@@ -51,7 +51,7 @@ NUMBERED = ft.dataset({"c": [10, 20, 30], "x": [1, 2, 3]}, [0, 1, 1], nominal=["
 )
 def test_the_kernel_routes_just_the_tests_that_it_knows(view, test, routed):
     tree, fast = ft.force(view, test, ft.Leaf.of), ft.compiled(view)
-    assert (fast.context.engine.arrivals(Flat.of(tree), view) is not None) == routed
+    assert TreeArrays.of(tree).needs_python != routed
     assert ft.predict_proba(tree, fast).tolist() == ft.predict_proba(tree, view).tolist()
 
 
@@ -65,4 +65,4 @@ def test_a_column_is_read_as_the_tree_knows_it_whatever_the_view_holds():
 
 def test_only_the_columns_that_are_tested_are_read():
     tree = ft.cart(ft.compiled(MIXED.select(["x", "u", "c"])))
-    assert Flat.of(tree).routes.tested == [0]
+    assert TreeArrays.of(tree).tested == (0,)

@@ -15,10 +15,9 @@ from hypothesis import given
 import functree as ft
 from functree.engine import growth, sweeps
 from functree.engine.kernels import jit
-from functree.engine.packed import Packed
 from functree.engine.switch import Compiled, with_engine
 from functree.testing.strategies import views
-from functree.tree.flat import Flat
+from functree.tree.arrays import TreeArrays
 from tests import references
 from tests.helpers import GINI, noisy, table_of
 
@@ -28,7 +27,7 @@ FAST, STRICT = ft.compiled(DATA), ft.compiled(DATA, strict=True)
 
 
 def from_kernel(tree):
-    return isinstance(Flat.of(tree), Packed)
+    return TreeArrays.of(tree).compiled
 
 
 def test_views_made_from_it_inherit_the_engine():
@@ -195,7 +194,7 @@ def test_arrays_predict_and_validate_as_nodes_do(view):
 def test_other_trees_are_routed_by_the_kernel_too(learner):
     view = references.view("j48", "labor")
     tree = learner(view)
-    assert FAST.context.engine.arrivals(Flat.of(tree), view) is not None
+    assert not TreeArrays.of(tree).needs_python
     assert ft.predict_proba(tree, ft.compiled(view)) == pytest.approx(ft.predict_proba(tree, view))
 
 
@@ -212,7 +211,11 @@ def test_nodes_are_built_once_and_only_when_read():
     copy = pickle.loads(pickle.dumps(tree))
     assert (type(tree), tree.size, tree.leaf) == (ft.Split, copy.size, ft.cart(DATA).leaf)
     assert ft.error(tree, FAST) == ft.error(copy, DATA) == 0
-    assert Packed.listed.peek(Flat.of(tree)) is Packed.listed.peek(Flat.of(copy)) is None
+    assert (
+        TreeArrays.leaves.peek(TreeArrays.of(tree))
+        is TreeArrays.leaves.peek(TreeArrays.of(copy))
+        is None
+    )
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(lambda _: id(tree.children), range(8)))) == 1
     assert tree == copy == ft.cart(DATA) and hash(tree) == hash(ft.cart(DATA))

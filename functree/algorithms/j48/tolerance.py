@@ -73,7 +73,7 @@ class TolerantThreshold(Threshold):
     array([0, 1])
     """
 
-    reads_as_usual = True
+    is_standard = True
 
     def __call__(self, view: View) -> Ints:
         values = view.numbers(self.feature)

@@ -8,7 +8,7 @@ from functree.core.common import MORE_THAN_HALF, Array, Floats, Ints
 from functree.core.hashing import mix
 from functree.core.order import NEW_VALUE, Ranking
 from functree.engine.kernels.jit import inlined
-from functree.engine.kernels.route import branch_of
+from functree.engine.kernels.old_route import branch_of
 from functree.engine.kernels.sums import unsigned
 from functree.engine.records import (
     CLASSES,

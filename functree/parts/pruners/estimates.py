@@ -235,7 +235,7 @@ def _losses_by_engine(tree: Tree, view: View) -> tuple[Ints, Floats, Floats] | N
     votes = isinstance(target, Majority) and target.votes_as_usual and not target.redecides
     squares = isinstance(target, Mean) and target.task == "regression"
     if not (votes or (squares and flat.numbers is not None)) or not (
-        visits := engine.arrivals(flat, view, inner=True)
+        visits := flat.arrivals(view, inner=True)
     ):
         return None
     if votes:

@@ -17,7 +17,7 @@ def changed_leaves(tree: Tree, view: View, inner: bool = False) -> list[tuple[Le
     if not (engine and isinstance(target, Majority) and target.counts_as_usual and tree.children):
         return None
     flat = Flat.of(tree)
-    arrivals = engine.arrivals(flat, view, inner)
+    arrivals = flat.arrivals(view, inner)
     if arrivals is None or arrivals.shares.min() < 1 or tree.schema != schema:
         return None
     width = len(schema.classes)

@@ -183,7 +183,7 @@ class _Tests:
         others, cuts, gaps = [], [np.nan] * len(splits), [-1] * len(splits)
         for at, split in enumerate(splits):
             test: Predicate = split.predicate
-            if isinstance(test, MissingTo) and test.tests_as_usual:
+            if isinstance(test, MissingTo) and test.is_standard:
                 gaps[at], test = test.branch, test.predicate
             if (
                 isinstance(test, Threshold)

@@ -35,7 +35,7 @@ class Way:
     def onwards(self, test: Predicate, branches: Iterable[int]) -> Iterator["Way"]:
         """The way down each of some branches of the node's test."""
         test = innermost(test)
-        if not (isinstance(test, Levels) and test.reads_as_usual):
+        if not (isinstance(test, Levels) and test.is_standard):
             yield from (self for _ in branches)
             return
         above = self._sieves.get(test.feature, _Sieve())
@@ -48,15 +48,15 @@ class Way:
     def condition(self, test: Predicate, branch: int) -> str:
         """One branch's condition, without the levels that cannot get here, or any surrogates."""
         match test:
-            case Levels(feature, groups, reads_as_usual=True):
+            case Levels(feature, groups, is_standard=True):
                 possible = self._sieves.get(feature, _Sieve()).keep(groups[branch])
                 return levels_text(feature, possible or groups[branch], full=self.full)
-            case MissingTo(inner, taken, reads_as_usual=True) | WithSurrogates(
-                inner, (), taken, reads_as_usual=True
+            case MissingTo(inner, taken, is_standard=True) | WithSurrogates(
+                inner, (), taken, is_standard=True
             ):
                 text = self.condition(inner, branch)
                 return f"{text} or missing" if branch == taken else text
-            case WithSurrogates(primary, reads_as_usual=True):
+            case WithSurrogates(primary, is_standard=True):
                 return self.condition(primary, branch)
             case Surrogate(inner, flipped=flipped):
                 return self.condition(inner, branch ^ flipped)
@@ -64,7 +64,7 @@ class Way:
 
     def surrogates(self, test: Predicate, branch: int) -> str:
         """What brings a row down one branch if the condition cannot tell. Mostly there is none."""
-        if not (isinstance(test, WithSurrogates) and test.reads_as_usual and test.surrogates):
+        if not (isinstance(test, WithSurrogates) and test.is_standard and test.surrogates):
             return ""
         shown = test.surrogates if self.full else test.surrogates[:1]
         steps = [f"{self.condition(x, branch)} (agrees {percent(x.agreement)})" for x in shown]
@@ -77,7 +77,7 @@ class Way:
 
 def innermost(test: Predicate) -> Predicate:
     """A test without the wrappers that place its unknown rows."""
-    while isinstance(test, MissingTo | WithSurrogates) and test.reads_as_usual:
+    while isinstance(test, MissingTo | WithSurrogates) and test.is_standard:
         test = test.predicate if isinstance(test, MissingTo) else test.primary
     return test
 

@@ -152,7 +152,7 @@ def merged(old: Condition | None, new: Condition) -> Condition:
 def conditions_of(split: Split, way: Way) -> Iterator[tuple[Hashable, Condition]]:
     """The condition of each branch, with a key: those of equal keys can be `merged`."""
     test = split.predicate
-    if isinstance(test, WithSurrogates) and test.reads_as_usual:
+    if isinstance(test, WithSurrogates) and test.is_standard:
         for branch, (key, known) in enumerate(_conditions(test.primary, [0.0, 0.0], way)):
             yield (key, WithSurrogates), BySurrogates(known, ((test, branch),))
     else:
@@ -163,14 +163,14 @@ def _conditions(
     whole: Predicate, shares: Sequence[float], way: Way
 ) -> Iterator[tuple[Hashable, OnColumn | OnBranch]]:
     test = whole
-    while isinstance(test, MissingTo) and test.reads_as_usual:
+    while isinstance(test, MissingTo) and test.is_standard:
         shares = [float(branch == test.branch) for branch in range(len(shares))]
         test = test.predicate
-    if isinstance(test, Threshold | Intervals | Levels | IsMissing) and test.reads_as_usual:
+    if isinstance(test, Threshold | Intervals | Levels | IsMissing) and test.is_standard:
         feature = way.schema.feature(test.feature)
         for condition in _on_column(test, shares):
             # Cuts with a tolerance are ordered among themselves, but not among the exact ones.
-            key = test.feature, test.tests_as_usual
+            key = test.feature, isinstance(test, Threshold) and test.exact_cut != test.value
             yield key, evolve(condition, unit=feature.unit, zone=feature.zone, full=way.full)
     else:
         for branch, share in enumerate(shares):

@@ -146,7 +146,7 @@ def _reasons(
     test: Predicate, branch: int, count: int, row: View, way: Way
 ) -> tuple[list[Predicate], list[str]]:
     """The tests that were asked about the row, and what they found."""
-    if not (isinstance(test, WithSurrogates) and test.reads_as_usual):
+    if not (isinstance(test, WithSurrogates) and test.is_standard):
         return [test], _findings(test, count, row)
     asked, reasons = [test.primary], _findings(test.primary, 2, row)
     if row.branches(test.primary, 2).item() >= 0 or not test.surrogates:
@@ -170,7 +170,7 @@ def _findings(test: Predicate, count: int, row: View) -> list[str]:
     elif isinstance(inner, Linear):
         total = inner.project(row).item()
         found.append(f"so the sum is {number_text(total, None, _room(total, [inner.value]))}")
-    elif isinstance(inner, Threshold) and inner.reads_as_usual:
+    elif isinstance(inner, Threshold) and inner.is_standard:
         is_above = row.numbers(inner.feature).item() > inner.value
         if is_above and not taken:
             found.append("within this test's tolerance")
@@ -202,13 +202,13 @@ def _value_text(name: Name, test: Predicate, row: View) -> str:
 def _sharpened(test: Predicate, row: View) -> Predicate:
     """The same test, with a margin so small that printing cannot round a cut past the row."""
     match test:
-        case MissingTo(inner, reads_as_usual=True) | Surrogate(inner):
+        case MissingTo(inner, is_standard=True) | Surrogate(inner):
             return evolve(test, predicate=_sharpened(inner, row))
-        case WithSurrogates(primary, reads_as_usual=True):
+        case WithSurrogates(primary, is_standard=True):
             return evolve(test, primary=_sharpened(primary, row))
-        case Threshold(feature, cut, reads_as_usual=True):
+        case Threshold(feature, cut, is_standard=True):
             room = _room(row.numbers(feature).item(), [cut])
-        case Intervals(feature, cuts, reads_as_usual=True):
+        case Intervals(feature, cuts, is_standard=True):
             room = _room(row.numbers(feature).item(), cuts)
         case Linear(value=cut):
             room = _room(test.project(row).item(), [cut])

@@ -5,7 +5,8 @@ import pytest
 
 import functree as ft
 from functree.engine.kernels import route
-from functree.tree.flat import Flat
+from functree.tree.arrays import TreeArrays
+from functree.tree.send import send
 from tests.engine.agreement import MULTIWAY, cases, grows, mixed, scrambled
 
 
@@ -24,12 +25,11 @@ def visits(tree, view, inner):
 @pytest.mark.parametrize("splitter", [ft.binary, MULTIWAY, ft.thresholds])
 def test_every_row_reaches_pythons_nodes_with_its_shares(splitter, gaps, inner, seed):
     learner, rows = grows(scrambled(), 4, splitter=splitter), mixed(9, gaps=gaps)
-    engine = ft.compiled(rows).context.engine
     trees = learner(mixed(seed)), learner(ft.compiled(mixed(seed)))
     for count in 1, 2, 3, 4, 5, 7, 30:
         some = rows.filter(rows.rows >= 30 - count)
         for tree in trees:
-            found = engine.arrivals(Flat.of(tree), some, inner)
+            found = send(TreeArrays.of(tree), some, inner=inner)
             listed = np.column_stack([found.rows, found.nodes, found.shares])
             assert listed == pytest.approx(np.array(visits(trees[0], some, inner)))
 

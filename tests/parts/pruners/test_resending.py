@@ -32,7 +32,6 @@ def test_the_leaves_that_change_are_those_of_refit(inner):
         (TREE.leaf, ft.compiled(DATA)),
         (TREE, ft.compiled(noisy(classes=3, gaps=0.3))),
         (TREE, ft.compiled(noisy(classes=4))),
-        (ft.force(DATA, ft.Linear({0: 1, 1: 1}, 1), ft.Leaf.of), ft.compiled(DATA)),
         (ft.cart(noisy(classes=0)), ft.compiled(noisy(classes=0))),
     ],
 )

@@ -1,0 +1,364 @@
+"""The array form of a tree. `tree.layout` describes its records."""
+
+from collections.abc import Mapping, Sequence
+from itertools import repeat
+from numbers import Real
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from attrs import evolve, field, fields, frozen
+
+from functree.core.arrays import label_array
+from functree.core.claims import overrides
+from functree.core.common import Array, Floats, Ints, lazy, read_only
+from functree.core.errors import ArgumentError, call, some
+from functree.core.predicate import Predicate
+from functree.core.protocols import Target
+from functree.core.schema import Feature, Schema
+from functree.parts.targets.classes import Majority
+from functree.parts.targets.numbers import Summed
+from functree.tree import layout
+from functree.tree.encoding import encode_tests
+from functree.tree.encoding import predicate_of_record as predicate_of_record
+from functree.tree.grid import takes_matrix
+from functree.tree.nodes import Leaf, Split, Tree, check_tree, empty_leaf, unchecked_split
+from functree.tree.nodes import nodes as nodes_of
+from functree.tree.notes import NO_NOTES, Notes
+from functree.tree.predicates import MissingTo
+from functree.tree.structure import Structure, records_for, shares_by_weight
+
+
+def _locked(by_place: Mapping[int, Any]) -> Mapping[int, Any]:
+    return MappingProxyType(dict(by_place))
+
+
+@frozen(slots=False, eq=False, repr=False, kw_only=True)
+class TreeArrays(Structure):
+    """A tree as read-only arrays. All but the records is in preorder, or keyed by place in it.
+
+    - `features`: what the records' columns index. The schema's features come first.
+    - `own_predicates`: the Python objects that splits hold. Other tests are made from the records.
+    - `own_notes`: splits' notes. With `keeps_scores`, any other split has its record's score.
+    - `own_leaves`, `counts`, `predictions`, `losses`: what the nodes hold. That is a `Leaf` for
+      each; or else weights by class; or else predicted numbers and losses.
+    - `compiled`: whether the kernel made it, and so may route any rows.
+
+    It holds no `Split`, so a root can keep it without making a cycle.
+    """
+
+    schema: Schema
+    features: tuple[Feature, ...]
+    own_predicates: Mapping[int, Predicate] = field(default={}, converter=_locked)
+    own_notes: Mapping[int, Notes] = field(default={}, converter=_locked)
+    keeps_scores: bool = False
+    own_leaves: tuple[Leaf, ...] | None = None
+    counts: Floats | None = None
+    predictions: Floats | None = None
+    losses: Floats | None = None
+    compiled: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        for array in self.nodes, self.entries, self.counts, self.predictions, self.losses:
+            if array is not None:
+                read_only(array)
+
+    # From nodes
+
+    @staticmethod
+    def of(tree: Tree) -> "TreeArrays":
+        """The array form of any tree. It is made once, and then kept by the root."""
+        check_tree(tree)
+        arrays: TreeArrays | None = getattr(tree, "_arrays", None)
+        if arrays is None:
+            # A lone leaf is copied, or its arrays would refer back to it.
+            arrays = _from_nodes(list(nodes_of(tree)) if tree.children else [evolve(tree)])
+            object.__setattr__(tree, "_arrays", arrays)
+        return arrays
+
+    # To nodes
+
+    def tree(self) -> Tree:
+        """The root. Its children are built when they are first read."""
+        (leaf,) = self._leaves_at(slice(1))
+        if len(self.nodes) == 1:
+            return leaf
+        root = self.nodes[0]
+        test = self._predicate(0, root)
+        notes = self._notes(0, root["score"])
+        return unchecked_split(test, leaf, len(self.nodes), notes, "_arrays", self)
+
+    def build_children(self) -> tuple[Tree, ...]:
+        """The root's children, with all the nodes beneath them."""
+        ordered = self.in_preorder(self.nodes)
+        counts = ordered["branches"].tolist()
+        scores = ordered["score"].tolist()
+        leaves = self.leaves
+        predicates = self.predicates
+        built: list[Tree] = []  # The subtrees that wait for their parent, with the first on top.
+        for at in range(len(ordered) - 1, 0, -1):
+            if not counts[at]:
+                built.append(leaves[at])
+                continue
+            children = tuple(built[: -counts[at] - 1 : -1])
+            size = 1
+            for child in children:
+                size += child.size
+            notes = self._notes(at, scores[at])
+            split = unchecked_split(predicates[at], leaves[at], size, notes, "children", children)
+            built[-counts[at] :] = [split]
+        return tuple(reversed(built))
+
+    @lazy
+    def predicates(self) -> Mapping[int, Predicate]:
+        """Each split's test, by its place."""
+        splits = self.in_preorder(self.nodes)[~self.is_leaf]
+        if len(self.own_predicates) == len(splits):
+            return self.own_predicates
+        names = layout.NODE.names or ()
+        records = (dict(zip(names, values, strict=True)) for values in splits.tolist())
+        return _locked({node["place"]: self._predicate(node["place"], node) for node in records})
+
+    def _predicate(self, at: int, node: Any) -> Predicate:
+        if at in self.own_predicates:
+            return self.own_predicates[at]
+        return predicate_of_record(self.features, node, self.entries)
+
+    def _notes(self, at: int, score: float) -> Notes:
+        if at in self.own_notes:
+            return self.own_notes[at]
+        return Notes({"score": score}) if self.keeps_scores else NO_NOTES
+
+    @lazy
+    def leaves(self) -> tuple[Leaf, ...]:
+        """Each node as a leaf."""
+        if self.own_leaves is not None:
+            return self.own_leaves
+        leaves = list(self._leaves_at(self.speakers))
+        for at in np.flatnonzero(self.weights == 0).tolist():
+            said = leaves[at]
+            if self.predictions is not None:
+                said = evolve(said, prediction=_as_values(self.predictions[at : at + 1])[0])
+            leaves[at] = empty_leaf(said, self.schema)
+        return tuple(leaves)
+
+    def _leaves_at(self, places: Any) -> Sequence[Leaf]:
+        schema = self.schema
+        if self.own_leaves is not None:
+            return self.own_leaves[places]  # type: ignore[no-any-return]
+        if self.counts is not None:
+            assert isinstance(schema.target, Majority)
+            summaries = map(schema.target.from_counts, self.counts[places], repeat(schema.classes))
+            return [
+                Leaf(said, weight, loss, schema, by_class)
+                for said, weight, loss, by_class in summaries
+            ]
+        assert self.predictions is not None and self.losses is not None
+        values = _as_values(self.predictions[places])
+        weights = self.weights[places].tolist()
+        losses = self.losses[places].tolist()
+        return list(map(Leaf, values, weights, losses, repeat(schema), repeat(())))
+
+    def leaf(self, at: int) -> Leaf:
+        """The leaf that answers for a node."""
+        return self.leaves[self.speakers.item(at)]
+
+    # What the nodes answer
+
+    @lazy
+    def labels(self) -> Array:
+        """The classes."""
+        return read_only(label_array(self.schema.classes))
+
+    @lazy
+    def codes(self) -> Ints:
+        """The class that each node predicts, by its place in `labels`."""
+        target = self.schema.target
+        if isinstance(target, Majority):
+            from_counts = self.counts is not None and target.picks_heaviest
+            if from_counts or target.redecides:
+                return read_only(np.array(target.decide(self.proportions)))
+        said = self._said()
+        if stray := set(said) - self.schema.class_codes.keys():
+            classes = some(self.schema.classes)
+            raise ArgumentError(f"A leaf predicts {some(stray)}, but the classes are {classes}.")
+        return read_only(np.array([self.schema.class_codes[label] for label in said]))
+
+    @lazy
+    def proportions(self) -> Floats:
+        """Each node's class proportions."""
+        if self.counts is not None:
+            counts = self.counts.take(self.speakers, axis=0)
+        else:
+            classes = self.schema.classes
+            speaking, places = np.unique(self.speakers, return_inverse=True)
+            counts = np.array([self.leaves[at].counts_in(classes) for at in speaking.tolist()])
+            counts = counts[places]
+            # Only a root without weight has no ancestor to speak for it.
+            counts[~counts.any(axis=1), self.schema.class_codes[self.leaf(0).prediction]] = 1
+        return read_only(counts / counts.sum(axis=1, keepdims=True))
+
+    @lazy
+    def numbers(self) -> Floats | None:
+        """Each node's number or numbers, or None if some hold anything else."""
+        if self.predictions is not None:
+            return read_only(self.predictions.take(self.speakers, axis=0))
+        numbers = as_numbers(self._said())
+        return None if numbers is None else read_only(numbers)
+
+    @lazy
+    def answers(self) -> Array:
+        """What `predict` gives for each node, where leaves hold neither labels nor models."""
+        target = self.schema.target
+        if "answer" not in overrides(type(target), Target) and self.numbers is not None:
+            return self.numbers
+        answers = [call("target's", target.answer, each) for each in self._said()]
+        numbers = as_numbers(answers)
+        return read_only(np.fromiter(answers, object) if numbers is None else numbers)
+
+    @lazy
+    def holds_models(self) -> bool:
+        """Whether some node's prediction is a function of the rows."""
+        return any(callable(leaf.prediction) for leaf in self.own_leaves or ())
+
+    def _said(self) -> list[Any]:
+        leaves = self.leaves
+        return [leaves[at].prediction for at in self.speakers.tolist()]
+
+    @lazy
+    def takes_matrix(self) -> bool:
+        """Whether a bare array, with a column for each feature, has all that the records read."""
+        return 0 < len(self.features) == len(self.schema.features) and takes_matrix(self.schema)
+
+    # Pickling
+
+    @property
+    def is_original(self) -> bool:
+        """Whether the tree was made as arrays. If so, it is pickled as arrays too."""
+        return self.compiled or self.own_leaves is None
+
+    def pickled(self) -> tuple[Any, ...]:
+        """The `__reduce__` of its tree."""
+        state = {each.name: getattr(self, each.name) for each in fields(TreeArrays)}
+        state["own_predicates"] = dict(self.own_predicates)
+        state["own_notes"] = dict(self.own_notes)
+        return unpickled_tree, (state,)
+
+
+def unpickled_tree(state: dict[str, Any]) -> Tree:
+    """Pickles name this function, and the fields of `TreeArrays`, so none may be renamed."""
+    return TreeArrays(**state).tree()
+
+
+def grown_tree(
+    schema: Schema,
+    nodes: Array,
+    entries: Array,
+    *,
+    predicates: Sequence[Predicate] = (),
+    summaries: Floats | None = None,
+    leaves: Sequence[Leaf] | None = None,
+    notes: Mapping[int, Notes] | None = None,
+    keeps_scores: bool = False,
+) -> Tree:
+    """The tree that a kernel has grown. The arrays are copied, and all are in the order of `nodes`.
+
+    - `nodes`, `entries`: the records. Their columns index `schema.features`.
+    - `predicates`: the list that `PREDICATE` records index.
+    - `summaries`: for each node, its weight by class under a `Majority`, its sums under a `Summed`,
+      or else its weight, its loss and its means.
+    - `leaves`: in place of `summaries`, a `Leaf` for each node.
+    - `notes`: the notes of some splits, by record.
+    - `keeps_scores`: whether the other splits note their scores.
+    """
+    nodes = nodes.copy()
+    places = nodes["place"]
+    features = schema.features
+    own_predicates = {}
+    added: list[tuple[int, float]] = []
+    if len(predicates):
+        asked = np.flatnonzero(nodes["test"] == layout.PREDICATE)
+        tests = [
+            predicates[at] if missing < 0 else MissingTo(predicates[at], missing)
+            for at, missing in nodes[["start", "missing"]][asked].tolist()
+        ]
+        own_predicates = dict(zip(places[asked].tolist(), tests, strict=True))
+        features, added = encode_tests(schema, tests, asked, nodes, len(entries))
+
+    records = Structure(nodes, entries).records
+    held: dict[str, Any]
+    if leaves is not None:
+        held = {"own_leaves": tuple([leaves[at] for at in records.tolist()])}
+    else:
+        assert summaries is not None
+        held = held_by(schema, summaries.take(records, axis=0))
+    arrays = TreeArrays(
+        nodes=nodes,
+        entries=np.concatenate([entries, np.array(added, layout.ENTRY)])
+        if added
+        else entries.copy(),
+        schema=schema,
+        features=features,
+        own_predicates=own_predicates,
+        own_notes={places.item(at): each for at, each in (notes or {}).items()},
+        keeps_scores=keeps_scores,
+        compiled=True,
+        **held,
+    )
+    return arrays.tree()
+
+
+def held_by(schema: Schema, summaries: Floats) -> dict[str, Floats]:
+    """The fields of `TreeArrays` for summaries like those of `grown_tree`, but in preorder."""
+    target = schema.target
+    if isinstance(target, Majority):
+        return {"counts": summaries}
+    if isinstance(target, Summed):
+        predictions = target.prediction_of(summaries)
+        losses = target.loss_of(summaries)
+    else:
+        has_one_output = summaries.shape[1] == 3 and target.task == "regression"
+        predictions = summaries[:, 2] if has_one_output else summaries[:, 2:]
+        losses = summaries[:, 1]
+    return {"predictions": np.array(predictions, float), "losses": np.array(losses, float)}
+
+
+def _from_nodes(listed: Sequence[Tree]) -> TreeArrays:
+    """The array form of nodes that are in preorder."""
+    schema = listed[0].schema
+    leaves = tuple([node.leaf for node in listed])
+    splits = {at: node for at, node in enumerate(listed) if isinstance(node, Split)}
+    predicates = {at: split.predicate for at, split in splits.items()}
+
+    branches = [len(node.children) for node in listed]
+    nodes, records = records_for(branches, [node.size for node in listed])
+    nodes["weight"][records] = [leaf.weight for leaf in leaves]
+    nodes["share"] = shares_by_weight(nodes)
+    features, entries = encode_tests(schema, [*predicates.values()], records[[*splits]], nodes)
+    return TreeArrays(
+        nodes=nodes,
+        entries=np.array(entries, layout.ENTRY),
+        schema=schema,
+        features=features,
+        own_predicates=predicates,
+        own_notes={at: split.notes for at, split in splits.items() if split.notes is not NO_NOTES},
+        own_leaves=leaves,
+    )
+
+
+def _as_values(numbers: Floats) -> list[Any]:
+    """Each node's float, or tuple of floats."""
+    return numbers.tolist() if numbers.ndim == 1 else list(map(tuple, numbers.tolist()))  # type: ignore[no-any-return]
+
+
+def as_numbers(values: Sequence[Any]) -> Floats | None:
+    """Numbers, or tuples of equally many numbers, as an array; None for anything else."""
+    if not all(
+        issubclass(kind, Real | tuple | list | np.ndarray) for kind in set(map(type, values))
+    ):
+        return None
+    try:
+        array = np.array(values)
+    except ValueError:
+        return None
+    return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None

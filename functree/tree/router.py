@@ -1,0 +1,194 @@
+"""Sending rows down the array form in NumPy. `engine.kernels.route` does the same in machine code.
+
+`descend` is the quick way, for as long as a row meets only thresholds on known values. `spread`
+takes rows on from any node, whatever they meet.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from functree.core.common import Floats, Ints, add_by_bin
+from functree.core.path import Turn
+from functree.core.routing import members
+from functree.core.view import View
+from functree.tree import layout
+from functree.tree.arrays import TreeArrays
+from functree.tree.arrivals import Piece
+from functree.tree.grid import Grid
+from functree.tree.structure import runs
+
+_FEW_ROWS = 16  # Up to this many, Python's own loop is quicker than NumPy's calls.
+_BLOCK = 4096  # Rows that descend together, so that their arrays stay in the processor's cache.
+_LEVELS_AT_ONCE = 4  # Setting finished rows aside costs about as much as a level.
+
+
+def descend(tree: TreeArrays, grid: Grid) -> Ints:
+    """Where each row stops, as in `TreeArrays.stops`: at its leaf, or short of it."""
+    size = len(grid.offsets)
+    if layout.THRESHOLD not in tree.kinds:
+        return np.full(size, tree.stops[0])
+    if size <= _FEW_ROWS:
+        return tree.stops.take(_descend_one_by_one(tree, grid))
+    starts = grid.starts.take(tree.steps[0])
+    blocks = (grid.offsets[at : at + _BLOCK] for at in range(0, size, _BLOCK))
+    records = [_descend_block(tree, grid.values, starts, offsets) for offsets in blocks]
+    return tree.stops.take(np.concatenate(records))
+
+
+def _descend_one_by_one(tree: TreeArrays, grid: Grid) -> list[int]:
+    columns, cuts, successors = tree.listed_steps
+    starts = grid.starts.tolist()
+    cell = grid.values.item
+    records = []
+    for offset in grid.offsets.tolist():
+        at = 0
+        while successors[2 * at] != at:
+            value = cell(starts[columns[at]] + offset)
+            if value != value:
+                break
+            at = successors[2 * at + (value > cuts[at])]
+        records.append(at)
+    return records
+
+
+def _descend_block(tree: TreeArrays, cells: Floats, starts: Ints, offsets: Ints) -> Ints:
+    _, cuts, successors = tree.steps
+    rows = np.arange(len(offsets))
+    records = np.empty(len(rows), np.intp)
+    at = np.zeros(len(rows), np.intp)
+    while len(at):
+        for _ in range(_LEVELS_AT_ONCE):
+            values = cells.take(offsets + starts.take(at))
+            unknown = np.isnan(values)
+            following = successors.take(at + at + (values > cuts.take(at)))
+            at = np.where(unknown, at, following) if np.count_nonzero(unknown) else following
+        records[rows] = at
+        going = ((successors.take(at + at) != at) & ~unknown).nonzero()[0]
+        rows = rows.take(going)
+        offsets = offsets.take(going)
+        at = at.take(going)
+    return records
+
+
+def spread(
+    tree: TreeArrays,
+    grid: Grid,
+    view: Callable[[], View],
+    rows: Ints,
+    at: Ints,
+    inner: bool = False,
+    weights: Floats | None = None,
+) -> list[Piece]:
+    """Take these rows down from these records, a level at a time, and list the leaves they reach.
+
+    - `view`: gives the grid's rows as a view, if a predicate has to be called.
+    - `inner`: list the splits that they pass as well.
+    - `weights`: share an unknown row by the known rows' weights, and not by the tree's. That is how
+      growth shares it, and all rows must then start at the root.
+    """
+    nodes = tree.nodes
+    shares = np.ones(len(rows))
+    pieces = []
+    paths: dict[int, Turn | None] = {0: None}
+    while len(rows):
+        going = nodes["branches"][at] > 0
+        listed = slice(None) if inner else ~going
+        pieces.append((rows[listed], nodes["place"][at[listed]], shares[listed]))
+        rows = rows[going]
+        at = at[going]
+        shares = shares[going]
+
+        branches = _by_records(tree, grid, rows, at)
+        asked = (branches == layout.ASKED).nonzero()[0]
+        if len(asked):
+            asked = asked.take(rows.take(asked).argsort(kind="stable"))  # A view's rows must rise.
+            for record, among in members(at.take(asked), len(nodes)).items():
+                here = asked.take(among)
+                branches[here] = _by_predicate(
+                    tree, record, view(), rows[here], shares[here], paths
+                )
+        rows, at, shares = _to_children(tree, rows, at, shares, branches, weights)
+    return pieces
+
+
+def _by_records(tree: TreeArrays, grid: Grid, rows: Ints, at: Ints) -> Ints:
+    """Each row's branch at a test of one cut or of levels, or `SHARED`. At any other, `ASKED`."""
+    nodes = tree.nodes
+    branches = np.full(len(rows), layout.ASKED)
+    kinds = nodes["test"][at]
+    for kind in tree.kinds & {layout.THRESHOLD, layout.LEVELS}:
+        here = (kinds == kind).nonzero()[0]
+        records = at.take(here)
+        starts = grid.starts.take(nodes["column"][records])
+        values = grid.values.take(starts + grid.offsets.take(rows.take(here)))
+        known = ~np.isnan(values)
+        if kind == layout.THRESHOLD:
+            taken = values > nodes["cut"][records]
+        else:
+            keys, listed = tree.level_keys
+            wanted = records << 32 | np.where(known, values, 0).astype(np.intp)
+            found = keys.searchsorted(wanted)
+            known &= keys.take(found, mode="clip") == wanted
+            taken = listed.take(found, mode="clip")
+        branches[here] = np.where(known, taken, nodes["missing"][records])
+    return branches
+
+
+def _by_predicate(
+    tree: TreeArrays,
+    record: int,
+    view: View,
+    rows: Ints,
+    shares: Floats,
+    paths: dict[int, Turn | None],
+) -> Ints:
+    """Call one split's predicate on the rows that have reached it."""
+    node = tree.nodes[record]
+    place = int(node["place"])
+    path = _path_to(tree, place, paths) if node["test"] == layout.PREDICATE else None
+    fractions = shares if shares.min() < 1 else None
+    part = View(view.store, view.schema, view.rows.take(rows), shares, fractions, path)
+    return part.branches(tree.predicates[place], int(node["branches"]))
+
+
+def _path_to(tree: TreeArrays, place: int, paths: dict[int, Turn | None]) -> Turn | None:
+    """The path that a view has at a node, which a user's predicate may read. It adds to `paths`."""
+    line = [place]
+    while line[-1] not in paths:
+        line.append(tree.parents.item(line[-1]))
+    parent = line.pop()
+    for child in reversed(line):
+        split = tree.nodes[tree.records[parent]]
+        shares = tree.nodes["share"][split["first"] : split["first"] + split["branches"]]
+        above = paths[parent]
+        depth = above.depth + 1 if above else 1
+        branch = tree.branch_numbers.item(child)
+        paths[child] = Turn(above, tree.predicates[parent], branch, shares.tolist(), depth)
+        parent = child
+    return paths[place]
+
+
+def _to_children(
+    tree: TreeArrays, rows: Ints, at: Ints, shares: Floats, branches: Ints, weights: Floats | None
+) -> tuple[Ints, Ints, Floats]:
+    """Move each row to its branch. A shared row becomes a fraction in every branch."""
+    nodes = tree.nodes
+    first = nodes["first"][at]
+    known = branches >= 0
+    if known.all():
+        return rows, first + branches, shares
+
+    counts = np.where(known, 1, nodes["branches"][at])
+    children = runs(first + np.maximum(branches, 0), counts)
+    sources = np.arange(len(rows)).repeat(counts)
+    if weights is None:
+        parts = nodes["share"][children]
+    else:
+        masses = (weights.take(rows) * shares)[known]
+        in_child = add_by_bin((first + branches)[known], masses, len(nodes)).take(children)
+        in_parent = add_by_bin(at[known], masses, len(nodes)).take(at).take(sources)
+        parts = np.divide(in_child, in_parent, out=1 / counts.take(sources), where=in_parent > 0)
+    shares = shares.take(sources) * np.where(known.take(sources), 1.0, parts)
+    kept = shares.nonzero()[0]
+    return rows.take(sources.take(kept)), children.take(kept), shares.take(kept)

@@ -1,0 +1,107 @@
+"""Sending a table down a tree: reading it, and choosing between NumPy's router and the kernel's.
+
+The kernel routes if the tree or the rows are compiled, and for an ensemble. So a plain tree with
+plain rows never imports numba.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from functree.core.common import Floats
+from functree.core.view import View
+from functree.reading.rows import check_width, read_rows
+from functree.tree import layout, router
+from functree.tree.arrays import TreeArrays
+from functree.tree.arrivals import Arrivals
+from functree.tree.grid import Grid, is_matrix
+
+
+def send(tree: TreeArrays, rows: Any, *, inner: bool = False, compiled: bool = False) -> Arrivals:
+    """The leaves that the rows of any table or view reach.
+
+    - `inner`: list the splits that they pass as well.
+    - `compiled`: use the kernel if numba is there, even if neither the tree nor the rows ask to.
+    """
+    if tree.takes_matrix and is_matrix(rows):
+        if rows.shape[1] != len(tree.features):
+            check_width(rows.shape[1], tree.schema)
+        grid = Grid.of_matrix(rows)
+    else:
+        rows = read_rows(rows, tree.schema)
+        grid = Grid.of_view(rows, tree.features, tree.tested)
+        compiled = compiled or rows.context.engine is not None
+    return _send(tree, grid, rows, inner, compiled or tree.compiled)
+
+
+def send_each(trees: Sequence[TreeArrays], view: View) -> Iterator[Arrivals]:
+    """`send` for each tree of an ensemble. Trees with the same features share one reading."""
+    if not trees:
+        return
+    features = trees[0].features
+    alike = [tree.features == features for tree in trees]
+    tested = {x for tree, same in zip(trees, alike, strict=True) if same for x in tree.tested}
+    grid = Grid.of_view(read_rows(view, trees[0].schema), features, sorted(tested))
+    for tree, same in zip(trees, alike, strict=True):
+        yield _send(tree, grid, view, False, True) if same else send(tree, view, compiled=True)
+
+
+def send_afresh(tree: TreeArrays, view: View) -> Arrivals:
+    """Every node that a view's rows reach, if their own weights share out the unknown ones."""
+    grid = Grid.of_view(view, tree.features, tree.tested)
+    kernel = _kernel_for(tree, grid, tree.compiled or view.context.engine is not None)
+    if kernel and not tree.needs_python:
+        stops = kernel.descend(tree.nodes, tree.entries, grid)
+        if stops.min(initial=0) >= 0:  # No row is shared, so the tree's own shares play no part.
+            return _send(tree, grid, view, True, True)
+    return _from_root(tree, grid, view, view.weights)
+
+
+def _send(tree: TreeArrays, grid: Grid, table: Any, inner: bool, compiled: bool) -> Arrivals:
+    size = len(grid.offsets)
+    kernel = _kernel_for(tree, grid, compiled)
+    wholly_in_kernel = kernel and not tree.needs_python
+    if inner:
+        if not wholly_in_kernel:
+            return _from_root(tree, grid, table)
+        stops = np.full(size, -1)
+    else:
+        stops = (
+            kernel.descend(tree.nodes, tree.entries, grid) if kernel else router.descend(tree, grid)
+        )
+        if not np.count_nonzero(stops < 0):
+            return Arrivals.whole(stops)
+    if wholly_in_kernel:
+        return Arrivals(size, *kernel.spread(tree.nodes, tree.entries, grid, stops, inner))
+
+    done = np.flatnonzero(stops >= 0)
+    rest = np.flatnonzero(stops < 0)
+    view = cache(partial(read_rows, table, tree.schema))
+    pieces = router.spread(tree, grid, view, rest, -1 - stops.take(rest))
+    return Arrivals.sorted(size, [*pieces, (done, stops.take(done), np.ones(len(done)))])
+
+
+def _from_root(tree: TreeArrays, grid: Grid, table: Any, weights: Floats | None = None) -> Arrivals:
+    """Every node that the rows reach, by NumPy's router."""
+    rows = np.arange(len(grid.offsets))
+    view = cache(partial(read_rows, table, tree.schema))
+    pieces = router.spread(tree, grid, view, rows, np.zeros_like(rows), True, weights)
+    return Arrivals.sorted(len(rows), pieces)
+
+
+def _kernel_for(tree: TreeArrays, grid: Grid, wanted: bool) -> Any:
+    """The kernel's router, if it is wanted and can serve; or else None."""
+    if not (wanted and tree.tested):
+        return None
+    if grid.has_new_levels and layout.IS_MISSING in tree.kinds:
+        return None  # In a grid, a new level looks like a gap.
+    return _kernels() if _kernels().can_run() else None
+
+
+@cache
+def _kernels() -> Any:
+    from functree.engine import routes  # The engine is built on this folder, so not at the top.
+
+    return routes

@@ -1,0 +1,192 @@
+"""How the nodes of a tree are related, worked out from its records for all the nodes at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from functree.core.common import Array, Bools, Floats, Ints, lazy, read_only
+from functree.tree import layout
+
+
+@frozen(slots=False, eq=False)
+class Structure:
+    """A tree's records, `nodes` and `entries`, and read-only tables that follow from them.
+
+    Every table is in preorder, and names a node by its place in preorder.
+    """
+
+    nodes: Array
+    entries: Array
+
+    def in_preorder(self, by_record: Array) -> Array:
+        """Put values that are in the order of `nodes` into preorder."""
+        return read_only(by_record.take(self.records, axis=0))
+
+    @lazy
+    def records(self) -> Ints:
+        """Where each node's record is in `nodes`."""
+        records = np.empty(len(self.nodes), np.intp)
+        records[self.nodes["place"]] = np.arange(len(records))
+        return read_only(records)
+
+    @lazy
+    def is_leaf(self) -> Bools:
+        """Which nodes are leaves."""
+        return self.in_preorder(self.nodes["branches"] == 0)
+
+    @lazy
+    def weights(self) -> Floats:
+        """Each node's training weight."""
+        return self.in_preorder(self.nodes["weight"])
+
+    @lazy
+    def parents(self) -> Ints:
+        """Each node's parent. The root is its own."""
+        splits = self.nodes["branches"].nonzero()[0]
+        splits = splits.take(self.nodes["first"][splits].argsort())
+        parents = np.zeros(len(self.nodes), np.intp)
+        parents[1:] = self.nodes["place"][splits].repeat(self.nodes["branches"][splits])
+        return self.in_preorder(parents)
+
+    @lazy
+    def branch_numbers(self) -> Ints:
+        """The branch of its parent that leads to each node. The root has 0."""
+        branches = self.records - self.in_preorder(self.nodes["first"]).take(self.parents)
+        branches[0] = 0
+        return read_only(branches)
+
+    @lazy
+    def ends(self) -> Ints:
+        """Where each node's subtree ends: it holds the nodes `range(at, ends[at])`."""
+        siblings = self.in_preorder(self.nodes["branches"]).take(self.parents)
+        has_next = self.branch_numbers + 1 < siblings
+        # A subtree ends at the next sibling of its root, or else where its parent's ends.
+        ends = self.nodes["place"].take(self.records + 1, mode="clip").astype(np.intp)
+        ends[0] = len(ends)
+        return read_only(ends.take(self.nearest(has_next)))
+
+    @lazy
+    def depths(self) -> Ints:
+        """The number of splits above each node."""
+        size = len(self.nodes)
+        finished = np.bincount(self.ends, minlength=size + 1).cumsum()[:size]
+        return read_only(np.arange(size) - finished)
+
+    @lazy
+    def speakers(self) -> Ints:
+        """The node that answers for each: itself or, if it is empty, its nearest full ancestor."""
+        return read_only(self.nearest(self.weights != 0))
+
+    def nearest(self, marked: Bools) -> Ints:
+        """For each node, the nearest marked one among itself and its ancestors; else the root."""
+        found = np.arange(len(marked))
+        if marked.all():
+            return found
+        found = np.where(marked, found, self.parents)
+        while not np.array_equal(further := found.take(found), found):  # Each jump is twice as far.
+            found = further
+        return found
+
+    def add_upwards(self, by_leaf: Floats) -> Floats:
+        """Given numbers `(nodes,)` that are 0 at the splits, the sum over each node's subtree."""
+        bounds = np.column_stack([np.arange(len(by_leaf)), self.ends]).ravel()
+        return np.add.reduceat(np.append(by_leaf, 0.0), bounds)[::2]
+
+    @lazy
+    def kinds(self) -> frozenset[int]:
+        """The kinds of record that there are."""
+        return frozenset(np.bincount(self.nodes["test"]).nonzero()[0].tolist())
+
+    @lazy
+    def needs_python(self) -> bool:
+        """Whether some rows can be placed only by calling a Python predicate."""
+        return layout.PREDICATE in self.kinds or bool((self.nodes["missing"] == layout.ASKED).any())
+
+    @lazy
+    def tested(self) -> tuple[int, ...]:
+        """The columns that the records read."""
+        kinds = self.nodes["test"]
+        columns = self.nodes["column"][reads_its_column(kinds)]
+        if layout.LINEAR in self.kinds:
+            linear = self.nodes[kinds == layout.LINEAR]
+            terms = self.entries["key"][runs(linear["start"], linear["count"])]
+            columns = np.concatenate([columns, terms])
+        return tuple(np.bincount(columns).nonzero()[0].tolist())
+
+    @lazy
+    def steps(self) -> tuple[Ints, Floats, Ints]:
+        """The thresholds alone, by record, for the quick way down: columns, cuts and successors.
+
+        A row goes from record i to `successors[2 * i + (x > cut)]`. Any record that is not a
+        threshold is its own successor.
+        """
+        is_threshold = self.nodes["test"] == layout.THRESHOLD
+        columns = np.where(is_threshold, self.nodes["column"], 0).astype(np.intp)
+        first = np.where(is_threshold, self.nodes["first"], np.arange(len(columns)))
+        successors = np.column_stack([first, first + is_threshold]).ravel()
+        return read_only(columns), read_only(self.nodes["cut"].copy()), read_only(successors)
+
+    @lazy
+    def stops(self) -> Ints:
+        """By record: a leaf's place, or -1 - i for the split whose record is i."""
+        splits = -1 - np.arange(len(self.nodes))
+        return read_only(np.where(self.nodes["branches"], splits, self.nodes["place"]))
+
+    @lazy
+    def listed_steps(self) -> tuple[tuple[int, ...], tuple[float, ...], tuple[int, ...]]:
+        """`steps` as Python's own numbers, which are quicker for one row."""
+        columns, cuts, successors = self.steps
+        return tuple(columns.tolist()), tuple(cuts.tolist()), tuple(successors.tolist())
+
+    @lazy
+    def level_keys(self) -> tuple[Ints, Ints]:
+        """Every level that a test lists, as rising keys `record << 32 | code`, and its branch."""
+        splits = (self.nodes["test"] == layout.LEVELS).nonzero()[0]
+        counts = self.nodes["count"][splits]
+        entries = self.entries[runs(self.nodes["start"][splits], counts)]
+        keys = splits.repeat(counts) << 32 | entries["key"]
+        return read_only(keys), read_only(entries["value"].astype(np.intp))
+
+
+def reads_its_column(kinds: Array) -> Bools:
+    """Which of these kinds of record test the one column that they name."""
+    reads: Bools = (kinds != layout.LEAF) & (kinds != layout.LINEAR) & (kinds != layout.PREDICATE)
+    return reads
+
+
+def runs(starts: Array, counts: Array) -> Ints:
+    """The ranges of `counts[i]` numbers from `starts[i]` on, end to end."""
+    before = counts.cumsum() - counts
+    numbers: Ints = np.arange(counts.sum()) + (starts - before).repeat(counts)
+    return numbers
+
+
+def records_for(branches: Sequence[int], sizes: Sequence[int]) -> tuple[Array, Ints]:
+    """Linked records for nodes with these numbers of children and sizes, which are in preorder.
+
+    The second result says where each node's record is. The tests and weights are left blank.
+    """
+    count = len(sizes)
+    places = np.arange(count)
+    depths = places - np.bincount(places + sizes, minlength=count + 1).cumsum()[:count]
+    order = depths.argsort(kind="stable")  # Level by level, so that siblings lie side by side.
+    nodes = np.zeros(count, layout.NODE)
+    nodes["place"] = order
+    nodes["branches"] = np.take(branches, order)
+    nodes["first"] = 1 + nodes["branches"].cumsum() - nodes["branches"]
+    nodes["missing"] = layout.SHARED
+    records = np.empty(count, np.intp)
+    records[order] = places
+    return nodes, records
+
+
+def shares_by_weight(nodes: Array) -> Floats:
+    """`Split.shares` for all the records at once: each one's share of its siblings' weight."""
+    shares = np.ones(len(nodes))
+    for count in set(nodes["branches"].tolist()) - {0}:
+        children = nodes["first"][nodes["branches"] == count, None] + np.arange(count)
+        weights = nodes["weight"][children]
+        weights[~weights.any(axis=1)] = 1
+        shares[children] = weights / weights.sum(axis=1, keepdims=True)
+    return shares
