@@ -1,20 +1,20 @@
 """How the kernels are compiled and cached, and how they call a traced loop."""
 
-import contextlib
-import hashlib
-import inspect
-import sys
+import logging
+import pickle
 from collections.abc import Callable
-from functools import wraps
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from functools import partial
+from typing import Any, TypeVar, cast, overload
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, register_jitable
 
 from functree.core.hashing import mix
 from functree.engine import records
+from functree.engine.kernels.fingerprint import fingerprint
 from functree.parts.splitters.axis.sweep import margin_between, midpoint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,7 +22,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without numba's runtime, passing an array on costs no counting of references.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-# The kernels call these Python functions themselves, so each has one definition.
+_LOGGER = logging.getLogger("functree")
+
+
+def shared(function: Function) -> Function:
+    """Let kernels call a plain Python function, which stays as it is for Python's callers."""
+    register_jitable(function)
+    return function
+
+
 _SHARED: tuple[Any, ...] = (
     mix,
     midpoint,
@@ -31,18 +39,7 @@ _SHARED: tuple[Any, ...] = (
     records.cuts_in_block,
 )
 for _function in _SHARED:
-    register_jitable(_function)
-
-# numba renews its cache when a function's own file changes, but not when a callee's does.
-_FILES = [*Path(__file__).parent.glob("*.py"), *(Path(inspect.getfile(x)) for x in _SHARED)]
-_SOURCES = b"".join(sorted(file.read_bytes() for file in _FILES))
-_VERSION = hashlib.sha256(_SOURCES + bytes(bool(numba.config.BOUNDSCHECK))).hexdigest()[:12]
-
-
-def shared(function: Function) -> Function:
-    """Let kernels call a plain Python function, which stays as it is for Python's callers."""
-    register_jitable(function)
-    return function
+    shared(_function)
 
 
 def kernel(function: Function) -> Function:
@@ -56,33 +53,78 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
-def entry(function: Function) -> Function:
-    """Compile a function that Python calls, and keep the result on disk."""
-    function.__qualname__ += f"_{_VERSION}"
-    compiled = numba.njit(**_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # No folder can be written, so each process compiles.
-        compiled.enable_caching()
+@overload
+def entry(function: Function, /) -> Function: ...
+@overload
+def entry(*, allocates: bool) -> Callable[[Function], Function]: ...
+def entry(function: Any = None, /, *, allocates: bool = False) -> Any:
+    """Compile a function that Python calls, and keep the result on disk.
 
-    @wraps(function)
-    def run(*arguments: Any) -> Any:
-        if compiled.overloads:
-            return compiled(*arguments)
-        with event.install_listener("numba:compile", _Notice(compiled)):
-            return compiled(*arguments)
+    Only under `@entry(allocates=True)` may the function make arrays of its own.
+    """
+    if function is None:
+        return partial(entry, allocates=allocates)
+    return _Entry(function, {**_OPTIONS, "nopython": True, "_nrt": allocates})
 
-    return cast(Function, run)
+
+class _Entry(CPUDispatcher):  # type: ignore[misc]
+    """What `numba.njit(cache=True)` gives, but no fault of the cache can stop it.
+
+    numba calls `compile` once for each new list of types, so other calls cost nothing extra.
+    """
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, locals={}, targetoptions=options)
+        self._is_kept: bool | None = None  # Unknown until the first call.
+
+    def compile(self, signature: Any) -> Any:
+        with global_compiler_lock:
+            if self._is_kept is None:
+                self._is_kept = self._open_cache()
+            with event.install_listener("numba:compile", _Notice(self)):
+                try:
+                    return self._load_or_compile(signature)
+                except OSError as error:  # The disk is full, or the files are another user's.
+                    _LOGGER.warning("functree cannot use its cache of kernels: %s", error)
+                    self._cache.disable()
+                    self._is_kept = False
+                    return super().compile(signature)
+
+    def _open_cache(self) -> bool:
+        # numba names the files after the function. By now all that the function calls is defined.
+        self.py_func.__qualname__ += f"_{fingerprint(self)}"
+        try:
+            self.enable_caching()
+        except RuntimeError:  # No folder can be written.
+            return False
+        return True
+
+    def _load_or_compile(self, signature: Any) -> Any:
+        try:
+            return super().compile(signature)
+        except (EOFError, pickle.UnpicklingError):  # A file of the cache was cut short.
+            self._cache.flush()
+            return super().compile(signature)
+
+    def announce(self) -> None:
+        """Say why this call is slow. Python shows a warning even if logging was never set up."""
+        if self._is_kept:
+            outlook = "is done only once"
+        else:
+            outlook = "is done in every process, until NUMBA_CACHE_DIR names a writable folder"
+        message = "functree is compiling its kernel '%s'. This can take a minute, and %s."
+        _LOGGER.warning(message, self.__name__, outlook)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
-    """Says on a terminal why the first call is slow."""
+    """Has a kernel announce that it is really being compiled, and not loaded from the cache."""
 
-    def __init__(self, compiled: Any) -> None:
+    def __init__(self, compiled: _Entry) -> None:
         self.compiled = compiled
 
     def on_start(self, happening: Any) -> None:
-        if happening.data["dispatcher"] is self.compiled and sys.stderr and sys.stderr.isatty():
-            name = self.compiled.__name__
-            print(f"functree is compiling its kernel {name}, and will keep it.", file=sys.stderr)
+        if happening.data["dispatcher"] is self.compiled:
+            self.compiled.announce()
 
     def on_end(self, happening: Any) -> None:
         pass

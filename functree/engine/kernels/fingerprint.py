@@ -1,0 +1,97 @@
+"""A hash of all that is compiled into a kernel, under which its machine code is kept on disk.
+
+numba renews its cache when a kernel's own file changes. But it also compiles in the functions that
+the kernel calls and the values of the constants that they read, which may be in any file.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterator
+from enum import Enum
+from numbers import Number
+from types import CodeType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+
+_CONSTANTS = (Number, str, bytes, Enum, np.generic, np.dtype, numba.types.Type, type(None))
+
+
+def fingerprint(kernel: Callable[..., Any]) -> str:
+    """Hash a kernel, and all that it reaches by name within its own package.
+
+    It follows kernels, intrinsics and plain functions. An implementation that is given by numba's
+    `overload` is not reached by name, so the kernels do not use that.
+    """
+    walk = _Walk(package=kernel.__module__.partition(".")[0])
+    text = "\n".join([*walk.describe(kernel), f"bounds checks: {bool(numba.config.BOUNDSCHECK)}"])
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+class _Walk:
+    """Describes values in words that are the same in every process. It skips what is foreign."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+        self._seen: set[Any] = set()
+
+    def describe(self, value: Any) -> Iterator[str]:
+        if isinstance(value, _CONSTANTS):
+            yield repr(value)
+        elif isinstance(value, np.ndarray):
+            yield f"{value.dtype!r} {value.shape} {value.tobytes().hex()}"
+        elif isinstance(value, frozenset):
+            yield repr(sorted(map(repr, value)))
+        elif isinstance(value, dict):
+            yield from self.describe(list(value.items()))
+        elif isinstance(value, tuple | list):
+            yield f"{len(value)} items {getattr(value, '_fields', '')}"
+            for item in value:
+                yield from self.describe(item)
+        elif isinstance(value, CodeType):
+            yield value.co_code.hex()
+            yield from self.describe([value.co_names, value.co_varnames, value.co_consts])
+        elif isinstance(value, type):
+            yield f"class {value.__name__} {getattr(value, '_fields', '')}"
+            if issubclass(value, Enum):
+                yield from self.describe(list(value))
+        elif callable(value):
+            yield from self._callable(value)
+
+    def _callable(self, value: Callable[..., Any]) -> Iterator[str]:
+        function = inspect.unwrap(value)
+        yield f"function {getattr(function, '__name__', '')}"
+        if not inspect.isfunction(function) or not self._is_own(function.__module__):
+            return
+        if function in self._seen:
+            return
+        self._seen.add(function)
+        options = getattr(value, "targetoptions", None)
+        enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+        yield from self.describe([options, function.__code__, function.__defaults__, enclosed])
+        yield from self._named(_names(function.__code__), function.__globals__)
+
+    def _named(self, names: list[str], namespace: dict[str, Any]) -> Iterator[str]:
+        """The values of these names, also where they are attributes as in `records.DONE`."""
+        for name in names:
+            if name not in namespace:
+                continue
+            value = namespace[name]
+            if not isinstance(value, ModuleType):
+                yield from self.describe([name, value])
+            elif self._is_own(value.__name__):
+                others = [other for other in names if other != name]
+                yield from self._named(others, vars(value))
+
+    def _is_own(self, module: str) -> bool:
+        return module.partition(".")[0] == self._package
+
+
+def _names(code: CodeType) -> list[str]:
+    """The global names and attributes that some code uses, its inner functions included."""
+    names = set(code.co_names)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            names.update(_names(constant))
+    return sorted(names)

@@ -1,0 +1,164 @@
+"""Kernels are kept on disk, are renewed when they must be, and survive a faulty cache."""
+
+import importlib
+import logging
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+
+import functree as ft
+from functree.engine.kernels.jit import entry, run_loop
+from functree.engine.tracer.graph import Graph
+from functree.engine.tracer.machine import compiled_loop
+
+FILES = {
+    "__init__": "",
+    "numbers": "SCALE = 2\nSHIFT = 3\nFACTOR = 5\nUNUSED = 7\n",
+    "plain": """
+from sample.numbers import FACTOR
+def times(x): return FACTOR * x
+def unused(x): return x - 1
+""",
+    "inner": """
+from functree.engine.kernels.jit import kernel, shared
+from sample import numbers
+from sample.plain import times
+shared(times)
+@kernel
+def shifted(x): return times(x) + numbers.SHIFT
+""",
+    "outer": """
+from functree.engine.kernels.jit import entry
+from sample.inner import shifted
+from sample.numbers import SCALE
+@entry
+def answer(x): return SCALE * shifted(x)
+""",
+}
+
+
+@pytest.fixture(autouse=True)
+def package(tmp_path, monkeypatch):
+    """A folder with a kernel that reaches into three other files, and an empty cache."""
+    folder = tmp_path / "sample"
+    folder.mkdir()
+    for name, text in FILES.items():
+        (folder / f"{name}.py").write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    numba.config.reload_config()
+    yield folder
+    monkeypatch.undo()
+    numba.config.reload_config()
+
+
+@pytest.fixture
+def run(package, caplog):
+    """Import the package afresh, and give its kernel's answer and whether it was compiled."""
+
+    def run():
+        caplog.clear()
+        try:
+            answer = importlib.import_module("sample.outer").answer
+            assert answer(1) == answer(1)
+        finally:
+            for name in [name for name in sys.modules if name.partition(".")[0] == "sample"]:
+                del sys.modules[name]
+        return answer(1), caplog.text.count("compiling its kernel 'answer'")
+
+    return run
+
+
+def edit(file, old, new):
+    file.write_text(file.read_text().replace(old, new))
+
+
+def test_a_kernel_is_compiled_and_announced_once(run):
+    assert run() == (16, 1)
+    assert run() == (16, 0)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "expected"),
+    [
+        ("numbers", "SCALE = 2", "SCALE = 4", (32, 1)),
+        ("numbers", "SHIFT = 3", "SHIFT = 4", (18, 1)),
+        ("numbers", "FACTOR = 5", "FACTOR = 4", (14, 1)),
+        ("plain", "FACTOR * x", "FACTOR + x", (18, 1)),
+        ("inner", "+ numbers", "- numbers", (4, 1)),
+        ("numbers", "UNUSED = 7", "UNUSED = 8", (16, 0)),
+        ("plain", "x - 1", "x - 2", (16, 0)),
+        ("inner", "@kernel", "# A comment.\n@kernel", (16, 0)),
+    ],
+)
+def test_it_is_renewed_just_when_what_is_compiled_in_changes(
+    package, run, file, old, new, expected
+):
+    run()
+    edit(package / f"{file}.py", old, new)
+    assert run() == expected
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_file_that_was_cut_short_is_written_again(tmp_path, run, suffix, share):
+    run()
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    os.truncate(file, int(share * file.stat().st_size))
+    assert run() == (16, 1)
+    assert run() == (16, 0)
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_file_that_cannot_be_opened_is_named(tmp_path, run, caplog, suffix):
+    run()
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.unlink()
+    file.mkdir()  # Permissions would not stop a test that runs as root.
+    assert run() == (16, 1)
+    assert file.name in caplog.text
+
+
+def test_with_no_writable_folder_it_compiles_in_memory_and_says_so_on_stderr(package, tmp_path):
+    blocked = package / "__pycache__"
+    blocked.touch()  # No folder can be made at or below a file.
+    settings = dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"], str(blocked))
+    settings["PYTHONPATH"] = os.pathsep.join([str(tmp_path), str(Path(ft.__file__).parents[1])])
+    code = "from sample.outer import answer; print(answer(1))"
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, env=os.environ | settings
+    )
+    assert done.stdout == "16\n"
+    assert "compiling its kernel 'answer'" in done.stderr
+    assert "NUMBA_CACHE_DIR" in done.stderr
+
+
+def test_logging_can_silence_the_notice(run, caplog):
+    caplog.set_level(logging.ERROR, "functree")
+    assert run() == (16, 0)
+
+
+def test_an_entry_may_ask_to_make_arrays():
+    @entry(allocates=True)
+    def count(size):
+        return len(np.empty(size))
+
+    assert count(3) == 3
+
+
+def test_a_kernel_runs_a_loop_with_its_constants():
+    @entry
+    def score(address, cells, totals, scores, constants):
+        return run_loop(address, cells, 4, totals, 4, scores, constants)
+
+    graph = Graph()
+    loop = compiled_loop(graph.program(graph.cells(1) * 2.5 + graph.totals(0), scale=9))
+    scores = np.zeros(4)
+    assert score(loop.address, np.arange(8.0), np.ones(1), scores, loop.constants.ctypes.data) == 9
+    assert scores.tolist() == [11, 13.5, 16, 18.5]
