@@ -8,6 +8,7 @@ from functree import (
     evaluation,
     exchange,
     inference,
+    migrations,  # noqa: F401  (It lets the pickles of earlier releases open.)
     missing,
     prune,
     rpart_parts,
@@ -96,6 +97,7 @@ from functree.tools.show import (
     to_text,
 )
 from functree.tools.storage import dumps, loads
+from functree.tree.by_node import node_sums, with_predictions
 from functree.tree.compare import equivalent, first_difference, repeated_subtrees
 from functree.tree.edit import cut, force, refit, replace, subtree, view_at
 from functree.tree.nodes import Leaf, Split, Tree, nodes
@@ -103,7 +105,7 @@ from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, Missi
 from functree.tree.predict import apply, classes, leaf_index, predict, predict_proba
 from functree.tree.walk import Fork, depth, fold, leaves, paths, route, unfold, with_children
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "ArgumentError",
@@ -208,6 +210,7 @@ __all__ = [
     "midpoint",
     "missing",
     "multiway",
+    "node_sums",
     "nodes",
     "oblique",
     "on_features",
@@ -257,4 +260,5 @@ __all__ = [
     "view_at",
     "weka",
     "with_children",
+    "with_predictions",
 ]

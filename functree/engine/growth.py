@@ -13,7 +13,7 @@ from functree.engine import records
 from functree.engine.kernels import grow as kernels
 from functree.engine.kernels.columns import MOST_ORDERS
 from functree.engine.loops import MOST_SUMS, Shape, Traces, loops_for
-from functree.engine.packed import packed_tree
+from functree.engine.old_records import packed_tree
 from functree.engine.records import Arena, Data, Grown, Plan, Scratch, Sheet, fixed, new_sheet
 from functree.engine.table import matrix_of
 from functree.growth.decide import Parts, too_many_splits, weighted_score

@@ -138,7 +138,7 @@ class TreeArrays(Structure):
         for at in np.flatnonzero(self.weights == 0).tolist():
             said = leaves[at]
             if self.predictions is not None:
-                said = evolve(said, prediction=_as_values(self.predictions[at : at + 1])[0])
+                said = evolve(said, prediction=as_values(self.predictions[at : at + 1])[0])
             leaves[at] = empty_leaf(said, self.schema)
         return tuple(leaves)
 
@@ -154,7 +154,7 @@ class TreeArrays(Structure):
                 for said, weight, loss, by_class in summaries
             ]
         assert self.predictions is not None and self.losses is not None
-        values = _as_values(self.predictions[places])
+        values = as_values(self.predictions[places])
         weights = self.weights[places].tolist()
         losses = self.losses[places].tolist()
         return list(map(Leaf, values, weights, losses, repeat(schema), repeat(())))
@@ -346,7 +346,7 @@ def _from_nodes(listed: Sequence[Tree]) -> TreeArrays:
     )
 
 
-def _as_values(numbers: Floats) -> list[Any]:
+def as_values(numbers: Floats) -> list[Any]:
     """Each node's float, or tuple of floats."""
     return numbers.tolist() if numbers.ndim == 1 else list(map(tuple, numbers.tolist()))  # type: ignore[no-any-return]
 

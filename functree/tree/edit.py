@@ -14,6 +14,7 @@ from functree.core.view import View, check_view, divide
 from functree.reading.rows import read_labelled
 from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
+from functree.tree.refill import can_refill, refill
 from functree.tree.walk import Sprout, unfold, with_children
 
 Refitting = tuple[Tree, View, Leaf | None]
@@ -60,7 +61,12 @@ def cut(tree: Tree, path: Sequence[int]) -> Tree:
 def refit(tree: Tree, view: View, *, target: Target | None = None) -> Tree:
     """Keep the tests, and summarise every node afresh on these rows.
 
-    A leaf that no row reaches answers as its parent. `target` changes what the leaves say.
+    A leaf that no row reaches answers as its parent. The new leaves may break a `monotone=`
+    constraint under which the tree was grown.
+
+    - `tree`: any tree.
+    - `view`: the new rows, with their targets.
+    - `target`: changes what the leaves say. By default it is the tree's.
 
     >>> by_hand = ft.Split(ft.Threshold("humidity", 80), [ft.Leaf("yes"), ft.Leaf("yes")])
     >>> print(ft.refit(by_hand, ft.datasets.weather()))
@@ -68,7 +74,10 @@ def refit(tree: Tree, view: View, *, target: Target | None = None) -> Tree:
     |  humidity <= 80 -> yes (weight 7, errors 1)
     |  humidity > 80 -> no (weight 7, errors 3)
     """
-    seed: Refitting = (tree, rows_for(tree, view).as_root(target), None)
+    rows = rows_for(tree, view).as_root(target)
+    if can_refill(tree, rows):
+        return refill(tree, rows)
+    seed: Refitting = (tree, rows, None)
     return unfold(refit_step, seed)
 
 

@@ -4,7 +4,7 @@
 takes rows on from any node, whatever they meet.
 """
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from functree.core.common import Floats, Ints, add_by_bin
 from functree.core.path import Turn
 from functree.core.routing import members
 from functree.core.view import View
+from functree.reading.rows import read_rows
 from functree.tree import layout
 from functree.tree.arrays import TreeArrays
-from functree.tree.arrivals import Piece
+from functree.tree.arrivals import Arrivals
 from functree.tree.grid import Grid
 from functree.tree.structure import runs
 
@@ -74,22 +75,25 @@ def _descend_block(tree: TreeArrays, cells: Floats, starts: Ints, offsets: Ints)
 def spread(
     tree: TreeArrays,
     grid: Grid,
-    view: Callable[[], View],
-    rows: Ints,
-    at: Ints,
+    table: Any,
+    stops: Ints,
     inner: bool = False,
     weights: Floats | None = None,
-) -> list[Piece]:
-    """Take these rows down from these records, a level at a time, and list the leaves they reach.
+) -> Arrivals:
+    """Take the rows on from where they have stopped, a level at a time, to all their leaves.
 
-    - `view`: gives the grid's rows as a view, if a predicate has to be called.
-    - `inner`: list the splits that they pass as well.
+    - `table`: what the grid was made from. It is read if a predicate has to be called.
+    - `inner`: list the splits that the rows pass as well.
     - `weights`: share an unknown row by the known rows' weights, and not by the tree's. That is how
       growth shares it, and all rows must then start at the root.
     """
     nodes = tree.nodes
+    done = (stops >= 0).nonzero()[0]
+    pieces = [(done, stops.take(done), np.ones(len(done)))]
+    rows = (stops < 0).nonzero()[0]
+    at = -1 - stops.take(rows)
     shares = np.ones(len(rows))
-    pieces = []
+    view = None
     paths: dict[int, Turn | None] = {0: None}
     while len(rows):
         going = nodes["branches"][at] > 0
@@ -102,14 +106,13 @@ def spread(
         branches = _by_records(tree, grid, rows, at)
         asked = (branches == layout.ASKED).nonzero()[0]
         if len(asked):
+            view = view or read_rows(table, tree.schema)
             asked = asked.take(rows.take(asked).argsort(kind="stable"))  # A view's rows must rise.
             for record, among in members(at.take(asked), len(nodes)).items():
                 here = asked.take(among)
-                branches[here] = _by_predicate(
-                    tree, record, view(), rows[here], shares[here], paths
-                )
+                branches[here] = _by_predicate(tree, record, view, rows[here], shares[here], paths)
         rows, at, shares = _to_children(tree, rows, at, shares, branches, weights)
-    return pieces
+    return Arrivals.sorted(len(stops), pieces)
 
 
 def _by_records(tree: TreeArrays, grid: Grid, rows: Ints, at: Ints) -> Ints:

@@ -5,18 +5,19 @@ plain rows never imports numba.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from functree.core.common import Floats
 from functree.core.view import View
 from functree.reading.rows import check_width, read_rows
 from functree.tree import layout, router
 from functree.tree.arrays import TreeArrays
 from functree.tree.arrivals import Arrivals
 from functree.tree.grid import Grid, is_matrix
+
+_ROOT = -1  # The stop of a row that has yet to leave the root.
 
 
 def send(tree: TreeArrays, rows: Any, *, inner: bool = False, compiled: bool = False) -> Arrivals:
@@ -49,46 +50,26 @@ def send_each(trees: Sequence[TreeArrays], view: View) -> Iterator[Arrivals]:
 
 
 def send_afresh(tree: TreeArrays, view: View) -> Arrivals:
-    """Every node that a view's rows reach, if their own weights share out the unknown ones."""
+    """The leaves that a view's rows reach, if their own weights share out the unknown ones."""
     grid = Grid.of_view(view, tree.features, tree.tested)
     kernel = _kernel_for(tree, grid, tree.compiled or view.context.engine is not None)
-    if kernel and not tree.needs_python:
-        stops = kernel.descend(tree.nodes, tree.entries, grid)
-        if stops.min(initial=0) >= 0:  # No row is shared, so the tree's own shares play no part.
-            return _send(tree, grid, view, True, True)
-    return _from_root(tree, grid, view, view.weights)
+    stops = (kernel or router).descend(tree, grid)
+    if not np.count_nonzero(stops < 0):
+        return Arrivals.whole(stops)
+    return router.spread(tree, grid, view, np.full(len(view), _ROOT), weights=view.weights)
 
 
 def _send(tree: TreeArrays, grid: Grid, table: Any, inner: bool, compiled: bool) -> Arrivals:
-    size = len(grid.offsets)
     kernel = _kernel_for(tree, grid, compiled)
-    wholly_in_kernel = kernel and not tree.needs_python
     if inner:
-        if not wholly_in_kernel:
-            return _from_root(tree, grid, table)
-        stops = np.full(size, -1)
+        stops = np.full(len(grid.offsets), _ROOT)
     else:
-        stops = (
-            kernel.descend(tree.nodes, tree.entries, grid) if kernel else router.descend(tree, grid)
-        )
+        stops = (kernel or router).descend(tree, grid)
         if not np.count_nonzero(stops < 0):
             return Arrivals.whole(stops)
-    if wholly_in_kernel:
-        return Arrivals(size, *kernel.spread(tree.nodes, tree.entries, grid, stops, inner))
-
-    done = np.flatnonzero(stops >= 0)
-    rest = np.flatnonzero(stops < 0)
-    view = cache(partial(read_rows, table, tree.schema))
-    pieces = router.spread(tree, grid, view, rest, -1 - stops.take(rest))
-    return Arrivals.sorted(size, [*pieces, (done, stops.take(done), np.ones(len(done)))])
-
-
-def _from_root(tree: TreeArrays, grid: Grid, table: Any, weights: Floats | None = None) -> Arrivals:
-    """Every node that the rows reach, by NumPy's router."""
-    rows = np.arange(len(grid.offsets))
-    view = cache(partial(read_rows, table, tree.schema))
-    pieces = router.spread(tree, grid, view, rows, np.zeros_like(rows), True, weights)
-    return Arrivals.sorted(len(rows), pieces)
+    if kernel and not tree.needs_python:
+        return kernel.spread(tree, grid, stops, inner)  # type: ignore[no-any-return]
+    return router.spread(tree, grid, table, stops, inner)
 
 
 def _kernel_for(tree: TreeArrays, grid: Grid, wanted: bool) -> Any:
@@ -102,6 +83,7 @@ def _kernel_for(tree: TreeArrays, grid: Grid, wanted: bool) -> Any:
 
 @cache
 def _kernels() -> Any:
-    from functree.engine import routes  # The engine is built on this folder, so not at the top.
+    """The engine's router. The engine is built on this folder, so it is imported on use."""
+    from functree.engine import router as kernels
 
-    return routes
+    return kernels

@@ -88,10 +88,18 @@ class Structure:
             found = further
         return found
 
-    def add_upwards(self, by_leaf: Floats) -> Floats:
-        """Given numbers `(nodes,)` that are 0 at the splits, the sum over each node's subtree."""
-        bounds = np.column_stack([np.arange(len(by_leaf)), self.ends]).ravel()
-        return np.add.reduceat(np.append(by_leaf, 0.0), bounds)[::2]
+    def add_upwards(self, own: Floats) -> Floats:
+        """Given a number for each node, the sum over each node's subtree."""
+        # Differences of one running sum would be quicker, but would lose a small subtree's digits.
+        bounds = np.column_stack([np.arange(len(own)), self.ends]).ravel()
+        return np.add.reduceat(np.append(own, 0.0), bounds)[::2]
+
+    def families(self) -> list[tuple[int, list[int]]]:
+        """Each split's place, with its children's, from the bottom up."""
+        places = self.nodes["place"].tolist()
+        splits = self.in_preorder(self.nodes)[~self.is_leaf][::-1]
+        links = splits[["place", "first", "branches"]].tolist()
+        return [(at, places[first : first + count]) for at, first, count in links]
 
     @lazy
     def kinds(self) -> frozenset[int]:

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from functree.core.common import Array, Floats, Ints
+from functree.core.common import Array, Ints
 from functree.core.errors import warn
 from functree.engine.available import numba_fault, numba_installed
+from functree.tree.arrivals import Arrivals
 from functree.tree.grid import Grid
+from functree.tree.structure import Structure
 
 _VISIT = np.dtype([("record", np.intp), ("share", float)])
 
@@ -26,28 +28,27 @@ def _state_of_numba() -> tuple[str | None, bool]:
     return numba_fault(), numba_installed()
 
 
-def descend(nodes: Array, entries: Array, grid: Grid) -> Ints:
+def descend(tree: Structure, grid: Grid) -> Ints:
     """Where each row stops: the place of its leaf, or -1 - i if record i cannot place it."""
     stops = np.empty(len(grid.offsets), np.intp)
-    _kernels().descend(nodes, entries, *_inputs(grid), stops)
+    _kernels().descend(tree.nodes, tree.entries, *_inputs(grid), stops)
     return stops
 
 
-def spread(
-    nodes: Array, entries: Array, grid: Grid, stops: Ints, inner: bool
-) -> tuple[Ints, Ints, Floats]:
-    """Take each row on from its stop, and give the rows, nodes and shares of `Arrivals`."""
+def spread(tree: Structure, grid: Grid, stops: Ints, inner: bool) -> Arrivals:
+    """Take the rows on from their stops to all their leaves. With `inner`, list the splits too."""
     inputs = _inputs(grid)
-    stack = np.empty(len(nodes), _VISIT)
-    room = len(nodes) + min((16 if inner else 4) * len(stops), 1 << 20)
+    stack = np.empty(len(tree.nodes), _VISIT)
+    room = len(tree.nodes) + min((16 if inner else 4) * len(stops), 1 << 20)
     pieces = []
     done = 0
     while done < len(stops) or not pieces:
         out = np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room)
-        done, count = _kernels().spread(nodes, entries, *inputs, stops, done, inner, stack, *out)
+        done, count = _kernels().spread(
+            tree.nodes, tree.entries, *inputs, stops, done, inner, stack, *out
+        )
         pieces.append([each[:count] for each in out])
-    rows, places, shares = map(np.concatenate, zip(*pieces, strict=True))
-    return rows, places, shares
+    return Arrivals(len(stops), *map(np.concatenate, zip(*pieces, strict=True)))
 
 
 def _inputs(grid: Grid) -> tuple[Array, Array, Array]:
