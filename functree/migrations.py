@@ -8,6 +8,7 @@ Importing this module makes up for all three. Nothing else in the package depend
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -16,13 +17,12 @@ import numpy as np
 
 from functree.algorithms.ensembles.bags import Bags
 from functree.core.common import Array, Floats
-from functree.core.predicate import Predicate
-from functree.core.schema import Feature, Schema
+from functree.core.context import Context, Draw
+from functree.core.schema import Schema
 from functree.parts.splitters.randomised import random_cuts
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Summed
-from functree.tree.nodes import Leaf, Split, Tree
-from functree.tree.predicates import Levels, Threshold
+from functree.tree import layout
+from functree.tree.arrays import grown_tree
+from functree.tree.nodes import Tree
 
 # Modules that have moved
 
@@ -31,7 +31,6 @@ from functree.tree.predicates import Levels, Threshold
 _MOVED = [
     ("", "errors progress report", [""]),
     ("criteria", "absolute base costs counts divergence gain impurity table", [""]),
-    ("engine", "packed routes", ["migrations"]),
     ("ensemble", "bags", ["algorithms.ensembles.bags"]),
     ("ensemble", "boosting forests losses newton readings", ["ensemble", ""]),
     ("evaluation", "learners measures permutation", ["evaluation", ""]),
@@ -114,56 +113,32 @@ class Routes:
     unless it has `level_count` pairs of (code, branch), which start at its row of `levels`.
     """
 
-    features: Sequence[Feature]
     nodes: Array
     levels: Array
 
-    def predicate(self, node: Any) -> Predicate:
-        feature = self.features[node["column"]]
-        if feature.kind == "continuous":
-            return Threshold(feature.name, float(node["cut"]), margin=float(node["margin"]))
-        if not node["level_count"]:
-            end = int(node["cut"]) + 1
-            return Levels(feature.name, [feature.levels[:end], feature.levels[end:]])
-        groups: list[list[Any]] = [[] for _ in range(node["branches"])]
-        for code, branch in self.levels[node["levels"] :][: node["level_count"]]:
-            groups[branch].append(feature.levels[code])
-        return Levels(feature.name, groups)
-
-
-def _leaf(schema: Schema, summary: Floats) -> Leaf:
-    """Read a node's class counts, or its sums, or else its weight, loss and means."""
-    target = schema.target
-    if isinstance(target, Majority):
-        prediction, weight, loss, counts = target.from_counts(summary, schema.classes)
-        return Leaf(prediction, weight, loss, schema, counts)
-    if isinstance(target, Summed):
-        numbers = np.asarray(target.prediction_of(summary[None]), float)[0]
-        loss = np.asarray(target.loss_of(summary[None]), float)[0]
-    else:
-        is_one_number = len(summary) == 3 and target.task != "unsupervised"
-        numbers = summary[2] if is_one_number else summary[2:]
-        loss = summary[1]
-    prediction = tuple(numbers.tolist()) if numbers.ndim else float(numbers)
-    return Leaf(prediction, float(summary[0]), float(loss), schema, ())
-
 
 def _unpickled(schema: Schema, routes: Routes, summaries: Floats, keeps_scores: bool) -> Tree:
-    """Build a compiled tree's nodes. Children come after their parents, so start at the end."""
-    built: dict[int, Tree] = {}
-    for at, node in reversed(list(enumerate(routes.nodes))):
-        leaf = _leaf(schema, summaries[at])
-        if node["weight"] == 0:  # It has its parent's summary, for the sake of the prediction.
-            leaf = Leaf(leaf.prediction, 0.0, 0.0, schema, (0.0,) * len(schema.classes))
-        if not node["branches"]:
-            built[at] = leaf
-            continue
-        children = [built.pop(node["first"] + branch) for branch in range(node["branches"])]
-        notes = {"score": node["score"]} if keeps_scores else {}
-        built[at] = Split(routes.predicate(node), children, leaf, notes=notes)
-    return built[0]
+    """Copy a compiled tree's records into today's layout."""
+    old = routes.nodes
+    nodes = np.zeros(len(old), layout.NODE)
+    for name in "column", "first", "branches", "place", "cut", "margin", "score", "weight", "share":
+        nodes[name] = old[name]
+    nodes["test"] = np.where(old["level_count"], layout.LEVELS, layout.THRESHOLD)
+    nodes["test"][old["branches"] == 0] = layout.LEAF
+    nodes["missing"] = layout.SHARED
+    nodes["start"] = old["levels"]
+    nodes["count"] = old["level_count"]
+    entries = np.empty(len(routes.levels), layout.ENTRY)
+    entries["key"] = routes.levels[:, 0]
+    entries["value"] = routes.levels[:, 1]
+    return grown_tree(schema, nodes, entries, summaries=summaries, keeps_scores=keeps_scores)
 
 
 _add_former_modules()
-for _kind in Schema, Bags, random_cuts:
+for _name, _value in ("packed", _unpickled), ("routes", Routes):
+    _module = _path("engine", _name)
+    if not find_spec(_module):
+        sys.modules[_module] = _FormerModule(_module)
+    setattr(import_module(_module), _value.__name__, _value)
+for _kind in Bags, Context, Draw, Schema, random_cuts:
     _fill_in_defaults(_kind)

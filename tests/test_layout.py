@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from functree.core.context import Context
+
 ROOT = Path(__file__).parent.parent
 # A module imports only from its own layer and those before it. It is in the layer that names it
 # most closely.
@@ -25,6 +27,7 @@ LAYERS = """
     tools algorithms.survival.plot survival evaluation exchange datasets migrations sklearn testing
 """.split()  # noqa: SIM905
 DISPLAY = ("__str__", "_repr_html_")  # These methods may import the tools that show a value.
+ON_USE = ("functree.tree.send", "functree.engine.routes")  # A compiled tree asks the kernel.
 MODULES = [
     "functree",
     *(f"functree.{name}" for name in ("stop", "estimate", "prune", "directions", "weka")),
@@ -59,13 +62,15 @@ def import_graph():
         ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
         for path in (ROOT / "functree").rglob("*.py")
     }
-    return {
+    graph = {
         module: {
             name if name in paths else name.rpartition(".")[0]
             for name in imports_in(ast.parse(path.read_text("utf-8")))
         }
         for module, path in paths.items()
     }
+    graph[ON_USE[0]].remove(ON_USE[1])
+    return graph
 
 
 def test_imports_point_one_way():
@@ -128,7 +133,8 @@ def test_the_examples_use_public_names_only():
 def arguments_text(value):
     arguments = inspect.signature(value).parameters.values()
     shown = inspect.Signature([x.replace(annotation=x.empty) for x in arguments])
-    return re.sub(r"<function (\S+) at \w+>", r"\1", str(shown))
+    text = re.sub(r"<function (\S+) at \w+>", r"\1", str(shown))
+    return text.replace(repr(Context()), "Context()")  # Its fields are not public.
 
 
 def members(kind):

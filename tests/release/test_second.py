@@ -5,6 +5,8 @@ import json
 import lzma
 import pickle
 import re
+import subprocess
+import sys
 from functools import cache
 from importlib.util import find_spec
 
@@ -13,13 +15,13 @@ import numpy as np
 import pytest
 
 import functree as ft
-import functree.migrations
 from tests.release import second
 from tests.release.record import RECORD
 
 # The forests are so small that some rows are in every bag.
 pytestmark = pytest.mark.filterwarnings("ignore:.* rows were given to every tree")
 needs_numba = pytest.mark.skipif(not find_spec("numba"), reason="It needs numba.")
+ROOT = RECORD.parents[2]
 ADDRESS = re.compile(r" at 0x\w+")
 
 
@@ -139,3 +141,20 @@ def test_every_pickled_public_function_or_class_is_found():
 
 def test_a_nodes_random_numbers_are_the_same():
     assert second.draws() == recorded()["draws"]
+
+
+def test_a_pickle_opens_in_a_process_that_has_not_imported_functree():
+    record = recorded()["models"]["forest"]["pickles"]["compiled"]
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer))"
+    shown = subprocess.check_output(
+        [sys.executable, "-c", code], input=record.encode("latin-1"), cwd=ROOT
+    )
+    assert shown.decode().strip() == str(unpickled(record))
+
+
+def test_no_stand_in_for_a_former_module_hides_a_real_one():
+    for name, module in [*sys.modules.items()]:
+        if name.startswith("functree.") and not hasattr(module, "__file__"):
+            path = ROOT.joinpath(*name.split("."))
+            assert not path.with_suffix(".py").exists(), name
+            assert not (path / "__init__.py").exists(), name
