@@ -22,7 +22,7 @@ def task_count(executor: Executor | None, tasks: int | None, jobs: int) -> int:
     elif isinstance(executor, ThreadPoolExecutor):
         tasks = jobs  # Threads share the data, so small tasks cost nothing.
     else:
-        # Executors have no public count of workers. Pools keep it here, where Dask reads it too.
+        # Executors have no public count of workers, but the standard pools keep it here.
         tasks = getattr(executor, "_max_workers", None) or os.cpu_count() or 1
     return min(tasks, jobs)
 
@@ -30,9 +30,9 @@ def task_count(executor: Executor | None, tasks: int | None, jobs: int) -> int:
 def run(
     batches: Sequence[Batch[T]], executor: Executor | None, unit: str, progress: bool
 ) -> list[T]:
-    """The result for each number, in order. A batch is one task, which is sent its function once.
+    """The result for each number, in order. Each batch is one task, and is sent to one worker.
 
-    An error gains a note of the number at which it was raised.
+    An error gains a note that says at which number it was raised.
     """
     found = _here(batches, unit) if executor is None else _there(batches, executor, unit)
     return list(watched(found, sum(len(numbers) for _, numbers in batches), unit, progress))
@@ -56,21 +56,20 @@ def _here(batches: Sequence[Batch[T]], unit: str) -> Iterator[T]:
                 raise
 
 
-def _task(batch: Batch[T], unit: str) -> list[T]:
-    return list(_here([batch], unit))
+def _task(job: Callable[[int], T], numbers: range, unit: str) -> list[T]:
+    return list(_here([(job, numbers)], unit))
 
 
 def _there(batches: Sequence[Batch[T]], executor: Executor, unit: str) -> Iterator[T]:
-    futures = {executor.submit(_task, batch, unit): batch[1] for batch in batches}
+    # A batch is not sent as a tuple: Dask before 2024.11 would run `(job, numbers)` as a call.
+    futures = {executor.submit(_task, job, numbers, unit): numbers for job, numbers in batches}
     try:
-        for future in futures:
+        for future, numbers in futures.items():
             try:
                 yield from future.result()
             except Exception as error:
-                if not any(
-                    note.startswith("Raised at") for note in getattr(error, "__notes__", ())
-                ):
-                    numbers = futures[future]
+                notes = getattr(error, "__notes__", ())
+                if not any(note.startswith("Raised at") for note in notes):
                     error.add_note(
                         f"The executor lost the task for {unit}s {numbers[0]} to {numbers[-1]}: "
                         "its worker died, or a part cannot be pickled, as a lambda cannot."

@@ -1,4 +1,4 @@
-"""Watching a tree grow, by way of a part."""
+"""A progress bar for the growth of one tree."""
 
 from __future__ import annotations
 
@@ -20,8 +20,11 @@ from functree.parts.stop_rules.rules import Rule, Stop, any_of
 def progress_bar(stop: Stop | None = None, **options: Any) -> Iterator[Rule]:
     """Wrap a stop rule, or none, so that a tqdm bar counts the splits that it lets through.
 
-    The tree is the same as without it. `options` go to tqdm. The number of splits is not known in
-    advance, so the bar shows a count and a rate unless you pass `total`.
+    The tree is the same as without it.
+
+    - `stop`: the rule to wrap.
+    - `options`: keywords for tqdm. The number of splits is not known in advance, so the bar shows
+      a count and a rate unless you pass `total`.
 
     >>> with ft.progress_bar(ft.stop.max_depth(2), desc="weather") as stop:
     ...     tree = ft.cart(ft.datasets.weather(), stop=stop)
@@ -29,7 +32,8 @@ def progress_bar(stop: Stop | None = None, **options: Any) -> Iterator[Rule]:
     2
     """
     rule = any_of(stop)
-    with optional_import("tqdm.auto", "progress").tqdm(**({"unit": " splits"} | options)) as bar:
+    tqdm = optional_import("tqdm.auto", "progress").tqdm
+    with tqdm(**({"unit": " splits"} | options)) as bar:
         yield _counted(rule, bar.update)
 
 
@@ -45,6 +49,7 @@ class _counted(Rule):
         return self.rule.vetoes(table)
 
     def after(self, view: View, candidate: Candidate) -> bool:
-        if not (stops := self.rule.after(view, candidate)):
+        stops = self.rule.after(view, candidate)
+        if not stops:
             self.tick()
         return stops

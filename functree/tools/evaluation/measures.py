@@ -8,8 +8,11 @@ from numbers import Real
 
 import numpy as np
 
+from functree.core.claims import overrides
 from functree.core.common import Bools, Floats, add_by_bin, weighted_sum
 from functree.core.errors import DataError, PartError, call, part_name
+from functree.core.protocols import Target
+from functree.core.schema import Schema
 from functree.core.view import View
 from functree.parts.pruners.estimates import validation
 from functree.parts.targets.numbers import Mean
@@ -25,13 +28,17 @@ def confusion_matrix(tree: AnyModel, view: View) -> Floats:
 
     The order is that of `classes(tree)`, followed by any classes that only the view has.
 
+    - `tree`: a tree, or any other model.
+    - `view`: rows whose outcome is known.
+
     >>> data = ft.datasets.weather()
     >>> ft.confusion_matrix(ft.cart(data, max_depth=2), data)
     array([[8., 1.],
            [1., 4.]])
     """
     rows = _rows(tree, view, "classification", "Use squared_error.")
-    codes, size = rows.schema.class_codes, len(rows.schema.classes)
+    codes = rows.schema.class_codes
+    size = len(rows.schema.classes)
     predicted = np.array([codes[label] for label in predict(tree, rows).tolist()])
     cells = np.bincount(rows.class_codes * size + predicted, rows.weights, size * size)
     return cells.reshape(size, size).astype(float)
@@ -39,6 +46,9 @@ def confusion_matrix(tree: AnyModel, view: View) -> Floats:
 
 def error(tree: AnyModel, view: View) -> float:
     """The share of the weight that `predict` misclassifies.
+
+    - `tree`: a tree, or any other model.
+    - `view`: rows whose outcome is known.
 
     >>> data = ft.datasets.weather()
     >>> round(ft.error(ft.cart(data, max_depth=2), data) * 14, 6)
@@ -50,6 +60,9 @@ def error(tree: AnyModel, view: View) -> float:
 
 def squared_error(tree: AnyModel, view: View) -> float:
     """The weighted mean of (y - prediction)^2, added over the outputs.
+
+    - `tree`: a tree, or any other model.
+    - `view`: rows whose outcome is known.
 
     >>> ft.squared_error(ft.Leaf(2.0), ft.dataset({"x": [1, 2]}, [1.0, 5.0]))
     5.0
@@ -72,6 +85,9 @@ def log_loss(tree: AnyModel, view: View) -> float:
 
     A probability below 1e-15 counts as that, so that one pure leaf cannot make it infinite.
 
+    - `tree`: a tree, or any other model.
+    - `view`: rows whose outcome is known.
+
     >>> round(ft.log_loss(ft.Leaf.from_counts({0: 1, 1: 1}), ft.dataset({"x": [1, 2]}, [0, 1])), 6)
     0.693147
     """
@@ -86,12 +102,16 @@ def auc(tree: AnyModel, view: View) -> float:
     It is the chance that a row of a class gets more of that class's probability than a row of
     another does, with ties counting half. It is averaged over the classes that the view has.
 
+    - `tree`: a tree, or any other model.
+    - `view`: rows whose outcome is known.
+
     >>> data = ft.dataset({"x": [1, 1, 2, 2]}, [0, 0, 0, 1])
     >>> round(ft.auc(ft.cart(data), data), 4)
     0.8333
     """
     rows, proportions = _proportions(tree, view)
-    if len(present := np.unique(rows.class_codes)) < 2:
+    present = np.unique(rows.class_codes)
+    if len(present) < 2:
         raise DataError("auc needs rows of two classes at least, but this view has one.")
     areas = [_area(proportions[:, k], rows.class_codes == k, rows.weights) for k in present]
     return float(np.mean(areas))
@@ -99,8 +119,10 @@ def auc(tree: AnyModel, view: View) -> float:
 
 def _area(scores: Floats, positive: Bools, weights: Floats) -> float:
     _, ranks = np.unique(scores, return_inverse=True)
-    ours, others = add_by_bin(ranks, weights * positive), add_by_bin(ranks, weights * ~positive)
-    return weighted_sum(ours / ours.sum(), (others.cumsum() - others / 2) / others.sum())
+    positives = add_by_bin(ranks, weights * positive)
+    negatives = add_by_bin(ranks, weights * ~positive)
+    beaten = negatives.cumsum() - negatives / 2  # A tie counts half.
+    return weighted_sum(positives / positives.sum(), beaten / negatives.sum())
 
 
 def _proportions(tree: AnyModel, view: View) -> tuple[View, Floats]:
@@ -111,35 +133,59 @@ def _proportions(tree: AnyModel, view: View) -> tuple[View, Floats]:
 
 
 def measured(metric: Metric | None, model: AnyModel, view: View) -> float:
-    """Call a metric, by default the target's own loss, and check what it returns."""
-    value = call("metric", metric or own_loss, model, view)
+    """Call a metric, by default the loss of the model's target, and check what it returns."""
+    metric = own_loss if metric is None else metric
+    value = call("metric", metric, model, view)
     if not isinstance(value, Real) or math.isnan(value):
-        raise PartError(
-            f"The metric {part_name(metric or own_loss)} must give a number, not {value!r}."
-        )
+        raise PartError(f"The metric {part_name(metric)} must give a number, not {value!r}.")
     return float(value)
 
 
-def own_loss(tree: AnyModel, view: View) -> float:
-    """The mean loss of the tree's own target: `error`, `squared_error`, or else `validation`."""
-    match tree.schema.task, tree.schema.target.loss_name:
+def measure_name(metric: Metric | None, schema: Schema) -> str:
+    """What `measured` measures for a model of this schema, in words."""
+    if metric is not None:
+        return part_name(metric)
+    name = schema.target.loss_name
+    return "error" if name == "errors" else name or f"loss of {type(schema.target).__name__}"
+
+
+def usual_measure(target: Target) -> Metric | None:
+    """`error` or `squared_error`, if the target's loss is one of those."""
+    match target.task, target.loss_name:
         case "classification", "errors":
-            return error(tree, view)
+            return error
         case "regression", "squared error":
-            return squared_error(tree, view)
-    return _loss_of_answers(tree, view) if isinstance(tree, Model) else validation(view)(tree)
+            return squared_error
+    return None
 
 
-def _loss_of_answers(model: Model, view: View) -> float:
-    """A model has no leaf for a row, so each row's own prediction stands in for one."""
-    rows, target = read_labelled("view", view, model.schema), model.schema.target
-    if target.lossless or not target.answers_as_usual:
+def own_loss(model: AnyModel, view: View) -> float:
+    """The mean loss of the model's own target."""
+    if usual := usual_measure(model.schema.target):
+        return usual(model, view)
+    if isinstance(model, Model):
+        return _loss_of_predictions(model, view, model.schema.target)
+    return validation(view)(model)
+
+
+def view_loss(model: AnyModel, view: View) -> float:
+    """The mean loss of the view's target, whichever target the model was grown with."""
+    if usual := usual_measure(view.schema.target):
+        return usual(model, view)
+    return _loss_of_predictions(model, view, view.schema.target)
+
+
+def _loss_of_predictions(model: AnyModel, view: View, target: Target) -> float:
+    """A target's loss is that of a leaf, so each row is taken as a leaf with its own prediction."""
+    if not target.has_loss or "answer" in overrides(type(target), Target):
         raise PartError(
             f"The target {type(target).__name__} has no loss for what a {type(model).__name__} "
             "predicts. Pass a metric of your own, (model, view) -> number."
         )
-    alone = (View(rows.store, rows.schema, row, np.ones(1)) for row in rows.rows[:, None])
-    losses = np.concatenate([*map(target.losses, predict(model, rows).tolist(), alone)])
+    rows = read_labelled("view", view, model.schema)
+    predictions = predict(model, rows).tolist()
+    single_rows = (View(rows.store, rows.schema, row, np.ones(1)) for row in rows.rows[:, None])
+    losses = np.concatenate(list(map(target.losses, predictions, single_rows)))
     return weighted_sum(rows.weights, losses) / rows.weight
 
 

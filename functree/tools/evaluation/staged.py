@@ -1,0 +1,136 @@
+"""Measuring an ensemble after each of its trees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from functree.algorithms.ensembles.base import Ensemble
+from functree.algorithms.ensembles.boosting import Boosted
+from functree.algorithms.ensembles.forests import Forest
+from functree.core.common import Array, Floats
+from functree.core.errors import PartError, check_callable
+from functree.core.view import View, check_view
+from functree.tools.evaluation.measures import Metric, measured
+from functree.tree.model import Model, check_model
+from functree.tree.nodes import Tree
+from functree.tree.predict import predict, predict_proba
+
+
+def staged(model: Model, view: View, *, metric: Metric | None = None) -> Floats:
+    """A measure after each tree of an ensemble: entry k measures `model[:k + 1]`.
+
+    Each tree predicts the rows once, so the time is linear in the trees. It is quadratic only
+    where answers are not sums over trees: for survival forests, for your own subclasses, and for a
+    metric that predicts other rows or reads the trees themselves.
+
+    - `model`: a forest or a boosted model.
+    - `view`: the rows to measure it on, usually held out.
+    - `metric`: any `(model, view) -> number`. The default is the loss of the model's target.
+
+    >>> data = ft.dataset({"x": [1, 2]}, [0.0, 8.0])
+    >>> ft.evaluation.staged(ft.boost(data, rounds=3, rate=1, compiled=False), data)
+    array([4.  , 1.  , 0.25])
+    """
+    check_model(model, "model")
+    check_view("view", view)
+    if metric is not None:
+        check_callable("metric", metric)
+    if not isinstance(model, Ensemble):
+        raise PartError(f"staged takes a forest or a boosted model, not a {type(model).__name__}.")
+    return np.array([measured(metric, stage, view) for stage in _stages(model, view)])
+
+
+def _stages(model: Ensemble, view: View) -> Iterator[Model]:
+    if type(model) is Boosted:
+        return _boosted_stages(model, view)
+    if type(model) is Forest and _averages_numbers(model):
+        return _forest_stages(model, view)
+    return (model[: k + 1] for k in range(len(model.trees)))
+
+
+def _boosted_stages(model: Boosted, view: View) -> Iterator[Model]:
+    raw = model[:0].raw(view)
+    for k, tree in enumerate(model.trees):
+        raw = raw + model.rate * predict(tree, view).reshape(raw.shape)
+        trees = model.trees[: k + 1]
+        known = _Known(trees, view, raw)
+        yield _BoostedStage(model.schema, model.loss, model.start, model.rate, trees, known)
+
+
+def _averages_numbers(model: Forest) -> bool:
+    """Whether the forest's answer is the mean of its trees' answers. A median time is not."""
+    held = model.trees[0].prediction
+    return bool(model.schema.classes) or isinstance(held, float | tuple) or callable(held)
+
+
+def _forest_stages(model: Forest, view: View) -> Iterator[Model]:
+    answer = predict_proba if model.schema.classes else predict
+    total = np.zeros(())
+    for k in range(len(model.trees)):
+        total = total + answer(model[k : k + 1], view)
+        trees = model.trees[: k + 1]
+        bags = model.bags and evolve(model.bags, seeds=model.bags.seeds[: k + 1])
+        known = _Known(trees, view, total / (k + 1))
+        yield _ForestStage(schema=model.schema, bags=bags, trees=trees, known=known)
+
+
+@frozen(eq=False)
+class _Known:
+    """The raw scores or the mean answers that some trees give to the rows of one view."""
+
+    trees: tuple[Tree, ...]
+    view: View
+    outputs: Floats
+
+    def look_up(self, trees: tuple[Tree, ...], rows: Any) -> Floats | None:
+        """The outputs, if these are the same trees and the rows are among those of the view."""
+        same_table = isinstance(rows, View) and rows.store.columns is self.view.store.columns
+        if trees is not self.trees or not same_table:
+            return None
+        places = self.view.rows.searchsorted(rows.rows)
+        if not np.array_equal(self.view.rows.take(places, mode="clip"), rows.rows):
+            return None
+        return self.outputs.take(places, axis=0)
+
+
+# The stages below do not check their trees again, for that would take quadratic time.
+
+
+@frozen(repr=False)
+class _BoostedStage(Boosted):
+    """The first trees of a boosted model, whose scores on one view are known."""
+
+    adds_up_trees = True
+    trees: tuple[Tree, ...] = field()
+    known: _Known = field(eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        pass
+
+    def raw(self, rows: Any) -> Floats:
+        found = self.known.look_up(self.trees, rows)
+        return Boosted.raw(self, rows) if found is None else found
+
+
+@frozen(repr=False, kw_only=True)
+class _ForestStage(Forest):
+    """The first trees of a forest, whose answers on one view are known."""
+
+    adds_up_trees = True
+    trees: tuple[Tree, ...] = field()
+    known: _Known = field(eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        pass
+
+    def predict(self, view: View) -> Array:
+        found = None if self.schema.classes else self.known.look_up(self.trees, view)
+        return Forest.predict(self, view) if found is None else found
+
+    def predict_proba(self, view: View) -> Floats:
+        found = self.known.look_up(self.trees, view)
+        return Forest.predict_proba(self, view) if found is None else found
