@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import operator
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from functree.core.common import TOLERANCE, Bools, Floats, add_by_bin, lazy, weighted_sum
+from functree.algorithms.survival.medians import AT_MOST_HALF, BELOW_HALF, mixture_medians
+from functree.core.claims import Claim
+from functree.core.common import TOLERANCE, Bools, Floats, Ints, add_by_bin, lazy, weighted_sum
 from functree.core.errors import ArgumentError, DataError, PartError, check_number, some
 from functree.core.protocols import Target
 from functree.core.view import View, check_view
 from functree.parts.targets.numbers import Mean, mean, moments
+
+
+# The methods of a target that only guide the search for a split.
+_SEARCH = ("statistics", "weight", "is_pure", "shares")
 
 
 def as_times(times: ArrayLike) -> Floats:
@@ -30,13 +37,17 @@ def as_times(times: ArrayLike) -> Floats:
 
 def _floats(values: Iterable[float]) -> tuple[float, ...]:
     found = np.asarray(values)
-    if found.ndim != 1 or found.dtype.kind not in "iuf" or not np.isfinite(found).all():
-        raise ArgumentError(f"A curve takes lists of finite numbers, not {some([values])}.")
-    return tuple(found.astype(float).tolist())
+    if found.ndim == 1 and found.dtype.kind in "iuf":
+        numbers = tuple(found.astype(float, copy=False).tolist())
+        if all(map(math.isfinite, numbers)):
+            return numbers
+    raise ArgumentError(f"A curve takes lists of finite numbers, not {some([values])}.")
 
 
 def _check_steps(times: Sequence[float], heights: Sequence[float]) -> None:
-    if len(times) != len(heights) or (times and times[0] < 0) or (np.diff(times) <= 0).any():
+    # Every node makes a curve, and on a few steps plain Python is quicker than NumPy.
+    rising = all(map(operator.lt, times, times[1:]))
+    if len(times) != len(heights) or not rising or (times and times[0] < 0):
         raise ArgumentError(
             f"A curve needs rising times from 0 on, one for each of its {len(heights)} steps, not "
             f"({some(times)})."
@@ -47,7 +58,9 @@ def _check_steps(times: Sequence[float], heights: Sequence[float]) -> None:
 class Curve:
     """A survival curve: it is 1 at first, and from `times[i]` on it is `survival[i]`.
 
-    `end` is the last time at which a row was seen, which by default is that of the last step.
+    - `times`: the times of its steps, in rising order.
+    - `survival`: its height after each step.
+    - `end`: the last time at which a row was seen. By default, it is that of the last step.
 
     >>> curve = ft.targets.Curve([2, 5], [0.75, 0.25])
     >>> curve.at([1, 2, 9]), curve.median, curve.area(6)
@@ -64,7 +77,7 @@ class Curve:
 
     def __attrs_post_init__(self) -> None:
         _check_steps(self.times, self.survival)
-        if (np.diff([1, *self.survival, 0]) > 0).any():
+        if not all(map(operator.ge, (1.0, *self.survival), (*self.survival, 0.0))):
             raise ArgumentError(f"A curve falls from 1 towards 0, unlike ({some(self.survival)}).")
         check_number("The end of a curve", self.end, self._last_step(), below=True)
 
@@ -77,13 +90,16 @@ class Curve:
     def median(self) -> float:
         """The first time at which the curve is a half or less, or infinity if there is none.
 
-        Where it is exactly a half, this is the middle of that flat stretch, as in R.
+        Where the curve rests at a half, to within rounding error, this is the middle of that flat
+        stretch, as in R.
         """
-        steps = zip(self.times, (*self.times[1:], self.end), self.survival, strict=False)
-        for time, following, left in steps:
-            if left <= 0.5:
-                return (time + following) / 2 if left == 0.5 else time
-        return math.inf
+        arrives = self._first_time_at_or_below(AT_MOST_HALF)
+        leaves = min(self._first_time_at_or_below(BELOW_HALF), self.end)
+        return (arrives + leaves) / 2
+
+    def _first_time_at_or_below(self, level: float) -> float:
+        steps = zip(self.times, self.survival, strict=True)
+        return next((time for time, height in steps if height <= level), math.inf)
 
     def area(self, horizon: float) -> float:
         """The area under the curve up to a time: how much of that span a row can expect to last."""
@@ -97,9 +113,18 @@ class Curve:
 
 def risk_sets(times: Floats, events: Bools, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """The distinct times, the weight of the events at each, and the weight still at risk."""
-    distinct, places = np.unique(times, return_inverse=True)
+    distinct = distinct_times(times)
+    places = distinct.searchsorted(times)
     at_risk = add_by_bin(places, weights)[::-1].cumsum()[::-1]
     return distinct, add_by_bin(places, weights * events), at_risk
+
+
+def distinct_times(times: Floats) -> Floats:
+    """`np.unique`, whose own overhead would be much of the time of a small node."""
+    ordered = np.sort(times)
+    is_new = np.ones(len(times), bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_new]
 
 
 def check_censored(view: View) -> None:
@@ -108,6 +133,12 @@ def check_censored(view: View) -> None:
     if view.schema.task != "survival":
         task = view.schema.task
         raise DataError(f"This needs censored times, not {task}; pass event= to dataset.")
+
+
+def _medians_of_blends(
+    values: Sequence[Any], rows: Ints, which: Ints, shares: Floats, size: int
+) -> Floats:
+    return mixture_medians([curve_of(value) for value in values], rows, which, shares, size)
 
 
 @frozen
@@ -128,30 +159,33 @@ class KaplanMeier(Target):
         "Grow on data.as_root(ft.survival.Brier.of(data)), which has one. To cross-validate, "
         "metric=ft.survival.concordance will also do."
     )
-    fits_curves: ClassVar[bool | None] = True
+    fits_curves: ClassVar[Any] = Claim(True, survives=[*_SEARCH, "losses", "answer", "blend"])
     """Every leaf holds a `Curve`, so `loads` refuses one that does not."""
 
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        **Target._rests_on,
-        "fits_curves": ("fit", "summarise"),
-    }
+    answer_blends: ClassVar[Any] = Claim(_medians_of_blends, survives=[*_SEARCH, "losses", "fit"])
+    """A function that gives `answer(blend(...))` for many rows at once: see `mixture_medians`."""
 
     def fit(self, view: View) -> Any:
         if not len(view):
             raise DataError("A survival curve needs rows, and this view has none.")
         times, events, at_risk = risk_sets(view.y, view.events, view.weights)
         survival = ((at_risk - events) / at_risk).cumprod()
-        return Curve(times[events > 0], survival[events > 0], end=times.item(-1))
+        steps = events > 0
+        return Curve(times[steps], survival[steps], end=times.item(-1))
 
     def statistics(self, view: View) -> Floats:
         times, events, at_risk = risk_sets(view.y, view.events, view.weights)
-        scores = (events / at_risk).cumsum().take(times.searchsorted(view.y)) - view.events
+        hazards = (events / at_risk).cumsum()
+        scores = hazards.take(times.searchsorted(view.y)) - view.events
         return moments(scores - mean(scores, view), view.weights)
 
     def is_pure(self, view: View) -> bool:
         """Whether no row is known to have outlasted an event, so that none can be compared."""
-        first = view.y.min(where=view.events, initial=np.inf)
-        return not ((view.y > first) | ((view.y == first) & ~view.events)).any()
+        times = view.y
+        first_event = times.min(where=view.events, initial=np.inf)
+        if times.max(initial=-np.inf) > first_event:
+            return False
+        return not (times[~view.events] == first_event).any()
 
     def answer(self, prediction: Any) -> Any:
         return curve_of(prediction).median
@@ -182,6 +216,7 @@ class Brier(KaplanMeier):
     At time t a row loses (1 - S(t))^2 / G(t) if it is still there, S(t)^2 / G(T-) if its event came
     at T <= t, and nothing once it is censored (Graf and others, 1999). G is `censoring`, the chance
     of not yet being censored. That is fair if censoring does not depend on the features.
+    `Brier.of(view)` estimates G.
 
     >>> data = ft.dataset({"x": [1, 2, 3, 4], "e": [1, 0, 1, 1]}, [2, 3, 5, 8], event="e")
     >>> tree = ft.cart(data, target=ft.survival.Brier.of(data))
@@ -197,25 +232,29 @@ class Brier(KaplanMeier):
         if not isinstance(self.censoring, Curve):
             raise ArgumentError("Brier takes a curve of censoring; make it with Brier.of(data).")
         check_number("horizon", self.horizon, above=True, below=True)
-        if not self._steps[1].all():
+        _, followed, _ = self._steps
+        if not followed.all():
             raise ArgumentError(f"No row is followed up to the horizon {self.horizon:g}; lower it.")
 
     @classmethod
     def of(cls, view: View, *, horizon: float | None = None) -> Self:
-        """Estimate G from a view. By default, the horizon is when 90% of its weight has left."""
+        """Estimate G from `view`. By default, `horizon` is when 90% of its weight has left."""
         check_censored(view)
         times, censored, at_risk = risk_sets(view.y, ~view.events, view.weights)
         later = np.append(at_risk[1:], 0)
         if horizon is None:
-            horizon = times.item((later <= 0.1 * view.weight * (1 + TOLERANCE)).argmax())
+            few_remain = later <= 0.1 * view.weight * (1 + TOLERANCE)
+            horizon = times.item(few_remain.argmax())
             if not horizon:
                 raise DataError("Nine tenths of these times are 0, so pass Brier a horizon.")
         # An event comes before a censoring at the same time, so it is not at risk of one.
-        times, later, censored = (each[censored > 0] for each in (times, later, censored))
-        return cls(Curve(times, (later / (later + censored)).cumprod()), horizon)
+        steps = censored > 0
+        followed = (later[steps] / (later + censored)[steps]).cumprod()
+        return cls(Curve(times[steps], followed), horizon)
 
     def losses(self, prediction: Any, view: View) -> Floats:
-        curve, (knots, followed, clock) = curve_of(prediction), self._steps
+        curve = curve_of(prediction)
+        knots, followed, clock = self._steps
         times = np.minimum(view.y, self.horizon)
         steps = np.minimum([0, *curve.times, self.horizon], self.horizon)
         heights = np.array([1.0, *curve.survival])
@@ -251,6 +290,7 @@ class LogRankScores(Mean):
     """Censored times as a regression on H(time) - event, for one fixed cumulative hazard H.
 
     A leaf gives the mean score, which is higher where rows last longer. `ctree` grows on these.
+    H is `hazards[i]` from `times[i]` on, and `LogRankScores.of(view)` estimates it.
 
     >>> data = ft.dataset({"x": [1, 2, 3, 4], "e": [1, 0, 1, 1]}, [2, 3, 5, 8], event="e")
     >>> ft.survival.LogRankScores.of(data).outcomes(data)
