@@ -50,10 +50,11 @@ class Matrix:
 class Store:
     """Every column by name, the target's values or class codes, and which times are events.
 
-    `matrix` holds the continuous columns. `assign` reads new values for `View.assign`: the core
-    does not know how tables are read, so whoever makes the store hands that in. `index` is the
-    table's pandas index, if any. It serves only to warn, so a pickle leaves it out. `assigned`
-    names the columns that came later than the matrix.
+    - `assign`: the function that reads new values for `View.assign`. The core does not know how
+      tables are read, so whoever makes the store provides it.
+    - `matrix`: the continuous columns.
+    - `index`: the table's pandas index, if any. It serves only to warn, so a pickle leaves it out.
+    - `assigned`: the names of the columns that were added or replaced after the matrix was made.
     """
 
     columns: Mapping[Name, Column]
@@ -82,8 +83,9 @@ class Store:
         continuous = [column for column in columns if column.feature.kind == "continuous"]
         size = len(columns[0].values) if columns else 0
         matrix = np.empty((len(continuous), size))
-        # A few rows at a time, for the columns of a row-major array share their cache lines.
-        for rows in (slice(at, at + 2048) for at in range(0, size, 2048)):
+        # A block of rows at a time, because the columns of a row-major array share cache lines.
+        for start in range(0, size, 2048):
+            rows = slice(start, start + 2048)
             for slot, column in enumerate(continuous):
                 matrix[slot, rows] = column.values[rows]
         slots = {column.feature.name: slot for slot, column in enumerate(continuous)}

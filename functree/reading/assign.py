@@ -15,7 +15,7 @@ from functree.core.view import View
 from functree.reading.cells import is_missing
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
 from functree.reading.outcomes import choose_task, read_outcomes
-from functree.reading.roles import name_or_values, read_outputs
+from functree.reading.roles import name_or_values, output_names, read_outputs
 
 
 def assign(
@@ -28,43 +28,51 @@ def assign(
         raise DataError("This view has no rows to assign values to.")
     if features := [name for name in input_names(view.schema.names) if name in extras]:
         raise ArgumentError(f"{some(features)} is a feature, so it cannot be assigned as an extra.")
-    store, schema = view.store, view.schema
-    size = len(store.column(input_names(schema.names)[0]).values) if schema.names else 0
-    size = max(size, view.rows[-1] + 1)
-
-    def in_store(values: Array | None, blank: float) -> Any:
-        if values is None:
-            return None
-        if len(view) == size:
-            return values.copy()
-        spread = np.full((size, *values.shape[1:]), blank, values.dtype)
-        spread[view.rows] = values
-        return spread
-
+    store = view.store
     for name, values in extras.items():
-        _, cells = name_or_values(f"extra {name!r}", _values(values), {}, len(view))
-        read = continuous_column if infer_kind(cells) == "continuous" else discrete_column
-        column = read(name, cells)
-        blank = np.nan if column.feature.kind == "continuous" else -1
-        added = Column(column.feature, in_store(column.values, blank))
-        store = evolve(
-            store, columns={**store.columns, name: added}, assigned=store.assigned | {name}
-        )
-    if target is not None or task is not None or event is not None:
-        if target is None and task != "unsupervised":
-            target = view.y
-        outputs = read_outputs(_values(target), {}, len(view))
-        events = None if event is None else name_or_values("event", _values(event), {}, len(view))
-        for name, cells in [*outputs, events] if events else outputs:
-            if (missing := is_missing(cells)).any():
-                raise DataError(
-                    f"The new {name} is missing in row {missing.argmax()}; filter first."
-                )
-        chosen = choose_task(outputs, events, task)
-        y = read_outcomes(outputs, events, chosen, view.weights, schema.continuous)
-        store = evolve(store, outcomes=in_store(y.values, 0), events=in_store(y.events, False))
-        schema = evolve(schema, classes=y.classes, target=y.target)
-    return store, schema
+        columns = {**store.columns, name: _extra(view, name, values)}
+        store = evolve(store, columns=columns, assigned=store.assigned | {name})
+    if target is None and task is None and event is None:
+        return store, view.schema
+
+    keeps_target = target is None and task != "unsupervised"
+    outputs = read_outputs(view.y if keeps_target else _values(target), {}, len(view))
+    events = None if event is None else name_or_values("event", _values(event), {}, len(view))
+    for name, cells in [*outputs, events] if events else outputs:
+        missing = is_missing(cells)
+        if missing.any():
+            raise DataError(f"The new {name} is missing in row {missing.argmax()}; filter first.")
+    chosen = choose_task(outputs, events, task)
+    y = read_outcomes(outputs, events, chosen, view.weights, view.schema.continuous)
+    names = view.schema.outputs if keeps_target else output_names(target, outputs)
+    store = evolve(
+        store,
+        outcomes=None if y.values is None else _spread(view, y.values, 0),
+        events=None if y.events is None else _spread(view, y.events, False),
+    )
+    return store, evolve(view.schema, classes=y.classes, target=y.target, outputs=names)
+
+
+def _extra(view: View, name: Name, values: Any) -> Column:
+    _, cells = name_or_values(f"extra {name!r}", _values(values), {}, len(view))
+    if infer_kind(cells) == "continuous":
+        column = continuous_column(name, cells)
+        return Column(column.feature, _spread(view, column.values, np.nan))
+    column = discrete_column(name, cells)
+    return Column(column.feature, _spread(view, column.values, -1))
+
+
+def _spread(view: View, values: Array, blank: float) -> Array:
+    """Copy values for a view's rows into an array for the whole table's, `blank` in the others."""
+    size = view.rows[-1] + 1
+    if view.schema.names:
+        first_column = view.store.column(input_names(view.schema.names)[0])
+        size = max(size, len(first_column.values))
+    if len(view) == size:
+        return values.copy()
+    spread = np.full((size, *values.shape[1:]), blank, values.dtype)
+    spread[view.rows] = values
+    return spread
 
 
 def _values(given: Any) -> Any:

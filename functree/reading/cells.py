@@ -11,6 +11,7 @@ from attrs import frozen
 
 from functree.core.common import Array, Bools, Ints, Name
 from functree.core.errors import DataError, some
+from functree.reading.zones import zone_of_series
 
 
 @frozen(eq=False)
@@ -44,7 +45,7 @@ def read_cells(name: Name, cells: Any) -> Cells:
         return _from_array(name, cells)
     if isinstance(cells, list | tuple | range):
         return _from_objects(name, cells)
-    import narwhals.stable.v2 as nw  # On use: it would double the time of `import functree`.
+    import narwhals.stable.v2 as nw  # Not at the top: it would double our import time.
 
     if isinstance(cells, nw.Series):
         return _from_series(name, cells)
@@ -91,22 +92,37 @@ def _from_series(name: Name, series: Any) -> Cells:
     missing = np.asarray(series.is_null().to_numpy(), bool)
     if dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128):
         return Measures(np.asarray(series.fill_null(0).to_numpy()), missing)
-    if dtype in (nw.Datetime, nw.Duration) and (times := series.to_numpy()).dtype.kind in "mM":
-        return Measures(times, missing, dtype.time_zone if dtype == nw.Datetime else None)
-    if dtype not in (nw.Categorical, nw.Enum):
-        return _from_objects(name, series.to_list())
-    if series.implementation.is_pandas() and (native := series.to_native()).dtype == "category":
-        levels, codes = [*map(_plain, native.cat.categories)], native.cat.codes.to_numpy(np.intp)
+    if dtype in (nw.Datetime, nw.Duration):
+        times = series.to_numpy()
+        if times.dtype.kind in "mM":
+            zone = zone_of_series(series) if dtype == nw.Datetime else None
+            return Measures(times, missing, zone)
+    if dtype in (nw.Categorical, nw.Enum):
+        return _from_categories(name, series)
+    return _from_objects(name, series.to_list())
+
+
+def _from_categories(name: Name, series: Any) -> Labels:
+    import narwhals.stable.v2 as nw
+
+    native = series.to_native()
+    if series.implementation.is_pandas() and native.dtype == "category":
+        levels = [_plain(level) for level in native.cat.categories]
+        codes = native.cat.codes.to_numpy(np.intp)
         return Labels(levels, codes, declared=True, ordered=native.cat.ordered)
     found = _factorise(name, series.to_list())
-    polars = series.implementation.is_polars()
-    if polars and dtype == nw.Categorical:
-        # Its categories are a pool that all columns share, so they say nothing of this one.
-        return Labels(*recode(found, sort_levels(found.levels)), declared=True)
-    levels = dtype.categories if polars else series.cat.get_categories().drop_nulls().to_list()
-    # An Enum is polars' only way to declare levels, so it does not mean that they have an order.
-    ordered = not polars and nw.is_ordered_categorical(series)
-    return Labels(*recode(found, [_plain(x) for x in levels]), declared=True, ordered=ordered)
+    ordered = False
+    if not series.implementation.is_polars():
+        # An Arrow dictionary may list NaN, a null, or one value twice.
+        levels = list(_factorise(name, series.cat.get_categories().to_list()).levels)
+        ordered = nw.is_ordered_categorical(series)
+    elif series.dtype == nw.Enum:
+        # An Enum is polars' only way to declare levels, so it does not mean that they are ordered.
+        levels = list(series.dtype.categories)
+    else:
+        # A Categorical's categories are a pool that all columns share, so they are of no use here.
+        levels = sort_levels(found.levels)
+    return Labels(levels, recode(found, levels), declared=True, ordered=ordered)
 
 
 def _from_objects(name: Name, cells: Sequence[Any]) -> Cells:
@@ -120,9 +136,8 @@ def _factorise(name: Name, cells: Sequence[Any]) -> Labels:
         codes = dict.fromkeys(cells, -1)
         nested = [cell for cell in codes if isinstance(cell, tuple | frozenset)]
     except TypeError:
-        nested = [c for c in cells if isinstance(c, tuple) or not isinstance(c, Hashable)] or [
-            *cells
-        ]
+        culprits = [x for x in cells if isinstance(x, tuple) or not isinstance(x, Hashable)]
+        nested = culprits or list(cells)
     if nested:
         raise DataError(
             f"Column {name!r} has nested cells, such as {some(nested[:1])}; "
@@ -132,13 +147,19 @@ def _factorise(name: Name, cells: Sequence[Any]) -> Labels:
         raise DataError(f"Column {name!r} has complex numbers; pass their parts as two columns.")
     levels = [value for value in codes if not _is_missing(value)]
     codes.update(zip(levels, range(len(levels)), strict=True))
-    return Labels([*map(_plain, levels)], np.fromiter(map(codes.get, cells), np.intp, len(cells)))
+    coded = np.fromiter(map(codes.get, cells), np.intp, len(cells))
+    return Labels([_plain(level) for level in levels], coded)
 
 
 def _is_missing(value: Any) -> bool:
-    # NaN and NaT differ from themselves. pandas' NA answers every comparison with itself.
+    return value is None or is_nan(value)
+
+
+def is_nan(value: Any) -> bool:
+    """Whether it is NaN, NaT or pandas' NA, none of which equals itself."""
     differs = value != value
-    return value is None or (differs is value and not isinstance(value, bool | np.bool_)) or differs
+    is_pandas_na = differs is value and not isinstance(value, bool | np.bool_)
+    return is_pandas_na or bool(differs)
 
 
 def _plain(value: Any) -> Any:
@@ -165,11 +186,27 @@ def sort_levels(levels: Iterable[Any]) -> list[Any]:
         return sorted(levels, key=lambda level: (family(level), str(level)))
 
 
-def recode(labels: Labels, levels: Sequence[Hashable]) -> tuple[Sequence[Hashable], Ints]:
-    """Express labels in other levels; any that are not among them become missing."""
+def oddest_first(levels: Iterable[Any]) -> list[Any]:
+    """Order levels for a message, with any text that reads as a number last.
+
+    One bad cell makes a file's reader take the whole column as text, and that cell is the cause.
+    """
+    return sorted(levels, key=_reads_as_number)
+
+
+def _reads_as_number(level: Any) -> bool:
+    try:
+        float(level)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def recode(labels: Labels, levels: Sequence[Hashable]) -> Ints:
+    """The codes of labels among other levels. Any that are not among them become missing."""
     codes = {level: code for code, level in enumerate(levels)}
     lookup = np.array([*(codes.get(level, -1) for level in labels.levels), -1], np.intp)
-    return levels, lookup.take(labels.codes)
+    return lookup.take(labels.codes)
 
 
 def is_missing(cells: Cells) -> Bools:
@@ -190,10 +227,13 @@ def as_labels(cells: Cells) -> Labels:
         if int(values.max()) - lowest < len(values):  # As with classes: counting beats sorting.
             offsets = values.astype(np.intp) - lowest
             present = np.bincount(offsets) > 0
-            return Labels((present.nonzero()[0] + lowest).tolist(), (present.cumsum() - 1)[offsets])
+            levels = present.nonzero()[0] + lowest
+            code_by_offset = present.cumsum() - 1
+            return Labels(levels.tolist(), code_by_offset[offsets])
     known = ~is_missing(cells)
     codes = np.full(len(known), -1)
-    distinct, codes[known] = np.unique(values[known], return_inverse=True)
+    distinct, known_codes = np.unique(values[known], return_inverse=True)
+    codes[known] = known_codes
     if distinct.dtype.kind in "mM":
         distinct = distinct.astype(f"{distinct.dtype.kind}8[us]")
     return Labels(distinct.tolist(), codes)

@@ -19,23 +19,27 @@ from functree.reading.cells import (
     count_levels,
     family,
     is_missing,
+    is_nan,
+    oddest_first,
     recode,
     sort_levels,
 )
+from functree.reading.zones import zone_of_cells
 
 UNITS: dict[str, Unit] = {"numbers": None, "dates": "datetime", "time spans": "timedelta"}
+_UNITS_OF_DTYPES: dict[str, Unit] = {"M": "datetime", "m": "timedelta"}
 EPOCH = dt.datetime(1970, 1, 1)
 
 
 def infer_kind(cells: Cells) -> Kind:
     """Numbers, dates and time spans are continuous; text, booleans and categories are not.
 
-    Nor is a column of gaps, whatever its dtype: without levels, it promises nothing of later rows.
+    A column that has only gaps is nominal with no levels, so later rows may hold anything in it.
     """
     if isinstance(cells, Measures):
         first = cells.values[0] if len(cells.values) else np.nan
-        known = first == first and cells.missing is None
-        return "continuous" if known or not is_missing(cells).all() else "nominal"
+        first_is_known = first == first and cells.missing is None  # This spares reading the rest.
+        return "continuous" if first_is_known or not is_missing(cells).all() else "nominal"
     if cells.declared:
         return "ordinal" if cells.ordered else "nominal"
     if all(isinstance(level, bool) for level in cells.levels):
@@ -50,7 +54,9 @@ def continuous_column(name: Name, cells: Cells) -> Column:
         return Column(_plain_feature(name), cells.values.view())  # There is nothing to check.
     try:
         with np.errstate(over="raise"):
-            return _continuous_column(name, cells)
+            if isinstance(cells, Labels):
+                return _from_labels(name, cells)
+            return _from_measures(name, cells)
     except (OverflowError, FloatingPointError):
         raise DataError(f"Column {name!r} has numbers beyond float64; rescale it.") from None
 
@@ -58,39 +64,32 @@ def continuous_column(name: Name, cells: Cells) -> Column:
 _plain_feature = lru_cache(maxsize=1024, typed=True)(Feature)
 
 
-def _continuous_column(name: Name, cells: Cells) -> Column:
-    if isinstance(cells, Labels):
-        families = set(map(family, cells.levels)) or {"numbers"}
-        if len(families) > 1 or not families <= UNITS.keys():
-            odd = [level for level in cells.levels if family(level) != "numbers"]
-            raise DataError(
-                f"Column {name!r} must hold numbers, but has {some(odd, 3)}; convert it first."
-            )
-        levels = np.array([*map(_as_number, cells.levels), np.nan])
-        _warn_if_merged(name, len(cells.levels), levels[:-1])
-        feature = Feature(name, unit=UNITS[families.pop()], zone=_zone_of(name, cells.levels))
-        return Column(feature, levels.take(cells.codes))
+def _from_labels(name: Name, cells: Labels) -> Column:
+    families = set(map(family, cells.levels)) or {"numbers"}
+    if len(families) > 1 or not families <= UNITS.keys():
+        odd = oddest_first(level for level in cells.levels if family(level) != "numbers")
+        raise DataError(
+            f"Column {name!r} must hold numbers, but has {some(odd, 3)}; convert it first."
+        )
+    numbers = np.array([_as_number(level) for level in cells.levels], float)
+    _warn_if_merged(name, len(cells.levels), numbers)
+    feature = Feature(name, unit=UNITS[families.pop()], zone=zone_of_cells(name, cells.levels))
+    return Column(feature, np.append(numbers, np.nan).take(cells.codes))
+
+
+def _from_measures(name: Name, cells: Measures) -> Column:
     raw = cells.values
     if raw.dtype.kind == "m" and np.datetime_data(raw.dtype)[0] in ("M", "Y"):
         raise DataError(f"Column {name!r} counts months or years, which vary; make it integers.")
-    unit = UNITS[{"M": "dates", "m": "time spans"}.get(raw.dtype.kind, "numbers")]
+    unit = _UNITS_OF_DTYPES.get(raw.dtype.kind)
     # A view, so that locking the column leaves the caller's array writable.
     values = _seconds(raw) if unit else np.asarray(raw, float).view()
-    if unit or (raw.dtype.kind in "iu" and abs(values).max(initial=0) >= 2**53):
+    has_huge_integers = raw.dtype.kind in "iu" and abs(values).max(initial=0) >= 2**53
+    if unit or has_huge_integers:
         _warn_if_merged(name, len(np.unique(raw)), values)
     if cells.missing is not None:
         values = np.where(cells.missing, np.nan, values)
     return Column(Feature(name, unit=unit, zone=cells.zone), values)
-
-
-def _zone_of(name: Name, values: Sequence[Any]) -> str | None:
-    zones = [str(x.tzinfo) for x in values if isinstance(x, dt.datetime) and x.tzinfo]
-    if 0 < len(zones) < len(values):
-        warn(
-            f"Column {name!r} mixes times with and without a time zone, and the latter are taken "
-            "as UTC. Give them all a zone."
-        )
-    return "UTC" if len(set(zones)) > 1 else next(iter(zones), None)
 
 
 def _seconds(times: Array) -> Floats:
@@ -135,6 +134,7 @@ def discrete_column(
     elif isinstance(levels, set | frozenset | Mapping):
         raise ArgumentError(f"Give the levels of {name!r} in order, as a list: {some([levels])}.")
     else:
+        levels = [level for level in levels if not is_nan(level)]  # As `unique()` lists a gap.
         levels = [level.item() if isinstance(level, np.generic) else level for level in levels]
         declared = set(levels)
         if len(declared) < len(levels):
@@ -143,4 +143,4 @@ def discrete_column(
             raise DataError(
                 f"Column {name!r} has {some(stray, 3)}, not among those declared: {some(levels)}."
             )
-    return Column(Feature(name, kind, levels), recode(labels, levels)[1])
+    return Column(Feature(name, kind, levels), recode(labels, levels))

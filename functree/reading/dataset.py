@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from functree.core.arrays import check_weights, index_of, warn_if_misaligned
-from functree.core.common import Bools, Name
+from functree.core.common import Bools, Floats, Name
 from functree.core.errors import ArgumentError, DataError, check_number, some, warn
 from functree.core.schema import Kind, Schema
 from functree.core.store import Column, Store, no_column
@@ -24,7 +24,13 @@ from functree.reading.cells import (
 )
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
 from functree.reading.outcomes import choose_task, read_outcomes
-from functree.reading.roles import check_one_role_each, name_or_values, read_outputs, warn_if_leaked
+from functree.reading.roles import (
+    check_one_role_each,
+    name_or_values,
+    output_names,
+    read_outputs,
+    warn_if_leaked,
+)
 from functree.reading.suspicious import (
     check_not_measures,
     warn_of_lone_levels,
@@ -53,19 +59,22 @@ def dataset(
 ) -> View:
     """Copy a table into a view.
 
-    `table` is a pandas, polars or pyarrow table, a dict of columns, a list of rows, or an array,
-    whose columns are named 0, 1, ... `target` and `weights` are each a column's name or values.
-    Rows of weight 0 are left out, and so, with a warning, are rows without a target.
-
-    Numbers and dates are continuous; text, booleans and categoricals are nominal; an ordered
-    categorical is ordinal. `nominal`, `ordinal` and `continuous` overrule that, by a list of names
-    or a mapping from names to levels. Levels and `classes` are in declared order, else sorted.
-    `drop` ignores columns. `extras` keeps them, for parts to read, but not as features.
-
-    Without `task`, a float target means regression, and any other classification. A list of
-    columns, or values of shape `(rows, k)`, are several numeric outputs. With `event`, a column or
-    values that are 1, or 0 where censored, the target is a survival time. For no target at all,
-    pass `task="unsupervised"`.
+    - `table`: a pandas, polars or pyarrow table, a dict of columns, a list of rows, or an array,
+      whose columns are named 0, 1, ...
+    - `target`: a column's name, or its values. A list of names, or values of shape `(rows, k)`,
+      are several numeric outputs. Rows without a target are left out, with a warning.
+    - `weights`: a column's name, or its values. Rows of weight 0 are left out.
+    - `event`: a column's name, or its values: 1, or 0 where censored. It makes the target a
+      survival time.
+    - `task`: by default, a float target means regression, and any other classification. For no
+      target at all, pass "unsupervised".
+    - `classes`: the classes in order. By default they are in declared order, or else sorted.
+    - `nominal`, `ordinal`, `continuous`: the columns of each kind, as a list of names or a mapping
+      from names to levels. By default, numbers and dates are continuous; text, booleans and
+      categoricals are nominal; and an ordered categorical is ordinal.
+    - `drop`: columns to ignore.
+    - `extras`: columns to keep for parts to read, but not as features.
+    - `max_classes`: the most classes to allow. The default is 1,000, or less for a long table.
 
     >>> table = {"size": ["S", "L", "M"], "price": [3.5, None, 9], "sold": [True, False, True]}
     >>> data = ft.dataset(table, target="sold", ordinal={"size": ["S", "M", "L"]})
@@ -90,22 +99,20 @@ def dataset(
     chosen = choose_task(outputs, events, task)
     if classes is not None and chosen not in (None, "classification"):
         raise ArgumentError(f'classes cannot go with task="{chosen}".')
-    row_weights = np.ones(size)
-    if weights is not None:
-        given = continuous_column(*name_or_values("weights", weights, others, size))
-        if given.feature.unit:
-            raise DataError("The weights must be numbers, not dates or time spans.")
-        row_weights = check_weights(given.values, size)
+    row_weights = _read_weights(weights, others, size)
     indexes = [*indexes_of(table), *((role, index_of(given)) for role, given in given_apart)]
     warn_if_misaligned(indexes)
-    needed = [*outputs, events] if events else outputs
-    names = some(name for name, _ in needed)
-    unlabelled = np.any([is_missing(cells) for _, cells in needed], axis=0) & (row_weights > 0)
-    used = ~unlabelled & (row_weights > 0)
-    if not used.any():
-        raise DataError(f"The target {names} is missing in every row that has weight.")
 
-    dropped, kept_aside = _names("drop", drop, columns), _names("extras", extras, columns)
+    needed = [*outputs, events] if events else outputs
+    target_names = some(name for name, _ in needed)
+    has_weight = row_weights > 0
+    unlabelled = has_weight & np.any([is_missing(cells) for _, cells in needed], axis=0)
+    used = has_weight & ~unlabelled
+    if not used.any():
+        raise DataError(f"The target {target_names} is missing in every row that has weight.")
+
+    dropped = _names("drop", drop, columns)
+    kept_aside = _names("extras", extras, columns)
     kinds = _kinds({"nominal": nominal, "ordinal": ordinal, "continuous": continuous}, others)
     read = [
         _column(key, read_cells(key, cells), kinds.get(key), used, quiet=key in kept_aside)
@@ -117,17 +124,29 @@ def dataset(
         raise DataError("The table has no features: no column is left beside the target.")
     continuous = [feature.name for feature in features if feature.kind == "continuous"]
     y = read_outcomes(outputs, events, chosen, row_weights * used, continuous, classes, max_classes)
-    schema = Schema(features, y.classes, y.target)
+    schema = Schema(features, y.classes, y.target, outputs=output_names(target, outputs))
+
     for role, values in given_apart:
         warn_if_leaked(role, values, schema.positions)
-    undeclared = {f.name: f.levels for f in schema.discrete if f.name not in kinds}
+    undeclared = {each.name: each.levels for each in schema.discrete if each.name not in kinds}
     warn_of_spaces(undeclared | {name: y.classes for name, _ in outputs if classes is None})
     if unlabelled.any():
-        warn(f"{unlabelled.sum()} of {size} rows have no target {names}, and are left out.")
+        warn(f"{unlabelled.sum()} of {size} rows have no target {target_names}, and are left out.")
+
     index = next((index for _, index in indexes if index is not None), None)
-    store, rows = Store.of(read, assign, y.values, y.events, index), used.nonzero()[0]
-    left_out = tuple(unlabelled.nonzero()[0].tolist())
+    store = Store.of(read, assign, y.values, y.events, index)
+    rows = np.flatnonzero(used)
+    left_out = tuple(np.flatnonzero(unlabelled).tolist())
     return View(store, schema, rows, row_weights[rows], unlabelled=left_out)
+
+
+def _read_weights(weights: Any, columns: dict[Name, Any], size: int) -> Floats:
+    if weights is None:
+        return np.ones(size)
+    column = continuous_column(*name_or_values("weights", weights, columns, size))
+    if column.feature.unit:
+        raise DataError("The weights must be numbers, not dates or time spans.")
+    return check_weights(column.values, size)
 
 
 def _names(option: str, names: Declared, columns: Mapping[Name, Any]) -> dict[Name, Any]:
@@ -155,30 +174,33 @@ def _kinds(
 def _column(
     name: Name, cells: Cells, declared: tuple[Kind, Any] | None, used: Bools, quiet: bool
 ) -> Column:
+    """Read a column. Unless it is `declared` or `quiet`, look for signs of a misread file."""
     kind, levels = declared or (infer_kind(cells), None)
-    typed = isinstance(cells, Labels) and cells.declared
+    trusted = bool(declared) or quiet
     if kind == "continuous":
         column = continuous_column(name, cells)
         unnamed = isinstance(name, str) and (not name or name.startswith("Unnamed: "))
-        if unnamed and not (declared or quiet):
+        if unnamed and not trusted:
             warn(f"Column {name!r} may be row numbers saved with the file; pass drop=[{name!r}].")
         return column
     column = discrete_column(name, cells, kind, levels, used)
     found = column.feature.levels
-    if (
-        kind == "ordinal"
-        and levels is None
-        and not typed
-        and any(isinstance(x, str) for x in found)
-    ):
+    has_order = levels is not None or (isinstance(cells, Labels) and cells.declared)
+    if kind == "ordinal" and not has_order and any(isinstance(level, str) for level in found):
         raise ArgumentError(f"Give the order of the levels: ordinal={{{name!r}: [{some(found)}]}}.")
-    if not (declared or quiet):
-        labels = as_labels(cells)
-        # All its cells: the one that made the column text may be in a row that is left out.
-        written, declare = count_levels(labels), f"nominal=[{name!r}]"
-        told = not typed and check_not_measures(name, written, declare, codes_ok=False)
-        warn_of_odd_levels(name, found)
-        if kind == "nominal" and not told:
-            last = column.levels[column.values[used][-1]]
-            warn_of_lone_levels(name, count_levels(labels, used), last)
+    if not trusted:
+        _check_levels(column, as_labels(cells), used)
     return column
+
+
+def _check_levels(column: Column, labels: Labels, used: Bools) -> None:
+    name = column.feature.name
+    warned = False
+    if not labels.declared:
+        # Count all the cells: the one that made the column text may be in a row that is left out.
+        counts = count_levels(labels)
+        warned = check_not_measures(name, counts, f"nominal=[{name!r}]", codes_ok=False)
+    warn_of_odd_levels(name, column.feature.levels)
+    if column.feature.kind == "nominal" and not warned:
+        last = column.levels[column.values[used][-1]]
+        warn_of_lone_levels(name, count_levels(labels, used), last)

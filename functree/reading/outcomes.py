@@ -11,7 +11,15 @@ from functree.core.errors import ArgumentError, DataError, LimitError, check_cho
 from functree.core.protocols import Target
 from functree.parts.targets.classes import Majority
 from functree.parts.targets.numbers import Centroid, Mean
-from functree.reading.cells import Cells, Labels, Measures, as_labels, count_levels, is_missing
+from functree.reading.cells import (
+    Cells,
+    Labels,
+    Measures,
+    as_labels,
+    count_levels,
+    is_missing,
+    oddest_first,
+)
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
 from functree.reading.suspicious import check_not_measures, warn_of_odd_levels
 
@@ -33,10 +41,14 @@ def choose_task(outputs: Sequence[Named], event: Named | None, task: str | None)
     """The task that the arguments settle, or None if it is for the target's values to tell."""
     check_choice("task", task, [None, "classification", "regression", "survival", "unsupervised"])
     if event is not None:
-        needed, cause = "survival", "event= is given"
-    elif len(outputs) != 1:
-        needed = "regression" if outputs else "unsupervised"
-        cause = "there are several targets" if outputs else "there is no target"
+        needed = "survival"
+        cause = "event= is given"
+    elif not outputs:
+        needed = "unsupervised"
+        cause = "there is no target"
+    elif len(outputs) > 1:
+        needed = "regression"
+        cause = "there are several targets"
     elif task in ("survival", "unsupervised"):
         remedy = "needs event=" if task == "survival" else "takes no target; use drop= or extras="
         raise ArgumentError(f'task="{task}" {remedy}.')
@@ -71,7 +83,8 @@ def read_outcomes(
         return Outcomes(codes, None, labels, Majority())
     numbers = [read_numbers(name, cells, used, float(weights.sum())) for name, cells in outputs]
     if event is None:
-        return Outcomes(np.column_stack(numbers) if numbers[1:] else numbers[0], None, (), Mean())
+        values = np.column_stack(numbers) if len(numbers) > 1 else numbers[0]
+        return Outcomes(values, None, (), Mean())
     if continuous_column(name, cells).feature.unit == "datetime":
         raise DataError(f"The time {name!r} holds dates; subtract from each its row's start.")
     if (earliest := numbers[0][used].min()) < 0:
@@ -85,9 +98,17 @@ def read_events(name: Name, cells: Cells, used: Bools) -> Bools:
     present = [found.feature.levels[code] for code in np.unique(found.values[used]).tolist()]
     if odd := [level for level in present if level not in (0, 1)]:
         raise DataError(
-            f"The event {name!r} must be 1, or 0 where censored, but has {some(odd, 3)}."
+            f"The event {name!r} must be 1, or 0 where censored, but has "
+            f"{some(oddest_first(odd), 3)}. {_how_to_recode(name, present)}"
         )
-    return np.array([*(level == 1 for level in found.feature.levels), False]).take(found.values)
+    is_event = [level == 1 for level in found.feature.levels]
+    return np.array([*is_event, False]).take(found.values)  # The code -1 takes the last.
+
+
+def _how_to_recode(name: Name, codes: Sequence[Any]) -> str:
+    if set(codes) <= {1, 2}:
+        return f"If 2 means an event and 1 censored, as in R, replace it with `{name} == 2`."
+    return f"Correct those cells, or replace it with `{name} == code`, for the code of an event."
 
 
 def infer_task(name: Name, cells: Cells) -> str:
@@ -98,7 +119,8 @@ def infer_task(name: Name, cells: Cells) -> str:
         if (distinct := len(cells.levels)) > 100:
             raise DataError(f"The target {name!r} has {distinct} different integers. {_ASK}")
         return "classification"
-    column, missing = continuous_column(name, cells), is_missing(cells)
+    column = continuous_column(name, cells)
+    missing = is_missing(cells)
     if column.feature.unit:
         raise DataError(f"The target {name!r} holds dates or time spans. {_ASK}")
     if missing.any() and (column.values == np.floor(column.values))[~missing].all():
@@ -113,7 +135,8 @@ def read_numbers(name: Name, cells: Cells, used: Bools, weight: float) -> Array:
     """Read a regression target."""
     values = continuous_column(name, cells).values
     counted = values if used.all() else values[used]
-    if (largest := max(counted.max(), -counted.min())) > min(1e150, 1e153 / weight**0.5):
+    largest = max(counted.max(), -counted.min())
+    if largest > min(1e150, 1e153 / weight**0.5):
         raise DataError(
             f"The target {name!r} reaches {largest:g}, and squared errors would be infinite. "
             "Remove infinite values, or rescale it or the weights."
@@ -151,9 +174,12 @@ def read_classes(
 
 
 def _warn_of_quantities(name: Name, classes: Sequence[Any], rows: int) -> None:
-    """Integers that are labels recur, and leave few numbers out between them."""
-    many = len(classes) > 15 and all(isinstance(label, int) for label in classes)
-    if many and (4 * len(classes) > rows or classes[-1] - classes[0] > 2 * len(classes)):
+    """Warn of integers that seldom recur or lie far apart, which is not how labels behave."""
+    if len(classes) <= 15 or not all(isinstance(label, int) for label in classes):
+        return
+    seldom_recur = 4 * len(classes) > rows
+    far_apart = classes[-1] - classes[0] > 2 * len(classes)
+    if seldom_recur or far_apart:
         warn(
             f"The target {name!r} has {len(classes)} different integers in {rows} rows, like a "
             f"quantity, but each is taken as a class. {_ASK}"

@@ -21,6 +21,7 @@ from functree.reading.cells import (
     count_levels,
     family,
     is_missing,
+    oddest_first,
     read_cells,
     sort_levels,
 )
@@ -28,8 +29,8 @@ from functree.reading.columns import UNITS, continuous_column, infer_kind
 from functree.reading.suspicious import fold
 from functree.reading.tables import has_names, indexes_of, table_columns
 
-# A change of type in any feature may show that columns are mixed up, so those of a table this
-# narrow are all checked. In a wider one, only the columns that tests ask for are read at all.
+# Up to this many features, the type of every one is checked, since a change in any may show that
+# the columns are mixed up. Beyond it, that would be slow, so only the tested columns are read.
 _NARROW = 30
 
 
@@ -41,7 +42,8 @@ def read_rows(rows: Any, schema: Schema) -> View:
     if isinstance(rows, View):
         for name in names:
             found = rows.store.column(name)
-            if name in schema.positions and found.feature != (expected := schema.feature(name)):
+            expected = schema.feature(name)
+            if name in schema.positions and found.feature != expected:
                 _check_types(expected, found, found.feature.levels)
                 _warn_if_all_new(expected, found.feature.levels)
         return rows
@@ -64,21 +66,46 @@ def read_rows(rows: Any, schema: Schema) -> View:
 def read_labelled(name: str, view: View, schema: Schema) -> View:
     """Check a view with targets against a tree's schema, and put it under the tree's target.
 
-    The result numbers the classes as the tree does. Any that the tree never saw come last.
+    The result has its classes, or its named outputs, in the tree's order. Any classes that the tree
+    never saw come last.
     """
     check_view(name, view)
     if view.schema.task != schema.task:
         raise DataError(f"The tree is for {schema.task}, but {name} is for {view.schema.task}.")
     read_rows(view, schema)
-    ours, theirs = schema.classes, view.schema.classes
-    if ours != theirs:
-        _check_classes(name, ours, theirs)
-        merged = evolve(view.schema, classes=dict.fromkeys((*ours, *theirs)))
-        assert view.store.outcomes is not None
-        codes = np.array([*(merged.class_codes[label] for label in theirs), -1])
-        store = evolve(view.store, outcomes=codes.take(view.store.outcomes))
-        view = evolve(view, store=store, schema=merged)
+    view = _match_classes(name, view, schema.classes)
+    view = _match_outputs(name, view, schema.outputs)
     return view.as_root(schema.target)
+
+
+def _match_classes(name: str, view: View, ours: tuple[Any, ...]) -> View:
+    theirs = view.schema.classes
+    if ours == theirs:
+        return view
+    _check_classes(name, ours, theirs)
+    merged = evolve(view.schema, classes=dict.fromkeys((*ours, *theirs)))
+    assert view.store.outcomes is not None
+    codes = np.array([*(merged.class_codes[label] for label in theirs), -1])
+    store = evolve(view.store, outcomes=codes.take(view.store.outcomes))
+    return evolve(view, store=store, schema=merged)
+
+
+def _match_outputs(name: str, view: View, ours: tuple[Name, ...]) -> View:
+    theirs = view.schema.outputs
+    if ours == theirs or not (ours and theirs):
+        return view
+    if set(ours) != set(theirs):
+        # A frame that was made from an array has the names 0, 1, ..., which say nothing.
+        if all(isinstance(output, str) for output in (*ours, *theirs)):
+            warn(
+                f"The tree's outputs are {some(ours)}, but {name} has {some(theirs)}, so they are "
+                "matched by position. Give them the same names, or pass values without names."
+            )
+        return view
+    assert view.store.outcomes is not None
+    places = [theirs.index(output) for output in ours]
+    store = evolve(view.store, outcomes=view.store.outcomes.take(places, axis=1))
+    return evolve(view, store=store, schema=evolve(view.schema, outputs=ours))
 
 
 def _check_classes(name: str, ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> None:
@@ -87,7 +114,8 @@ def _check_classes(name: str, ours: tuple[Any, ...], theirs: tuple[Any, ...]) ->
     spellings = {fold(label) for label in ours if isinstance(label, str)}
     message = f"The tree's classes are {some(ours)}, but {name} has {some(new)}."
     other_type = not set(map(family, ours)) & set(map(family, theirs))
-    if other_type or (len(ours) > 1 and len(new) == len(theirs) > 1):
+    all_new = len(ours) > 1 and len(theirs) > 1 and len(new) == len(theirs)
+    if other_type or all_new:
         raise DataError(message)
     if any(isinstance(label, str) and fold(label) in spellings for label in new):
         warn(f"{message} Classes that differ only by case or spaces are kept apart.")
@@ -95,7 +123,8 @@ def _check_classes(name: str, ours: tuple[Any, ...], theirs: tuple[Any, ...]) ->
 
 def check_width(width: int, schema: Schema) -> None:
     """Require that an array has one column for each feature."""
-    if width != len(names := input_names(schema.names)):
+    names = input_names(schema.names)
+    if width != len(names):
         raise DataError(
             f"The array has {width} columns, but the tree was grown on {len(names)}: {some(names)}."
         )
@@ -109,7 +138,8 @@ class _ColumnsOnUse(Mapping[Name, Column]):
     """Columns that are read when first asked for: those that no test needs may hold anything."""
 
     def __init__(self, cells: Mapping[Name, Any], schema: Schema) -> None:
-        self._cells, self._schema = cells, schema
+        self._cells = cells
+        self._schema = schema
         self._read: dict[Name, tuple[Column, Sequence[Any]]] = {}
         self._asked: set[Name] = set()
 
@@ -144,10 +174,12 @@ def _column(expected: Feature, cells: Cells) -> tuple[Column, Sequence[Any]]:
     ):
         return continuous_column(expected.name, cells), ()
     # Known levels keep their codes, for the predicates that read codes. New ones follow.
-    labels, known = as_labels(cells), expected.codes
+    labels = as_labels(cells)
+    known = expected.codes
     present = sort_levels(count_levels(labels))
-    new = {x: at for at, x in enumerate((x for x in present if x not in known), len(known))}
-    codes = np.array([*(known.get(x, new.get(x, -1)) for x in labels.levels), -1])
+    unseen = [level for level in present if level not in known]
+    new = {level: code for code, level in enumerate(unseen, len(known))}
+    codes = np.array([*(known.get(level, new.get(level, -1)) for level in labels.levels), -1])
     kind = expected.kind if expected.levels else "nominal"
     same = not new and kind == expected.kind
     feature = expected if same else Feature(expected.name, kind, expected.levels + tuple(new))
@@ -176,21 +208,24 @@ def _warn_if_all_new(expected: Feature, levels: Sequence[Any]) -> None:
         )
 
 
+def _zone_in_words(feature: Feature) -> str:
+    return f"the time zone {feature.zone}" if feature.zone else "no time zone"
+
+
 def _check_types(expected: Feature, found: Column, levels: Sequence[Any]) -> None:
-    name, (known, spellings) = expected.name, _described(expected)
+    name = expected.name
+    known, spellings = _described(expected)
     if found.feature.kind == "continuous" and np.isnan(found.values).all():
         return  # Gaps have no type.
     if known and (odd := _families(found.feature, levels) - known):
-        samples = some([level for level in levels if family(level) in odd], 3)
+        samples = some(oddest_first(level for level in levels if family(level) in odd), 3)
         raise DataError(
             f"Column {name!r} held {' and '.join(sorted(known))} when the tree was grown, but now "
             f"holds {' and '.join(sorted(odd))}{samples and ', such as '}{samples}. Convert it."
         )
     if bool(expected.zone) != bool(found.feature.zone) and found.feature.unit == expected.unit:
-        then, now = (
-            f"the time zone {x}" if x else "no time zone"
-            for x in (expected.zone, found.feature.zone)
-        )
+        then = _zone_in_words(expected)
+        now = _zone_in_words(found.feature)
         warn(
             f"Column {name!r} had {then} when the tree was grown, but now has {now}. Times without "
             "one are taken as UTC, which may shift them by hours. Give both a zone, or neither."

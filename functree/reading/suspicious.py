@@ -12,12 +12,15 @@ from functree.core.errors import DataError, some, warn
 from functree.reading.cells import family
 
 Counts = Mapping[Any, int]  # The number of cells of each level.
-# Often meant as "missing". The last are also ordinary levels, so they count only beside numbers.
+# These often mean "missing".
 _MARKERS = {"", "?", "??", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n"}
 _DASHES = {"-", "--", "\u2013", "\u2014", "."}
+# The words among these are also ordinary levels, so they count as gaps only beside numbers.
 _GAPS = _MARKERS | _DASHES | {"*", "none", "nil", "missing", "unknown"}
 _SPREADSHEET_ERRORS = {"#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
-_SIGN, _MONEY = "[-+\u2212]?", "[$\u20ac\u00a3\u00a5]?"
+_NOT_WORDS = _GAPS | _SPREADSHEET_ERRORS
+_SIGN = "[-+\u2212]?"
+_MONEY = "[$\u20ac\u00a3\u00a5]?"
 _DIGITS = r"(\d[\d.,'\u2019_ ]*|[.,]\d+)(e[-+]?\d+)?"
 _NUMBER = re.compile(rf"\(?{_SIGN}{_MONEY} ?{_SIGN}({_DIGITS}|inf) ?[%-]?{_MONEY}\)?")
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}([ t].*)?")
@@ -35,43 +38,67 @@ def _spelling(text: str) -> str:
 
 
 def check_not_measures(name: Name, counts: Counts, declare: str, codes_ok: bool) -> bool:
-    """Refuse cells of several types. Refuse or warn of numbers and dates as text, and say if so."""
-    if len(samples := {family(level): level for level in counts}) > 1:
+    """Refuse cells of several types, and refuse or warn of numbers and dates held as text.
+
+    It returns whether it warned. `declare` is the option that would keep the cells as levels.
+    With `codes_ok`, a column of nothing but whole numbers or dates passes.
+    """
+    samples = {family(level): level for level in counts}
+    if len(samples) > 1:
         raise DataError(
             f"Column {name!r} mixes {' and '.join(sorted(samples))}, such as "
             f"{some(samples.values())}. Convert it to one type, or pass {declare}."
         )
-    texts = {level: fold(level) for level in counts if isinstance(level, str)}
-    dates = [text for text, folded in texts.items() if _DATE.fullmatch(folded)]
-    numbers = [t for t, f in texts.items() if _NUMBER.fullmatch(f) and not _DATE.fullmatch(f)]
-    kind, alike = ("dates", dates) if len(dates) > max(2, len(numbers)) else ("numbers", numbers)
-    others = sorted(texts.keys() - alike)
-    words = [t for t in others if texts[t] not in _GAPS | _SPREADSHEET_ERRORS and t != name]
-    # Words that are rare, among the levels or the cells, are a total, a unit or a slip. Common
-    # ones, as in 2, 4, more, are levels.
-    whole = all(texts[text].isdecimal() for text in alike)
-    few_levels = not words or len(alike) >= max(10 if whole else 6, 4 * len(words))
-    few_cells = len(alike) > 1 and 40 * sum(map(counts.__getitem__, words)) <= sum(counts.values())
-    if not alike or not (few_levels or few_cells) or (codes_ok and (dates or whole) and not others):
+    folded = {level: fold(level) for level in counts if isinstance(level, str)}
+    dates = [text for text in folded if _DATE.fullmatch(folded[text])]
+    numbers = [text for text in folded if _is_number(folded[text])]
+    kind = "dates" if len(dates) > max(2, len(numbers)) else "numbers"
+    measures = dates if kind == "dates" else numbers
+    others = sorted(folded.keys() - measures)
+    words = [text for text in others if folded[text] not in _NOT_WORDS and text != name]
+    whole = all(folded[text].isdecimal() for text in measures)
+    if not measures or (codes_ok and (dates or whole) and not others):
         return False
-    sample = next(iter(words or others), None)
-    remedy = f"If that means missing, read the file with {_null_option(sample)}"
-    if name in others:
-        sample, remedy = str(name), "Remove the rows that repeat the header"
-    elif sample is None:
-        sample = max(sorted(alike), key=lambda text: len(re.sub(r"[0-9.-]", "", text)))
-        marks = "its decimal= and thousands= marks and no spaces"
-        remedy = "Parse them" if kind == "dates" else f"Convert it, or read the file with {marks}"
+
+    # Words that are rare, among the levels or the cells, are a total, a unit or a slip. Common
+    # ones, as in "2", "4", "more", are levels.
+    in_few_levels = not words or len(measures) >= max(10 if whole else 6, 4 * len(words))
+    word_cells = sum(counts[word] for word in words)
+    in_few_cells = len(measures) > 1 and 40 * word_cells <= sum(counts.values())
+    if not (in_few_levels or in_few_cells):
+        return False
+
+    sample, remedy = _sample_and_remedy(name, kind, measures, [*words, *others])
     message = f"Column {name!r} looks like {kind} as text, with cells such as {sample!r}. {remedy}."
-    if kind == "numbers" and few_levels and (others or not whole):
+    if kind == "numbers" and in_few_levels and (others or not whole):
         raise DataError(f"{message} If the cells really are levels, pass {declare}.")
     warn(f"{message} It is taken as levels; to keep it so, pass {declare}.")
     return True
 
 
+def _is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text)) and not _DATE.fullmatch(text)
+
+
+def _sample_and_remedy(
+    name: Name, kind: str, measures: Sequence[str], others: Sequence[str]
+) -> tuple[str, str]:
+    """The cell that best shows why a column was read as text, and what to do about it."""
+    if name in others:
+        return str(name), "Remove the rows that repeat the header"
+    if others:
+        return others[0], f"If that means missing, read the file with {_null_option(others[0])}"
+    most_marked = max(sorted(measures), key=lambda text: len(re.sub(r"[0-9.-]", "", text)))
+    if kind == "dates":
+        return most_marked, "Parse them"
+    marks = "its decimal= and thousands= marks and no spaces"
+    return most_marked, f"Convert it, or read the file with {marks}"
+
+
 def warn_of_odd_levels(name: Name, levels: Sequence[Any]) -> None:
     """Warn of levels that may mean "missing", or may be one level typed in two ways."""
-    spellings = groupby(fold, texts := [level for level in levels if isinstance(level, str)])
+    texts = [level for level in levels if isinstance(level, str)]
+    spellings = groupby(fold, texts)
     doubtful = _MARKERS if "+" in spellings else _MARKERS | _DASHES
     if markers := [text for key in sorted(doubtful & spellings.keys()) for text in spellings[key]]:
         warn(
@@ -104,7 +131,8 @@ def warn_of_spaces(columns: Mapping[Name, Sequence[Any]]) -> None:
 
 def warn_of_lone_levels(name: Name, counts: Counts, last: Any) -> None:
     """Warn if many rows have a level of their own, or the last row alone says "Total"."""
-    lone, cells = sum(count == 1 for count in counts.values()), sum(counts.values())
+    lone = sum(count == 1 for count in counts.values())
+    cells = sum(counts.values())
     if len(counts) >= 10 and lone >= 0.4 * cells:
         warn(
             f"Column {name!r} has {len(counts)} levels in {cells} rows, like an identifier, and a "

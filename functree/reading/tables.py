@@ -60,7 +60,7 @@ def table_columns(table: Any, *, few: bool = False) -> tuple[Mapping[Name, Any],
 
     `few` says that only some of the columns will be read. It changes only the time taken.
     """
-    if hasattr(type(table), "toarray"):  # First, for one of SciPy's formats is a dict.
+    if hasattr(type(table), "toarray"):  # This comes first, as one sparse format is a dict.
         raise DataError("Sparse matrices are not supported; make it dense with .toarray().")
     if isinstance(table, Mapping):
         return _of_equal_length(table)
@@ -114,7 +114,8 @@ def _frame_columns(table: Any, few: bool) -> tuple[_Columns, int]:
     if is_named_row(table) and not lazy:
         raise DataError("A series is no table. Put one row in a list, or one column in a dict.")
     if hasattr(table, "__array__") and not lazy:
-        return _array_columns(array := np.asarray(table)), len(array)
+        array = np.asarray(table)
+        return _array_columns(array), len(array)
     raise DataError(
         f"A table is a data frame, a dict of columns, a list of rows or an array, not "
         f"{type(table).__name__}. Read a file with pandas or polars; collect or compute a lazy "
@@ -123,7 +124,7 @@ def _frame_columns(table: Any, few: bool) -> tuple[_Columns, int]:
 
 
 def _pandas_columns(frame: Any) -> dict[int, Any]:
-    """By place. Making a series is slow, so plain numbers are taken a whole dtype at a time."""
+    """The columns by position. A series is slow to make, so numbers are taken a dtype at a time."""
     kinds = [dtype if holds_plain_numbers(dtype) else "other" for dtype in frame.dtypes]
     columns: dict[int, Any] = {}
     for places in groupby(kinds.__getitem__, range(len(kinds))).values():

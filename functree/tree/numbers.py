@@ -27,13 +27,27 @@ def number_text(
         return f"{text}.{micro:06}" if micro else text.removesuffix(" 00:00:00")
     for digits in range(6, 17):
         text = f"{value:.{digits}g}"
-        if abs(float(text) - value) <= margin / 100 and ("e+" not in text or abs(value) >= 1e16):
+        close_enough = abs(float(text) - value) <= margin / 100
+        needless_exponent = "e+" in text and abs(value) < 1e16
+        if close_enough and not needless_exponent:
             return text
     return repr(value)
 
 
 def _zoned_text(seconds: float, zone: str) -> str:
     try:
-        return f"{dt.datetime.fromtimestamp(seconds, ZoneInfo(zone))} {zone}"
-    except (KeyError, OSError, OverflowError, ValueError):  # A fixed offset, or too far a year.
+        moment = dt.datetime.fromtimestamp(seconds, time_zone(zone))
+    except (KeyError, OSError, OverflowError, ValueError):  # An unknown zone, or too far a year.
         return f"{number_text(seconds, 'datetime')} UTC"
+    return str(moment) if _is_offset(zone) else f"{moment} {zone}"
+
+
+def time_zone(zone: str) -> dt.tzinfo:
+    """Read a `Feature.zone`: an IANA name such as "Europe/Paris", or an offset, "UTC+05:30"."""
+    if _is_offset(zone):
+        return dt.datetime.strptime(zone, "UTC%z").tzinfo or dt.UTC
+    return ZoneInfo(zone)
+
+
+def _is_offset(zone: str) -> bool:
+    return zone.startswith(("UTC+", "UTC-"))

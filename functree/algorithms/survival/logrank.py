@@ -95,7 +95,9 @@ def _of_every_cut(ranks: Ints, events: Bools, weights: Floats) -> Floats:
     from_right = terms[..., :0:-1].cumsum(axis=2)[..., ::-1]
     left_is_lighter = shares[:, :-1].cumsum(axis=1) <= 0.5
     difference, variance, size = abs(np.where(left_is_lighter, from_left, from_right))
-    scores: Floats = difference * (difference / np.where(variance > _NOISE * size, variance, np.inf))
+    scores: Floats = difference * (
+        difference / np.where(variance > _NOISE * size, variance, np.inf)
+    )
     return scores
 
 
@@ -119,7 +121,7 @@ def _pair_sums(ranks: Ints, shares: Floats, levels: Floats) -> tuple[Floats, Flo
 
 
 def _over_earlier_rows(ranks: Ints, w: Floats, a: Floats) -> Floats:
-    """The sum of w' min(A, A') in time n log n. A rises with the rank, so the lower rank's counts."""
+    """The sum of w' min(A, A') in time n log n: the lesser A is that of the lower rank."""
     lower_weight, lower_sum = earlier_and_lower(ranks, np.array([w, w * a]))
     other_weight = w.cumsum() - w - lower_weight
     sums: Floats = lower_sum + a * other_weight

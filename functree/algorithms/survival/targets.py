@@ -19,7 +19,6 @@ from functree.core.protocols import Target
 from functree.core.view import View, check_view
 from functree.parts.targets.numbers import Mean, mean, moments
 
-
 # The methods of a target that only guide the search for a split.
 _SEARCH = ("statistics", "weight", "is_pure", "shares")
 
