@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from operator import itemgetter
-from typing import Any
+from typing import NamedTuple
 
 from functree import stop as rules
 from functree.algorithms.classic import criterion_from, limits
@@ -50,8 +49,16 @@ def oblique(
     help. Linear tests can overfit, so the subtrees of `cart`'s tree compete in the pruning too.
     Under the default criterion, a split with only leaves below it is then redone for least error.
 
-    The result is reproducible for one seed and one order of the rows. The folds depend on that
-    order, and tell k copies of a row from one row of weight k.
+    The folds depend on the order of the rows, and do not treat a row of weight 3 as three rows.
+
+    - `view`: rows whose target is classes or one number.
+    - `seed`: for the folds and the climbs.
+    - `impurity`, `criterion`: what scores a split. Give one at most. The default is the gain in
+      Gini impurity, or in variance.
+    - `max_depth`: the most tests on a path.
+    - `min_leaf`: the weight that each branch needs.
+    - `prune`: whether to prune.
+    - `folds`: how many folds choose the pruning.
 
     >>> x = np.random.default_rng(0).random((200, 2))
     >>> tree = ft.oblique(ft.dataset(x, x[:, 0] + x[:, 1] < 1))
@@ -72,33 +79,47 @@ def oblique(
     if not prune or view.is_pure:
         return slanted(view)
     learner, tree = _smallest_good([slanted, straight], view, min(folds, len(view)), seed)
-    if impurity is None and criterion is None and tree.schema.target == Majority():
+    has_default_criterion = impurity is None and criterion is None
+    if has_default_criterion and tree.schema.target == Majority():
         fewest_errors = {"criterion": gain(classification_error), "stop": stop | rules.max_depth(1)}
         return _redo_last_splits(tree, view, partial(learner, **fewest_errors))
     return tree
+
+
+class _Subtree(NamedTuple):
+    """A learner's `tree` as it would be if pruned at `alpha`, and its cross-validated error."""
+
+    learner: Learner
+    tree: Tree
+    alpha: float
+    leaves: int
+    error: float
+    standard_error: float
 
 
 def _smallest_good(
     learners: list[Learner], view: View, folds: int, seed: int
 ) -> tuple[Learner, Tree]:
     """Of all the learners' subtrees, the smallest within one standard error of the least error."""
-    options: list[dict[str, Any]] = []
+    options: list[_Subtree] = []
     for learner in learners:
         tree = learner(view)
         scores = alpha_scores(learner, view, folds=folds, seed=seed, tree=tree)
-        rows = (dict(zip(scores, row, strict=True)) for row in zip(*scores.values(), strict=True))
-        options += [{**row, "learner": learner, "tree": tree} for row in rows]
-    least = min(options, key=itemgetter("error"))
-    good = [each for each in options if each["error"] <= least["error"] + least["standard_error"]]
-    chosen = min(good, key=itemgetter("leaves"))
-    return chosen["learner"], cost_complexity(chosen["alpha"])(chosen["tree"])
+        columns = [scores[name] for name in ("alpha", "leaves", "error", "standard_error")]
+        options += [_Subtree(learner, tree, *row) for row in zip(*columns, strict=True)]
+    best = min(options, key=lambda option: option.error)
+    enough = (best.error + best.standard_error) * (1 + TOLERANCE)
+    good = [option for option in options if option.error <= enough]
+    chosen = min(good, key=lambda option: option.leaves)
+    return chosen.learner, cost_complexity(chosen.alpha)(chosen.tree)
 
 
 def _redo_last_splits(tree: Tree, view: View, stump: Learner) -> Tree:
     """Gini chose each test to prepare for further splits. Where none follows, only errors count."""
     errors = resubstitution()
     for path, node in paths(tree):
-        if node.size == 3 and errors(node):
+        has_two_leaves = node.size == 3
+        if has_two_leaves and errors(node):
             other = stump(view_at(tree, view, path))
             if errors(other) < errors(node) * (1 - TOLERANCE):
                 tree = replace(tree, path, other)

@@ -11,6 +11,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from dateutil import tz
 
 import functree as ft
 
@@ -147,8 +148,30 @@ def test_a_zoned_threshold_prints_its_zone():
     tree = tree_of(ZONED)
     for shown in tree, ft.rules(tree), ft.explain(tree, {"t": ZONED[0], "u": 0}):
         assert "t <= 2024-03-01 10:00:00-05:00 America/New_York" in str(shown)
-    offset = NAIVE.tz_localize(dt.timezone(dt.timedelta(hours=2)))
-    assert "t <= 2024-03-01 08:00:00 UTC" in str(tree_of(offset))
+
+
+@pytest.mark.parametrize("column", [pd.Series, lambda times: list(times.to_pydatetime())])
+@pytest.mark.parametrize(
+    ("zone", "name", "printed"),
+    [
+        (dt.timezone(dt.timedelta(hours=2)), "UTC+02:00", "+02:00"),
+        (dt.timezone(-dt.timedelta(hours=3.5), "CET"), "UTC-03:30", "-03:30"),
+        (tz.tzoffset(None, 19800), "UTC+05:30", "+05:30"),
+        (tz.gettz("Europe/Paris"), "Europe/Paris", "+01:00 Europe/Paris"),
+        (tz.tzutc(), "UTC", "+00:00 UTC"),
+    ],
+)
+def test_any_kind_of_zone_prints_and_is_saved_with_its_own_offset(column, zone, name, printed):
+    tree = ft.loads(ft.dumps(tree_of(column(NAIVE.tz_localize(zone)))))
+    assert tree.schema.features[0].zone == name
+    assert f"t <= 2024-03-01 10:00:00{printed} -> early" in str(tree)
+
+
+def test_an_arrow_offset_and_a_zone_without_a_name_print_their_own_offset():
+    arrow = pa.array([0, 7200], pa.timestamp("s", "+05:30"))
+    assert "t <= 1970-01-01 06:30:00+05:30 ->" in str(tree_of(arrow))
+    nameless = [time.replace(tzinfo=tz.tzstr("EST5EDT")) for time in NAIVE.to_pydatetime()]
+    assert "t <= 2024-03-01 10:00:00-05:00 ->" in str(tree_of(nameless))
 
 
 def test_only_a_zoned_tree_needs_the_second_format():

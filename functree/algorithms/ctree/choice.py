@@ -29,9 +29,13 @@ class by_test:
     """Show a splitter only the feature that a test finds most related to the target.
 
     A test gives a column one chance however many cuts it has, so none is favoured for having many.
-    Each of the m p-values becomes 1 - (1 - p)^m, and must then be below `alpha`; 1 lets all pass.
-    If the best feature has no split, the next gets a turn, up to `tries` in all. The split keeps
-    the `statistic` and the adjusted `p` in its notes.
+    Each of the m p-values is adjusted to 1 - (1 - p)^m. The split keeps the `statistic` and the
+    adjusted `p` in its notes.
+
+    - `splitter`: what cuts the chosen feature.
+    - `test`: a function from a view to a dict of `(statistic, p)` by feature.
+    - `alpha`: an adjusted p-value must be below this. With 1, every feature passes.
+    - `tries`: if the best feature has no split, the next gets a turn, up to this many in all.
 
     >>> rng = np.random.default_rng(0)
     >>> x = rng.random((100, 3))
@@ -53,8 +57,9 @@ class by_test:
             if p >= self.alpha and self.alpha < 1:
                 break
             if found := propose(self.splitter, view.select([name]), criterion):
-                own = found.notes or [{}] * len(found)
-                return evolve(found, notes=[{**x, "statistic": statistic, "p": p} for x in own])
+                earlier = found.notes or [{}] * len(found)
+                notes = [{**each, "statistic": statistic, "p": p} for each in earlier]
+                return evolve(found, notes=notes)
         return Candidates(view)
 
     def results(self, view: View) -> Results:
@@ -90,8 +95,9 @@ def _strongest_first(results: Results) -> Iterator[Name]:
     left = dict(results)
     floor = min((p for _, p in left.values()), default=0) + _NEGLIGIBLE
     while left:
-        least = max(floor, min(p for _, p in left.values())) * (1 + TOLERANCE)
-        tied = {name: statistic for name, (statistic, p) in left.items() if p <= least}
+        least = min(p for _, p in left.values())
+        limit = max(floor, least) * (1 + TOLERANCE)
+        tied = {name: statistic for name, (statistic, p) in left.items() if p <= limit}
         most = max(tied.values())
         name = next(x for x in reversed(tied) if math.isclose(tied[x], most, rel_tol=TOLERANCE))
         del left[name]

@@ -29,6 +29,7 @@ def cuts(view: View, criterion: Criterion) -> Candidates:
 
     Numbers and ordinal levels are cut just after the largest value on the left, not at a midpoint.
     Every division of a nominal feature's k levels is tried, so the time grows as 2^k.
+    Like any splitter, it takes the node's `view` and the `criterion`.
 
     >>> ft.inference.cuts(ft.datasets.tan_loan(), ft.gain(ft.gini))[-1].predicate
     Threshold(feature='annual_income', value=95.0)
@@ -50,7 +51,8 @@ def _at_last_left(view: View, candidate: Candidate) -> Candidate:
     """Send right the ordinal levels that lie between the two sides."""
     name = feature_of(candidate.predicate)
     levels = view.feature(name).levels
-    cut = view.codes(name)[view.branches(candidate.predicate, 2) == 0].max() + 1
+    goes_left = view.branches(candidate.predicate, 2) == 0
+    cut = view.codes(name)[goes_left].max() + 1
     return evolve(candidate, predicate=Levels(name, [levels[:cut], levels[cut:]]))
 
 
@@ -61,7 +63,8 @@ def _divisions(present: Present, criterion: Criterion) -> Iterator[Candidate]:
             f"Column {present.features[0].name!r} has {present.count} levels at a node, and trying "
             f"every division allows {_MOST_LEVELS}. Merge levels, or pass splitter=ft.binary."
         )
-    bits = min(present.count - 1, (BLOCK // len(present.sums) or 1).bit_length())
+    block_size = max(BLOCK // len(present.sums), 1)
+    bits = min(present.count - 1, block_size.bit_length())
     for start in range(0, 1 << (present.count - 1), 1 << bits):
         yield from best_of(_Block(present, start, bits), criterion).admissible()
 
@@ -92,5 +95,7 @@ class _Block(Groupings):
         return ~self._right(max(self.start, 1) + division)
 
     def _right(self, number: int) -> Bools:
-        bits: Bools = (2 * number) >> np.arange(self.present.count) & 1 == 1
-        return bits
+        """Which levels a division sends right. The first level always goes left."""
+        bits = (number << 1) >> np.arange(self.present.count)
+        goes_right: Bools = bits % 2 == 1
+        return goes_right

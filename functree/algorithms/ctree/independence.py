@@ -44,15 +44,18 @@ class independence:
     def __call__(self, view: View) -> Results:
         if view.is_pure:
             return {}
-        outcomes, results = _outcomes(view), {}
+        outcomes = _outcomes(view)
+        results = {}
         for nominal, alike in groupby(lambda x: x.kind == "nominal", view.schema.features).items():
+            explain = _by_groups if nominal else _by_line
             for block in blocks(len(alike), len(view)):
-                columns = np.array([self._values(feature, view) for feature in alike[block]])
+                features = alike[block]
+                columns = np.array([self._values(feature, view) for feature in features])
                 response = _Response.of(outcomes, np.isnan(columns), view)
-                explained, ranks = (_by_groups if nominal else _by_line)(columns, response)
-                statistics = np.maximum(response.weights.sum(axis=1) - 1, 0) * explained
-                found = statistics.tolist(), (ranks * response.ranks).tolist()
-                for feature, statistic, freedom in zip(alike[block], *found, strict=True):
+                explained, ranks = explain(columns, response)
+                statistics = (np.maximum(response.weights.sum(axis=1) - 1, 0) * explained).tolist()
+                freedoms = (ranks * response.ranks).tolist()
+                for feature, statistic, freedom in zip(features, statistics, freedoms, strict=True):
                     if freedom:
                         results[feature.name] = statistic, chi_square_tail(statistic, freedom)
         return results
@@ -63,7 +66,8 @@ class independence:
             codes = view.codes(feature.name)
             positions = self._positions.get(feature) if feature.kind == "ordinal" else None
             return np.where(codes < 0, np.nan, codes if positions is None else positions[codes])
-        if np.isinf(values := view.numbers(feature.name)).any():
+        values = view.numbers(feature.name)
+        if np.isinf(values).any():
             raise DataError(
                 f"Column {feature.name!r} has an infinite value, so it has no correlation with the "
                 "target. Replace those values, or the column by its ranks."
@@ -83,7 +87,8 @@ class independence:
 
 def _outcomes(view: View) -> Floats:
     """`(k, rows)`: an indicator for each class that is present, or else one number."""
-    kind, statistics = view.schema.target.statistics_kind, view.statistics.T
+    kind = view.schema.target.statistics_kind
+    statistics = view.statistics.T
     if kind == "classes":
         indicators: Floats = statistics[statistics.any(axis=1)] / view.weights
         return indicators
@@ -115,7 +120,8 @@ class _Response(NamedTuple):
         sums = np.einsum("cn,kn->ck", weights, outcomes)
         means = _divide(sums, weights.sum(axis=1, keepdims=True))
         if view.schema.target.statistics_kind == "classes":
-            return cls(outcomes, weights, means, sums, np.maximum((sums > 0).sum(axis=1) - 1, 0))
+            classes_present = (sums > 0).sum(axis=1)
+            return cls(outcomes, weights, means, sums, np.maximum(classes_present - 1, 0))
         squares = (weights * (outcomes - means) ** 2).sum(axis=1, keepdims=True)
         seen = np.where(known, outcomes, np.nan)
         # Equal values can differ in the last digit, having been weighted and unweighted.
@@ -125,8 +131,9 @@ class _Response(NamedTuple):
 
 def _by_line(x: Floats, response: _Response) -> tuple[Floats, Ints]:
     """How much of the target a line in each column explains, and the columns' ranks."""
-    low, high = np.fmin.reduce(x, 1, keepdims=True), np.fmax.reduce(x, 1, keepdims=True)
-    # A power of two loses no digit, and keeps the squares of any column within range.
+    low = np.fmin.reduce(x, 1, keepdims=True)
+    high = np.fmax.reduce(x, 1, keepdims=True)
+    # Scaling by a power of two loses no digit, and keeps the squares of any column within range.
     shift = -np.frexp(np.fmax(np.fmax(high, -low), 0))[1]
     x = np.fmax(np.ldexp(x, shift) - np.ldexp(low, shift), 0)  # A gap becomes 0.
     weights = response.weights
@@ -135,13 +142,16 @@ def _by_line(x: Floats, response: _Response) -> tuple[Floats, Ints]:
     products = np.einsum("cn,kn->ck", weighted, response.outcomes)
     products -= weighted.sum(axis=1, keepdims=True) * response.means
     explained = (products * _divide(products, response.spreads)).sum(axis=1)
-    return _divide(explained, (weighted * x).sum(axis=1)), (low < high).ravel().astype(np.intp)
+    squares = (weighted * x).sum(axis=1)
+    varies = (low < high).ravel()
+    return _divide(explained, squares), varies.astype(np.intp)
 
 
 def _by_groups(codes: Floats, response: _Response) -> tuple[Floats, Ints]:
     """How much of the target each column's levels explain, and the columns' ranks."""
     levels = np.fmax(codes, 0).astype(np.intp)  # A gap has no weight, so any level will do.
-    count, width = len(codes), levels.max() + 1
+    count = len(codes)
+    width = levels.max() + 1
     bins = (levels + width * np.arange(count)[:, None]).ravel()
     if width <= codes.shape[1]:
         present = np.arange(bins.max() + 1)
@@ -149,11 +159,11 @@ def _by_groups(codes: Floats, response: _Response) -> tuple[Floats, Ints]:
         present, bins = np.unique(bins, return_inverse=True)
     owners = present // width
     weights = np.broadcast_to(response.weights, codes.shape)
-    totals, shares = add_by_bin(bins, weights.ravel()), np.zeros(len(present))
-    for h, mean, spread in zip(
-        response.outcomes, response.means.T, response.spreads.T, strict=True
-    ):
-        excess = add_by_bin(bins, (weights * (h - mean[:, None])).ravel())
+    totals = add_by_bin(bins, weights.ravel())
+    shares = np.zeros(len(present))
+    by_outcome = zip(response.outcomes, response.means.T, response.spreads.T, strict=True)
+    for outcome, mean, spread in by_outcome:
+        excess = add_by_bin(bins, (weights * (outcome - mean[:, None])).ravel())
         shares += _divide(excess, totals) * _divide(excess, np.broadcast_to(spread, count)[owners])
     ranks = np.bincount(owners[totals > 0], minlength=count) - 1
     return add_by_bin(owners, shares), np.maximum(ranks, 0)

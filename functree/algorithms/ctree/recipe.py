@@ -31,9 +31,17 @@ def ctree(
 ) -> Tree:
     """The conditional inference tree of Hothorn, Hornik and Zeileis (2006), as partykit has it.
 
-    Each node tests every column against the target, and `splitter` cuts the one of least p-value.
-    Growth ends where none is below `alpha`, so there is no pruning. Weights are repeat counts.
-    The target may be classes, a number or a censored time. The parts are in `ft.inference`.
+    Each node tests every column against the target, and cuts the one of least p-value. Growth ends
+    where none is significant, so there is no pruning. The parts are in `ft.inference`.
+
+    - `view`: rows whose target is classes, a number or a censored time. Weights are repeat counts.
+    - `alpha`: a column's adjusted p-value must be below this. With 1, every column passes.
+    - `min_split`: the weight that a node needs to be tested.
+    - `min_leaf`: the known weight that each side needs. It also needs 1% of the node's weight.
+    - `max_depth`: the most tests on a path.
+    - `stop`: a further stop rule.
+    - `splitter`: what cuts the chosen column.
+    - `missing`: where a row with a gap goes.
 
     >>> x = np.arange(40)
     >>> print(ft.ctree(ft.dataset({"x": x, "noise": x % 3}, x >= 25)))

@@ -17,7 +17,7 @@ MOST_LEVELS = 12
 
 
 @frozen(eq=False)
-class Column:
+class RankedColumn:
     """A feature, and its numbers or the codes of its levels in the order of their ranks."""
 
     feature: Feature
@@ -25,8 +25,10 @@ class Column:
 
     def test(self, first: Ints, second: Ints) -> Predicate:
         """The test that `cart` would make between two branches, given the ranks of their rows."""
-        name, levels = self.feature.name, self.feature.levels
-        below, above = self.values[first.max()].item(), self.values[second.min()].item()
+        name = self.feature.name
+        levels = self.feature.levels
+        below = self.values[first.max()].item()
+        above = self.values[second.min()].item()
         if self.feature.kind == "continuous":
             return threshold_between(name, below, above)
         if self.feature.kind == "ordinal":
@@ -36,7 +38,7 @@ class Column:
         return Levels(name, [[levels[code] for code in group] for group in groups])
 
 
-def ranked_columns(view: View) -> Iterator[tuple[Column, Ints]]:
+def ranked_columns(view: View) -> Iterator[tuple[RankedColumn, Ints]]:
     """Each column, with the rank of each row in it. A nominal feature gives several."""
     if gaps := [name for name in view.schema.names if view.unknown(name).any()]:
         raise DataError(
@@ -48,10 +50,10 @@ def ranked_columns(view: View) -> Iterator[tuple[Column, Ints]]:
         read = view.numbers if feature.kind == "continuous" else view.codes
         values, ranks = np.unique(read(feature.name), return_inverse=True)
         if feature.kind != "nominal":
-            yield Column(feature, values), ranks
+            yield RankedColumn(feature, values), ranks
         elif len(values) <= MOST_LEVELS:
             for order in orders_of_levels(len(values)):
-                yield Column(feature, values[order]), np.argsort(order)[ranks]
+                yield RankedColumn(feature, values[order]), np.argsort(order)[ranks]
         else:
             raise LimitError(
                 f"optimal tries every division of a nominal column's levels, up to {MOST_LEVELS} "

@@ -1,74 +1,79 @@
-"""The sweep in numba, for a target's own loss. It gives the very numbers that `sweeps` gives."""
-
-from collections.abc import Callable
+"""The sweep in numba, for a target's own loss. It gives the same numbers as `shallow.sweep`."""
 
 import numpy as np
-from numba import njit
 
 from functree.algorithms.optimal.costs import ROUNDING, squared_error
 from functree.algorithms.optimal.problem import Problem
 from functree.algorithms.optimal.shallow import slices
 from functree.core.common import Array, Bools, Floats, Ints
-
-kernel: Callable[[Callable[..., None]], Callable[..., None]]
-kernel = njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
+from functree.engine.kernels.jit import entry, inlined
 
 _VECTOR = 64
-_ADDITIONS = 1 << 27  # In one call of a kernel, during which Ctrl-C goes unheard.
+_ADDITIONS = 1 << 27  # The most in one call of the kernel, since Ctrl-C waits for it to return.
 
 
 def sweep(problem: Problem, inside: Bools) -> tuple[Floats, Floats]:
     """The `Sweep` for `least_loss` and `squared_error`."""
-    statistics, squared = problem.statistics, problem.cost is squared_error
+    statistics = problem.statistics
+    squared = problem.cost is squared_error
     rows, sets = inside.shape
-    if sets > 8:  # A set beyond the last full vector takes as long as a vector, so fill that up.
+    if sets > 8:  # One leftover set takes as long as a whole vector, so pad with empty sets.
         inside = np.concatenate([inside, np.zeros((rows, -sets % _VECTOR), bool)], axis=1)
     whole, parted = np.full((2, inside.shape[1]), np.inf)
     for columns in slices(len(problem.columns), _ADDITIONS // (inside.size * statistics.shape[1])):
-        orders, cuts = problem.orders[columns], problem.cuts[columns]
-        _sweep_columns(statistics, inside, orders, cuts, squared, whole, parted)
+        orders = problem.orders[columns]
+        cuts = problem.cuts[columns]
+        _sweep_columns(statistics, inside, orders, cuts, squared, ROUNDING, whole, parted)
     return whole[:sets], parted[:sets]
 
 
-@kernel
+@entry(allocates=True)
 def _sweep_columns(
     statistics: Array,
     inside: Bools,
     orders: Ints,
     cuts: Bools,
     squared: bool,
+    rounding: float,
     whole: Floats,
     parted: Floats,
 ) -> None:
-    """Lower `whole` and `parted` to the best that these columns offer."""
+    """Lower `whole` and `parted` to the best that these columns offer.
+
+    `rounding` is an argument, since numba's cache would not notice a change to another file.
+    """
     rows, sets = inside.shape
     sums = np.empty((statistics.shape[1], sets), statistics.dtype)
     before = np.empty((rows, sets), statistics.dtype)
-    after, least = np.empty(sets, statistics.dtype), np.empty(sets, statistics.dtype)
+    after = np.empty(sets, statistics.dtype)
+    least = np.empty(sets, statistics.dtype)
     for column in range(len(orders)):
+        # Going up the column, keep the cost of the rows before each cut, and last that of them all.
         count = 0
         sums[:] = 0
         for place in range(rows):
             _add_row(sums, statistics, inside, orders[column, place])
             if place == rows - 1 or cuts[column, place]:
-                _write_cost(sums, squared, before[count])
+                _write_cost(sums, squared, rounding, before[count])
                 count += 1
         count -= 1
         for each in range(sets):
             least[each] = before[count, each]
             whole[each] = min(whole[each], least[each])
+
+        # Coming down, add to each the cost of the rows after the cut.
         sums[:] = 0
         for place in range(rows - 1, 0, -1):
             _add_row(sums, statistics, inside, orders[column, place])
             if cuts[column, place - 1]:
                 count -= 1
-                _write_cost(sums, squared, after)
+                _write_cost(sums, squared, rounding, after)
                 _lower(least, before[count], after)
         for each in range(sets):
             parted[each] = min(parted[each], least[each])
 
 
-@kernel
+@inlined
 def _add_row(sums: Array, statistics: Array, inside: Bools, row: int) -> None:
     for statistic in range(len(sums)):
         value = statistics[row, statistic]
@@ -77,13 +82,15 @@ def _add_row(sums: Array, statistics: Array, inside: Bools, row: int) -> None:
                 sums[statistic, each] += value * inside[row, each]
 
 
-@kernel
-def _write_cost(sums: Array, squared: bool, costs: Array) -> None:
+@inlined
+def _write_cost(sums: Array, squared: bool, rounding: float, costs: Array) -> None:
     if squared:
         for each in range(len(costs)):
-            weight, total, squares = sums[0, each], sums[1, each], sums[2, each]
+            weight = sums[0, each]
+            total = sums[1, each]
+            squares = sums[2, each]
             error = squares - total * (total / (weight if weight > 0 else 1))
-            costs[each] = error if error > ROUNDING * squares else 0
+            costs[each] = error if error > rounding * squares else 0
     else:
         for each in range(len(costs)):
             costs[each] = min(sums[0, each], sums[-1, each])
@@ -92,8 +99,8 @@ def _write_cost(sums: Array, squared: bool, costs: Array) -> None:
                 costs[each] = min(costs[each], sums[prediction, each])
 
 
-@kernel
+@inlined
 def _lower(least: Array, before: Array, after: Array) -> None:
     for each in range(len(least)):
-        after[each] += before[each]  # Stored first, a narrow integer is not widened.
+        after[each] += before[each]  # Storing the sum keeps a narrow integer from being widened.
         least[each] = min(least[each], after[each])

@@ -3,15 +3,16 @@
 import numpy as np
 from attrs import frozen
 
-from functree.algorithms.optimal.columns import Column, ranked_columns
+from functree.algorithms.optimal.columns import RankedColumn, ranked_columns
 from functree.algorithms.optimal.costs import Cost, least_loss
+from functree.algorithms.optimal.objective import Objective
 from functree.core.common import Array, Bools, Floats, Ints
 from functree.core.view import View
 
 
 @frozen(eq=False)
 class Problem:
-    """Rows that agree in every column are merged, and sorted, so their first order is forgotten.
+    """Rows that agree in every column are merged, and all are sorted, so their order has no effect.
 
     A set of rows is a mask over the merged rows, and a batch of sets is `(sets, rows)`.
 
@@ -23,7 +24,7 @@ class Problem:
     - `price`: what each leaf adds to the cost.
     """
 
-    columns: tuple[Column, ...]
+    columns: tuple[RankedColumn, ...]
     ranks: Array
     orders: Ints
     cuts: Bools
@@ -33,21 +34,28 @@ class Problem:
     price: float
 
     @classmethod
-    def of(cls, view: View, statistics: Floats, cost: Cost, price: float) -> "Problem":
-        """Prepare a view that has some features, given what `costs.objective` makes of it."""
+    def of(cls, view: View, objective: Objective) -> "Problem":
+        """Prepare a view that has some features."""
         columns, by_column = zip(*ranked_columns(view), strict=True)
         ranks = np.array(by_column, np.min_scalar_type(len(view)))
+
         rows = np.lexsort(ranks)
         starts = np.flatnonzero(np.r_[True, np.diff(ranks[:, rows]).any(axis=0)])
         ranks = ranks.take(rows[starts], axis=1)
-        statistics = np.ascontiguousarray(np.add.reduceat(statistics[rows], starts))
-        floors = cost(statistics.T)
-        per_weight = statistics / np.add.reduceat(view.weights[rows], starts)[:, None]
+        statistics = np.ascontiguousarray(np.add.reduceat(objective.statistics[rows], starts))
+        weights = np.add.reduceat(view.weights[rows], starts)
+
         orders = ranks.argsort(axis=1, kind="stable")
-        cuts = [_boundaries(*each, per_weight) for each in zip(ranks, orders, strict=True)]
-        if cost is least_loss:
+        per_weight = statistics / weights[:, None]
+        cuts = np.array(
+            [_boundaries(*each, per_weight) for each in zip(ranks, orders, strict=True)]
+        )
+        floors = objective.cost(statistics.T)
+        if objective.cost is least_loss:
             statistics = _narrowed(statistics)
-        return cls(columns, ranks, orders, np.array(cuts), statistics, cost, floors, price)
+        return cls(
+            columns, ranks, orders, cuts, statistics, objective.cost, floors, objective.price
+        )
 
     @property
     def all_rows(self) -> Bools:
@@ -56,7 +64,7 @@ class Problem:
 
 
 def _boundaries(ranks: Array, order: Ints, per_weight: Floats) -> Bools:
-    """The cuts between two values, but for those within a run of like rows.
+    """The cuts between two values, except within a run of rows that have the same statistics.
 
     Along such a run a concave cost is least at an end (Fayyad and Irani, 1992), in any subset of
     the rows. That holds for the last test on a path only.

@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
-
-import numpy as np
+from collections.abc import Sequence
 
 from functree.algorithms.classic import cart
-from functree.algorithms.optimal import shallow as sweeps
-from functree.algorithms.optimal.costs import (
-    Cost,
-    cheaper,
-    least_loss,
-    not_covered,
-    objective,
-    squared_error,
-)
+from functree.algorithms.optimal import shallow
+from functree.algorithms.optimal.costs import Cost, cheaper, least_loss, squared_error
+from functree.algorithms.optimal.objective import Objective, not_covered
 from functree.algorithms.optimal.problem import Problem
 from functree.algorithms.optimal.search import Search
 from functree.algorithms.optimal.trees import build, cheapest_subtree
-from functree.core.common import TOLERANCE
+from functree.core.common import TOLERANCE, Name
 from functree.core.errors import check_choice, check_number, optional_import, warn
 from functree.core.protocols import Target
-from functree.core.view import View, check_view
+from functree.core.view import View, check_view, in_context
+from functree.engine.available import numba_fault, numba_installed
+from functree.parts.candidates import Candidates
+from functree.parts.criteria.base import Criterion
 from functree.parts.criteria.impurity import Impurity
+from functree.parts.splitters.combine import binary
 from functree.tree.nodes import Leaf, Tree
 
 
@@ -39,15 +35,21 @@ def optimal(
 ) -> Tree:
     """The binary tree within `max_depth` of least training loss / weight + alpha x leaves.
 
-    The loss is the target's: misclassified weight, cost or squared error. Given an `impurity`,
-    which must be declared concave and never be negative, it is weight x impurity. Nothing is
-    promised about new rows. Every threshold is considered, and every division of up to 12 nominal
-    levels. Missing values are refused. Of trees that tie, a shallowest wins.
+    Every threshold is considered, and every division of up to 12 nominal levels. Missing values
+    are refused. Of trees that tie, a shallowest wins. Nothing is promised about new rows. In a
+    forest, the features that are drawn for the root serve the whole tree.
 
-    Time grows exponentially with depth. After `budget` steps, a step being one row of one column
-    in one sweep, the search ends with a warning that gives its lower bound. The tree is then the
-    best that it found, and no worse than `cart`'s. The sweeps use numba where it is installed,
-    unless `compiled` is False; the tree and the count of steps are the same either way.
+    - `view`: the training rows.
+    - `max_depth`: the most tests on a path. Time grows exponentially with it.
+    - `alpha`: the price of a leaf.
+    - `impurity`: if given, a leaf's loss is its weight x this impurity, which must be declared
+      concave and never be negative.
+    - `target`: what the leaves predict, and at what loss: misclassified weight, cost or squared
+      error. By default it is the view's.
+    - `budget`: the steps after which the search ends, with a warning that gives its lower bound.
+      A step is one row of one column in one sweep. The tree is then no worse than `cart`'s.
+    - `compiled`: whether the sweeps use numba. By default they do if it is installed. The tree
+      and the count of steps are the same either way.
 
     >>> weather = ft.datasets.weather()
     >>> print(ft.optimal(weather, max_depth=2, compiled=False))
@@ -64,45 +66,66 @@ def optimal(
     check_number("alpha", alpha, below=True)
     check_number("budget", budget)
     check_choice("compiled", compiled, [None, True, False])
-    view, price = view.as_root(target), alpha * view.weight
-    statistics, cost = objective(view, impurity)
-    if not (max_depth and view.schema.features):
+    view = view.as_root(target)
+    offered = view.offered()
+    objective = Objective.of(view, impurity, alpha)
+    if max_depth == 0 or not offered.schema.features:
         return Leaf.of(view)
 
-    problem = Problem.of(view, statistics, cost, price)
-    search = Search(problem, _sweep_for(cost, compiled), budget)
-    (plan,), (least,), (bound,) = search.solve(problem.all_rows, max_depth, np.array([np.inf]))
+    problem = Problem.of(offered, objective)
+    search = Search(problem, _sweep_for(objective.cost, compiled), budget)
+    solution, least, bound = search.run(max_depth)
+    tree = build(problem, view, solution, max_depth)
+    cost = _checked_cost(tree, view, objective, least)
 
-    def as_leaf(rows: View) -> float:
-        if impurity is None:
-            return rows.summary.loss + price
-        return float(cost(rows.statistics.sum(axis=0)[:, None]).item()) + price
-
-    tree = build(problem, view, plan, max_depth)
-    _, total = cheapest_subtree(tree, view, as_leaf)
-    if impurity is None and total > least + 10 * TOLERANCE * as_leaf(view):
-        raise not_covered(view.schema.target)  # Its leaves do not predict what costs least.
-    unfinished = search.steps >= budget and cheaper(bound, least)
+    unfinished = search.exhausted and cheaper(bound, least)
     # A squared error that is found from sums can lose digits, which `cart` regains at each node.
     if unfinished or view.schema.target.statistics_kind == "moments":
-        greedy = cart(view, impurity=impurity, max_depth=max_depth)
-        greedy, its_total = cheapest_subtree(greedy, view, as_leaf)
-        tree, total = (greedy, its_total) if cheaper(its_total, total) else (tree, total)
-    if unfinished and cheaper(bound, total):
+        greedy, greedy_cost = _greedy(view, offered.schema.names, objective, max_depth)
+        if cheaper(greedy_cost, cost):
+            tree = greedy
+            cost = greedy_cost
+    if unfinished and cheaper(bound, cost):
         warn(
             f"optimal used up its budget of {budget:g} steps, so this tree may not be the best. "
-            f"Its loss / weight + alpha x leaves is {total / view.weight:.6g}, and the lower bound "
+            f"Its loss / weight + alpha x leaves is {cost / view.weight:.6g}, and the lower bound "
             f"is {bound / view.weight:.6g}. Raise budget, or lower max_depth."
         )
     return tree
 
 
-def _sweep_for(cost: Cost, compiled: bool | None) -> sweeps.Sweep:
-    """The kernels know two costs. An impurity is called on NumPy arrays."""
-    wanted = find_spec("numba") is not None if compiled is None else compiled
+def _checked_cost(tree: Tree, view: View, objective: Objective, expected: float) -> float:
+    """The tree's cost. It exceeds the search's only if the target's leaves are not the cheapest."""
+    _, cost = cheapest_subtree(tree, view, objective.of_leaf)
+    slack = 10 * TOLERANCE * objective.of_leaf(view)
+    if objective.impurity is None and cost > expected + slack:
+        raise not_covered(view.schema.target)
+    return cost
+
+
+def _greedy(
+    view: View, names: Sequence[Name], objective: Objective, max_depth: int
+) -> tuple[Tree, float]:
+    """`cart`'s tree on these features, pruned for the objective, and its cost."""
+
+    def splitter(node: View, criterion: Criterion) -> Candidates:
+        return binary(node.select(names), criterion)
+
+    plain = in_context(view, draw=None, engine=None)
+    tree = cart(plain, impurity=objective.impurity, splitter=splitter, max_depth=max_depth)
+    return cheapest_subtree(tree, view, objective.of_leaf)
+
+
+def _sweep_for(cost: Cost, compiled: bool | None) -> shallow.Sweep:
+    """The kernel knows two costs. An impurity is called on NumPy arrays."""
+    wanted = numba_installed() if compiled is None else compiled
     if not wanted or cost not in (least_loss, squared_error):
-        return sweeps.sweep
-    optional_import("numba", "fast")
+        return shallow.sweep
+    if compiled and not numba_installed():
+        optional_import("numba", "fast")  # Raises the error that names the extra.
+    if fault := numba_fault():
+        warn(f"optimal ran in NumPy, which is slower, because {fault}.")
+        return shallow.sweep
     from functree.algorithms.optimal import kernels
 
     return kernels.sweep

@@ -20,7 +20,7 @@ _CACHE = 1 << 19  # The bytes of sums that are worked on at a time.
 
 
 def slices(count: int, size: int) -> Iterator[slice]:
-    """Cover range(count) in pieces of a given size, or else of 1."""
+    """Cover range(count) in pieces of a given size, which is taken as 1 at least."""
     size = max(size, 1)
     return (slice(start, start + size) for start in range(0, count, size))
 
@@ -38,14 +38,17 @@ def sweep(problem: Problem, inside: Bools) -> tuple[Floats, Floats]:
 
 def column_blocks(problem: Problem, sets: int) -> Iterator[slice]:
     """As many columns at a time as keep one row's sums in the cache, and all costs in memory."""
-    rows, one_row = len(problem.statistics), problem.statistics[0].nbytes
-    return slices(len(problem.columns), min(_CACHE // one_row, 8 * _CACHE // rows) // sets)
+    fit_the_cache = _CACHE // problem.statistics[0].nbytes
+    fit_in_memory = 8 * _CACHE // len(problem.statistics)
+    return slices(len(problem.columns), min(fit_the_cache, fit_in_memory) // sets)
 
 
 def costs_of_cuts(problem: Problem, inside: Bools, columns: slice) -> tuple[Array, Array]:
     """The cost of each set uncut, `(columns, sets)`, and at each cut, by place and then column."""
-    orders, cuts = problem.orders[columns].T, problem.cuts[columns].T
-    held, last = inside.astype(problem.statistics.dtype), np.ones((1, orders.shape[1]), bool)
+    orders = problem.orders[columns].T
+    cuts = problem.cuts[columns].T
+    held = inside.astype(problem.statistics.dtype)
+    last = np.ones((1, orders.shape[1]), bool)  # After the last row, the sums are the whole set's.
     before = _running_costs(problem, held, orders, np.concatenate([cuts, last]))
     after = _running_costs(problem, held, np.flip(orders), np.concatenate([np.flip(cuts), ~last]))
     return before[len(after) :], before[: len(after)] + after[::-1]
@@ -53,7 +56,9 @@ def costs_of_cuts(problem: Problem, inside: Bools, columns: slice) -> tuple[Arra
 
 def _running_costs(problem: Problem, held: Array, orders: Ints, wanted: Bools) -> Array:
     """Add up rows in the orders `(places, columns)`, and give the cost at the wanted places."""
-    statistics, costs, carried = problem.statistics, [], 0
+    statistics = problem.statistics
+    costs = []
+    carried = 0
     width = orders.shape[1] * statistics.shape[1] * held.shape[1]
     for places in slices(len(orders), _CACHE // (width * statistics.itemsize)):
         rows = orders[places]
@@ -62,7 +67,7 @@ def _running_costs(problem: Problem, held: Array, orders: Ints, wanted: Bools) -
         sums[0] += carried
         if width < 256:
             sums.cumsum(axis=0, out=sums)
-        else:  # cumsum adds one number at a time, and this a vector.
+        else:  # cumsum would add one number at a time, while this adds a whole vector.
             for previous, current in pairwise(sums):
                 current += previous
         carried = sums[-1]

@@ -1,47 +1,59 @@
-"""From the search's plan to a tree, and what a tree costs."""
+"""From the search's solution to a tree, and what a tree costs."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from functree.algorithms.optimal.costs import cheaper
 from functree.algorithms.optimal.problem import Problem
-from functree.algorithms.optimal.search import Plan
+from functree.algorithms.optimal.search import Solution
 from functree.algorithms.optimal.shallow import column_blocks, costs_of_cuts
 from functree.core.common import Bools
 from functree.core.view import View
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.walk import Fork, fold_placed, route, unfold, with_children
 
-# A node's rows, the same as a set of the problem's, its plan, and the depth that is left.
-Seed = tuple[View, Bools, Plan | None, int]
+
+class _Seed(NamedTuple):
+    """A node to build: its rows as a view and as a set, its solution, and the depth left."""
+
+    view: View
+    rows: Bools
+    solution: Solution | None
+    depth: int
 
 
-def build(problem: Problem, view: View, plan: Plan | None, depth: int) -> Tree:
-    """Carry out a plan for all the rows."""
+def build(problem: Problem, view: View, solution: Solution | None, depth: int) -> Tree:
+    """Turn the solution for all the rows into a tree."""
 
-    def step(seed: Seed) -> Leaf | Fork[Seed]:
-        view, rows, plan, depth = seed
-        leaf = Leaf.of(view)
-        if not depth or view.is_pure or not (split := plan or best_stump(problem, rows)):
+    def step(seed: _Seed) -> Leaf | Fork[_Seed]:
+        leaf = Leaf.of(seed.view)
+        if seed.depth == 0 or seed.view.is_pure:
             return leaf
-        column, ranks = problem.columns[split.column], problem.ranks[split.column]
+        split = seed.solution or best_stump(problem, seed.rows)
+        if split is None:
+            return leaf
+        column = problem.columns[split.column]
+        ranks = problem.ranks[split.column]
         low = ranks <= split.cut
-        sides = [(rows & low, split.left), (rows & ~low, split.right)]
+        sides = [(seed.rows & low, split.left), (seed.rows & ~low, split.right)]
         # The earliest nominal level takes the first branch, wherever it stands in this column.
         sides.sort(key=lambda side: column.values[ranks[side[0]]].min())
-        test = column.test(*(ranks[held] for held, _ in sides))
-        parts = zip(view.partition(test), sides, strict=True)
-        return Fork(test, [(part, *side, depth - 1 if plan else 0) for part, side in parts], leaf)
+        test = column.test(*(ranks[rows] for rows, _ in sides))
+        depth_left = seed.depth - 1 if seed.solution else 0
+        parts = zip(seed.view.partition(test), sides, strict=True)
+        return Fork(test, [_Seed(part, *side, depth_left) for part, side in parts], leaf)
 
-    root: Seed = (view, problem.all_rows[0], plan, depth)
-    return unfold(step, root)
+    return unfold(step, _Seed(view, problem.all_rows[0], solution, depth))
 
 
-def best_stump(problem: Problem, rows: Bools) -> Plan | None:
+def best_stump(problem: Problem, rows: Bools) -> Solution | None:
     """The earliest column's lowest cut of least cost, if that is cheaper than a leaf."""
-    best, least, held = None, np.inf, problem.ranks[:, rows]
-    lowest, highest = held.min(axis=1), held.max(axis=1)
+    best = None
+    least = np.inf
+    lowest = problem.ranks[:, rows].min(axis=1)
+    highest = problem.ranks[:, rows].max(axis=1)
     for block in column_blocks(problem, 1):
         leaves, stumps = costs_of_cuts(problem, rows[:, None], block)
         places, columns = problem.cuts[block].T.nonzero()
@@ -54,7 +66,7 @@ def best_stump(problem: Problem, rows: Bools) -> Plan | None:
             least = costs.min()
             tied = np.flatnonzero(~cheaper(least, costs))
             at = tied[columns[tied].argmin()]
-            best = Plan(columns[at], cuts[at], None, None)
+            best = Solution(columns[at], cuts[at], None, None)
     return best
 
 

@@ -22,7 +22,7 @@ from functree.parts.stop_rules.rules import Rule
 
 @frozen
 class min_risk(Rule):
-    """Split only a node whose loss exceeds this. It saves growing what a cp would surely prune.
+    """Split only a node whose loss exceeds `risk`. It saves growing what would surely be pruned.
 
     >>> ft.depth(ft.cart(ft.datasets.weather(), stop=ft.rpart_parts.min_risk(5)))
     0
@@ -53,12 +53,14 @@ class subsets:
 
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
         check_task("rpart's subsets", view)
-        found, usual = [], splitters.subsets()
+        found = []
+        usual = splitters.subsets()
         for present in present_levels(view, "nominal"):
             if not self.every:
                 found.append(splitters.best_of(_Shortest(present, _rising(present)), criterion))
             elif present.count > usual.max_levels:
-                found.append(usual(view.select([f.name for f in present.features]), criterion))
+                names = [feature.name for feature in present.features]
+                found.append(usual(view.select(names), criterion))
             else:
                 places = range(len(present.features))
                 for block in blocks(len(places), view.statistics.shape[1] << present.count):
@@ -79,16 +81,20 @@ class _Shortest(Prefixes):
 
 class _Gray(Divisions):
     def earliest(self, feature: int, tied: Ints) -> int:
-        count, first = self.present.count, 2 * tied + 1
+        count = self.present.count
+        # Each group of levels is a number, with a bit for each level.
+        first = 2 * tied + 1
+        second = first ^ ((1 << count) - 1)
         # Step i sets apart the levels in i xor (i >> 1), and never the last level.
-        apart = np.where(first >> (count - 1), first ^ ((1 << count) - 1), first)
+        has_last_level = first >> (count - 1)
+        apart = np.where(has_last_level, second, first)
         steps = np.bitwise_xor.reduce([apart >> shift for shift in range(count)])
         return int(tied[steps.argmin()])
 
 
 @frozen
 class surrogates(general.surrogates):
-    """`ft.missing.surrogates`, with three more rules.
+    """`ft.missing.surrogates`, which keeps up to `count` of them, with three more rules.
 
     A cut needs two rows on each side. A nominal surrogate is dropped unless two rows or more
     disagree with it, so a perfect copy is never used. A level that ties in every way goes to the
@@ -105,9 +111,8 @@ class surrogates(general.surrogates):
 
     def _on_a_full_tie(self, view: View, weights: Floats) -> int:
         check_task("rpart's surrogates", view)
-        first, second = (weights * (view.class_codes if view.schema.classes else view.y)).sum(
-            axis=1
-        )
+        outcomes = view.class_codes if view.schema.classes else view.y
+        first, second = (weights * outcomes).sum(axis=1)
         return int(second * weights[0].sum() >= first * weights[1].sum())
 
 

@@ -29,9 +29,17 @@ def rpart(
 ) -> Tree:
     """CART as R's rpart runs it (Therneau and Atkinson): surrogates for gaps, and pruning by `cp`.
 
-    `min_split` and `min_leaf` count rows, not weight. A split stays if, with those beneath it, it
-    saves more than `cp` times the root's loss for each leaf that it adds. Each split notes its
-    score, so `importances(tree, note="score")` is rpart's variable importance, as shares.
+    Each split notes its score, so `importances(tree, note="score")` is rpart's variable importance,
+    as shares.
+
+    - `view`: rows whose target is classes or one number.
+    - `cp`: a subtree stays if it saves more than this share of the root's loss for each leaf that
+      it adds.
+    - `min_split`: the rows that a node needs to be split, whatever they weigh.
+    - `min_leaf`: the rows of known value that each branch needs.
+    - `surrogates`: the most surrogates that a split keeps.
+    - `max_depth`: the most tests on a path.
+    - `stop`: a further stop rule.
 
     >>> test = ft.rpart(ft.datasets.weather(), min_split=10, min_leaf=5).predicate
     >>> test.primary
@@ -41,8 +49,9 @@ def rpart(
     """
     check_view("view", view)
     check_task("rpart", view)
-    for name, count in ("min_split", min_split), ("min_leaf", min_leaf), ("surrogates", surrogates):
-        check_number(name, count, whole=True)
+    check_number("min_split", min_split, whole=True)
+    check_number("min_leaf", min_leaf, whole=True)
+    check_number("surrogates", surrogates, whole=True)
     check_number("cp", cp, below=True)
     price = cp * view.summary.loss
     many_classes = bool(view.schema.classes and view.class_codes.max() > 1)

@@ -4,31 +4,42 @@ from __future__ import annotations
 
 import numpy as np
 
-from functree.algorithms.survival.curves import overall_curve
+from functree.algorithms.ensembles.readings import OutOfBag
+from functree.algorithms.survival.curves import mean_of_leaves
 from functree.algorithms.survival.dominance import earlier_and_lower
 from functree.algorithms.survival.targets import check_censored, curve_of
 from functree.core.common import Bools, Floats, Ints, weighted_sum
-from functree.core.errors import DataError
-from functree.core.view import View
-from functree.tree.model import AnyModel
-from functree.tree.predict import apply
+from functree.core.errors import DataError, check_choice
+from functree.core.view import View, check_view
+from functree.tree.model import AnyModel, weighted_trees
 
 
-def concordance(tree: AnyModel, view: View) -> float:
+def concordance(tree: AnyModel, view: View, *, out_of_bag: bool = False) -> float:
     """Of the pairs in which one row is known to outlast the other, the share predicted that way.
 
     Higher is better, and guessing gets 0.5. A pair counts by the product of its weights, and as
     half right if its predictions tie. Rows are ranked by the area under their curves, up to the
     last time seen in training, since many medians are infinite. It takes time n log n.
 
+    - `tree`: a survival tree or forest.
+    - `view`: rows with censored times.
+    - `out_of_bag`: use for each row only the trees that were not given it. `view` must then be the
+      one that the forest was grown on. A row that every tree was given is left out, with a warning.
+
     >>> data = ft.dataset({"x": [1, 1, 2, 2], "e": [1, 1, 1, 0]}, [2, 3, 5, 8], event="e")
     >>> ft.survival.concordance(ft.cart(data), data)
     0.833...
     """
     check_censored(view)
-    horizon = overall_curve(tree).end
-    areas = apply(tree, view, lambda leaf: curve_of(leaf.prediction).area(horizon))
-    # Rounding error must not part two equal areas.
+    check_choice("out_of_bag", out_of_bag, [True, False])
+    if out_of_bag:
+        tree = OutOfBag.of(tree, view)
+        view = view.filter(tree.answered(view))
+        check_view("What is out of bag", view)
+    whole = tree.forest if isinstance(tree, OutOfBag) else tree
+    horizon = max(curve_of(each.prediction).end for each, _ in weighted_trees(whole))
+    areas = mean_of_leaves(tree, view, lambda leaf: curve_of(leaf.prediction).area(horizon))
+    # Two equal areas must tie, even if they were rounded differently.
     predicted = np.round(areas / (horizon or 1), 12)
     return harrell(predicted, view.y, view.events, view.weights / view.weight)
 
@@ -46,7 +57,8 @@ def harrell(predicted: Floats, times: Floats, events: Bools, weights: Floats) ->
         found = earlier_and_lower(ranks[order], failed[None, order])
         return weighted_sum(weights[order], found[0])
 
-    if not (pairs := agreeing(outcome)) > 0:
+    pairs = agreeing(outcome)
+    if not pairs > 0:
         raise DataError(
             "No row here is known to outlast another, so there is no concordance. It needs an "
             "event, and a row that lasts longer; in cross-validation, use fewer folds."

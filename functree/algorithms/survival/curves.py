@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import ArrayLike
 
+from functree.algorithms.ensembles.readings import OutOfBag
 from functree.algorithms.survival.targets import Curve, KaplanMeier, as_times, curve_of
 from functree.core.common import Floats
+from functree.core.errors import check_choice
 from functree.tree.model import AnyModel, weighted_trees
+from functree.tree.nodes import Leaf
 from functree.tree.predict import apply
 
 
-def curves(tree: AnyModel, rows: Any, times: ArrayLike) -> Floats:
+def curves(tree: AnyModel, rows: Any, times: ArrayLike, *, out_of_bag: bool = False) -> Floats:
     """Each row's chance of lasting beyond each time: `(rows, times)`, or `(rows,)` for one time.
 
     A row that reaches several leaves, as in a forest, gets the mean of their curves.
+
+    - `tree`: a survival tree or forest.
+    - `rows`: any table, or a view.
+    - `times`: one time, or a list of them.
+    - `out_of_bag`: use for each row only the trees that were not given it. `rows` must then be the
+      view that the forest was grown on. A row that every tree was given gets NaN, with a warning.
 
     >>> data = ft.dataset({"x": [1, 1, 2, 2], "e": [1, 1, 1, 0]}, [2, 3, 5, 8], event="e")
     >>> ft.survival.curves(ft.cart(data), {"x": [1, 2, None]}, [2, 6])
@@ -23,8 +33,23 @@ def curves(tree: AnyModel, rows: Any, times: ArrayLike) -> Floats:
            [1.  , 0.5 ],
            [0.75, 0.25]])
     """
+    check_choice("out_of_bag", out_of_bag, [True, False])
     moments = as_times(times)
-    return apply(tree, rows, lambda leaf: curve_of(leaf.prediction).at(moments))
+
+    def heights(leaf: Leaf) -> Floats:
+        return curve_of(leaf.prediction).at(moments)
+
+    if out_of_bag:
+        tree = OutOfBag.of(tree, rows)
+        tree.answered(rows)  # Warns of the rows that get NaN.
+    return mean_of_leaves(tree, rows, heights)
+
+
+def mean_of_leaves(model: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
+    """`apply`, also for a forest that answers out of bag."""
+    if isinstance(model, OutOfBag):
+        return model.mean_of_leaves(rows, f)
+    return apply(model, rows, f)
 
 
 def overall_curve(tree: AnyModel) -> Curve:

@@ -15,12 +15,11 @@ from functree.algorithms.survival.medians import AT_MOST_HALF, BELOW_HALF, mixtu
 from functree.core.claims import Claim
 from functree.core.common import TOLERANCE, Bools, Floats, Ints, add_by_bin, lazy, weighted_sum
 from functree.core.errors import ArgumentError, DataError, PartError, check_number, some
-from functree.core.protocols import Target
+from functree.core.protocols import ANSWERING, COUNTING, FITTING, JUDGING, Target
 from functree.core.view import View, check_view
 from functree.parts.targets.numbers import Mean, mean, moments
 
-# The methods of a target that only guide the search for a split.
-_SEARCH = ("statistics", "weight", "is_pure", "shares")
+_ANY_METHOD = ANSWERING | COUNTING | FITTING | JUDGING
 
 
 def as_times(times: ArrayLike) -> Floats:
@@ -153,15 +152,17 @@ class KaplanMeier(Target):
     """
 
     task: ClassVar[str] = "survival"
-    statistics_kind: ClassVar[str | None] = "moments"
+    statistics_kind: ClassVar[Any] = "moments"
     instead_of_loss: ClassVar[str] = (
         "Grow on data.as_root(ft.survival.Brier.of(data)), which has one. To cross-validate, "
         "metric=ft.survival.concordance will also do."
     )
-    fits_curves: ClassVar[Any] = Claim(True, survives=[*_SEARCH, "losses", "answer", "blend"])
+    fits_curves: ClassVar[Any] = Claim(True, survives=_ANY_METHOD - {"fit", "summarise"})
     """Every leaf holds a `Curve`, so `loads` refuses one that does not."""
 
-    answer_blends: ClassVar[Any] = Claim(_medians_of_blends, survives=[*_SEARCH, "losses", "fit"])
+    answer_blends: ClassVar[Any] = Claim(
+        _medians_of_blends, survives=_ANY_METHOD - {"answer", "blend"}
+    )
     """A function that gives `answer(blend(...))` for many rows at once: see `mixture_medians`."""
 
     def fit(self, view: View) -> Any:
@@ -223,7 +224,7 @@ class Brier(KaplanMeier):
     (0.6328125, {'x': 1.0})
     """
 
-    loss_name: ClassVar[str | None] = "Brier score"
+    loss_name: ClassVar[Any] = "Brier score"
     censoring: Curve
     horizon: float
 
@@ -297,6 +298,7 @@ class LogRankScores(Mean):
     """
 
     task: ClassVar[str] = "survival"
+    follows_from_sums: ClassVar[Any] = True
     times: tuple[float, ...] = field(converter=_floats)
     hazards: tuple[float, ...] = field(converter=_floats)
 

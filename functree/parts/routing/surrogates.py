@@ -23,7 +23,7 @@ from functree.tree.surrogates import Surrogate, WithSurrogates, check_binary
 
 
 class _Mimic(NamedTuple):
-    """A column's best test, and the weight that it agrees on. Few are kept, so few are built."""
+    """A column's best test, and the weight that it agrees on. `make` builds it, if it is kept."""
 
     column: Name
     agreeing: float
@@ -61,24 +61,25 @@ class surrogates:
         branches = view.branches(predicate, 2)
         sent = branches == np.arange(2)[:, None]  # (2, rows): which rows go to each branch.
         totals = (sent * view.weights).sum(axis=1)
-        heavier, lighter, total = float(totals.max()), float(totals.min()), float(totals.sum())
-        noise, positions = TOLERANCE * total, view.schema.positions
+        heavier = float(totals.max())
+        lighter = float(totals.min())
+        total = float(totals.sum())
+        noise = TOLERANCE * total
         # An input of an oblique test can stand in when another of its inputs is missing.
         own = features_of(predicate)
-        useful = [
-            mimic
-            for mimic in (self._mimics(view, sent) if self.count else ())
-            if mimic.agreeing > heavier + noise and (mimic.column,) != own
-        ]
-        useful.sort(key=lambda mimic: positions[mimic.column])
+        mimics = self._mimics(view, sent) if self.count else ()
+        useful = [x for x in mimics if x.agreeing > heavier + noise and (x.column,) != own]
+        useful.sort(key=lambda mimic: view.schema.positions[mimic.column])
         kept: list[Surrogate] = []
         while useful and len(kept) < self.count:
             enough = max(mimic.agreeing for mimic in useful) - noise
-            best = useful.pop([mimic.agreeing >= enough for mimic in useful].index(True))
-            agreement, adjusted = best.agreeing / total, (best.agreeing - heavier) / lighter
-            shares = min(agreement, 1.0), min(adjusted, 1.0)  # Rounding can pass 1.
-            kept.append(Surrogate(best.make(), *shares, flipped=best.flipped))
-        return WithSurrogates(predicate, kept, int(totals[1] > totals[0] + noise))
+            earliest = next(at for at, mimic in enumerate(useful) if mimic.agreeing >= enough)
+            best = useful.pop(earliest)
+            agreement = min(best.agreeing / total, 1.0)  # Rounding error can take it past 1.
+            adjusted = min((best.agreeing - heavier) / lighter, 1.0)
+            kept.append(Surrogate(best.make(), agreement, adjusted, flipped=best.flipped))
+        majority = 1 if totals[1] > totals[0] + noise else 0
+        return WithSurrogates(predicate, kept, majority)
 
     def _mimics(self, view: View, sent: Bools) -> Iterator[_Mimic]:
         amounts = np.concatenate([sent * view.weights, sent])  # The weights, then the rows.
@@ -90,7 +91,8 @@ class surrogates:
         """Each level goes where more of its weight went, or else where more of the column's did."""
         for present in present_levels(view, "nominal"):
             first, second, first_rows, second_rows = present.by_level(amounts)
-            lean, size = second - first, second + first
+            lean = second - first
+            size = second + first
             overall = _sign(lean.sum(axis=1), size.sum(axis=1))
             if not overall.all():
                 overall[overall == 0] = 1 if self._on_a_full_tie(view, amounts[:2]) else -1
@@ -116,9 +118,11 @@ def _sign(differences: Floats, sizes: Floats) -> Floats:
 def _thresholds(view: View, amounts: Floats, fewest: int) -> Iterator[_Mimic]:
     if not view.schema.continuous or len(view) < 2:
         return
-    order, signed = view.order, amounts[0] - amounts[1]
+    order = view.order
+    signed = amounts[0] - amounts[1]
     for block in blocks(len(order.names), len(view)):
-        leads, between = signed.take(order.positions[block]), np.array(True)
+        leads = signed.take(order.positions[block])
+        between = np.array(True)
         if not all(order.plain[block]):
             values = order.values(block)
             leads *= ~np.isnan(values)
@@ -158,12 +162,14 @@ def _cuts(leads: Floats, known: Floats, allowed: Bools) -> Iterator[tuple[float,
     excess = below[:, :-1] - below[:, -1:] / 2
     agreeing = (known[:, None] / 2 + abs(excess)) * allowed
     ranks = lowest_best(agreeing, float(known.max()))
-    at = np.arange(len(ranks)), ranks
-    return zip(agreeing[at].tolist(), ranks.tolist(), (excess[at] < 0).tolist(), strict=True)
+    columns = np.arange(len(ranks))
+    flipped = excess[columns, ranks] < 0
+    return zip(agreeing[columns, ranks].tolist(), ranks.tolist(), flipped.tolist(), strict=True)
 
 
 def _threshold(order: Order, column: int, rank: int) -> Predicate:
-    low, high = order.value(column, rank), order.value(column, rank + 1)
+    low = order.value(column, rank)
+    high = order.value(column, rank + 1)
     return threshold_between(order.names[column], low, high)
 
 

@@ -56,3 +56,9 @@ def test_weights_that_add_up_to_one_get_a_warning():
 def test_bad_options_are_named(option):
     with pytest.raises(ft.ArgumentError, match=next(iter(option))):
         ft.ctree(ft.datasets.weather(), **option)
+
+
+def test_a_compiled_forest_of_them_is_quiet_and_the_same():
+    pytest.importorskip("numba")
+    data = noisy(120)
+    assert ft.forest(data, ft.ctree, size=2) == ft.forest(data, ft.ctree, size=2, compiled=False)

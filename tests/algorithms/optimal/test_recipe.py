@@ -1,8 +1,10 @@
 import json
+import os
 import re
 import subprocess
 import sys
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -242,6 +244,54 @@ def test_it_needs_no_numba(monkeypatch):
     assert ft.optimal(noisy()) == ft.optimal(noisy(), compiled=False)
     with pytest.raises(ImportError, match="'fast' extra"):
         ft.optimal(noisy(), compiled=True)
+
+
+@pytest.mark.parametrize("fault", ["cannot be imported", "NUMBA_DISABLE_JIT"])
+def test_it_runs_and_tells_why_where_numba_is_of_no_use(fault, tmp_path):
+    pytest.importorskip("numba")
+    (tmp_path / "numba.py").write_text("raise ImportError('Numba needs an older NumPy')")
+    broken = {fault: "1"} if fault == "NUMBA_DISABLE_JIT" else {"PYTHONPATH": str(tmp_path)}
+    run = subprocess.run(
+        [sys.executable, "-c", "import functree as ft; print(ft.optimal(ft.datasets.weather()))"],
+        cwd=references.FOLDER.parent.parent,
+        env=os.environ | broken,
+        capture_output=True,
+        text=True,
+    )
+    assert run.stdout.strip() == str(ft.optimal(ft.datasets.weather(), compiled=False))
+    assert re.search(f"optimal ran in NumPy.*{fault}", run.stderr)
+
+
+@pytest.mark.parametrize(
+    "impurity", [None, ft.variance, ft.impurity(concave=True, task="regression")(ft.variance)]
+)
+@pytest.mark.parametrize("scale", [1e-110, 1e-145, 1e110])
+def test_the_scale_of_the_target_does_not_change_the_tree(scale, impurity):
+    def tests(scale):
+        view = noisy(30, classes=0, columns=2)
+        scaled = view.assign(target=view.y * scale)
+        tree = ft.optimal(scaled, alpha=0.002 * scale**2, impurity=impurity, compiled=False)
+        return [node.predicate for node in ft.nodes(tree) if node.children]
+
+    assert 1 < len(tests(1)) < 7
+    assert tests(scale) == tests(1)
+
+
+def test_a_target_whose_squares_underflow_is_refused():
+    view = noisy(classes=0)
+    with pytest.raises(ft.DataError, match="rescale the target"):
+        ft.optimal(view.assign(target=view.y * 1e-200))
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_in_a_forest_each_tree_is_the_best_on_the_features_drawn_for_its_root(classes):
+    learner = partial(ft.optimal, max_depth=2, compiled=False)
+    view = noisy(40, classes=classes, columns=4)
+    model = ft.forest(view, learner, size=8, features=1, share=1, compiled=False)
+    assert len({tree.predicate.feature for tree in model.trees}) > 2
+    for tree in model.trees:
+        assert tree.schema.names == view.schema.names
+        assert str(tree) == str(learner(view.select([tree.predicate.feature])))
 
 
 def test_compiled_false_never_imports_numba():

@@ -63,3 +63,23 @@ def test_what_has_no_concordance_is_refused():
         ft.survival.concordance(tree, weather)
     with pytest.raises(ft.PartError, match="needs survival curves"):
         ft.survival.concordance(ft.cart(weather), VETERAN)
+
+
+def test_curves_and_concordance_are_read_out_of_bag():
+    model = ft.forest(VETERAN, partial(ft.cart, min_leaf=10), size=3, compiled=False)
+    unseen = ft.ensemble.in_bag(model, VETERAN) == 0
+    answered = unseen.any(axis=0)
+    times = np.arange(VETERAN.y.max())  # The times are whole, so a sum over these is the area.
+    by_tree = np.array([ft.survival.curves(tree, VETERAN, times) for tree in model.trees])
+    expected = (by_tree * unseen[..., None]).sum(axis=0)[answered] / unseen.sum(axis=0)[
+        answered, None
+    ]
+    with pytest.warns(ft.DataWarning, match="given to every tree"):
+        curves = ft.survival.curves(model, VETERAN, times, out_of_bag=True)
+    assert curves[answered] == pytest.approx(expected)
+    assert np.isnan(curves[~answered]).all()
+    rows = VETERAN.filter(answered)
+    index = harrell(expected.sum(axis=1).round(8), rows.y, rows.events, rows.weights)
+    with pytest.warns(ft.DataWarning, match="given to every tree"):
+        assert ft.survival.concordance(model, VETERAN, out_of_bag=True) == pytest.approx(index)
+    assert index < ft.survival.concordance(model, rows)

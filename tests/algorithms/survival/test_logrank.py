@@ -58,6 +58,12 @@ def test_the_quick_sweep_is_the_definition_under_any_weights(seed):
         assert found[each.predicate] == pytest.approx(each.score, rel=1e-6, abs=1e-9)
 
 
+def test_the_sweep_of_a_large_node_is_the_definition_too():
+    found = every_cut(data := censored(3, rows=600, weights=np.arange(600) % 7 + 0.5))
+    for each in ft.score(data, logrank, found):
+        assert found[each.predicate] == pytest.approx(each.score, rel=1e-9)
+
+
 def test_weights_are_copies_and_zero_is_absence():
     data, weights = censored(1), np.arange(40) % 3
     rows = np.arange(40).repeat(weights)

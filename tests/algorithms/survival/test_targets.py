@@ -1,5 +1,6 @@
 import json
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -33,6 +34,24 @@ def test_the_median_of_a_curve_that_rests_at_a_half_is_the_middle_of_that_stretc
     assert curve([1, 2, 6, 9], [1, 1, 0, 0]).median == 5.5
     assert curve([1, 2, 6], [1, 1, 1]).median == 2
     assert curve([1, 2, 6], [1, 0, 0]).median == curve([1], [0]).median == np.inf
+
+
+@pytest.mark.parametrize("rows", range(2, 101, 2))
+def test_a_half_is_recognised_through_rounding_error(rows):
+    times = np.arange(1, rows + 1)
+    assert curve(times, [1] * rows).median == np.median(times)
+    assert curve([*times, *[200] * rows], [1] * rows + [0] * rows).median == (rows + 200) / 2
+
+
+def test_a_subclass_that_answers_otherwise_is_asked_about_every_blend():
+    class Area(ft.targets.KaplanMeier):
+        def answer(self, prediction):
+            return prediction.area(10)
+
+    data = censored().as_root(Area())
+    model = ft.forest(data, partial(ft.cart, max_depth=2), size=3, compiled=False)
+    expected = ft.apply(model, data, lambda leaf: leaf.prediction.area(10))
+    assert ft.predict(model, data) == pytest.approx(expected)
 
 
 def test_weights_are_copies_and_zero_is_absence():

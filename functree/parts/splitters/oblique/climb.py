@@ -23,12 +23,16 @@ from functree.tree.predicates import Linear, Threshold
 class climb:
     """Add to a splitter's candidates a refinement of its best threshold or linear test.
 
-    Each step moves the one coefficient that helps most to its best value, which is found exactly.
-    When none helps, `jumps` random directions are tried. `restarts` more climbs start from random
-    hyperplanes (Murthy, Kasif and Salzberg, 1994). A climb ends after `steps` steps at most.
+    Each step moves the one coefficient that helps most to its best value, which is found exactly
+    (Murthy, Kasif and Salzberg, 1994).
 
-    Climbing fits noise as well as signal, so the result is offered only if it beats the start by
-    cost x features / rows of the scale. Where that is the whole scale, there is no climb.
+    - `splitter`: what proposes the tests to start from.
+    - `jumps`: how many random directions are tried when no single coefficient helps.
+    - `restarts`: how many more climbs start from random hyperplanes.
+    - `steps`: the most steps in one climb.
+    - `cost`: climbing also fits noise, so the result is offered only if it beats the start by
+      cost x features / rows of the criterion's scale. If that is all of it, there is no climb.
+    - `seed`: for the jumps and the restarts.
 
     >>> x = np.random.default_rng(0).random((100, 2))
     >>> ft.depth(ft.grow(ft.dataset(x, x.sum(axis=1) < 1), splitter=ft.climb(ft.thresholds)))
@@ -61,7 +65,7 @@ class climb:
             plane = np.append(direction, direction / space.deviations @ space.means - line.value)
             plane /= abs(direction).max()
         rng = view.rng(self.seed)
-        planes = [plane] * bool(np.isfinite(plane).all())
+        planes = [plane] if np.isfinite(plane).all() else []
         planes += list(rng.standard_normal((self.restarts, len(free))) * free)
         ends = [self._ascend(space, criterion, each, free, rng)[:-1] for each in planes]
         winner = best(space.best_cuts(np.reshape(ends, (-1, len(direction))), criterion))
@@ -80,8 +84,9 @@ class climb:
         """Climb from a plane: coefficients in standard units, and then a constant."""
         inputs = np.column_stack([space.z, np.ones(len(space.z))])
         known: Bools = np.logical_and.reduce(np.isfinite(space.raw[free[:-1]]))
-        axes, record = np.eye(len(free))[free], -np.inf
+        axes = np.eye(len(free))[free]
         moves = axes
+        record = -np.inf
         for _ in range(self.steps):
             before = record
             for block in blocks(len(moves), space.view.statistics.size):
@@ -92,10 +97,14 @@ class climb:
                 slack = TOLERANCE * scale_of(criterion, table, scores)
                 if scores.max() > record + slack:
                     at = int((scores >= scores.max() - slack).argmax())
-                    plane, record = table.plane(at), scores.max()
-            if record == before and moves is not axes:
+                    plane = table.plane(at)
+                    record = scores.max()
+            if record > before:
+                moves = axes
+            elif moves is axes:
+                moves = rng.standard_normal((self.jumps, len(free))) * free
+            else:  # The jumps did not help either.
                 break
-            moves = axes if record > before else rng.standard_normal((self.jumps, len(free))) * free
         return plane
 
 
@@ -104,6 +113,11 @@ class _Turns(Table):
     """The planes `start + t x move`, for each move and each t between two rows' crossings.
 
     As t rises each row crosses the plane once, so sorting the crossings makes this a sweep too.
+
+    - `known`: `(rows,)`, which rows the planes can place.
+    - `positions`, `times`, `rising`: `(moves, rows)`, the rows in order of crossing, the t of each
+      crossing, and whether it takes the row from the first branch to the second.
+    - `kept`: the candidates, as places in the grid `(moves, rows - 1)`.
     """
 
     space: Space
@@ -117,13 +131,15 @@ class _Turns(Table):
 
     @classmethod
     def of(cls, space: Space, inputs: Floats, known: Bools, start: Floats, moves: Floats) -> _Turns:
-        heights, rates = inputs @ start, moves @ inputs.T
+        heights = inputs @ start
+        rates = moves @ inputs.T
         with np.errstate(all="ignore"):
             times = np.where(known & (abs(rates) > TOLERANCE), -heights / rates, np.inf)
-        # A row that never crosses waits on its own side for the end of time.
+        # A row that never crosses has t = infinity, and is marked so that it stays on its side.
         rising = np.where(times < np.inf, rates > 0, heights <= 0)
         positions = times.argsort(axis=1)
-        times, rising = (np.take_along_axis(x, positions, axis=1) for x in (times, rising))
+        times = np.take_along_axis(times, positions, axis=1)
+        rising = np.take_along_axis(rising, positions, axis=1)
         distinct = times[:, :-1] + TOLERANCE * (1 + abs(times[:, :-1])) < times[:, 1:]
         places = (distinct & (times[:, 1:] < np.inf)).ravel().nonzero()[0]
         table = cls(space, start, moves, known, positions, times, rising, places)
@@ -160,6 +176,7 @@ class _Turns(Table):
         return plane / (abs(plane[:-1]).max() or 1)
 
     def predicate(self, candidate: int) -> Linear:
-        plane, space = self.plane(candidate), self.space
+        plane = self.plane(candidate)
+        space = self.space
         weights = plane[:-1] / space.deviations
         return Linear(zip(space.names, weights, strict=True), weights @ space.means - plane[-1])

@@ -25,6 +25,8 @@ Directions = Callable[[Floats, View], ArrayLike]
 class discriminant:
     """Fisher's directions: the leading eigenvectors of (within + shrinkage x I)^-1 x between.
 
+    `shrinkage` keeps the covariance within classes invertible.
+
     >>> z = np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]])
     >>> (direction,) = ft.directions.discriminant()(z, ft.dataset(z, [0, 0, 0, 1]))
     >>> (direction / direction[0]).round(6)
@@ -35,7 +37,8 @@ class discriminant:
 
     def __call__(self, z: Floats, view: View) -> Floats:
         x, basis = _narrow(z)
-        member, shares = _classes(view), view.weights / view.weight
+        member = _classes(view)
+        shares = view.weights / view.weight
         priors = shares @ member
         means = (member.T * shares) @ x / priors[:, None]
         residuals = x - member @ means
@@ -51,7 +54,7 @@ class logistic:
     """Ridge logistic regression of each class on the rest, and of two groups of classes.
 
     It minimises the log loss, summed over the rows, + penalty x |w|^2 / 2. By default the data set
-    the penalty, by MacKay's rule: the effective number of coefficients / |w|^2. So it is light
+    `penalty`, by MacKay's rule: the effective number of coefficients / |w|^2. So it is light
     where the classes part cleanly. The two groups are the sides of the first discriminant.
 
     >>> z = np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]])
@@ -65,7 +68,9 @@ class logistic:
         x, basis = _narrow(z)
         member = _classes(view)
         weights = view.weights * (evidence(view) / view.weight)
-        targets = list(member.T[: 1 if member.shape[1] == 2 else None])
+        targets = list(member.T)
+        if len(targets) == 2:  # The second class would give the same direction.
+            del targets[1]
         if member.shape[1] > 3:
             sides = (weights * (z @ discriminant()(z, view)[0])) @ member > 0
             targets.append(member @ sides)
@@ -74,8 +79,9 @@ class logistic:
 
     def _fit(self, x: Floats, y: Floats, weights: Floats) -> Floats:
         """Newton's method. The penalty never falls to nothing, however heavy the weights."""
-        held_back = np.append(np.ones(x.shape[1] - 1), 0.01)  # The intercept is all but free.
-        w, penalty = np.zeros(x.shape[1]), self.penalty or 1.0
+        held_back = np.append(np.ones(x.shape[1] - 1), 0.01)  # The intercept is hardly penalised.
+        w = np.zeros(x.shape[1])
+        penalty = self.penalty or 1.0
         for _ in range(25):
             ridge = held_back * max(penalty, TOLERANCE * weights.sum())
             p = (1 + np.tanh(x @ w / 2)) / 2
@@ -87,13 +93,16 @@ class logistic:
             if self.penalty is None:
                 effective = (1 - ridge * covariance.diagonal())[:-1].sum()
                 wanted = effective / max(w[:-1] @ w[:-1], TOLERANCE)
-                penalty = min(max(wanted, penalty / 4), penalty * 2)  # Gently, or Newton leaps.
+                # A large change in the penalty would make the next Newton step overshoot.
+                penalty = min(max(wanted, penalty / 4), penalty * 2)
         return w
 
 
 @frozen
 class least_squares:
     """Ridge regression of the target, or of each class's indicator: the direction of its slope.
+
+    `shrinkage` is added to the diagonal of the features' covariance.
 
     >>> z = np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]])
     >>> ft.directions.least_squares()(z, ft.dataset(z, z @ [1, 2])).round(2)
@@ -108,7 +117,9 @@ class least_squares:
         y = _classes(view) if view.schema.classes else view.y.reshape(len(view), -1)
         spread = (x.T * shares) @ x + self.shrinkage * np.eye(x.shape[1])
         slopes: Floats = np.linalg.solve(spread, (x.T * shares) @ (y - shares @ y)).T @ basis
-        return slopes[: 1 if view.schema.classes and len(slopes) == 2 else None]
+        if view.schema.classes and len(slopes) == 2:  # The two classes give the same direction.
+            return slopes[:1]
+        return slopes
 
 
 @frozen
@@ -152,7 +163,7 @@ class householder:
 
 @frozen
 class random:
-    """`count` directions drawn evenly from the sphere; they depend on the seed and the node's path.
+    """`count` directions drawn evenly from the sphere. They depend on `seed` and the node's path.
 
     >>> data = ft.datasets.watermelon_3a()
     >>> ft.directions.random(5, seed=1)(np.zeros((17, 2)), data).shape
@@ -170,9 +181,11 @@ def _classes(view: View) -> Floats:
     """`(rows, classes present)`: 1 where the row is of the class."""
     if not view.schema.classes and view.y.ndim > 1:
         raise DataError("These directions need classes or one numeric target, not several.")
-    codes = (
-        view.class_codes if view.schema.classes else view.y > view.weights @ view.y / view.weight
-    )
+    if view.schema.classes:
+        codes = view.class_codes
+    else:
+        mean = view.weights @ view.y / view.weight
+        codes = (view.y > mean).astype(np.intp)
     member: Floats = (codes[:, None] == np.unique(codes)) * 1.0
     return member
 

@@ -25,8 +25,9 @@ from functree.tree.predicates import Linear
 
 @frozen(init=False)
 class linear:
-    """The best threshold along each direction that some `ft.directions` give at the node.
+    """The best threshold along each direction that is found at the node.
 
+    `directions` are functions that find them, such as those of `ft.directions`.
     Put it after an axis splitter in `concat`: an axis split then wins ties.
 
     >>> data = ft.dataset({"x": [0, 1, 2, 1, 2, 3], "y": [2, 1, 0, 3, 2, 1]}, [0, 0, 0, 1, 1, 1])
@@ -66,9 +67,12 @@ def _directions(source: Directions, space: Space) -> Floats:
 class drop_terms:
     """Rid a splitter's best linear test of the terms that do not help.
 
-    Terms go from the smallest, in standard units, up. Each term beyond the first is charged
-    cost x scale / rows, where a cost of about 4 is one row misplaced under Gini. The test with the
-    best score after charges is kept, and only if it beats the splitter's other kinds of test.
+    The smallest terms, in standard units, are dropped first. The test with the best score after
+    charges is kept, and only if it beats the splitter's other kinds of test.
+
+    - `splitter`: what proposes the tests.
+    - `cost`: each term beyond the first is charged cost x the criterion's scale / rows. Under Gini,
+      a cost of about 4 is one misplaced row.
 
     >>> x = np.random.default_rng(0).random((200, 5))
     >>> splitter = ft.drop_terms(ft.linear(ft.directions.logistic()), cost=4)
@@ -108,7 +112,8 @@ def _largest_terms(direction: Floats) -> Floats:
     terms = np.count_nonzero(direction)
     counts = [2]
     while counts[-1] < terms:
-        counts.append(counts[-1] + (1 if counts[-1] < 16 else counts[-1] // 4))
+        step = 1 if counts[-1] < 16 else counts[-1] // 4
+        counts.append(counts[-1] + step)
     # Rounded, so that the order of the rows cannot reorder terms of one size.
     sizes = (abs(direction) / abs(direction).max()).round(6)
     ranks = (-sizes).argsort(kind="stable").argsort()

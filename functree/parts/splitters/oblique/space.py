@@ -37,7 +37,8 @@ class Space:
         low = raw.min(axis=1, where=finite, initial=np.inf)
         high = raw.max(axis=1, where=finite, initial=-np.inf)
         varies = (low < high).nonzero()[0]
-        raw, finite = raw[varies], finite[varies]
+        raw = raw[varies]
+        finite = finite[varies]
         # Brought near 1 first, so that no square overflows or underflows.
         exponents = np.frexp(np.maximum(abs(low), abs(high))[varies])[1]
         x = np.ldexp(np.where(finite, raw, 0), -exponents[:, None])
@@ -50,13 +51,14 @@ class Space:
         centred = (x - means[:, None]) * finite
         deviations = np.maximum(np.sqrt((shares * centred**2).sum(axis=1)), 1e-100)
         z = read_only((centred / deviations[:, None]).T)
-        scales = np.ldexp([lowest + means, deviations], exponents)
-        return cls(view, [names[at] for at in varies], raw, z, *scales)
+        own_means = np.ldexp(lowest + means, exponents)
+        own_deviations = np.ldexp(deviations, exponents)
+        return cls(view, [names[at] for at in varies], raw, z, own_means, own_deviations)
 
     def coefficients(self, directions: Floats) -> Floats:
         """Turn directions `(k, features)` into the columns' own units, with the main term's 1.
 
-        Those that are not finite, or that have a single term and so are no news, are left out.
+        It leaves out any that is not finite, or that has one term and so is a plain threshold.
         """
         sizes = abs(directions)
         largest = sizes.max(axis=1, keepdims=True)
@@ -66,8 +68,8 @@ class Space:
             mantissas, exponents = np.frexp(own / np.take_along_axis(own, main, axis=1))
             # Seven digits are plenty, and the rest would vary with the order of the rows.
             own = np.ldexp(mantissas.astype(np.float32).astype(float), exponents)
-        news: Floats = own[np.isfinite(own).all(axis=1) & (np.count_nonzero(own, axis=1) > 1)]
-        return news
+        usable: Floats = own[np.isfinite(own).all(axis=1) & (np.count_nonzero(own, axis=1) > 1)]
+        return usable
 
     def direction(self, test: Linear) -> Floats:
         """The direction of a test, in standard units."""
@@ -77,7 +79,7 @@ class Space:
     def best_cuts(self, directions: Floats, criterion: Criterion) -> Candidates:
         """Sweep along each direction for its best threshold."""
         coefficients = self.coefficients(directions)
-        # The very sums of `Linear.project`, so that prediction routes each row as it is scored.
+        # The same sums as `Linear.project`, so that prediction routes each row as it is scored.
         values = np.zeros((len(coefficients), len(self.view)))
         with np.errstate(invalid="ignore", over="ignore"):
             for weights, column in zip(coefficients.T[:, :, None], self.raw, strict=True):
@@ -92,4 +94,5 @@ class Space:
 
 def evidence(view: View) -> float:
     """How many observations a view stands for: its weight, unless that was scaled down."""
-    return max(view.weight, len(view) if view.fractions is None else float(view.fractions.sum()))
+    rows = len(view) if view.fractions is None else float(view.fractions.sum())
+    return max(view.weight, rows)

@@ -3,8 +3,6 @@ import pytest
 
 import functree as ft
 from functree.core import order
-from functree.parts.splitters.oblique.climb import _Turns
-from functree.parts.splitters.oblique.space import Space
 from tests.helpers import GINI, VARIANCE, noisy, tables_seen
 
 X = np.random.default_rng(0).random((120, 3))
@@ -152,11 +150,13 @@ def test_a_block_of_moves_that_are_all_vetoed_does_not_end_the_step(monkeypatch)
     assert found.predicate.features == (1, 2)
 
 
-@pytest.mark.parametrize(
-    ("time", "gap", "turns"), [(0, 0.9e-9, 1), (0, 1.1e-9, 2), (99, 0.9e-7, 1), (99, 1.1e-7, 2)]
-)
-def test_rows_that_cross_within_rounding_of_each_other_cross_together(time, gap, turns):
-    times = np.array([-5, time, time + gap])
-    space, inputs = Space.of(noisy(3)), np.column_stack([-times, np.ones(3)])
-    table = _Turns.of(space, inputs, np.ones(3, bool), np.array([1.0, 0]), np.array([[0, 1.0]]))
-    assert len(table) == turns
+@pytest.mark.parametrize(("gap", "parted"), [(1e-13, False), (1e-5, True)])
+def test_rows_that_cross_within_rounding_of_each_other_cross_together(gap, parted):
+    data = ft.dataset(np.vstack([X[:20], X[0] + gap]), [*(SUM[:20] > 1), SUM[0] <= 1])
+    twins = np.zeros(21)
+    twins[[0, 20]] = 1
+    # The last table is that of the final sweep, which parts any two different values.
+    *tables, _ = tables_seen(ft.climb(ft.thresholds, jumps=0), data)
+    turns = [table for table in tables if table.features[0] is None]
+    assert turns
+    assert any((table.tally(twins) == 1).any() for table in turns) == parted

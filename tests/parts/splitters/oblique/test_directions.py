@@ -1,10 +1,11 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import functree as ft
-from functree.parts.splitters.oblique import directions
 from functree.parts.splitters.oblique.space import Space
 from tests.helpers import noisy, remake
 
@@ -160,12 +161,16 @@ def test_several_outputs_have_a_slope_each_and_no_classes():
         D.discriminant()(z_of(both), both)
 
 
-def test_a_wide_table_is_solved_in_as_many_axes_as_it_has_rows():
-    for shape, axes in ((4, 9), 4), ((9, 4), 4), ((4, 4), 4):
-        z = np.random.default_rng(0).random(shape)
-        x, basis = directions._narrow(z)
-        assert (x.shape[1], x is z) == (axes, shape[0] >= shape[1])
-        assert x @ basis == pytest.approx(z)
+def test_a_wide_table_gets_the_same_direction_without_a_square_of_its_width():
+    data = noisy(4, classes=0, columns=1000)
+    z = z_of(data)
+    tracemalloc.start()
+    (found,) = D.least_squares(0.5)(z, data)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    dual = np.linalg.solve(z @ z.T / 4 + 0.5 * np.eye(4), (data.y - data.y.mean()) / 4)
+    assert found == pytest.approx(dual @ z)
+    assert peak < 1000 * 1000
 
 
 def test_householder_reflects_the_first_axis_to_the_further_end_of_the_main_one():
@@ -174,14 +179,10 @@ def test_householder_reflects_the_first_axis_to_the_further_end_of_the_main_one(
         assert (D.householder()(z_of(data), data)[::3, 0] <= 0).all()
 
 
-def test_the_default_penalty_moves_by_gentle_steps(monkeypatch):
-    ridges, diag = [], np.diag
-    monkeypatch.setattr(np, "diag", lambda ridge: ridges.append(ridge[0]) or diag(ridge))
+@pytest.mark.parametrize("weight", [1, 1e3, 1e6])
+def test_the_default_penalty_does_not_make_newtons_method_overshoot(weight):
     x = np.random.default_rng(0).random((200, 2))
-    steps = []
-    for y, weight in (x.sum(axis=1) < 1, 1), (np.arange(200) % 2, 1), (x[:, 0] < 0.02, 1e3):
+    for y, normal in (x.sum(axis=1) < 1, [1, 1]), (x[:, 0] < 0.02, [1, 0]):
         data = ft.dataset(x, y, weights=[weight] * 200)
-        D.logistic()(z_of(data), data)
-        steps += np.divide(ridges[1:], ridges[:-1]).tolist()
-        ridges.clear()
-    assert 0.25 <= min(steps) < max(steps) == 2
+        (found,) = D.logistic()(z_of(data), data)
+        assert found @ normal / np.linalg.norm(found) / np.linalg.norm(normal) > 0.99

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 
 import functree as ft
-from functree.parts.splitters.oblique.linear import _largest_terms
 from functree.testing.strategies import views
 from tests.helpers import GINI, VARIANCE, noisy
 
@@ -76,7 +75,9 @@ def test_a_line_that_only_ties_with_another_test_is_dropped():
     assert splitter(data, lambda table: np.zeros(len(table))).features == [0, 1]
 
 
-@pytest.mark.parametrize(("excess", "kept"), [(1e-7, [3, 1, 0]), (2e-6, [3, 0, 1])])
-def test_terms_of_one_size_to_six_digits_go_in_order(excess, kept):
-    (shorter,) = _largest_terms(np.array([3, 1, 1 + 3 * excess]))
-    assert shorter.round().tolist() == kept
+@pytest.mark.parametrize(("excess", "kept"), [(3e-7, (0, 1)), (1e-3, (0, 2))])
+def test_terms_of_one_size_but_for_rounding_go_in_order(excess, kept):
+    x = np.random.default_rng(0).random((200, 2))[:, [0, 1, 1]]
+    data = ft.dataset(x, x / x.std(axis=0) @ [3, 1, 0] > 7)
+    splitter = ft.drop_terms(ft.linear(lambda z, view: [3, 1, 1 + excess]))
+    assert splitter(data, GINI)[0].predicate.features == kept
