@@ -25,6 +25,14 @@ describe <- function(node, frame) {
   found
 }
 
+# The median of each row's leaf, by the survival package. partykit's own median compares a rounded
+# product with 0.5 exactly, and so misses some curves that rest at a half.
+medians <- function(fit, y, w) {
+  leaf <- predict(fit, type = "node")
+  of_leaf <- function(rows) quantile(survfit(y[rows] ~ 1, weights = w[rows]), 0.5, conf.int = FALSE)
+  unname(sapply(split(seq_along(leaf), leaf), of_leaf)[as.integer(factor(leaf))])
+}
+
 fit_one <- function(job) {
   y <- cells(job$table[[job$target]])
   if (!is.null(job$classes)) y <- factor(y, unlist(job$classes))
@@ -39,7 +47,7 @@ fit_one <- function(job) {
   control <- ctree_control(alpha = job$options$alpha, minsplit = job$options$min_split,
                            minbucket = job$options$min_leaf, majority = TRUE)
   fit <- ctree(y ~ ., frame, weights = w, control = control)
-  fitted <- predict(fit)
+  fitted <- if (is.null(job$event)) predict(fit) else medians(fit, frame$y, w)
   list(tree = describe(node_party(fit), fit$data),
        fitted = I(if (is.factor(fitted)) as.character(fitted) else unname(fitted)))
 }

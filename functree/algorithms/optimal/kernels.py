@@ -20,14 +20,21 @@ def sweep(problem: Problem, inside: Bools) -> tuple[Floats, Floats]:
     if sets > 8:  # One leftover set takes as long as a whole vector, so pad with empty sets.
         inside = np.concatenate([inside, np.zeros((rows, -sets % _VECTOR), bool)], axis=1)
     whole, parted = np.full((2, inside.shape[1]), np.inf)
+    # Kernels cannot allocate, so their working arrays are made here.
+    padded = inside.shape[1]
+    sums = np.empty((statistics.shape[1], padded), statistics.dtype)
+    before = np.empty((rows, padded), statistics.dtype)
+    after = np.empty(padded, statistics.dtype)
+    least = np.empty(padded, statistics.dtype)
+    room = (sums, before, after, least)
     for columns in slices(len(problem.columns), _ADDITIONS // (inside.size * statistics.shape[1])):
         orders = problem.orders[columns]
         cuts = problem.cuts[columns]
-        _sweep_columns(statistics, inside, orders, cuts, squared, ROUNDING, whole, parted)
+        _sweep_columns(statistics, inside, orders, cuts, squared, ROUNDING, room, whole, parted)
     return whole[:sets], parted[:sets]
 
 
-@entry(allocates=True)
+@entry
 def _sweep_columns(
     statistics: Array,
     inside: Bools,
@@ -35,6 +42,7 @@ def _sweep_columns(
     cuts: Bools,
     squared: bool,
     rounding: float,
+    room: tuple[Array, Array, Array, Array],
     whole: Floats,
     parted: Floats,
 ) -> None:
@@ -43,10 +51,7 @@ def _sweep_columns(
     `rounding` is an argument, since numba's cache would not notice a change to another file.
     """
     rows, sets = inside.shape
-    sums = np.empty((statistics.shape[1], sets), statistics.dtype)
-    before = np.empty((rows, sets), statistics.dtype)
-    after = np.empty(sets, statistics.dtype)
-    least = np.empty(sets, statistics.dtype)
+    sums, before, after, least = room
     for column in range(len(orders)):
         # Going up the column, keep the cost of the rows before each cut, and last that of them all.
         count = 0

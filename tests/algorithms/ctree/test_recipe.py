@@ -60,5 +60,5 @@ def test_bad_options_are_named(option):
 
 def test_a_compiled_forest_of_them_is_quiet_and_the_same():
     pytest.importorskip("numba")
-    data = noisy(120)
+    data = ft.dataset(X, SIGNAL)
     assert ft.forest(data, ft.ctree, size=2) == ft.forest(data, ft.ctree, size=2, compiled=False)
