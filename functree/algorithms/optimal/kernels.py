@@ -20,38 +20,29 @@ def sweep(problem: Problem, inside: Bools) -> tuple[Floats, Floats]:
     if sets > 8:  # One leftover set takes as long as a whole vector, so pad with empty sets.
         inside = np.concatenate([inside, np.zeros((rows, -sets % _VECTOR), bool)], axis=1)
     whole, parted = np.full((2, inside.shape[1]), np.inf)
-    # Kernels cannot allocate, so their working arrays are made here.
-    padded = inside.shape[1]
-    sums = np.empty((statistics.shape[1], padded), statistics.dtype)
-    before = np.empty((rows, padded), statistics.dtype)
-    after = np.empty(padded, statistics.dtype)
-    least = np.empty(padded, statistics.dtype)
-    room = (sums, before, after, least)
     for columns in slices(len(problem.columns), _ADDITIONS // (inside.size * statistics.shape[1])):
         orders = problem.orders[columns]
         cuts = problem.cuts[columns]
-        _sweep_columns(statistics, inside, orders, cuts, squared, ROUNDING, room, whole, parted)
+        _sweep_columns(statistics, inside, orders, cuts, squared, whole, parted)
     return whole[:sets], parted[:sets]
 
 
-@entry
+@entry(allocates=True)
 def _sweep_columns(
     statistics: Array,
     inside: Bools,
     orders: Ints,
     cuts: Bools,
     squared: bool,
-    rounding: float,
-    room: tuple[Array, Array, Array, Array],
     whole: Floats,
     parted: Floats,
 ) -> None:
-    """Lower `whole` and `parted` to the best that these columns offer.
-
-    `rounding` is an argument, since numba's cache would not notice a change to another file.
-    """
+    """Lower `whole` and `parted` to the best that these columns offer."""
     rows, sets = inside.shape
-    sums, before, after, least = room
+    sums = np.empty((statistics.shape[1], sets), statistics.dtype)
+    before = np.empty((rows, sets), statistics.dtype)
+    after = np.empty(sets, statistics.dtype)
+    least = np.empty(sets, statistics.dtype)
     for column in range(len(orders)):
         # Going up the column, keep the cost of the rows before each cut, and last that of them all.
         count = 0
@@ -59,7 +50,7 @@ def _sweep_columns(
         for place in range(rows):
             _add_row(sums, statistics, inside, orders[column, place])
             if place == rows - 1 or cuts[column, place]:
-                _write_cost(sums, squared, rounding, before[count])
+                _write_cost(sums, squared, before[count])
                 count += 1
         count -= 1
         for each in range(sets):
@@ -72,7 +63,7 @@ def _sweep_columns(
             _add_row(sums, statistics, inside, orders[column, place])
             if cuts[column, place - 1]:
                 count -= 1
-                _write_cost(sums, squared, rounding, after)
+                _write_cost(sums, squared, after)
                 _lower(least, before[count], after)
         for each in range(sets):
             parted[each] = min(parted[each], least[each])
@@ -88,14 +79,14 @@ def _add_row(sums: Array, statistics: Array, inside: Bools, row: int) -> None:
 
 
 @inlined
-def _write_cost(sums: Array, squared: bool, rounding: float, costs: Array) -> None:
+def _write_cost(sums: Array, squared: bool, costs: Array) -> None:
     if squared:
         for each in range(len(costs)):
             weight = sums[0, each]
             total = sums[1, each]
             squares = sums[2, each]
             error = squares - total * (total / (weight if weight > 0 else 1))
-            costs[each] = error if error > rounding * squares else 0
+            costs[each] = error if error > ROUNDING * squares else 0
     else:
         for each in range(len(costs)):
             costs[each] = min(sums[0, each], sums[-1, each])
