@@ -1,3 +1,6 @@
-"""Models from other libraries, as ordinary functree models."""
+"""Models from XGBoost, LightGBM and scikit-learn, as functree's own."""
 
-__all__: list[str] = []
+from functree.tools.exchange.convert import from_model
+from functree.tools.exchange.parts import Among, Objective
+
+__all__ = ["Among", "Objective", "from_model"]

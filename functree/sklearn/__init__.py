@@ -5,7 +5,6 @@ from functree.parts.targets.numbers import Poisson
 
 optional_import("sklearn", "sklearn")
 
-from functree.sklearn.convert import from_sklearn  # noqa: E402
 from functree.sklearn.ensembles import (  # noqa: E402
     BoostingClassifier,
     BoostingRegressor,
@@ -13,6 +12,7 @@ from functree.sklearn.ensembles import (  # noqa: E402
     ForestRegressor,
 )
 from functree.sklearn.estimators import TreeClassifier, TreeRegressor  # noqa: E402
+from functree.tools.exchange.sklearn_trees import from_sklearn  # noqa: E402
 
 __all__ = [
     "BoostingClassifier",

@@ -1,0 +1,3 @@
+from tests.sklearn.conftest import shop
+
+__all__ = ["shop"]
