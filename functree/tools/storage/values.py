@@ -18,6 +18,7 @@ from functree.core.formulas import Formula
 from functree.ensemble import Logistic, Newton, Softmax, Squared
 from functree.parts.targets.classes import Costs, Majority
 from functree.parts.targets.numbers import Centroid, Mean, Median, Poisson
+from functree.tools.exchange.parts import Among, Objective
 from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
 from functree.tree.surrogates import Surrogate, WithSurrogates
 
@@ -51,6 +52,8 @@ BUILT_IN: Mapping[str, type] = {
     "ft.ensemble.Squared": Squared,
     "ft.ensemble.Logistic": Logistic,
     "ft.ensemble.Softmax": Softmax,
+    "ft.exchange.Among": Among,
+    "ft.exchange.Objective": Objective,
 }
 
 # Each tag's type, with how to write and read it. A datetime is a date too, so it comes first.
