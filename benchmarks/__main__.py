@@ -57,8 +57,10 @@ versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-lea
 print(f"Python {platform.python_version()}, {versions}, {platform.machine()}")
 with threadpool_limits(1):
     for name in options.suites or SUITES:
-        print(f"\n## {name}\n\n{SUITES[name].__doc__}\n")
-        for at, row in enumerate(SUITES[name].run(options)):
-            if at == 0:
-                print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
+        print(f"\n## {name}\n\n{SUITES[name].__doc__}")
+        header: list[str] = []
+        for row in SUITES[name].run(options):
+            if list(row) != header:
+                header = list(row)
+                print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
             print(f"| {' | '.join(row.values())} |", flush=True)

@@ -59,7 +59,8 @@ def tables(rows: int, seed: int) -> Iterator[tuple[str, pd.DataFrame]]:
     x, y = numbers(rows, seed)
     frame = pd.DataFrame(x).add_prefix("x")
     yield "regression", frame.assign(y=y)
-    times, limits = rng.exponential(np.exp(y / 5)), rng.exponential(50, rows)
+    times = rng.exponential(np.exp(y / 5))
+    limits = rng.exponential(50, rows)
     yield "censored", frame.assign(y=np.minimum(times, limits), event=1 * (times <= limits))
     levels = {
         x: pd.qcut(frame[x], 6, labels=list("abcdef")).astype(str) for x in frame.columns[::2]

@@ -63,7 +63,8 @@ def ours(x: np.ndarray, y: np.ndarray, cp: float) -> ft.Tree:
 
 def in_r(x: np.ndarray, y: np.ndarray, method: str, cp: float, repeats: int) -> tuple[float, int]:
     with tempfile.TemporaryDirectory() as folder:
-        script, path = Path(folder) / "time.R", Path(folder) / "data.csv"
+        script = Path(folder) / "time.R"
+        path = Path(folder) / "data.csv"
         script.write_text(SCRIPT)
         np.savetxt(path, np.column_stack([y, x]), "%.17g", ",")
         command = ["Rscript", script, path, method, cp, repeats + 1]

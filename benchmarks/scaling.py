@@ -1,21 +1,33 @@
-"""What ten times the rows, columns, levels or classes costs: the ratios of CPU time and memory.
+"""What a job costs when it grows tenfold.
 
-Each learner starts from a pandas frame, and grows in full. Prediction is that of the `cart` tree,
-on its own table. Memory is the peak that tracemalloc sees.
+The first table gives the ratios of CPU time / peak memory. Each learner starts from a pandas frame,
+and grows in full. Prediction is that of the `cart` tree, on its own table. Memory is the peak that
+tracemalloc sees.
+
+The second is of jobs whose cost could easily outgrow them. Each runs once, in a new process whose
+kernels are loaded but which has traced nothing of the job. Memory is how far that process grew.
 """
 
+import multiprocessing
+import sys
+import time
 import tracemalloc
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import functree as ft
-from benchmarks.measure import Data, Row, race
+from benchmarks.measure import Data, Row, race, with_peak_memory
 
+Job = Callable[[], Any]
+
+MEMORY_CAP = 6 << 30
 ROWS = 500
 # What grows, and the rest of the table. Of 1,000 levels, each still needs some rows.
 CASES: dict[str, tuple[str, int, dict[str, Any]]] = {
@@ -71,6 +83,11 @@ def peak(job: Callable[[], Any]) -> int:
 
 
 def run(options: Namespace) -> Iterator[Row]:
+    yield from learner_rows(options)
+    yield from hazard_rows(options)
+
+
+def learner_rows(options: Namespace) -> Iterator[Row]:
     for name, (growing, start, rest) in CASES.items():
         if options.only not in name:
             continue
@@ -82,3 +99,107 @@ def run(options: Namespace) -> Iterator[Row]:
             memory = peak(large[job]) / peak(small[job])
             row[job] = f"{times['large'] / times['small']:.1f} / {memory:.1f}"
         yield row
+
+
+# Each of these takes a size and a generator, and gives a job and what it is compared with.
+
+
+def best_first(rows: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    data = ft.compiled(ft.dataset(rng.random((rows, 5)), rng.random(rows)))
+    return partial(ft.cart, data, max_leaves=rows), partial(ft.cart, data)
+
+
+def best_first_with_gaps(rows: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    x = np.where(rng.random((rows, 10)) < 0.3, np.nan, rng.random((rows, 10)))
+    data = ft.compiled(ft.dataset(x, rng.random(rows)))
+    return partial(ft.cart, data, max_leaves=rows // 3), partial(ft.cart, data)
+
+
+def survival_medians(rows: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    x = rng.random((rows, 5))
+    data = ft.dataset(x, rng.exponential(1 + x[:, 0]), event=rng.random(rows) < 0.7)
+    forest = ft.forest(data, partial(ft.cart, max_depth=3), size=10)
+    ft.predict(forest, x[:1])
+    return partial(ft.predict, forest, x), partial(ft.survival.curves, forest, x, 1)
+
+
+def many_widths(columns: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    levels = {column: rng.integers(column + 2, size=2000) for column in range(columns)}
+    data = ft.dataset(levels, rng.integers(2, size=2000), nominal=list(levels))
+    return partial(ft.id3, ft.compiled(data)), partial(ft.id3, data)
+
+
+def many_classes(classes: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    def second_largest(p: np.ndarray) -> np.ndarray:
+        return np.sort(p, axis=-1)[..., -2]
+
+    data = ft.dataset(rng.random((2000, 3)), np.arange(2000) % classes, task="classification")
+    learner = partial(ft.cart, impurity=second_largest, max_depth=3)
+    return partial(learner, ft.compiled(data)), partial(learner, data)
+
+
+def many_parameters(count: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    def try_all(view: ft.View) -> None:
+        for order in np.linspace(1.1, 2.9, count).tolist():
+            ft.cart(view, impurity=lambda p, q=order: 1 - (p**q).sum(axis=-1), max_depth=3)
+
+    data = ft.dataset(rng.random((200, 3)), rng.integers(2, size=200))
+    return partial(try_all, ft.compiled(data)), partial(try_all, data)
+
+
+class Hazard(NamedTuple):
+    make: Callable[[int, np.random.Generator], tuple[Job, Job]]
+    size: int
+    unit: str
+    compared_with: str
+
+
+HAZARDS = {
+    "Compiled `max_leaves`, a leaf a row": Hazard(best_first, 10_000, "rows", "Depth first"),
+    "Compiled `max_leaves`, 30% gaps": Hazard(best_first_with_gaps, 3000, "rows", "Depth first"),
+    "`predict` of a survival forest": Hazard(
+        survival_medians, 1000, "rows", "`curves` at one time"
+    ),
+    "Compiled `id3`, each column its own width": Hazard(many_widths, 4, "columns", "Python"),
+    "Compiled impurity that sorts": Hazard(many_classes, 100, "classes", "Python"),
+    "Compiled impurity with a parameter": Hazard(many_parameters, 25, "values", "Python"),
+}
+
+
+def hazard_rows(options: Namespace) -> Iterator[Row]:
+    spawn = multiprocessing.get_context("spawn")
+    for name, hazard in HAZARDS.items():
+        if options.only not in name:
+            continue
+        size = round(hazard.size * options.scale) if hazard.unit == "rows" else hazard.size
+        with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
+            small, _ = pool.submit(costs, hazard, size, options.seed).result()
+            large, compared = pool.submit(costs, hazard, 10 * size, options.seed).result()
+        yield {
+            "Work": name,
+            "Size": f"{size:,} {hazard.unit}",
+            "At that size": small,
+            "At ten times": large,
+            "Beside, at ten times": f"{hazard.compared_with}: {compared}",
+        }
+
+
+def costs(hazard: Hazard, size: int, seed: int) -> list[str]:
+    """The time and memory of a hazard's job, and then of the one that it is compared with."""
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    with threadpool_limits(1):
+        rng = np.random.default_rng(seed)
+        ft.cart(ft.compiled(ft.dataset(rng.random((20, 2)), rng.random(20))))  # Loads the kernels.
+        return [cost(job) for job in hazard.make(size, rng)]
+
+
+def cost(job: Job) -> str:
+    start = time.process_time()
+    try:
+        _, grown = with_peak_memory(job)
+    except MemoryError:
+        return f"over {MEMORY_CAP >> 30} GB"
+    return f"{time.process_time() - start:.2f} s, {grown / 1e6:.0f} MB"

@@ -186,12 +186,13 @@ def sort_levels(levels: Iterable[Any]) -> list[Any]:
         return sorted(levels, key=lambda level: (family(level), str(level)))
 
 
-def oddest_first(levels: Iterable[Any]) -> list[Any]:
-    """Order levels for a message, with any text that reads as a number last.
+def at_fault(levels: Iterable[Any]) -> list[Any]:
+    """Of levels that were refused, those to show: any that do not read as numbers, or else all.
 
     One bad cell makes a file's reader take the whole column as text, and that cell is the cause.
     """
-    return sorted(levels, key=_reads_as_number)
+    levels = list(levels)
+    return [level for level in levels if not _reads_as_number(level)] or levels
 
 
 def _reads_as_number(level: Any) -> bool:

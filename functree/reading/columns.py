@@ -16,11 +16,11 @@ from functree.reading.cells import (
     Labels,
     Measures,
     as_labels,
+    at_fault,
     count_levels,
     family,
     is_missing,
     is_nan,
-    oddest_first,
     recode,
     sort_levels,
 )
@@ -67,7 +67,7 @@ _plain_feature = lru_cache(maxsize=1024, typed=True)(Feature)
 def _from_labels(name: Name, cells: Labels) -> Column:
     families = set(map(family, cells.levels)) or {"numbers"}
     if len(families) > 1 or not families <= UNITS.keys():
-        odd = oddest_first(level for level in cells.levels if family(level) != "numbers")
+        odd = at_fault(level for level in cells.levels if family(level) != "numbers")
         raise DataError(
             f"Column {name!r} must hold numbers, but has {some(odd, 3)}; convert it first."
         )

@@ -86,6 +86,11 @@ def dataset(
     if max_classes is not None:
         check_number("max_classes", max_classes, 1, whole=True)
     columns, size = table_columns(table)
+    if not size and any("\r" in str(name) for name in columns):
+        raise DataError(
+            "The table has no rows, and carriage returns in its header. If the file's lines end "
+            "with those alone, read it with eol_char='\\r' (polars)."
+        )
     if not size:
         raise DataError("The table has no rows.")
     if target is None and task != "unsupervised":

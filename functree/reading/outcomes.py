@@ -16,9 +16,9 @@ from functree.reading.cells import (
     Labels,
     Measures,
     as_labels,
+    at_fault,
     count_levels,
     is_missing,
-    oddest_first,
 )
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
 from functree.reading.suspicious import check_not_measures, warn_of_odd_levels
@@ -81,15 +81,27 @@ def read_outcomes(
     if chosen == "classification":
         codes, labels = read_classes(name, cells, used, classes, max_classes, task is not None)
         return Outcomes(codes, None, labels, Majority())
+    if event is not None:
+        _check_times(name, cells, used)
     numbers = [read_numbers(name, cells, used, float(weights.sum())) for name, cells in outputs]
     if event is None:
         values = np.column_stack(numbers) if len(numbers) > 1 else numbers[0]
         return Outcomes(values, None, (), Mean())
-    if continuous_column(name, cells).feature.unit == "datetime":
-        raise DataError(f"The time {name!r} holds dates; subtract from each its row's start.")
-    if (earliest := numbers[0][used].min()) < 0:
-        raise DataError(f"The time {name!r} cannot be negative, but has {earliest:g}.")
     return Outcomes(numbers[0], read_events(*event, used), (), KaplanMeier())
+
+
+def _check_times(name: Name, cells: Cells, used: Bools) -> None:
+    column = continuous_column(name, cells)
+    times = column.values[used]
+    if column.feature.unit == "datetime":
+        raise DataError(f"The time {name!r} holds dates; subtract from each its row's start.")
+    if times.min() < 0:
+        raise DataError(f"The time {name!r} cannot be negative, but has {times.min():g}.")
+    if times.max() == np.inf:
+        raise DataError(
+            f"The time {name!r} has an infinite value. For a row that had no event, give the last "
+            "time at which it was seen, and the event 0."
+        )
 
 
 def read_events(name: Name, cells: Cells, used: Bools) -> Bools:
@@ -99,7 +111,7 @@ def read_events(name: Name, cells: Cells, used: Bools) -> Bools:
     if odd := [level for level in present if level not in (0, 1)]:
         raise DataError(
             f"The event {name!r} must be 1, or 0 where censored, but has "
-            f"{some(oddest_first(odd), 3)}. {_how_to_recode(name, present)}"
+            f"{some(at_fault(odd), 3)}. {_how_to_recode(name, present)}"
         )
     is_event = [level == 1 for level in found.feature.levels]
     return np.array([*is_event, False]).take(found.values)  # The code -1 takes the last.

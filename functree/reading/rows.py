@@ -18,10 +18,10 @@ from functree.reading.assign import assign
 from functree.reading.cells import (
     Cells,
     as_labels,
+    at_fault,
     count_levels,
     family,
     is_missing,
-    oddest_first,
     read_cells,
     sort_levels,
 )
@@ -218,7 +218,7 @@ def _check_types(expected: Feature, found: Column, levels: Sequence[Any]) -> Non
     if found.feature.kind == "continuous" and np.isnan(found.values).all():
         return  # Gaps have no type.
     if known and (odd := _families(found.feature, levels) - known):
-        samples = some(oddest_first(level for level in levels if family(level) in odd), 3)
+        samples = some(at_fault(level for level in levels if family(level) in odd), 3)
         raise DataError(
             f"Column {name!r} held {' and '.join(sorted(known))} when the tree was grown, but now "
             f"holds {' and '.join(sorted(odd))}{samples and ', such as '}{samples}. Convert it."

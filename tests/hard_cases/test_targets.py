@@ -85,7 +85,7 @@ def test_the_one_bad_cell_is_named_however_late_it_comes():
         {"target": "p", "weights": "bad"},
         {"target": "p", "continuous": ["bad"]},
     ):
-        with pytest.raises(ft.DataError, match="but has 'oops'"):
+        with pytest.raises(ft.DataError, match=r"but has 'oops'[;.]"):
             ft.dataset(table, **options)
     with pytest.raises(ft.DataError, match="such as 'oops'"):
         ft.predict(ft.cart(ft.dataset({"x": X}, X)), {"x": cells})
@@ -97,6 +97,18 @@ def test_the_one_bad_cell_is_named_however_late_it_comes():
 def test_events_in_another_code_are_told_how_to_convert(codes, remedy):
     with pytest.raises(ft.DataError, match=remedy):
         ft.dataset({"x": [1, 2], "time": [3, 4], "status": codes}, "time", event="status")
+
+
+def test_an_infinite_time_is_told_to_be_censored():
+    with pytest.raises(ft.DataError, match=r"infinite value.*last time at which it was seen"):
+        ft.dataset({"x": [1, 2]}, [3, np.inf], event=[1, 0])
+
+
+def test_lines_that_end_in_a_carriage_return_are_told_and_the_remedy_works():
+    text = b"x,p,q\r1,2,3\r4,5,6\r7,8,9\r"
+    with pytest.raises(ft.DataError, match=r"eol_char='\\r'"):
+        ft.dataset(pl.read_csv(text), ["p", "q"])
+    assert len(ft.dataset(pl.read_csv(text, eol_char="\r"), ["p", "q"])) == 3
 
 
 @pytest.mark.parametrize("holder", [lambda array: array, pd.arrays.ArrowExtensionArray])
