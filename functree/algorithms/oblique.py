@@ -26,10 +26,10 @@ from functree.parts.splitters.oblique.directions import (
 from functree.parts.splitters.oblique.linear import drop_terms, linear
 from functree.parts.targets.classes import Majority
 from functree.prune import alpha_scores, cost_complexity
-from functree.tree.edit import replace, view_at
+from functree.tree.edit import replace
 from functree.tree.learner import Learner
 from functree.tree.nodes import Tree
-from functree.tree.walk import paths
+from functree.tree.walk import paths, route
 
 
 def oblique(
@@ -117,10 +117,12 @@ def _smallest_good(
 def _redo_last_splits(tree: Tree, view: View, stump: Learner) -> Tree:
     """Gini chose each test to prepare for further splits. Where none follows, only errors count."""
     errors = resubstitution()
-    for path, node in paths(tree):
+    path_at = [path for path, _ in paths(tree)]
+    redone = tree
+    for place, node, rows in route(tree, view):
         has_two_leaves = node.size == 3
         if has_two_leaves and errors(node):
-            other = stump(view_at(tree, view, path))
+            other = stump(rows)
             if errors(other) < errors(node) * (1 - TOLERANCE):
-                tree = replace(tree, path, other)
-    return tree
+                redone = replace(redone, path_at[place], other)
+    return redone

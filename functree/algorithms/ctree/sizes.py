@@ -30,7 +30,8 @@ class min_share(Rule):
         least = np.ceil(self.share * table.weight) * (1 - TOLERANCE)
         shared = table.fractional and not table.complete
         weights = table.shares * table.weight if shared else table.weights
-        return np.asanyarray(((weights > 0) & (weights < least)).any(axis=-1))
+        too_light: Bools = np.asanyarray(((weights > 0) & (weights < least)).any(axis=-1))
+        return too_light
 
 
 def most_rows(view: View, predicate: Predicate) -> Predicate:

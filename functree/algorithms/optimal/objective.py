@@ -71,7 +71,8 @@ def _statistics(view: View) -> Floats:
     are compared between nodes, and with the price of a leaf.
     """
     target = view.schema.target
-    if isinstance(target, Mean) and "statistics" not in overrides(type(target), Mean):
+    kind: type = type(target)
+    if isinstance(target, Mean) and "statistics" not in overrides(kind, Mean):
         return moments(target.outcomes(view) - Mean.fit(target, view), view.weights)
     return view.statistics
 
