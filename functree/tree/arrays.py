@@ -184,19 +184,25 @@ class TreeArrays(Structure):
             raise ArgumentError(f"A leaf predicts {some(stray)}, but the classes are {classes}.")
         return read_only(np.array([self.schema.class_codes[label] for label in said]))
 
+    def class_weights(self) -> Floats:
+        """`(nodes, classes)`: each node's training weight by class."""
+        if self.counts is not None:
+            return np.where(self.weights[:, None] > 0, self.counts, 0.0)
+        classes = self.schema.classes
+        counts = np.zeros((len(self.nodes), len(classes)))
+        for at in np.flatnonzero(self.weights).tolist():
+            counts[at] = self.leaves[at].counts_in(classes)
+        return counts
+
     @lazy
     def proportions(self) -> Floats:
         """Each node's class proportions."""
-        if self.counts is not None:
-            counts = self.counts.take(self.speakers, axis=0)
-        else:
-            classes = self.schema.classes
-            speaking, places = np.unique(self.speakers, return_inverse=True)
-            counts = np.array([self.leaves[at].counts_in(classes) for at in speaking.tolist()])
-            counts = counts[places]
-            # Only a root without weight has no ancestor to speak for it.
-            counts[~counts.any(axis=1), self.schema.class_codes[self.leaf(0).prediction]] = 1
-        return read_only(counts / counts.sum(axis=1, keepdims=True))
+        counts = self.class_weights().take(self.speakers, axis=0)
+        totals = counts.sum(axis=1, keepdims=True)
+        if not totals.all():  # Only a root without weight has no ancestor to speak for it.
+            counts[totals[:, 0] == 0, self.schema.class_codes[self.leaf(0).prediction]] = 1
+            totals[totals == 0] = 1
+        return read_only(counts / totals)
 
     @lazy
     def numbers(self) -> Floats | None:
@@ -215,6 +221,13 @@ class TreeArrays(Structure):
         answers = [call("target's", target.answer, each) for each in self._said()]
         numbers = as_numbers(answers)
         return read_only(np.fromiter(answers, object) if numbers is None else numbers)
+
+    @lazy
+    def node_losses(self) -> Floats:
+        """Each node's training loss as a leaf."""
+        if self.losses is None:
+            return read_only(np.array([leaf.loss for leaf in self.leaves], float))
+        return read_only(np.where(self.weights > 0, self.losses, 0.0))
 
     @lazy
     def holds_models(self) -> bool:

@@ -54,6 +54,15 @@ def sums_by_node(arrays: TreeArrays, arrivals: Arrivals, weights: Floats, values
     return sums
 
 
+def counts_by_node(arrays: TreeArrays, arrivals: Arrivals, view: View) -> Floats:
+    """`(nodes, classes)`: the weight by class of a view's rows, which have been sent."""
+    width = len(view.schema.classes)
+    cells = arrivals.nodes * width + view.class_codes.take(arrivals.rows)
+    masses = view.weights.take(arrivals.rows) * arrivals.shares
+    by_leaf = add_by_bin(cells, masses, len(arrays.nodes) * width)
+    return arrays.add_upwards(by_leaf.reshape(-1, width))
+
+
 def with_predictions(tree: Tree, predictions: Any) -> Tree:
     """The same tests, with a new prediction for each node.
 

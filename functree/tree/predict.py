@@ -22,7 +22,15 @@ from functree.core.view import View
 from functree.reading.rows import read_rows
 from functree.tree.arrays import TreeArrays, as_numbers
 from functree.tree.arrivals import Arrivals
-from functree.tree.model import AnyModel, Model, check_model, decided, read_once, weighted_trees
+from functree.tree.model import (
+    AnyModel,
+    Model,
+    check_model,
+    decided,
+    no_trees,
+    read_once,
+    weighted_trees,
+)
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.send import send, send_each
 
@@ -156,6 +164,8 @@ def apply(tree: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
     check_model(tree)
     if isinstance(tree, Model):
         weighted = weighted_trees(tree)
+        if not weighted:
+            raise no_trees(tree)
         forms = [TreeArrays.of(each) for each, _ in weighted]
         sent = send_each(forms, read_once(rows, tree.schema))
         total: Any = 0

@@ -9,7 +9,7 @@ from functree.parts.targets.classes import Majority
 from functree.parts.targets.numbers import Summed
 from functree.tree.arrays import TreeArrays, held_by
 from functree.tree.arrivals import Arrivals
-from functree.tree.by_node import sums_by_node
+from functree.tree.by_node import counts_by_node, sums_by_node
 from functree.tree.nodes import Tree
 from functree.tree.send import send_afresh
 from functree.tree.structure import shares_by_weight
@@ -33,8 +33,7 @@ def refill(tree: Tree, view: View) -> Tree:
     target = view.schema.target
     weights = sums_by_node(arrays, arrivals, view.weights, np.ones(len(view)))
     if isinstance(target, Majority):
-        is_class = view.class_codes[:, None] == np.arange(len(view.schema.classes))
-        summaries = sums_by_node(arrays, arrivals, view.weights, is_class)
+        summaries = counts_by_node(arrays, arrivals, view)
     elif isinstance(target, Summed):
         summaries = sums_by_node(arrays, arrivals, np.ones(len(view)), view.statistics)
     else:

@@ -89,10 +89,11 @@ class Structure:
         return found
 
     def add_upwards(self, own: Floats) -> Floats:
-        """Given a number for each node, the sum over each node's subtree."""
+        """Given numbers `(nodes, ...)`, their sum over each node's subtree."""
         # Differences of one running sum would be quicker, but would lose a small subtree's digits.
         bounds = np.column_stack([np.arange(len(own)), self.ends]).ravel()
-        return np.add.reduceat(np.append(own, 0.0), bounds)[::2]
+        padded = np.concatenate([own, own[:1]])  # A bound must be the place of some element.
+        return np.add.reduceat(padded, bounds, axis=0)[::2]
 
     def families(self) -> list[tuple[int, list[int]]]:
         """Each split's place, with its children's, from the bottom up."""

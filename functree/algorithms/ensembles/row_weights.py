@@ -11,15 +11,20 @@ from functree.algorithms.ensembles.readings import OutOfBag, bags_of
 from functree.core.common import Floats, Ints
 from functree.core.view import View
 from functree.reading.rows import read_rows
-from functree.tree.flat import Flat
+from functree.tree.arrays import TreeArrays
+from functree.tree.send import send
+from functree.tree.structure import runs
 
 
 def row_weights(forest: Forest, data: View, rows: Any = None) -> Floats:
     """`(rows, training rows)`: the weight that a forest gives each training row, for each query.
 
     It is the training row's share of the query's leaf, averaged over the trees (Meinshausen, 2006).
-    So each query's weights add up to 1, and a forest of means predicts `weights @ data.y`. Without
-    `rows`, the queries are the training rows themselves, out of bag.
+    So each query's weights add up to 1, and a forest of means predicts `weights @ data.y`.
+
+    - `forest`: what `ft.forest` gave.
+    - `data`: the view that it was grown on.
+    - `rows`: the queries, as any table. By default they are the training rows, out of bag.
 
     >>> data = ft.dataset({"x": [1, 2, 8, 9]}, [0.0, 0.0, 5.0, 5.0])
     >>> model = ft.forest(data, size=3, share=1, compiled=False)
@@ -31,37 +36,38 @@ def row_weights(forest: Forest, data: View, rows: Any = None) -> Floats:
     view = data if rows is None else read_rows(rows, forest.schema)
     ballots: list[Ballot] = [(tree, view, slice(None)) for tree in forest.trees]
     if rows is None:
-        (model := OutOfBag.of(forest, data)).answered(data)
+        model = OutOfBag.of(forest, data)
+        model.answered(data)  # Warns of rows that were given to every tree.
         ballots = model.ballots(data)
     weights = np.zeros((len(view), len(data)))
     for number, (tree, asked, places) in enumerate(ballots):
         _, filling = bags.halves(data, number)
-        queries, members, shares = _neighbours(Flat.of(tree), asked, filling)
-        cells = np.arange(len(view))[places][queries], data.rows.searchsorted(filling.rows)[members]
-        np.add.at(weights, cells, shares)
+        queries, members, shares = _neighbours(TreeArrays.of(tree), asked, filling)
+        query_places = np.arange(len(view))[places]
+        member_places = data.rows.searchsorted(filling.rows)
+        np.add.at(weights, (query_places[queries], member_places[members]), shares)
     totals = weights.sum(axis=1, keepdims=True)
     weights /= np.where(totals, totals, np.nan)
     return weights
 
 
-def _neighbours(flat: Flat, asked: View, filling: View) -> tuple[Ints, Ints, Floats]:
+def _neighbours(tree: TreeArrays, asked: View, filling: View) -> tuple[Ints, Ints, Floats]:
     """Each pair of a query and a training row that meet in a leaf, and the row's share of it."""
-    _, members, homes, fractions = flat.arrivals(filling)
-    order = homes.argsort(kind="stable")
-    members, homes, masses = (
-        members[order],
-        homes[order],
-        (filling.weights[members] * fractions)[order],
-    )
-    _, queries, first, shares = flat.arrivals(asked)
-    first, last = first.copy(), first + 1
+    training = send(tree, filling, compiled=True)
+    order = training.nodes.argsort(kind="stable")
+    homes = training.nodes[order]
+    members = training.rows[order]
+    masses = filling.weights[members] * training.shares[order]
+
+    queries = send(tree, asked, compiled=True)
     # An empty leaf answers as an ancestor, whose rows lie in a run of the nodes in preorder.
-    for at in np.flatnonzero(~np.isin(first, homes)):
-        first[at] = flat.speakers[first[at]]
-        last[at] = first[at] + flat.listed[first[at]].size
-    starts = homes.searchsorted(first)
-    counts = homes.searchsorted(last) - starts
-    owners = np.arange(len(queries)).repeat(counts)
-    found = np.arange(counts.sum()) + (starts - counts.cumsum() + counts)[owners]
-    totals = np.bincount(owners, masses[found], len(queries))
-    return queries[owners], members[found], shares[owners] * masses[found] / totals[owners]
+    is_home = np.bincount(homes, minlength=len(tree.nodes)) > 0
+    answering = np.where(is_home[queries.nodes], queries.nodes, tree.speakers[queries.nodes])
+    starts = homes.searchsorted(answering)
+    counts = homes.searchsorted(tree.ends[answering]) - starts
+
+    found = runs(starts, counts)
+    owners = np.arange(len(counts)).repeat(counts)
+    totals = np.bincount(owners, masses[found], len(counts))
+    shares = queries.shares[owners] * masses[found] / totals[owners]
+    return queries.rows[owners], members[found], shares

@@ -16,9 +16,11 @@ from functree.core.errors import PartError, check_number, number
 from functree.core.protocols import no_loss
 from functree.core.view import View
 from functree.parts.criteria.gain import check_impurity_kind
-from functree.parts.criteria.impurity import Impurity, Measure, variance
-from functree.parts.pruners.estimates import check_measurable, held_out_losses
-from functree.tree.nodes import Split, Tree, nodes
+from functree.parts.criteria.impurity import Impurity, Measure
+from functree.parts.pruners.estimates import check_measurable
+from functree.parts.pruners.held_out import held_out_losses
+from functree.tree.arrays import TreeArrays
+from functree.tree.nodes import Tree, nodes
 from functree.tree.walk import families, with_children
 
 
@@ -26,9 +28,9 @@ from functree.tree.walk import families, with_children
 class cost_complexity:
     """The smallest subtree that minimises risk / total weight + alpha x leaves.
 
-    The risk is the training loss: misclassified weight, cost, or squared error. rpart's cp is
-    alpha x total weight / the root's risk. Given an `impurity`, the risk is weight x impurity, and
-    alpha is scikit-learn's `ccp_alpha`.
+    - `alpha`: the price of a leaf. rpart's cp is alpha x total weight / the root's risk.
+    - `impurity`: makes the risk weight x impurity, and alpha scikit-learn's `ccp_alpha`. Without
+      it, the risk is the training loss: misclassified weight, cost, or squared error.
 
     >>> tree = ft.id3(ft.datasets.watermelon_2())
     >>> [len(ft.leaves(ft.prune.cost_complexity(alpha)(tree))) for alpha in (0, 0.05, 1)]
@@ -137,73 +139,88 @@ def weakest_links(tree: Tree, *, impurity: Impurity | None = None) -> PruningSeq
     The sequence is exact, and links that tie are cut together. Its first tree, at alpha 0, has
     already lost the splits that lower no risk.
 
+    - `tree`: any tree.
+    - `impurity`: makes the risk weight x impurity. Without it, the risk is the training loss.
+
     >>> sequence = ft.prune.weakest_links(ft.id3(ft.datasets.watermelon_2()))
     >>> [round(alpha * 17, 3) for alpha in sequence.alphas]
     [0.0, 0.333, 0.5, 1.0, 2.5]
     """
     check_measurable(tree)
-    listed = list(nodes(tree))
-    risks = (risks_of(listed, impurity) / (tree.weight or 1)).tolist()
-    splits = list(families(listed))
+    arrays = TreeArrays.of(tree)
+    risks = (risks_of(arrays, impurity) / (tree.weight or 1)).tolist()
+    splits = arrays.families()
     strengths = _strengths(splits, risks)
-    parents = np.full(len(listed), -1)
-    for at, _, children in reversed(splits):
-        parents[children] = at
-        # A split goes when its parent does, if not before.
-        strengths[children] = np.minimum(strengths[children], strengths[at])
+    parents = [-1, *arrays.parents[1:].tolist()]
+    for at, _ in reversed(splits[:-1]):  # A split goes when its parent does, if not before.
+        strengths[at] = min(strengths[at], strengths[parents[at]])
     alphas = [0.0]
     for strength in np.unique(strengths).tolist():
         if strength > alphas[-1] * (1 + TOLERANCE):
             alphas.append(strength)
     cut_at = tuple((np.searchsorted(alphas, strengths, "right") - 1).tolist())
-    return PruningSequence(tree, tuple(alphas), tuple(risks), cut_at, tuple(parents.tolist()))
+    return PruningSequence(tree, tuple(alphas), tuple(risks), cut_at, tuple(parents))
 
 
 Link = tuple[float, float, int]  # Minus its strength, the risk that it saves, the leaves it adds.
 
 
-def _strengths(splits: list[tuple[int, Split, list[int]]], risks: list[float]) -> Floats:
+def _strengths(splits: list[tuple[int, list[int]]], risks: list[float]) -> list[float]:
     """For each node, the alpha at which it becomes a leaf if nothing above it is cut first.
 
     Each subtree keeps a heap of its links, strongest first. A link that is stronger than the split
     above it cannot outlast that split, so the two become one link. That takes time n log^2 n.
     """
-    strengths = np.zeros(len(risks))
+    strengths = [0.0] * len(risks)
     heaps: dict[int, list[Link]] = {}
-    for at, _, children in splits:
+    for at, children in splits:
         below = [heaps.pop(child) for child in children if child in heaps]
         *smaller, heap = sorted(below, key=len) or [[]]
         for link in (link for links in smaller for link in links):
             heapq.heappush(heap, link)
         risk = risks[at]
-        saved, added = risk - sum([risks[child] for child in children]), len(children) - 1
+        saved = risk - sum([risks[child] for child in children])
+        added = len(children) - 1
         if abs(saved) <= TOLERANCE * abs(risk):
             saved = 0.0
         while heap and -heap[0][0] > saved / added:
             _strength, more_saved, more_added = heapq.heappop(heap)
-            saved, added = saved + more_saved, added + more_added
+            saved += more_saved
+            added += more_added
         heapq.heappush(heap, (-saved / added, saved, added))
-        strengths[at], heaps[at] = max(saved / added, 0.0), heap
+        strengths[at] = max(saved / added, 0.0)
+        heaps[at] = heap
     return strengths
 
 
-def risks_of(listed: list[Tree], impurity: Impurity | None) -> Floats:
+def risks_of(arrays: TreeArrays, impurity: Impurity | None) -> Floats:
     """The risk of each of a tree's nodes as a leaf: its loss, or its weight x an impurity."""
-    schema = listed[0].schema
-    if schema.target.lossless and not (impurity and schema.classes):
+    schema = arrays.schema
+    if not (schema.target.has_loss or (impurity and schema.classes)):
         raise no_loss(schema.target)
-    squared = schema.target.loss_name == "squared error"
-    if impurity is None or (impurity is variance and squared):
-        return np.array([node.loss for node in listed], float)
+    if impurity is None:
+        return arrays.node_losses
     check_impurity_kind("impurity", impurity)
+    measure = Measure.of(impurity)
     if not schema.classes:
+        return _risks_from_squared_error(arrays, measure)
+    counts = arrays.class_weights()
+    weights = counts.sum(axis=1)
+    filled = weights > 0
+    risks: Floats = np.zeros(len(weights))
+    proportions = counts[filled] / weights[filled, None]
+    risks[filled] = weights[filled] * measure(proportions, "classification")
+    return risks
+
+
+def _risks_from_squared_error(arrays: TreeArrays, measure: Measure) -> Floats:
+    """Weight x an impurity such as variance, which is a straight line in the mean squared error."""
+    schema = arrays.schema
+    is_linear = measure.task == "regression" and measure.concave  # See `ft.impurity`.
+    if not (is_linear and schema.target.loss_name == "squared error"):
         raise PartError(
             f"This {schema.task} tree keeps only its loss, so measure it without impurity=."
         )
-    counts = np.array([node.leaf.counts_in(schema.classes) for node in listed])
-    weights = counts.sum(axis=1)
-    filled = weights > 0
-    risks: Floats = np.zeros(len(listed))
-    proportions = counts[filled] / weights[filled, None]
-    risks[filled] = weights[filled] * Measure.of(impurity)(proportions, "classification")
+    at_zero, at_one = measure(np.array([[1.0, 0.0, 0.0], [1.0, 0.0, 1.0]]), "regression")
+    risks: Floats = at_zero * arrays.weights + (at_one - at_zero) * arrays.node_losses
     return risks

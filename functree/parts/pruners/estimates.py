@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import lru_cache
 from statistics import NormalDist
-from typing import ClassVar
+from typing import Any, ClassVar
 
-import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
-from functree.core.common import Floats, Ints, add_by_bin
+from functree.core.claims import Claim, Declaring
 from functree.core.errors import ArgumentError, DataError, number
-from functree.core.protocols import Declaring, no_loss
+from functree.core.protocols import no_loss
 from functree.core.view import View, check_view
-from functree.parts.targets.classes import Majority
+from functree.parts.pruners.held_out import held_out_losses
 from functree.parts.targets.numbers import Mean
-from functree.reading.rows import read_labelled
-from functree.tree.flat import Flat
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
-from functree.tree.walk import distinct_nodes, route
+from functree.tree.walk import distinct_nodes
 
 Estimate = Callable[[Tree], float]
 
@@ -38,12 +36,14 @@ class Additive(Declaring):
     """
 
     __slots__ = ()
-    tests_are_free: ClassVar[bool | None] = True
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {"tests_are_free": ("split_cost",)}
+    tests_are_free: ClassVar[Any] = Claim(
+        True, survives=["leaf_cost", "divisor", "costs", "__call__"]
+    )
+    """`split_cost` is 0, so raising need look only at leaves."""
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
         """What a leaf costs; by default, its training loss."""
-        if root.schema.target.lossless:
+        if not root.schema.target.has_loss:
             raise no_loss(root.schema.target)
         return leaf.loss
 
@@ -81,7 +81,9 @@ class resubstitution(Additive):
 
 @frozen
 class pessimistic(Additive):
-    """(errors + penalty x leaves) / N. For regression the penalty is in units of squared error.
+    """(errors + penalty x leaves) / N.
+
+    - `penalty`: the errors that each leaf is charged. For regression it is in squared error.
 
     >>> ft.estimate.pessimistic(0.5)(ft.Leaf.from_counts({"a": 3, "b": 1}))
     0.375
@@ -97,7 +99,7 @@ class pessimistic(Additive):
 class mdl(Additive):
     """Description length: splits x log2(attributes) + leaves x log2(classes) + errors x log2(N).
 
-    `attributes` defaults to the number of features, which a hand-written tree does not know.
+    - `attributes`: by default the number of features, which a hand-written tree does not know.
 
     >>> round(ft.estimate.mdl()(ft.id3(ft.datasets.watermelon_2())), 6)
     21.924813
@@ -125,6 +127,8 @@ class upper_bound(Additive):
     For a rate e over N rows: (e + z^2/2N + z sqrt(e (1 - e)/N + z^2/4N^2)) / (1 + z^2/N), where z
     is the normal quantile of 1 - level/2.
 
+    - `level`: the probability that the interval leaves out. A lower one gives a higher bound.
+
     >>> round(ft.estimate.upper_bound(0.25)(ft.Leaf.from_counts({"a": 5, "b": 2})), 6)
     0.503106
     """
@@ -142,6 +146,8 @@ class c45_bound(Additive):
 
     With no errors in N rows it expects N (1 - confidence^(1/N)). From one error up it is
     `upper_bound` for errors + 0.5, with the quantile of 1 - confidence. In between it interpolates.
+
+    - `confidence`: the probability above the bound, up to 0.5. A lower one gives a higher bound.
 
     >>> round(ft.estimate.c45_bound(0.25)(ft.Leaf("a", weight=6)), 3)
     0.206
@@ -164,9 +170,15 @@ class c45_bound(Additive):
 
 def _wilson(errors: float, weight: float, tail: float) -> float:
     """The upper Wilson bound on the number of errors, arranged so that no weight overflows."""
-    z = -NormalDist().inv_cdf(tail)
+    z = _normal_quantile(tail)
     spread = z * math.sqrt(errors * (1 - errors / weight) + z * z / 4)
     return (errors + z * z / 2 + spread) * (weight / (weight + z * z))
+
+
+@lru_cache(maxsize=64)
+def _normal_quantile(tail: float) -> float:
+    """The z above which the standard normal distribution has this much probability."""
+    return -NormalDist().inv_cdf(tail)
 
 
 def check_measurable(tree: Tree) -> None:
@@ -195,6 +207,8 @@ class validation(Additive):
     Unknown rows go down in fractions, and each fraction is judged by its own leaf. So this equals
     the error of `predict`, which averages the leaves first, only if no row meets an unknown value.
 
+    - `view`: the held-out rows, with their targets.
+
     >>> train, held = ft.datasets.watermelon_holdout()
     >>> round(ft.estimate.validation(held)(ft.id3(train)) * 7, 6)
     4.0
@@ -210,38 +224,3 @@ class validation(Additive):
 
     def divisor(self, root: Tree) -> float:
         return self.view.weight
-
-
-def held_out_losses(tree: Tree, view: View, unit: float = 1.0) -> Floats:
-    """`(2, nodes)`: the weighted sums of each node's losses as a leaf, and of their squares."""
-    view = read_labelled("the validation view", view, tree.schema)
-    if (at_once := _losses_by_engine(tree, view)) is not None:
-        places, weights, losses = at_once
-        weighted = weights * (losses := losses / unit)
-        return np.array([add_by_bin(places, x, tree.size) for x in (weighted, weighted * losses)])
-    sums = np.zeros((2, tree.size))
-    for at, node, rows in route(tree, view):
-        losses = tree.schema.target.losses(node.prediction, rows) / unit
-        weighted = rows.weights * losses
-        sums[:, at] = weighted.sum(), np.einsum("i,i", weighted, losses)
-    return sums
-
-
-def _losses_by_engine(tree: Tree, view: View) -> tuple[Ints, Floats, Floats] | None:
-    """Each visit of a row to a node: the node's place, the weight that arrives, and the loss."""
-    engine, target, flat = view.context.engine, tree.schema.target, Flat.of(tree)
-    if not (engine and target.follows_from_sums and tree.schema.features):
-        return None
-    votes = isinstance(target, Majority) and target.votes_as_usual and not target.redecides
-    squares = isinstance(target, Mean) and target.task == "regression"
-    if not (votes or (squares and flat.numbers is not None)) or not (
-        visits := flat.arrivals(view, inner=True)
-    ):
-        return None
-    if votes:
-        losses = 1.0 * (flat.codes[visits.nodes] != view.class_codes[visits.rows])
-    else:
-        assert isinstance(target, Mean) and flat.numbers is not None
-        errors = target.outcomes(view)[visits.rows] - flat.numbers[visits.nodes]
-        losses = (errors**2).reshape(len(errors), -1).sum(axis=1)
-    return visits.nodes, visits.shares * view.weights[visits.rows], losses

@@ -3,35 +3,86 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator
-from itertools import groupby
-from typing import Any
+from collections.abc import Generator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import field, frozen
 
-from functree.core.common import TOLERANCE
-from functree.core.errors import DataError, PartError, number, one_of
+from functree.core.common import TOLERANCE, Bools
+from functree.core.errors import PartError, number, one_of
 from functree.core.view import View, check_view, divide
 from functree.parts.pruners.estimates import Additive, c45_bound, check_measurable, resubstitution
 from functree.parts.pruners.replace import replacement
-from functree.parts.pruners.resending import changed_leaves
-from functree.parts.targets.classes import Majority
-from functree.tree.compare import equivalent
-from functree.tree.edit import Refitting, refit, refit_step, rows_for
-from functree.tree.nodes import Leaf, Split, Tree, nodes
-from functree.tree.walk import Sprout, recurse, unfold, with_children
+from functree.parts.pruners.resending import changed_nodes, leaves_with, resent, true_to
+from functree.tree.edit import rows_for
+from functree.tree.nodes import Leaf, Split, Tree
+from functree.tree.walk import recurse, with_children
+
+
+class _Pruned(NamedTuple):
+    """A finished subtree, its estimated cost, and whether its tests can place all its rows."""
+
+    tree: Tree
+    cost: float
+    places_all: bool = True
+
+
+@frozen
+class _Judge:
+    """An estimate, applied to the subtrees of one tree."""
+
+    estimate: Additive
+    root: Tree
+
+    def own_cost(self, node: Tree) -> float:
+        """The cost of a leaf, or of a split's test alone."""
+        if isinstance(node, Leaf):
+            return self.estimate.leaf_cost(node, self.root)
+        return self.estimate.split_cost(node, self.root)
+
+    def leaf(self, node: Tree) -> _Pruned:
+        """The node, cut down to a leaf."""
+        return _Pruned(node.leaf, self.own_cost(node.leaf))
+
+    def split(self, node: Split, below: Sequence[_Pruned], places_all: bool) -> _Pruned:
+        """The split with these children, given whether its own test places all its rows."""
+        kept = with_children(node, [child.tree for child in below])
+        cost = self.own_cost(kept) + sum([child.cost for child in below])
+        places_all = places_all and all(child.places_all for child in below)
+        return _Pruned(kept, cost, places_all)
+
+    def cost_if_raised(
+        self, node: Split, child: _Pruned, view: View, others: Bools | None
+    ) -> float:
+        """What a child would cost if it had all the node's rows.
+
+        `others` marks the rows of the other branches, unless some row is shared among branches.
+        """
+        if isinstance(child.tree, Leaf):
+            return self.own_cost(node.leaf)
+        changed = None
+        if others is not None and child.places_all and self.estimate.tests_are_free:
+            # Then only the leaves that those rows reach can change.
+            changed = leaves_with(child.tree, view.filter(others))
+        if changed is None:
+            changed = list(changed_nodes(child.tree, resent(child.tree, view, node.leaf)))
+        return child.cost + sum([self.own_cost(new) - self.own_cost(old) for old, new in changed])
 
 
 @frozen
 class raising:
     """Put a node's heaviest branch in its place, if that does no worse on all the node's rows.
 
-    `view` is the one that the tree was grown on: its rows go down the raised branch again, which
-    is then pruned afresh. `estimate` is `Additive`; by default it is `c45_bound()`, or for
-    regression `resubstitution()`. `replace=True` also tries the node as a leaf, first. `slack`
-    favours the smaller tree by that many errors. Of branches within `tolerance` of the heaviest,
-    the last is taken.
+    The node's rows go down the raised branch again, which is then pruned afresh. Its new leaves may
+    break a `monotone=` constraint under which the tree was grown.
+
+    - `view`: the rows that the tree was grown on.
+    - `estimate`: an `Additive`. By default it is `c45_bound()`, or for regression
+      `resubstitution()`.
+    - `replace`: whether to try the node as a leaf too, first.
+    - `slack`: favours the smaller tree by this many errors.
+    - `tolerance`: of the branches whose weight is within this of the heaviest, the last is taken.
 
     >>> data = ft.dataset({"x": range(8)}, list("aaaabbbb"))
     >>> needless = ft.force(data, ft.Threshold("x", 0.5), ft.cart)
@@ -51,108 +102,71 @@ class raising:
             raise PartError(f"raising needs an ft.estimate.Additive, not {estimate!r}.")
 
     def __call__(self, tree: Tree) -> Tree:
-        tree = _true_to(self.view, tree)
+        tree = true_to(self.view, tree)
         check_measurable(tree)
         estimate = self.estimate or (c45_bound() if tree.schema.classes else resubstitution())
-        # The node is kept beside its cost so that its id stays its own.
-        settled: dict[int, tuple[Tree, float]] = {}
+        judge = _Judge(estimate, tree)
+        return recurse(self._prune(tree, rows_for(tree, self.view), judge)).tree
 
-        def own_cost(node: Tree) -> float:
-            if id(node) in settled:
-                return settled[id(node)][1]
-            if isinstance(node, Leaf):
-                return estimate.leaf_cost(node, tree)
-            return estimate.split_cost(node, tree)
+    def _prune(self, node: Tree, view: View, judge: _Judge) -> Generator[Any, Any, _Pruned]:
+        """C4.5's rule. Each `yield` is a call, which `recurse` makes without Python's stack."""
+        if isinstance(node, Leaf):
+            return judge.leaf(node)
+        below = yield self._prune_children(node, view, judge)
+        heaviest = self._heaviest(node)
+        branches = view.branches(node.predicate, len(below))
+        others = None if -1 in branches else branches != heaviest
 
-        def cost(top: Tree) -> float:
-            total, pending = 0.0, [(top, 1)]
-            while pending:
-                node, times = pending.pop()
-                total += times * own_cost(node)
-                if node.children and id(node) not in settled:  # Empty branches share one leaf.
-                    runs = (list(run) for _, run in groupby(node.children, id))
-                    pending += [(run[0], times * len(run)) for run in runs]
-            return total
+        as_leaf = judge.leaf(node)
+        as_split = judge.split(node, below, places_all=others is not None)
+        raised_cost = judge.cost_if_raised(node, below[heaviest], view, others)
 
-        def prune(node: Tree, view: View) -> Generator[Any, Tree, Tree]:
-            while isinstance(node, Split):
-                children = list(node.children)
-                if below := [branch for branch, child in enumerate(children) if child.children]:
-                    parts, _ = divide(view, node.predicate, len(children))
-                    for branch in below:
-                        rows = parts.get(branch) or view.filter(np.zeros(len(view), bool))
-                        children[branch] = yield prune(children[branch], rows)
-                kept = with_children(node, children)
-                heaviest = self._heaviest(children)
-                seed: Refitting = (heaviest, view, node.leaf)
-                changed = changed_leaves(heaviest, view) if estimate.tests_are_free else None
-                raised = unfold(_send_again, seed) if changed is None else None
-                as_leaf, as_kept, as_raised = cost(node.leaf), cost(kept), cost(raised or heaviest)
-                as_raised += sum(cost(new) - cost(old) for old, new in changed or ())
-                if self.replace and self._no_worse(as_leaf, min(as_kept, as_raised)):
-                    return node.leaf
-                if not self._no_worse(as_raised, as_kept):
-                    settled[id(kept)] = (kept, as_kept)
-                    return kept
-                node = raised or unfold(_send_again, seed)
-            return node
+        if self.replace and self._no_worse(as_leaf.cost, min(as_split.cost, raised_cost)):
+            return as_leaf
+        if self._no_worse(raised_cost, as_split.cost):
+            raised = resent(below[heaviest].tree, view, node.leaf)
+            return (yield self._prune(raised, view, judge))  # type: ignore[no-any-return]
+        return as_split
 
-        cost(tree.leaf)  # An estimate that cannot judge this tree says so even of a lone leaf.
-        return recurse(prune(tree, rows_for(tree, self.view)))
+    def _prune_children(
+        self, node: Split, view: View, judge: _Judge
+    ) -> Generator[Any, Any, list[_Pruned]]:
+        # A test of many levels has many empty branches, which share one leaf.
+        leaves = {id(child): child for child in node.children if not child.children}
+        judged = {key: judge.leaf(leaf) for key, leaf in leaves.items()}
+        parts = None
+        below = []
+        for branch, child in enumerate(node.children):
+            if id(child) in judged:
+                below.append(judged[id(child)])
+                continue
+            parts = parts or divide(view, node.predicate, len(node.children))[0]
+            rows = parts.get(branch) or view.filter(np.zeros(len(view), bool))
+            below.append((yield self._prune(child, rows, judge)))
+        return below
 
     def _no_worse(self, smaller: float, larger: float) -> bool:
         return smaller <= larger + self.slack + TOLERANCE * abs(larger)
 
-    def _heaviest(self, children: list[Tree]) -> Tree:
-        record, enough = children[0], -math.inf
-        for child in children:
+    def _heaviest(self, node: Split) -> int:
+        heaviest = 0
+        enough = -math.inf
+        for branch, child in enumerate(node.children):
             if child.weight >= enough:
-                record, enough = child, child.weight * (1 - TOLERANCE) - self.tolerance
-        return record
-
-
-def _send_again(seed: Refitting) -> Tree | Sprout[Refitting]:
-    node, view, parent = seed
-    # Raising only adds rows. Where it has added no weight, the subtree stands as it is.
-    if view.fractions is None and Leaf.of(view, parent) == node.leaf:
-        return node
-    return refit_step(seed)
-
-
-def _is_true_to(view: View, tree: Tree) -> bool:
-    """Whether an engine can confirm that every node has these rows' counts, and the usual label."""
-    if changed_leaves(tree, view, inner=True) != []:
-        return False
-    target, classes = view.schema.target, view.schema.classes
-    assert isinstance(target, Majority)
-    return all(
-        target.from_counts(np.array(node.counts), classes)[:3]
-        == (node.prediction, node.weight, node.loss)
-        for node in nodes(tree)
-        if node.weight
-    )
-
-
-def _true_to(view: View, tree: Tree) -> Tree:
-    """The tree, with its weights renewed if it was written or edited by hand."""
-    if tree.schema.features and _is_true_to(rows_for(tree, view), tree):
-        return tree
-    fresh = refit(tree, view)
-    if tree.schema.features and not (
-        equivalent(fresh.leaf, tree.leaf) and math.isclose(fresh.weight, tree.weight, rel_tol=1e-6)
-    ):
-        raise DataError(
-            f"This pruner needs the view that the tree was grown on, of weight {tree.weight:g}, "
-            f"and this one, of weight {view.weight:g}, has other rows. See ft.refit."
-        )
-    return tree if tree.schema.features and equivalent(fresh, tree) else fresh
+                heaviest = branch
+                enough = child.weight * (1 - TOLERANCE) - self.tolerance
+        return heaviest
 
 
 @frozen
 class error_based:
     """C4.5's pruning: replacement and raising under `c45_bound`, with a slack of 0.1 errors.
 
-    `view` is the one that the tree was grown on. `slack` and `tolerance` are as in `raising`.
+    - `view`: the rows that the tree was grown on.
+    - `confidence`: that of `c45_bound`. A lower one prunes more.
+    - `raising`: whether to try the heaviest branch in a node's place, as well as a leaf.
+    - `slack`: favours the smaller tree by this many errors.
+    - `tolerance`: is added to the slack. Branches whose weights are this close are equally heavy.
 
     >>> data = ft.datasets.watermelon_2()
     >>> len(ft.leaves(ft.prune.error_based(data, confidence=0.25)(ft.id3(data))))
@@ -166,9 +180,10 @@ class error_based:
     tolerance: float = field(default=0.0, validator=number(), kw_only=True)
 
     def __call__(self, tree: Tree) -> Tree:
-        bound, slack = c45_bound(self.confidence), self.slack + self.tolerance
+        bound = c45_bound(self.confidence)
+        slack = self.slack + self.tolerance
         if not self.raising:
-            return replacement(bound, slack=slack)(_true_to(self.view, tree))
+            return replacement(bound, slack=slack)(true_to(self.view, tree))
         pruner = raising(
             self.view, estimate=bound, replace=True, slack=slack, tolerance=self.tolerance
         )

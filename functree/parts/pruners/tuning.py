@@ -17,7 +17,7 @@ from functree.core.report import Report
 from functree.core.view import View, check_view
 from functree.parts.criteria.impurity import Impurity
 from functree.parts.pruners.complexity import weakest_links
-from functree.parts.pruners.estimates import held_out_losses
+from functree.parts.pruners.held_out import held_out_losses
 from functree.parts.splitters.oblique.space import evidence
 from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Tree

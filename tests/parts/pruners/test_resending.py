@@ -1,4 +1,4 @@
-"""What an engine finds for the pruners is what Python's routing finds."""
+"""The pruners' shortcuts give what `refit` and `route` do."""
 
 import attrs
 import numpy as np
@@ -6,37 +6,30 @@ import pytest
 
 import functree as ft
 from functree import estimate, prune
-from functree.parts.pruners import estimates
-from functree.parts.pruners.resending import changed_leaves
 from tests.helpers import noisy
 
-pytest.importorskip("numba")
-DATA, OTHER = noisy(classes=3), noisy(40, 1, classes=3, weighted=True)
+DATA = noisy(classes=3)
 TREE = ft.cart(DATA, max_depth=2)
 
 
-@pytest.mark.parametrize("inner", [False, True])
-def test_the_leaves_that_change_are_those_of_refit(inner):
-    pairs = zip(ft.nodes(TREE), ft.nodes(ft.refit(TREE, OTHER)), strict=True)
-    expected = [(old.leaf, new.leaf) for old, new in pairs if inner or not old.children]
-    found = changed_leaves(TREE, ft.compiled(OTHER), *[True] * inner)
-    assert [old for old, _ in found] == [old for old, _ in expected]
-    assert all(ft.equivalent(a, b) for (_, a), (_, b) in zip(found, expected, strict=True))
-    assert changed_leaves(TREE, ft.compiled(DATA), inner) == []
+def raised_by_definition(node, view, cost):
+    if not node.children:
+        return node
+    parts = view.partition(node.predicate)
+    kept = ft.with_children(
+        node, [raised_by_definition(*pair, cost) for pair in zip(node.children, parts, strict=True)]
+    )
+    most = max(child.weight for child in kept.children)
+    *_, heaviest = (child for child in kept.children if child.weight >= most * (1 - 1e-9))
+    raised = ft.refit(heaviest, view)
+    if cost(raised) * cost.divisor(raised) <= cost(kept) * cost.divisor(kept) * (1 + 1e-9):
+        return raised_by_definition(raised, view, cost)
+    return kept
 
 
-@pytest.mark.parametrize(
-    ("tree", "view"),
-    [
-        (TREE, DATA),
-        (TREE.leaf, ft.compiled(DATA)),
-        (TREE, ft.compiled(noisy(classes=3, gaps=0.3))),
-        (TREE, ft.compiled(noisy(classes=4))),
-        (ft.cart(noisy(classes=0)), ft.compiled(noisy(classes=0))),
-    ],
-)
-def test_where_only_refit_can_tell(tree, view):
-    assert changed_leaves(tree, view) is None
+class Smoothed(ft.Majority):
+    def from_counts(self, counts, classes):
+        return super().from_counts(counts + 0.25, classes)
 
 
 class dear_tests(estimate.c45_bound):
@@ -44,28 +37,37 @@ class dear_tests(estimate.c45_bound):
         return 0.05 * split.weight
 
 
-@pytest.mark.parametrize("cost", [estimate.c45_bound(), estimate.pessimistic(), dear_tests()])
-def test_raising_gives_pythons_tree(cost):
-    raised = 0
+@pytest.mark.parametrize(
+    ("cost", "target"),
+    [
+        (estimate.c45_bound(), None),
+        (estimate.pessimistic(), None),
+        (estimate.pessimistic(), Smoothed()),
+        (dear_tests(), None),
+    ],
+)
+@pytest.mark.parametrize("gaps", [0, 0.02, 0.2])
+def test_raising_gives_the_tree_of_its_definition(cost, target, gaps):
+    changed = 0
     for seed in range(4):
-        view = noisy(60, seed, classes=3)
-        tree = ft.force(view, ft.Threshold(0, 0.1), ft.cart)
-        fast, plain = (prune.raising(x, estimate=cost)(tree) for x in (ft.compiled(view), view))
-        assert fast == plain
-        raised += plain != tree
-    assert raised
+        view = noisy(50, seed, classes=3, gaps=gaps, weighted=seed > 1).as_root(target)
+        tree = ft.force(view, ft.Threshold(0, 0.1), lambda rows: ft.cart(rows, max_depth=4))
+        expected = raised_by_definition(tree, view, cost)
+        assert ft.equivalent(prune.raising(view, estimate=cost)(tree), expected)
+        changed += expected != tree
+    assert changed
 
 
 @pytest.mark.parametrize("path", [(0,), (0, 0)])
-@pytest.mark.parametrize("change", [{"loss": 99.0}, {"loss": 0.0}, {"counts": (1.0, 1.0, 1.0)}])
-def test_an_edited_node_is_renewed_as_in_python(path, change):
+@pytest.mark.parametrize("change", [{"weight": 99.0}, {"counts": (1.0, 1.0, 1.0)}])
+def test_an_edited_node_is_renewed(path, change):
     node = ft.subtree(TREE, path)
     leaf = attrs.evolve(node.leaf, **change)
     edited = ft.replace(
         TREE, path, ft.Split(node.predicate, node.children, leaf) if node.children else leaf
     )
-    fast, plain = (prune.raising(view)(edited) for view in (ft.compiled(DATA), DATA))
-    assert fast == plain
+    for view in DATA, ft.compiled(DATA):
+        assert prune.raising(view)(edited) == prune.raising(DATA)(TREE)
 
 
 def outputs(seed):
@@ -75,22 +77,25 @@ def outputs(seed):
 
 
 @pytest.mark.parametrize(
-    ("make", "target", "by_engine"),
+    ("make", "target"),
     [
-        (lambda seed: noisy(seed=seed, classes=3, gaps=0.1, weighted=True), None, True),
-        (lambda seed: noisy(seed=seed, classes=0, gaps=0.1, weighted=True), None, True),
-        (outputs, None, True),
-        (lambda seed: noisy(seed=seed).assign(task="unsupervised"), None, False),
-        (lambda seed: noisy(seed=seed), ft.Costs([[0, 1], [5, 0]]), False),
-        (lambda seed: noisy(seed=seed, classes=0), ft.Median(), False),
+        (lambda seed: noisy(seed=seed, classes=3, gaps=0.1, weighted=True), None),
+        (lambda seed: noisy(seed=seed, classes=0, gaps=0.1, weighted=True), None),
+        (outputs, None),
+        (lambda seed: noisy(seed=seed).assign(task="unsupervised"), None),
+        (lambda seed: noisy(seed=seed), ft.Costs([[0, 1], [5, 0]])),
+        (lambda seed: noisy(seed=seed, classes=0), ft.Median()),
+        (lambda seed: outputs(seed).assign(target=np.arange(1.0, 61)), ft.targets.Poisson()),
     ],
 )
-def test_held_out_losses_and_their_squares(make, target, by_engine, monkeypatch):
+def test_each_nodes_held_out_loss(make, target):
     tree, held = ft.cart(make(0), target=target, max_depth=3), make(1)
-    expected = estimates.held_out_losses(tree, held, 4.0)
-    if by_engine:
-        monkeypatch.setattr(estimates, "route", None)
-    assert estimates.held_out_losses(tree, ft.compiled(held), 4.0) == pytest.approx(expected)
+    expected = np.zeros(tree.size)
+    for at, node, rows in ft.route(tree, held):
+        expected[at] = rows.weights @ tree.schema.target.losses(node.prediction, rows)
+    for view in held, ft.compiled(held):
+        found = [as_leaf for as_leaf, _ in estimate.validation(view).costs(tree)]
+        assert found == pytest.approx(expected)
 
 
 def test_a_raised_test_costs_what_it_does_on_all_its_new_rows():

@@ -1,0 +1,62 @@
+"""What each node of a tree would lose, as a leaf, on held-out rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from functree.core.common import Floats, Ints, add_by_bin
+from functree.core.view import View
+from functree.parts.targets.classes import Majority
+from functree.reading.rows import read_labelled
+from functree.tree.arrays import TreeArrays
+from functree.tree.nodes import Tree
+from functree.tree.send import send
+from functree.tree.walk import route
+
+_BLOCK = 1 << 14  # Rows whose visits are listed at once. Each row visits a whole path of nodes.
+
+
+def held_out_losses(tree: Tree, view: View, unit: float = 1.0) -> Floats:
+    """`(2, nodes)`: the weighted sums of each node's losses, in this unit, and of their squares."""
+    view = read_labelled("the validation view", view, tree.schema)
+    sums = np.zeros((2, tree.size))
+    if _has_plain_loss(tree):
+        for places, weights, losses in _visits(TreeArrays.of(tree), view):
+            losses = losses / unit
+            sums[0] += add_by_bin(places, weights * losses, tree.size)
+            sums[1] += add_by_bin(places, weights * losses * losses, tree.size)
+        return sums
+    for at, node, rows in route(tree, view):
+        losses = tree.schema.target.losses(node.prediction, rows) / unit
+        weighted = rows.weights * losses
+        sums[0, at] = weighted.sum()
+        sums[1, at] = np.einsum("i,i", weighted, losses)
+    return sums
+
+
+def _has_plain_loss(tree: Tree) -> bool:
+    """Whether the target claims to count errors, or to square the errors of leaves' numbers."""
+    target = tree.schema.target
+    if not (tree.schema.features and target.follows_from_sums):
+        return False
+    if isinstance(target, Majority):
+        return bool(target.picks_heaviest) and not target.redecides
+    is_squared = target.task == "regression" and target.loss_name == "squared error"
+    return (
+        is_squared and target.kernel_form == "moments" and TreeArrays.of(tree).numbers is not None
+    )
+
+
+def _visits(arrays: TreeArrays, view: View) -> Iterator[tuple[Ints, Floats, Floats]]:
+    """Each visit of a row to a node: the node's place, the weight that arrives, and the loss."""
+    blocks = np.arange(len(view)) // _BLOCK
+    for block in range(blocks[-1] + 1):
+        rows = view.filter(blocks == block)
+        visits = send(arrays, rows, inner=True)
+        if arrays.schema.classes:
+            losses = 1.0 * (arrays.codes[visits.nodes] != rows.class_codes[visits.rows])
+        else:
+            assert arrays.numbers is not None
+            errors = rows.y[visits.rows] - arrays.numbers[visits.nodes]
+            losses = (errors**2).reshape(len(errors), -1).sum(axis=1)
+        yield visits.nodes, visits.shares * rows.weights[visits.rows], losses
