@@ -3,41 +3,36 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from functools import partial
-from itertools import islice, product
 from statistics import fmean, stdev
-from typing import Any
+from typing import Any, Protocol
 
-import numpy as np
 from attrs import frozen
 
-from functree.core.common import Ints
-from functree.core.errors import (
-    ArgumentError,
-    call,
-    check_callable,
-    check_choice,
-    check_number,
-    part_name,
-    some,
-)
-from functree.core.parallel import Batch, run, task_count
+from functree.core.errors import ArgumentError, check_callable, check_choice, some
 from functree.core.report import Report
-from functree.core.sampling import fold_numbers
 from functree.core.view import View, check_view
-from functree.tools.evaluation.measures import Metric, measured
-from functree.tree.model import AnyModel, check_model, leaf_count
+from functree.tools.evaluation.estimators import EstimatorLearner, is_estimator
+from functree.tools.evaluation.folds import Folds, divisions
+from functree.tools.evaluation.measures import Metric
+from functree.tools.evaluation.scores import Fitter, Score, score_all
 
-Fitter = Callable[[View], AnyModel]  # A learner of any model.
-Folds = int | Iterable[tuple[Any, Any]] | Callable[..., Iterable[tuple[Any, Any]]]
-Score = tuple[float, int, float]  # A fold's error, leaves and held-out weight.
+
+class Estimator(Protocol):
+    """Anything with scikit-learn's interface."""
+
+    def fit(self, *arguments: Any, **options: Any) -> Any: ...
+    def get_params(self) -> Any: ...
 
 
 @frozen
 class CrossValidation:
     """The error, the number of leaves and the held-out weight of each fold of each repeat.
+
+    - `errors`: the measure on each fold's held-out rows.
+    - `sizes`: the number of leaves in each fold's model.
+    - `weights`: the weight of each fold's held-out rows.
 
     >>> result = ft.CrossValidation(errors=(0.1, 0.3), sizes=(4, 6), weights=(10.0, 10.0))
     >>> print(result)
@@ -74,13 +69,21 @@ class CrossValidation:
             f"leaves {self.leaves:.4g} (sd {self.leaves_sd:.3g}), over {len(self.errors)} folds"
         )
 
+    def _repr_html_(self) -> str:
+        columns: dict[str, Sequence[Any]] = {
+            "": ["mean", "sd", "lowest", "highest"],
+            "error": [self.error, self.error_sd, min(self.errors), max(self.errors)],
+            "leaves": [self.leaves, self.leaves_sd, float(min(self.sizes)), float(max(self.sizes))],
+        }
+        return Report(columns, f"Cross-validation over {len(self.errors)} folds")._repr_html_()
+
 
 def _spread(values: Sequence[float]) -> float:
     return stdev(values) if len(values) > 1 and all(map(math.isfinite, values)) else math.nan
 
 
 def cross_validate(
-    learner: Fitter,
+    learner: Fitter | Estimator,
     view: View,
     *,
     folds: Folds = 10,
@@ -91,163 +94,160 @@ def cross_validate(
     tasks: int | None = None,
     progress: bool = False,
 ) -> CrossValidation:
-    """Repeated stratified cross-validation. `metric` defaults to the target's own loss.
+    """Repeated stratified cross-validation of one learner.
 
-    The learner may give any model. `folds` is a number, or your own pairs `(train, held)` of views
-    or of places in the view, or a function `(view, seed=)` that makes such pairs.
+    The result depends on the order of the rows. A row of weight k falls in one fold whole, unlike
+    k copies of it.
 
-    Any `executor` gives exactly the serial result. A task is one repeat, so the data is not sent
-    once a fold, unless that makes fewer than `tasks`, by default the number of workers. `progress`
-    shows a tqdm bar. The result depends on the order of the rows, and tells k copies from weight k.
+    - `learner`: a function from a view to any model, or a scikit-learn estimator.
+    - `view`: the data.
+    - `folds`: a number; or your own pairs `(train, held)`, of views or of places in the view; or
+      a function `(view, seed=)` that makes such pairs.
+    - `repeats`, `seed`: how many times the folds are drawn, and the seed of the draws.
+    - `metric`: any `(model, view) -> number`. The default is the loss of the model's target.
+    - `executor`: any `concurrent.futures.Executor`. The result is exactly the serial one.
+    - `tasks`: by default, the number of workers. A worker gets a whole repeat at a time, unless
+      there are fewer repeats than this; then it gets single folds.
+    - `progress`: whether to show a tqdm bar.
 
     >>> result = ft.cross_validate(ft.c45, ft.datasets.tan_customers(), folds=5, repeats=2)
     >>> len(result.errors), result.error < 0.5
     (10, True)
     """
-    check_callable("learner", learner)
+    fitter = _fitter("learner", learner, seed)
     check_view("view", view)
-    return _run([learner], [view], folds, repeats, seed, metric, executor, tasks, progress)[0]
+    if metric is not None:
+        check_callable("metric", metric)
+    divided = divisions([view], folds, repeats, seed)
+    by_view = score_all([fitter], divided, [metric], executor, tasks, progress)
+    return _summary(by_view[0][0])
 
 
 def compare(
-    learners: Mapping[str, Fitter],
+    learners: Mapping[str, Fitter | Estimator],
     views: Mapping[str, View],
     *,
     folds: Folds = 10,
     repeats: int = 1,
     seed: int = 0,
-    metric: Metric | None = None,
+    metric: Metric | Mapping[str, Metric] | None = None,
     executor: Executor | None = None,
     tasks: int | None = None,
     progress: bool = False,
     by_fold: bool = False,
+    seconds: bool = False,
 ) -> Report:
-    """`cross_validate` every learner on every view, on the same folds: one row for each pair.
+    """Cross-validate every learner on every view, on the same folds: one row for each pair.
 
-    With `by_fold`, there is a row for each fold and a column of scores for each learner, as paired
-    tests take them. The result depends on the order of the rows, and tells k copies from weight k.
+    The result depends on the order of the rows. A row of weight k falls in one fold whole, unlike
+    k copies of it. The report's `measure` names what was measured.
+
+    - `learners`: by name, functions from a view to any model, or scikit-learn estimators.
+    - `views`: the data sets, by name.
+    - `folds`: a number; or your own pairs `(train, held)`, of views or of places in the view; or
+      a function `(view, seed=)` that makes such pairs.
+    - `repeats`, `seed`: how many times the folds are drawn, and the seed of the draws.
+    - `metric`: any `(model, view) -> number`, or a dict of them, with a mean and an sd for each.
+      The default is the loss of the learners' target or, where those differ, of the view's.
+    - `executor`: any `concurrent.futures.Executor`. The result is exactly the serial one.
+    - `tasks`: by default, the number of workers. A worker gets a whole repeat at a time, unless
+      there are fewer repeats than this; then it gets single folds.
+    - `progress`: whether to show a tqdm bar.
+    - `by_fold`: give a row for each fold and a column for each learner, for paired tests.
+    - `seconds`: add a column with the mean time of a fit, by the clock.
 
     >>> report = ft.compare({"id3": ft.id3, "c45": ft.c45}, {"weather": ft.datasets.weather()})
     >>> list(report), report["learner"]
     (['data', 'learner', 'error', 'error_sd', 'leaves', 'leaves_sd'], ('id3', 'c45'))
     """
-    for kind, given, check in ("learners", learners, check_callable), ("views", views, check_view):
-        if not isinstance(given, Mapping) or not given:
-            raise ArgumentError(f"{kind} must be a dict from names to {kind}, and not empty.")
-        for name, each in given.items():
-            check(f"{kind}[{name!r}]", each)
-    names = list(product(views, learners))
+    _check_named("learners", learners)
+    fitters = [_fitter(f"learners[{name!r}]", learners[name], seed) for name in learners]
+    _check_named("views", views)
+    for name, view in views.items():
+        check_view(f"views[{name!r}]", view)
+    metrics = _metrics(metric)
     check_choice("by_fold", by_fold, [True, False])
-    if by_fold and learners.keys() & {"data", "fold"}:
-        raise ArgumentError("With by_fold, a learner cannot be named 'data' or 'fold'.")
-    options = folds, repeats, seed, metric, executor, tasks, progress
-    results = _run([*learners.values()], [*views.values()], *options)
-    if by_fold:
-        columns: dict[str, list[Any]] = {name: [] for name in ("data", "fold", *learners)}
-        for (data, learner), result in zip(names, results, strict=True):
-            columns[learner] += result.errors
-            if len(columns["data"]) < len(columns[learner]):
-                columns["data"] += [data] * len(result.errors)
-                columns["fold"] += range(len(result.errors))
-        return Report(columns)
-    measures = ["error", "error_sd", "leaves", "leaves_sd"]
-    return Report(
-        {"data": [data for data, _ in names], "learner": [learner for _, learner in names]}
-        | {measure: [getattr(result, measure) for result in results] for measure in measures}
+    check_choice("seconds", seconds, [True, False])
+    if by_fold and (seconds or len(metrics) > 1):
+        raise ArgumentError(
+            "With by_fold, a learner has one column, so there is room for one measure and no "
+            "seconds. Call compare once for each."
+        )
+    header = ["data", "fold", *learners] if by_fold else _header(list(metrics), seconds)
+    if repeated := [name for at, name in enumerate(header) if name in header[:at]]:
+        owner = "With by_fold, a learner" if by_fold else "A measure"
+        raise ArgumentError(f"{owner} cannot be named {some(repeated, 1)}: another column is.")
+
+    divided = divisions(list(views.values()), folds, repeats, seed)
+    by_view = score_all(fitters, divided, list(metrics.values()), executor, tasks, progress)
+    rows = []
+    for data, by_learner in zip(views, by_view, strict=True):
+        if by_fold:
+            for fold, scores in enumerate(zip(*by_learner, strict=True)):
+                rows.append([data, fold, *(score.readings[0].value for score in scores)])
+        else:
+            for learner, fold_scores in zip(learners, by_learner, strict=True):
+                rows.append([data, learner, *_means(fold_scores, seconds)])
+    columns = dict(zip(header, zip(*rows, strict=True), strict=True))
+    return Report(columns, measure=_measure_text(list(views), by_view))
+
+
+def _check_named(kind: str, given: object) -> None:
+    if not isinstance(given, Mapping) or not given:
+        raise ArgumentError(f"{kind} must be a dict from names to {kind}, and not empty.")
+
+
+def _fitter(name: str, learner: Any, seed: int) -> Fitter:
+    if is_estimator(learner):
+        return EstimatorLearner(learner, seed)
+    check_callable(name, learner)
+    fitter: Fitter = learner
+    return fitter
+
+
+def _metrics(metric: Metric | Mapping[str, Metric] | None) -> Mapping[str, Metric | None]:
+    """The measures, by the names of their columns."""
+    if not isinstance(metric, Mapping):
+        if metric is not None:
+            check_callable("metric", metric)
+        return {"error": metric}
+    _check_named("metrics", metric)
+    for name, each in metric.items():
+        check_callable(f"metric[{name!r}]", each)
+    return metric
+
+
+def _summary(scores: Sequence[Score], measure: int = 0) -> CrossValidation:
+    return CrossValidation(
+        errors=tuple(score.readings[measure].value for score in scores),
+        sizes=tuple(score.leaves for score in scores),
+        weights=tuple(score.held_weight for score in scores),
     )
 
 
-@frozen(eq=False)
-class _Division:
-    """One repeat's folds of a view: so many stratified ones, or else the pairs that were given."""
-
-    view: View
-    count: int
-    numbers: Ints | None
-    given: Sequence[tuple[View, View]] = ()
-
-    @classmethod
-    def of(cls, view: View, folds: Folds, seed: int) -> _Division:
-        made = call("folds", partial(folds, seed=seed), view) if callable(folds) else folds
-        if isinstance(made, str) or not isinstance(made, Iterable):
-            check_number("folds", made, 2, len(view), whole=True)
-            return cls(view, int(made), fold_numbers(view, int(made), seed))
-        if not (pairs := [_pair(view, each) for each in made]):
-            raise ArgumentError("folds must have one pair (train, held) at least.")
-        return cls(view, len(pairs), None, pairs)
-
-    def pair(self, fold: int) -> tuple[View, View]:
-        if self.numbers is None:
-            return self.given[fold]
-        return self.view.filter(self.numbers != fold), self.view.filter(self.numbers == fold)
+def _header(measures: Sequence[str], seconds: bool) -> list[str]:
+    header = ["data", "learner"]
+    for name in (*measures, "leaves"):
+        header += [name, f"{name}_sd"]
+    return [*header, "seconds"] if seconds else header
 
 
-def _pair(view: View, given: Any) -> tuple[View, View]:
-    """Read a fold that is two views, or two lists of places in the view."""
-    sides = list(given) if isinstance(given, Iterable) else []
-    if len(sides) != 2:
-        raise ArgumentError(f"Each of folds must be a pair (train, held), not {some([given])}.")
-    train, held = (x if isinstance(x, View) else _at_places(view, x) for x in sides)
-    check_view("A fold's train", train)
-    check_view("A fold's held", held)
-    if not (train.store.matrix is held.store.matrix is view.store.matrix):
-        raise ArgumentError("The folds are of another table. Pass a function that makes them.")
-    if len(held.without(train)) < len(held):
-        raise ArgumentError("A fold holds out rows that it also trains on.")
-    return train, held
+def _means(scores: Sequence[Score], seconds: bool) -> list[float]:
+    """The numbers in one learner's row, in the order of `_header`."""
+    cells = []
+    for measure in range(len(scores[0].readings)):
+        summary = _summary(scores, measure)
+        cells += [summary.error, summary.error_sd]
+    cells += [summary.leaves, summary.leaves_sd]
+    return [*cells, fmean(score.seconds for score in scores)] if seconds else cells
 
 
-def _at_places(view: View, given: Any) -> View:
-    places = np.asarray(given)
-    whole = places.ndim == 1 and places.dtype.kind in "iu"
-    if not (whole and ((places >= 0) & (places < len(view))).all()):
-        raise ArgumentError(
-            f"A fold takes views, or places from 0 to {len(view) - 1}, not {some([given])}. Rows "
-            "of weight 0, or without a target, have no place in a view."
-        )
-    return view.reweight(view.weights * np.bincount(places, minlength=len(view)))
-
-
-def _score(learner: Fitter, division: _Division, metric: Metric | None, fold: int) -> Score:
-    train, held = division.pair(fold)
-    model = call("learner", learner, train)
-    check_model(model, f"The result of the learner {part_name(learner)}")
-    return measured(metric, model, held), leaf_count(model), held.weight
-
-
-def _run(
-    learners: Sequence[Fitter],
-    views: Sequence[View],
-    folds: Folds,
-    repeats: int,
-    seed: int,
-    metric: Metric | None,
-    executor: Executor | None,
-    tasks: int | None,
-    progress: bool,
-) -> list[CrossValidation]:
-    """A result for each view and, within that, each learner."""
-    check_number("repeats", repeats, 1, whole=True)
-    check_number("seed", seed, whole=True)
-    if metric is not None:
-        check_callable("metric", metric)
-    if isinstance(folds, Iterable) and not isinstance(folds, str):
-        folds = list(folds)
-        if repeats > 1 or len(views) > 1:
-            raise ArgumentError(
-                "A list of folds serves one view, once. Pass a function (view, seed=) -> folds."
-            )
-    # Neighbouring seeds must not share repeats, or two runs would not be independent.
-    seeds = [seed, *np.random.SeedSequence(seed).generate_state(repeats - 1).tolist()]
-    divided = [[_Division.of(view, folds, each) for each in seeds] for view in views]
-    pairs = list(product(divided, learners))
-    batches: list[Batch[Score]] = [
-        (partial(_score, learner, division, metric), range(division.count))
-        for divisions, learner in pairs
-        for division in divisions
-    ]
-    if len(batches) < task_count(executor, tasks, sum(len(each) for _, each in batches)):
-        batches = [(job, range(at, at + 1)) for job, each in batches for at in each]
-    scores = iter(run(batches, executor, "fold", progress))
-    counts = [sum(division.count for division in divisions) for divisions, _ in pairs]
-    return [CrossValidation(*zip(*islice(scores, count), strict=True)) for count in counts]
+def _measure_text(views: Sequence[str], by_view: Sequence[Sequence[Sequence[Score]]]) -> str:
+    """The names of the measures and, if they differ from view to view, where each was used."""
+    users: dict[str, list[str]] = {}
+    for data, by_learner in zip(views, by_view, strict=True):
+        names = ", ".join(reading.name for reading in by_learner[0][0].readings)
+        users.setdefault(names, []).append(str(data))
+    if len(users) == 1:
+        return next(iter(users))
+    return "; ".join(f"{names} for {', '.join(used)}" for names, used in users.items())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -143,6 +144,8 @@ def measured(metric: Metric | None, model: AnyModel, view: View) -> float:
 
 def measure_name(metric: Metric | None, schema: Schema) -> str:
     """What `measured` measures for a model of this schema, in words."""
+    if isinstance(metric, partial):
+        return measure_name(metric.func, schema)
     if metric is not None:
         return part_name(metric)
     name = schema.target.loss_name

@@ -18,7 +18,7 @@ X, Y = towns()
 
 @pytest.fixture(scope="module", params=["xgboost", "lightgbm", "sklearn"])
 def fitted(request):
-    library = pytest.importorskip(request.param)
+    library = pytest.importorskip(request.param, "3.1" if request.param == "xgboost" else None)
     if request.param == "xgboost":
         options = {"objective": "reg:gamma", "enable_categorical": True}
         model = library.XGBRegressor(n_estimators=3, max_depth=3, n_jobs=1, **options)
