@@ -1,7 +1,6 @@
 """NumPy's functions on plain arrays of scalars, some of which are symbols."""
 
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial, reduce
 from itertools import accumulate, starmap
 from math import prod
@@ -13,27 +12,16 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from functree.core.common import Array, Ints
 from functree.engine.tracer import scalars
-from functree.engine.tracer.scalars import UFUNCS, Scalar, Untraceable, is_truth, number, truth
+from functree.engine.tracer.scalars import Scalar, Untraceable, is_truth, number, truth
+from functree.engine.tracer.ufuncs import OnScalars, add, isnan, multiply, on_scalars
 
-Rule = Callable[..., Scalar]
 _ASSOCIATIVE = {np.add, np.multiply, np.maximum, np.minimum, np.logical_and, np.logical_or}
 
 
-def rule_of(ufunc: Any) -> Rule:
-    """What a ufunc of NumPy or SciPy does to scalars."""
-    name = ufunc.__name__
-    for module in "numpy", "scipy.special":
-        if getattr(sys.modules.get(module), name, None) is ufunc:
-            if name in UFUNCS:
-                return UFUNCS[name]
-            raise Untraceable(f"{module}.{name}")
-    raise Untraceable(f"the ufunc {name}")
-
-
-def each(rule: Rule, *arrays: Any) -> Array:
-    """Apply a rule to every element, with broadcasting."""
+def each(operation: OnScalars, *arrays: Any) -> Array:
+    """Apply an operation to every element, with broadcasting."""
     grid = np.broadcast(*arrays)
-    return np.fromiter(starmap(rule, grid), object, grid.size).reshape(grid.shape)
+    return np.fromiter(starmap(operation, grid), object, grid.size).reshape(grid.shape)
 
 
 def holds_truths(a: Any) -> bool:
@@ -45,32 +33,27 @@ def holds_truths(a: Any) -> bool:
 def cast(a: Any, dtype: Any, copy: bool = True) -> Array:
     """`astype`. A count is held as a float, so only bools can become integers."""
     kind = np.dtype(dtype)
-    if kind not in (float, bool) and not (kind == np.intp and holds_truths(a)):
-        raise Untraceable(f"a cast to {kind}")
-    return each(truth if kind.kind == "b" else number, a)
+    if kind == np.bool_:
+        return each(truth, a)
+    if kind == np.float64 or (kind == np.intp and holds_truths(a)):
+        return each(number, a)
+    raise Untraceable(f"a cast to {kind}")
 
 
-def _in_halves(rule: Rule, row: list[Scalar]) -> Scalar:
-    """Short rows go from the left, as in NumPy. Halving the rest keeps chains of results short."""
-    if len(row) < 8:
-        return reduce(rule, row)
-    half = len(row) // 2
-    return rule(_in_halves(rule, row[:half]), _in_halves(rule, row[half:]))
+def full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Array:
+    """`np.full_like`."""
+    if dtype is None:
+        dtype = bool if holds_truths(a) else float
+    if shape is None:
+        shape = np.shape(a)
+    return cast(np.broadcast_to(np.asarray(fill_value), shape), dtype)
 
 
-def _operands(ufunc: Any, row: list[Scalar]) -> list[Scalar]:
-    if ufunc in (np.logical_and, np.logical_or, np.logical_xor):
-        return list(map(truth, row))
-    return list(map(number, row)) if ufunc in (np.add, np.multiply) else row
-
-
-@lru_cache
-def _rows(shape: tuple[int, ...], axis: Any, keepdims: bool) -> Ints:
-    """The places of the elements, with the axes of a reduction joined into a last one."""
-    axes = range(len(shape)) if axis is None else normalize_axis_tuple(axis, len(shape))
-    places = np.arange(prod(shape)).reshape(shape)
-    moved = np.moveaxis(places, axes, range(-len(axes), 0))
-    return moved.reshape(*places.sum(axis, keepdims=keepdims).shape, prod(shape[i] for i in axes))
+def select(condition: Any, *choices: Any) -> Array:
+    """`np.where`."""
+    if not choices:
+        raise Untraceable("numpy.where with one argument")
+    return each(scalars.where, condition, *choices)
 
 
 def fold(
@@ -84,26 +67,77 @@ def fold(
     where: Any = True,
 ) -> Array:
     """`ufunc.reduce`."""
-    a, rule = np.asarray(a), rule_of(ufunc)
+    a = np.asarray(a)
+    operation = on_scalars(ufunc)
     if dtype is not None:
         a = cast(a, dtype)
+    if initial is not None:
+        initial = np.asarray(initial).item()
     if where is not True:
-        if ufunc.identity is None and (initial is None or ufunc not in _ASSOCIATIVE):
-            raise Untraceable(f"numpy.{ufunc.__name__}.reduce with where=")
-        a = each(scalars.where, where, a, initial if ufunc.identity is None else ufunc.identity)
+        a = select(where, a, _neutral(ufunc, initial))
+
+    def reduced(row: list[Scalar]) -> Scalar:
+        if initial is not None:
+            row = [initial, *row]
+        elif not row and ufunc.identity is not None:
+            row = [ufunc.identity]
+        row = _as_operands(ufunc, row)
+        result = _in_halves(operation, row) if ufunc in _ASSOCIATIVE else reduce(operation, row)
+        if ufunc is np.add and initial is None:
+            return add(result, 0.0)  # NumPy starts from 0.0, so its sum is never -0.0.
+        return result
+
     places = _rows(a.shape, axis, keepdims)
-    shape, length = places.shape[:-1], places.shape[-1]
+    *shape, length = places.shape
     rows = a.take(places).reshape(prod(shape), length).tolist()
-    start = [] if initial is None else [np.asarray(initial).item()]
-    empty = [] if ufunc.identity is None else [ufunc.identity]
-    combine: Any = _in_halves if ufunc in _ASSOCIATIVE else reduce
-    results = [combine(rule, _operands(ufunc, start + row or empty)) for row in rows]
-    result = np.fromiter(results, object, len(results)).reshape(shape)
-    return result if dtype is None or np.dtype(dtype).kind != "b" else cast(result, bool)
+    result = np.fromiter(map(reduced, rows), object, len(rows)).reshape(shape)
+    if dtype is not None and np.dtype(dtype) == np.bool_:
+        return cast(result, bool)
+    return result
 
 
-def _along(change: Callable[[list[Scalar]], Any], a: Any, axis: int | None) -> Array:
-    result, axis = (np.array(a, object).ravel(), 0) if axis is None else (np.array(a, object), axis)
+def _neutral(ufunc: Any, initial: Scalar) -> Scalar:
+    """What can stand for the elements that `where=` leaves out of a reduction."""
+    if ufunc.identity is not None:
+        return ufunc.identity
+    if initial is not None and ufunc in (np.maximum, np.minimum):
+        return initial
+    raise Untraceable(f"numpy.{ufunc.__name__}.reduce with where=")
+
+
+def _as_operands(ufunc: Any, row: list[Scalar]) -> list[Scalar]:
+    """Cast a row as NumPy does to reduce it. So a sum of bools is a count."""
+    if ufunc in (np.logical_and, np.logical_or, np.logical_xor):
+        return list(map(truth, row))
+    if ufunc in (np.add, np.multiply):
+        return list(map(number, row))
+    return row
+
+
+def _in_halves(operation: OnScalars, row: list[Scalar]) -> Scalar:
+    """Short rows go from the left, as in NumPy. Halving the rest keeps chains of results short."""
+    if len(row) < 8:
+        return reduce(operation, row)
+    half = len(row) // 2
+    return operation(_in_halves(operation, row[:half]), _in_halves(operation, row[half:]))
+
+
+@lru_cache
+def _rows(shape: tuple[int, ...], axis: Any, keepdims: bool) -> Ints:
+    """The places of the elements, with the axes of a reduction joined into a last one."""
+    axes = range(len(shape)) if axis is None else normalize_axis_tuple(axis, len(shape))
+    places = np.arange(prod(shape)).reshape(shape)
+    result_shape = places.sum(axis, keepdims=keepdims).shape
+    length = prod(shape[i] for i in axes)
+    return np.moveaxis(places, axes, range(-len(axes), 0)).reshape(*result_shape, length)
+
+
+def _along(change: Callable[[list[Scalar]], Iterable[Scalar]], a: Any, axis: int | None) -> Array:
+    """A copy of an array, in which each row along an axis is replaced."""
+    result = np.array(a, object)
+    if axis is None:
+        result = result.ravel()
+        axis = 0
     rows = np.moveaxis(result, axis, -1)
     for index in np.ndindex(rows.shape[:-1]):
         rows[index] = list(change(rows[index].tolist()))
@@ -112,67 +146,7 @@ def _along(change: Callable[[list[Scalar]], Any], a: Any, axis: int | None) -> A
 
 def scan(ufunc: Any, a: Any, axis: int | None = None) -> Array:
     """`ufunc.accumulate`."""
-    return _along(lambda row: accumulate(_operands(ufunc, row), rule_of(ufunc)), a, axis)
-
-
-def _exchanges(size: int) -> Iterator[tuple[int, int]]:
-    """The pairs that Batcher's odd-even merge sort puts in order."""
-    for level in range((size - 1).bit_length()):
-        run = 1 << level
-        for gap in (run >> shift for shift in range(level + 1)):
-            for start in range(gap % run, size - gap, 2 * gap):
-                for i in range(start, min(start + gap, size - gap)):
-                    if i // (2 * run) == (i + gap) // (2 * run):
-                        yield i, i + gap
-
-
-def _sorted(row: list[Scalar]) -> list[Scalar]:
-    for i, j in _exchanges(len(row)):  # NaN goes last.
-        row[i], row[j] = UFUNCS["fmin"](row[i], row[j]), UFUNCS["maximum"](row[i], row[j])
-    return row
-
-
-@lru_cache
-def _plan(subscripts: str, *shapes: tuple[int, ...]) -> tuple[list[Ints], tuple[int, ...]]:
-    """The places of each operand's elements, along all the axes; and the axes to sum over."""
-    places = [np.arange(prod(shape)).reshape(shape) for shape in shapes]
-    np.einsum(subscripts, *places)  # NumPy's own errors.
-    inputs, arrow, output = subscripts.replace(" ", "").partition("->")
-    terms, spare = inputs.split(","), "".join(x for x in ascii_letters if x not in subscripts)
-    hidden = [x.ndim - len(term.replace("...", "")) for term, x in zip(terms, places, strict=True)]
-    if not arrow:
-        output = "..." + "".join(sorted(x for x in inputs if x.isalpha() and inputs.count(x) == 1))
-    output = output.replace("...", spare[: max(hidden)][::-1])
-    terms = [term.replace("...", spare[:n][::-1]) for term, n in zip(terms, hidden, strict=True)]
-    labels = output + "".join(sorted(set("".join(terms)) - set(output)))
-    for i, term in enumerate(terms):
-        ordered = np.einsum(f"{term}->{''.join(x for x in labels if x in term)}", places[i])
-        places[i] = np.expand_dims(ordered, [j for j, x in enumerate(labels) if x not in term])
-    return places, tuple(range(len(output), len(labels)))
-
-
-def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Array:
-    """Give every operand all the axes, multiply, and sum over those that the output lacks."""
-    if not isinstance(subscripts, str):
-        raise Untraceable("numpy.einsum without subscripts")
-    arrays = [np.asarray(x) for x in operands]
-    places, summed = _plan(subscripts, *(x.shape for x in arrays))
-    products = reduce(partial(each, scalars.multiply), map(np.ndarray.take, arrays, places))
-    return fold(np.logical_or if holds_truths(products) else np.add, products, summed)
-
-
-def matmul(a: Any, b: Any) -> Array:
-    """`a @ b`."""
-    np.zeros(np.shape(a)) @ np.zeros(np.shape(b))  # NumPy's own errors.
-    i, j = "i" if np.ndim(a) > 1 else "", "j" if np.ndim(b) > 1 else ""
-    return einsum(f"...{i}k,...k{j}->...{i}{j}", a, b)
-
-
-def dot(a: Any, b: Any) -> Array:
-    """`np.dot`, where it is a product of scalars or of matrices."""
-    if np.ndim(b) > 2:
-        raise Untraceable("numpy.dot with more than two axes on the right")
-    return matmul(a, b) if np.ndim(a) and np.ndim(b) else each(scalars.multiply, a, b)
+    return _along(lambda row: accumulate(_as_operands(ufunc, row), on_scalars(ufunc)), a, axis)
 
 
 def sort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = None) -> Array:
@@ -180,14 +154,85 @@ def sort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = None)
     return _along(_sorted, a, axis)
 
 
-def full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Array:
-    """`np.full_like`."""
-    filled = np.broadcast_to(np.asarray(fill_value), np.shape(a) if shape is None else shape)
-    return cast(filled, (bool if holds_truths(a) else float) if dtype is None else dtype)
+def _sorted(row: list[Scalar]) -> list[Scalar]:
+    for i, j in _exchanges(len(row)):
+        first = row[i]
+        second = row[j]
+        swaps = scalars.either(scalars.numeric("greater", first, second), isnan(first))
+        row[i] = scalars.where(swaps, second, first)
+        row[j] = scalars.where(swaps, first, second)
+    return row
 
 
-def select(condition: Any, *choices: Any) -> Array:
-    """`np.where`."""
-    if not choices:
-        raise Untraceable("numpy.where with one argument")
-    return each(scalars.where, condition, *choices)
+def _exchanges(size: int) -> Iterator[tuple[int, int]]:
+    """The pairs that Batcher's odd-even merge sort puts in order."""
+    for level in range((size - 1).bit_length()):
+        run = 2**level  # Sorted runs of this length are merged in twos.
+        for halvings in range(level + 1):
+            gap = run // 2**halvings
+            for start in range(gap % run, size - gap, 2 * gap):
+                for i in range(start, min(start + gap, size - gap)):
+                    if i // (2 * run) == (i + gap) // (2 * run):
+                        yield i, i + gap
+
+
+def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Array:
+    """Give every operand all the axes, multiply, and sum over those that the output lacks."""
+    if not isinstance(subscripts, str):
+        raise Untraceable("numpy.einsum without subscripts")
+    arrays = [np.asarray(x) for x in operands]
+    places, summed = _aligned(subscripts, *(x.shape for x in arrays))
+    factors = [array.take(at) for array, at in zip(arrays, places, strict=True)]
+    products = reduce(partial(each, multiply), factors)
+    if len(factors) == 1 and not summed:
+        return products  # NumPy only rearranges these, and so keeps the sign of a zero.
+    return fold(np.logical_or if holds_truths(products) else np.add, products, summed)
+
+
+@lru_cache
+def _aligned(subscripts: str, *shapes: tuple[int, ...]) -> tuple[list[Ints], tuple[int, ...]]:
+    """The places of each operand's elements, along all the axes; and the axes to sum over."""
+    places = [np.arange(prod(shape)).reshape(shape) for shape in shapes]
+    np.einsum(subscripts, *places)  # If the subscripts are wrong, NumPy raises its own error.
+    terms, output = _spelt_out(subscripts, [len(shape) for shape in shapes])
+    summed = sorted(set("".join(terms)) - set(output))
+    labels = output + "".join(summed)
+    aligned = []
+    for term, of_operand in zip(terms, places, strict=True):
+        present = "".join(label for label in labels if label in term)
+        absent = [axis for axis, label in enumerate(labels) if label not in term]
+        aligned.append(np.expand_dims(np.einsum(f"{term}->{present}", of_operand), absent))
+    return aligned, tuple(range(len(output), len(labels)))
+
+
+def _spelt_out(subscripts: str, dimensions: list[int]) -> tuple[list[str], str]:
+    """The labels of each operand and of the output, with unused letters in place of `...`."""
+    inputs, arrow, output = subscripts.replace(" ", "").partition("->")
+    if not arrow:
+        used_once = sorted(x for x in inputs if x.isalpha() and inputs.count(x) == 1)
+        output = "..." + "".join(used_once)
+    unused = "".join(x for x in ascii_letters if x not in subscripts)
+
+    def filled(term: str, count: int) -> str:
+        return term.replace("...", unused[:count][::-1])  # Broadcasting matches the last axes.
+
+    terms = inputs.split(",")
+    counts = [n - len(term.replace("...", "")) for term, n in zip(terms, dimensions, strict=True)]
+    return list(map(filled, terms, counts)), filled(output, max(counts))
+
+
+def matmul(a: Any, b: Any) -> Array:
+    """`a @ b`."""
+    np.zeros(np.shape(a)) @ np.zeros(np.shape(b))  # If the shapes clash, NumPy raises its error.
+    i = "i" if np.ndim(a) > 1 else ""
+    j = "j" if np.ndim(b) > 1 else ""
+    return einsum(f"...{i}k,...k{j}->...{i}{j}", a, b)
+
+
+def dot(a: Any, b: Any) -> Array:
+    """`np.dot`, where it is a product of scalars or of matrices."""
+    if np.ndim(b) > 2:
+        raise Untraceable("numpy.dot with more than two axes on the right")
+    if np.ndim(a) == 0 or np.ndim(b) == 0:
+        return each(multiply, a, b)
+    return matmul(a, b)

@@ -41,12 +41,15 @@ def _polynomial(coefficients: list[float], x: Any) -> Any:
     """Estrin's scheme, whose steps need not wait for each other as Horner's do."""
     if len(coefficients) == 1:
         return coefficients[0]
-    even, odd = coefficients[::2], coefficients[1::2]
+    even = coefficients[::2]
+    odd = coefficients[1::2]
     pairs = [a + b * x for a, b in zip(even, odd, strict=False)]
-    return _polynomial(pairs + even[len(odd) :], x * x)
+    unpaired = even[len(odd) :]
+    return _polynomial(pairs + unpaired, x * x)
 
 
 def _on_bits(operation: str, x: Any) -> Any:
+    """An operation that NumPy lacks. `assembly` defines it on a float's bits."""
     return traced(each(partial(apply, operation), x))
 
 
@@ -54,7 +57,8 @@ def _split(x: Any) -> tuple[Any, Any]:
     """The k and m of a positive x = 2^k m, with m between sqrt 1/2 and sqrt 2."""
     subnormal = x < 2.0**-1022
     x = x * np.where(subnormal, 2.0**54, 1)
-    return _on_bits("exponent", x) - np.where(subnormal, 54, 0), _on_bits("mantissa", x)
+    k = _on_bits("exponent", x) - np.where(subnormal, 54, 0)
+    return k, _on_bits("mantissa", x)
 
 
 def _log_near_one(m: Any) -> Any:
@@ -65,6 +69,7 @@ def _log_near_one(m: Any) -> Any:
 
 
 def _log_or_limit(x: Any, logarithm: Any) -> Any:
+    """The series holds only for a positive, finite x."""
     limit = np.where(x == 0, -inf, nan)
     return np.where(x > 0, np.where(x == inf, x, logarithm), limit)
 
@@ -80,8 +85,9 @@ def log2(x: Any) -> Any:
 
 
 def log1p(x: Any) -> Any:
-    u = 1 + x  # The last factor undoes this rounding.
-    return np.where((u == 1) | (u == inf), x, log(u) * (x / (u - 1)))
+    u = 1 + x
+    correction = x / (u - 1)  # This undoes the rounding of u.
+    return np.where((u == 1) | (u == inf), x, log(u) * correction)
 
 
 def _reduced(head: Any, tail: Any = 0.0) -> tuple[Any, Any]:
@@ -92,15 +98,17 @@ def _reduced(head: Any, tail: Any = 0.0) -> tuple[Any, Any]:
 
 
 def exp(x: Any, tail: Any = 0.0) -> Any:
+    """exp(x + tail), where the tail holds digits that x has no room for."""
     k, e = _reduced(x, tail)
     half = np.rint(k / 2)  # 2^k itself may be out of range.
     result = (1 + e) * _on_bits("two_to", half) * _on_bits("two_to", k - half)
-    return np.where(x + tail > 710, inf, np.where(x + tail < -746, 0, result))
+    result = np.where(x + tail < -746, 0, result)
+    return np.where(x + tail > 710, inf, result)
 
 
 def expm1(x: Any) -> Any:
-    k, e = _reduced(np.clip(x, -40, 710))
-    half = _on_bits("two_to", k - 1)
+    k, e = _reduced(np.clip(x, -40, 710))  # Beyond these bounds the result is -1 or inf.
+    half = _on_bits("two_to", k - 1)  # 2^k itself may be out of range.
     return np.where(abs(x) < 2.0**-54, x, 2 * (half * e + (half - 0.5)))
 
 
@@ -114,23 +122,32 @@ def _long_log(x: Any) -> tuple[Any, Any]:
     """log x as a head and a tail, since `exp` turns an absolute error into a relative one."""
     k, m = _split(x)
     s = (m - 1) / (m + 1)
-    s_head, d_head = _head(s), _head(m + 1)
-    s_tail = (m - 1 - s_head * d_head - s_head * (m - (d_head - 1))) / (m + 1)
+    s_head = _head(s)
+    divisor_head = _head(m + 1)
+    divisor_tail = m - (divisor_head - 1)
+    remainder = m - 1 - s_head * divisor_head - s_head * divisor_tail
+    s_tail = remainder / (m + 1)
     rest = 2 * s_tail + s * s * s * _polynomial(_P, s * s) + k * _LN2_TAIL
     head = _head(k * _LN2_HEAD + 2 * s_head + rest)
-    return head, k * _LN2_HEAD - head + 2 * s_head + rest
+    tail = k * _LN2_HEAD - head + 2 * s_head + rest
+    return head, tail
 
 
 def power(x: Any, y: Any) -> Any:
     """exp(y log x). The error is about 2 + |y| / 30 units in the last place."""
-    y, size = np.clip(y, -(2.0**64), 2.0**64), abs(x)  # Any larger y gives the same 0, 1 or inf.
+    y = np.clip(y, -(2.0**64), 2.0**64)  # Any larger y gives the same 0, 1 or inf.
+    size = abs(x)
     head, tail = _long_log(size)
     result = exp(_head(y) * head, (y - _head(y)) * head + y * tail)
+
+    # The special cases are those of C's `pow`. Each one overrules those before it.
     whole = np.rint(y) == y
+    odd = whole & (np.rint(y / 2) != y / 2)
     result = np.where((x < 0) & ~whole, nan, result)
     result = np.where((size == 0) | (size == inf), np.where(y > 0, size, 1 / size), result)
-    result = np.where(whole & (np.rint(y / 2) != y / 2), np.copysign(result, x), result)
-    return np.where((x == 1) | (y == 0), 1, np.where(np.isnan(x) | np.isnan(y), nan, result))
+    result = np.where(odd, np.copysign(result, x), result)
+    result = np.where(np.isnan(x) | np.isnan(y), nan, result)
+    return np.where((x == 1) | (y == 0), 1, result)
 
 
 ELEMENTARY: dict[str, Callable[..., Any]] = {

@@ -1,7 +1,7 @@
 """Turn a program into machine code, which is shared by all that differ only in their constants."""
 
 import ctypes
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import inf, nan
 from typing import Any
 
@@ -9,7 +9,6 @@ import llvmlite.binding as llvm
 import numpy as np
 from attrs import evolve, field, frozen
 from numba import config
-from numba.core.codegen import get_host_cpu_features
 from numpy.typing import ArrayLike
 
 from functree.core.common import Floats, read_only
@@ -107,25 +106,43 @@ def _with_parameters(program: Program) -> tuple[Program, Floats]:
     return general, read_only(np.array(constants, np.uint64).view(float))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def machine_code(program: Program) -> tuple[int, Any]:
     """The address of a program's loop, and the object that frees the code when it is dropped."""
     module = llvm.parse_assembly(assembly(program))
     module.verify()
     optimised = len(program.instructions) <= _LONG_PROGRAM
-    engine = llvm.create_mcjit_compiler(module, _processor(optimised))
+    code = _compiler(optimised).emit_object(module)
+    # An engine that compiled the module itself would keep it, and most of a megabyte of tables.
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _processor(optimised=False))
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return engine.get_function_address("loop"), engine
+
+
+@cache
+def _compiler(optimised: bool) -> Any:
+    return _processor(optimised)
 
 
 def _processor(optimised: bool) -> Any:
     """The processor that numba compiles for, which is this one unless its settings say not."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    features = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
         cpu=config.CPU_NAME or llvm.get_host_cpu_name(),
-        features=features,
+        features=_features(),
         opt=2 if optimised else 0,
         jit=True,
     )
+
+
+def _features() -> str:
+    """The sets of instructions that the code may use."""
+    if config.CPU_FEATURES is not None:
+        return str(config.CPU_FEATURES)
+    host = llvm.get_host_cpu_features()
+    if host.get("avx") and not config.ENABLE_AVX:
+        # This must come last, or a feature that builds on AVX, such as FMA, would turn it on again.
+        return f"{host.flatten()},-avx"
+    return str(host.flatten())

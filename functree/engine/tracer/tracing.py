@@ -13,8 +13,9 @@ import numpy as np
 
 from functree.core.common import Array, holds
 from functree.engine.tracer import arrays
-from functree.engine.tracer.arrays import cast, each, fold, holds_truths, rule_of, scan, select
+from functree.engine.tracer.arrays import cast, each, fold, holds_truths, scan, select
 from functree.engine.tracer.scalars import Symbol, Untraceable, number, refusal
+from functree.engine.tracer.ufuncs import on_scalars
 
 
 class Traced(np.ndarray):  # type: ignore[type-arg, unused-ignore]
@@ -38,9 +39,12 @@ class Traced(np.ndarray):  # type: ignore[type-arg, unused-ignore]
         return traced(super().__getitem__(index))
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        own, value = np.asarray(self), cast(value, self.dtype)
+        own = np.asarray(self)
+        value = cast(value, self.dtype)
         if isinstance(index, Traced) and holds_truths(index) and value.ndim == 0:
-            own[...] = select(index[(..., *[None] * (self.ndim - index.ndim))], value, own)
+            # A mask covers the first axes, but broadcasting matches the last.
+            mask = index.reshape(index.shape + (1,) * (self.ndim - index.ndim))
+            own[...] = select(mask, value, own)
         else:
             _check_index(index)
             own[index] = value[()]
@@ -52,19 +56,26 @@ class Traced(np.ndarray):  # type: ignore[type-arg, unused-ignore]
         self[...] = arrays.sort(self, axis)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        if method == "__call__" and ufunc is not np.matmul:
-            return _call(ufunc, *inputs, **options) if options else _elementwise(ufunc, *inputs)
-        name = f"numpy.{ufunc.__name__}.{method}".removesuffix(".__call__")
-        if method in ("reduce", "accumulate"):
-            function: Any = partial(fold if method == "reduce" else scan, ufunc)
-            return _run(name, function, inputs, {"axis": 0} | options)
-        return _run(name, arrays.matmul if method == "__call__" else None, inputs, options)
+        if method == "__call__":
+            if ufunc is np.matmul:
+                return _run("numpy.matmul", arrays.matmul, inputs, options)
+            if options:
+                return _with_options(ufunc, *inputs, **options)
+            return _elementwise(ufunc, *inputs)
+        name = f"numpy.{ufunc.__name__}.{method}"
+        if method == "reduce":
+            return _run(name, partial(fold, ufunc), inputs, {"axis": 0} | options)
+        if method == "accumulate":
+            return _run(name, partial(scan, ufunc), inputs, {"axis": 0} | options)
+        raise Untraceable(name)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
         if function in (np.shape, np.ndim, np.size):
             return function(*map(_plain, args), **options)
         name = f"{function.__module__}.{function.__name__}"
-        return _run(name, _FUNCTIONS.get(function), args, options)
+        if function not in _FUNCTIONS:
+            raise Untraceable(name)
+        return _run(name, _FUNCTIONS[function], args, options)
 
 
 def traced(scalars: Any) -> Any:
@@ -74,6 +85,7 @@ def traced(scalars: Any) -> Any:
 
 @holds.register
 def _assume(condition: Traced) -> bool:
+    """A check passes for now. Where it turns out to fail, the program's score is NaN."""
     everywhere = fold(np.logical_and, condition).item()
     if not isinstance(everywhere, Symbol):
         return bool(everywhere)
@@ -92,8 +104,8 @@ def _plain(x: Any) -> Any:
 
 
 def _run(name: str, function: Any, args: Any, options: dict[str, Any]) -> Any:
-    if function is None:
-        raise Untraceable(name)
+    """Call our version of a NumPy function. An option that it lacks cannot be traced."""
+    # None is NumPy's default for an option that is not in use.
     options = {key: x for key, x in options.items() if x is not None or key == "axis"}
     try:
         return traced(function(*args, **options))
@@ -106,17 +118,29 @@ def _run(name: str, function: Any, args: Any, options: dict[str, Any]) -> Any:
 
 
 def _elementwise(ufunc: Any, *inputs: Any) -> Any:
-    return each(rule_of(ufunc), *inputs).view(Traced)
+    if ufunc is np.power and _is_square_root(*inputs):
+        return _elementwise(np.sqrt, inputs[0])
+    return each(on_scalars(ufunc), *inputs).view(Traced)
 
 
-def _call(ufunc: Any, *inputs: Any, out: Any = None, where: Any = True, **others: Any) -> Any:
-    """A ufunc with options."""
-    if others or out is None:
-        raise Untraceable(f"numpy.{ufunc.__name__} with {next(iter(others), 'where= but no out')}=")
-    result, (out,) = _elementwise(ufunc, *inputs), out
+def _is_square_root(base: Any, exponent: Any) -> bool:
+    """NumPy takes `array ** 0.5` as a square root, which differs from a power at -inf and -0.0."""
+    return isinstance(exponent, float) and exponent == 0.5 and base.ndim > 0
+
+
+def _with_options(
+    ufunc: Any, *inputs: Any, out: Any = None, where: Any = True, **others: Any
+) -> Any:
+    """Call a ufunc with `out=`, and perhaps `where=`."""
+    if others:
+        raise Untraceable(f"numpy.{ufunc.__name__} with {next(iter(others))}=")
+    if out is None:
+        raise Untraceable(f"numpy.{ufunc.__name__} with where= but no out=")
+    result = _elementwise(ufunc, *inputs)
+    (out,) = out
     if where is not True:
         result = traced(select(where, result, out))
-    if isinstance(out, Traced) and out.ndim == 0 and out is inputs[0] and where is True:
+    elif isinstance(out, Traced) and out.ndim == 0 and out is inputs[0]:
         return result  # It stands for a number, which `+=` does not change for its other owners.
     if isinstance(out, Traced):
         out[...] = result
@@ -130,27 +154,35 @@ def _call(ufunc: Any, *inputs: Any, out: Any = None, where: Any = True, **others
 
 
 def _rearrange(function: Any, a: Any, *args: Any, **options: Any) -> Any:
+    """Let NumPy itself run a function that only moves elements."""
     _check_index((*args, *options.values()))
     return function(_plain(a), *args, **options)
 
 
 def _join(function: Any, parts: Any, axis: Any = ...) -> Any:
+    """Stack or concatenate. Bools that are joined to numbers become numbers."""
     parts = [np.asarray(part) for part in parts]
     joined = function(parts) if axis is ... else function(parts, axis)
     return joined if all(map(holds_truths, parts)) else each(number, joined)
 
 
+def _count(a: Any, axis: Any, keepdims: bool, where: Any) -> Any:
+    """How many elements a reduction takes."""
+    taken = np.broadcast_to(_plain(where), np.shape(a))
+    return traced(fold(np.add, taken, axis, keepdims=keepdims))
+
+
 def _mean(a: Any, axis: Any = None, *, keepdims: bool = False, where: Any = True) -> Any:
-    count = fold(np.add, np.broadcast_to(_plain(where), np.shape(a)), axis, keepdims=keepdims)
-    return traced(fold(np.add, a, axis, keepdims=keepdims, where=where)) / count
+    total = traced(fold(np.add, a, axis, keepdims=keepdims, where=where))
+    return total / _count(a, axis, keepdims, where)
 
 
 def _var(
     a: Any, axis: Any = None, *, ddof: float = 0, keepdims: bool = False, where: Any = True
 ) -> Any:
     squares = np.square(a - _mean(a, axis, keepdims=True, where=where))
-    count = traced(np.broadcast_to(_plain(where), a.shape)).sum(axis, keepdims=keepdims)
-    return squares.sum(axis, keepdims=keepdims, where=where) / np.maximum(count - ddof, 0)
+    freedom = np.maximum(_count(a, axis, keepdims, where) - ddof, 0)
+    return squares.sum(axis, keepdims=keepdims, where=where) / freedom
 
 
 def _std(
@@ -160,8 +192,9 @@ def _std(
 
 
 def _average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = False) -> Any:
-    a, weights = traced(a), traced(cast(1 if weights is None else weights, float))
-    if weights.ndim not in (0, a.ndim):
+    a = traced(a)
+    weights = traced(cast(1 if weights is None else weights, float))
+    if weights.ndim not in (0, a.ndim):  # They lie along the axis.
         weights = np.moveaxis(weights.reshape(-1, *[1] * (a.ndim - 1)), 0, axis)
     weights = np.broadcast_to(weights, a.shape)
     return (a * weights).sum(axis, keepdims=keepdims) / weights.sum(axis, keepdims=keepdims)
@@ -170,27 +203,37 @@ def _average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = 
 def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     if ord is None:
         return np.sqrt(np.square(x).sum(axis, keepdims=keepdims))
-    if (x.ndim if axis is None else np.size(axis)) != 1:
+    axes = x.ndim if axis is None else np.size(axis)
+    if axes != 1:
         raise Untraceable("numpy.linalg.norm of a matrix")
-    if abs(ord) == np.inf:
-        return fold(np.maximum if ord > 0 else np.minimum, abs(x), axis, keepdims=keepdims)
-    total = (abs(x) ** ord if ord else x != 0).sum(axis, keepdims=keepdims)
-    return total ** (1 / ord) if ord else total
+    if ord == np.inf:
+        return abs(x).max(axis, keepdims=keepdims)
+    if ord == -np.inf:
+        return abs(x).min(axis, keepdims=keepdims)
+    if ord == 0:
+        return _count_nonzero(x, axis, keepdims=keepdims)
+    return (abs(x) ** ord).sum(axis, keepdims=keepdims) ** (1 / ord)
 
 
 def _diff(a: Any, n: int = 1, axis: int = -1) -> Any:
+    difference = np.not_equal if holds_truths(a) else np.subtract
     a = a.swapaxes(axis, -1)
     for _ in range(n):
-        a = (np.not_equal if holds_truths(a) else np.subtract)(a[..., 1:], a[..., :-1])
+        a = difference(a[..., 1:], a[..., :-1])
     return a.swapaxes(axis, -1)
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    low = min if a_min is None else a_min
+    high = max if a_max is None else a_max
     a = traced(a).copy()
-    for bound, limit in zip(
-        (a_min, min, a_max, max), [np.maximum] * 2 + [np.minimum] * 2, strict=True
-    ):
-        a = a if bound is None else limit(a, bound)
+    if low is not None and high is not None and np.ndim(low) == np.ndim(high) == 0:
+        # Only in this case does a zero keep its sign at a bound of zero, in NumPy's newer releases.
+        return np.minimum(high, np.maximum(low, a))
+    if low is not None:
+        a = np.maximum(a, low)
+    if high is not None:
+        a = np.minimum(a, high)
     return a
 
 
@@ -198,7 +241,9 @@ _HUGE = np.finfo(float).max
 
 
 def _nan_to_num(x: Any, *, nan: Any = 0.0, posinf: Any = _HUGE, neginf: Any = -_HUGE) -> Any:
-    return select(np.isnan(x), nan, select(x == np.inf, posinf, select(x == -np.inf, neginf, x)))
+    result = select(x == -np.inf, neginf, x)
+    result = select(x == np.inf, posinf, result)
+    return select(np.isnan(x), nan, result)
 
 
 def _nansum(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
@@ -217,6 +262,7 @@ def _filled(value: float, a: Any, dtype: Any = None, *, shape: Any = None) -> Ar
     return arrays.full_like(a, value, dtype, shape=shape)
 
 
+# These are both functions of NumPy and methods of its arrays.
 _METHODS: dict[str, Any] = {
     "sum": partial(fold, np.add),
     "prod": partial(fold, np.multiply),
@@ -260,6 +306,7 @@ _FUNCTIONS: dict[Any, Any] = {
     np.where: select,
     np.zeros_like: partial(_filled, 0),
 }
+# On an array of objects, NumPy would run these methods without asking us.
 _REFUSED = """
     argmax argmin argpartition argsort choose compress nonzero partition put round searchsorted
     tobytes tolist trace

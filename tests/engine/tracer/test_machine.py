@@ -3,11 +3,18 @@
 import copy
 import ctypes
 import gc
+import os
+import subprocess
+import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import llvmlite.binding as llvm
 import numpy as np
 import pytest
 
+import functree as ft
 from functree.engine.tracer.assembly import LANES
 from functree.engine.tracer.graph import Graph
 from functree.engine.tracer.machine import compiled_loop, machine_code
@@ -21,12 +28,15 @@ def line(intercept=1.0):
 
 @pytest.mark.parametrize("count", [0, 1, 4, 5, 11])
 def test_the_c_function_writes_whole_lanes_and_no_more(count):
-    pointer, integer = ctypes.c_void_p, ctypes.c_int64
+    pointer = ctypes.c_void_p
+    integer = ctypes.c_int64
     signature = ctypes.CFUNCTYPE(
         ctypes.c_double, pointer, integer, pointer, integer, pointer, pointer
     )
     loop = compiled_loop(line())
-    cells, totals, scores = np.arange(27.0)[1:], np.array([6.0, 0, 3]), np.zeros(17)[1:]
+    cells = np.arange(27.0)[1:]  # These two are not aligned for vectors.
+    scores = np.zeros(17)[1:]
+    totals = np.array([6.0, 0, 3])
     scale = signature(loop.address)(
         cells.ctypes.data,
         13,
@@ -87,7 +97,8 @@ def test_a_long_program():
         p = counts / counts.sum(axis=0)
         return (p * (1 - p)).sum(axis=0)
 
-    graph, counts = Graph(), np.random.default_rng(0).random((700, 5))
+    graph = Graph()
+    counts = np.random.default_rng(0).random((700, 5))
     scores, _ = compiled_loop(graph.program(gini(graph.cells(range(700)))))(counts)
     np.testing.assert_allclose(scores, gini(counts), rtol=1e-14)
 
@@ -101,3 +112,35 @@ def test_programs_that_differ_in_their_constants_share_their_code():
     loops = [compiled_loop(line(intercept)) for intercept in (2.5, -7, 1e300)]
     assert len({loop.address for loop in loops}) == 1
     assert [loop([[0], [0]], [1, 1, 1])[0].item() for loop in loops] == [2.5, -7, 1e300]
+
+
+def test_code_is_dropped_with_its_last_loop():
+    loop = compiled_loop(line())
+    owner = weakref.ref(machine_code(loop.program)[1])  # This program has no constant to move.
+    machine_code.cache_clear()
+    assert owner() is not None
+    del loop
+    assert owner() is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("allowed", ["0", "1"])
+def test_avx_is_used_only_where_numba_may_use_it(allowed):
+    if not llvm.get_host_cpu_features().get("avx"):
+        pytest.skip("This processor has no AVX.")
+    code = """if True:
+        import llvmlite.binding as llvm
+        from functree.engine.tracer.graph import Graph
+        from functree.engine.tracer.machine import compiled_loop
+
+        emit = llvm.TargetMachine.emit_object
+        def spy(machine, module):
+            print("%ymm" in machine.emit_assembly(module.clone()))
+            return emit(machine, module)
+        llvm.TargetMachine.emit_object = spy
+        graph = Graph()
+        print(compiled_loop(graph.program(graph.cells(0) * 3))([[2]])[0])
+    """
+    settings = {"NUMBA_ENABLE_AVX": allowed, "PYTHONPATH": str(Path(ft.__file__).parents[1])}
+    shown = subprocess.check_output([sys.executable, "-c", code], env=os.environ | settings)
+    assert shown.decode().split() == [str(allowed == "1"), "[6.]"]

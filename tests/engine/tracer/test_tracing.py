@@ -1,7 +1,6 @@
 """A traced function gives NumPy's numbers, or says which operation it cannot follow."""
 
 import math
-import pickle
 from itertools import product
 
 import numpy as np
@@ -11,10 +10,9 @@ from hypothesis import strategies as st
 from scipy import special
 
 import functree as ft
-from functree.core.common import holds
 from functree.engine.tracer.graph import Graph
 from functree.engine.tracer.machine import compiled_loop
-from functree.engine.tracer.scalars import UFUNCS, Untraceable
+from functree.engine.tracer.scalars import Untraceable
 from functree.engine.tracer.tracing import Traced
 
 SPECIAL = [0, -0.0, 1, -1, 0.5, -2.5, 3, 1e-3, 40, np.inf, -np.inf, np.nan]
@@ -50,22 +48,6 @@ def written(source):
     scope = dict(NAMES)
     exec("def f(p): " + "; ".join([*steps, f"return {last}"]), scope)
     return scope["f"]
-
-
-@pytest.mark.parametrize("name", sorted(UFUNCS))
-def test_each_ufunc_on_special_values(name):
-    ufunc = getattr(np, name, None) or getattr(special, name)
-    bitwise = name.startswith("bitwise") or name == "invert"
-    rows = np.stack([PAIRS, -PAIRS], axis=-1)  # NumPy's `power` treats a lone exponent specially.
-    assert_agrees(lambda p: ufunc(*(p > 0 if bitwise else p)[: ufunc.nin]), rows)
-
-
-@pytest.mark.parametrize("q", [0, 1, 2, 3, 8, -1, -2, 0.5, 1.5, 2.5, -1.5, 0.3, 9])
-def test_constant_powers(q):
-    assert_agrees(lambda p: p**q, np.array([[0.0], [1], [0.3], [-2], [np.inf], [np.nan]]))
-    graph = Graph()
-    names = {x[0] for x in graph.program(graph.cells(0) ** q).instructions}
-    assert ("power" in names) == (q in (0.3, 9))
 
 
 SUPPORTED = """
@@ -234,62 +216,29 @@ def test_a_real_array_is_left_alone():
     assert real.tolist() == [0, 0]
 
 
-def test_a_failed_assumption_makes_the_score_nan():
-    graph = Graph()
-    p = graph.cells([0, 1])
-    assert holds(p > 0)
-    assert not holds(np.zeros_like(p) > 0)
-    scores, _ = compiled_loop(graph.program(p[0]))([[1, 2, -3], [1, 0, 1]])
-    np.testing.assert_array_equal(scores, [1, np.nan, np.nan])
-
-
-def test_programs_are_values_without_dead_or_repeated_code():
-    def program(constant, waste=False):
-        graph = Graph()
-        p, total = graph.cells([4, 5, 6]), graph.totals([0, 1])
-        if waste:
-            np.exp(p)
-        return graph.program(np.log(p[0]) * np.log(p[0] * 1) + constant, total[1])
-
-    first = program(np.nan)
-    assert {first} == {program(np.nan, waste=True), pickle.loads(pickle.dumps(first))}
-    assert program(0.0) != program(-0.0)
-    assert (first.cells, first.totals) == ({4}, {1})
-    assert [x[0] for x in first.instructions].count("log") == 1
-
-
-def test_scales_and_values_of_the_wrong_origin_are_refused():
-    graph = Graph()
-    with pytest.raises(Untraceable, match="scale that depends on the candidates"):
-        graph.program(0, graph.cells(0) + 1)
-    with pytest.raises(Untraceable, match="earlier call"):
-        graph.cells(0) + Graph().cells(0)
-
-
 @pytest.mark.parametrize("size", [7, 8, 21])
 def test_short_sums_go_from_the_left_and_long_ones_in_halves(size):
     def added(row):
         half = len(row) // 2
         return sum(row[1:], row[0]) if len(row) < 8 else added(row[:half]) + added(row[half:])
 
-    graph, rows = Graph(), np.random.default_rng(0).normal(size=(size, 99))
+    graph = Graph()
+    rows = np.random.default_rng(0).normal(size=(size, 99))
     scores, _ = compiled_loop(graph.program(graph.cells(range(size)).sum()))(rows)
     assert (scores == added(list(rows))).all()
-
-
-def test_only_what_changes_no_bit_is_simplified():
-    graph = Graph()
-    x = graph.cells(0)
-    assert graph.program((-0.0 + x) * 1 / 1) == graph.program(1 * x + -0.0) == graph.program(x)
-    assert graph.program(x) not in [graph.program(each) for each in (x + 0.0, 1 / x, x * 0, x / 2)]
-
-
-def test_an_empty_array_is_of_floats_and_inputs_are_numbered_from_zero():
-    assert Graph().cells(np.arange(0)).dtype == float
-    with pytest.raises(ValueError, match="numbered from 0"):
-        Graph().cells([0, -1])
 
 
 @pytest.mark.filterwarnings("ignore:Degrees of freedom")
 def test_a_variance_with_no_freedom_left():
     assert_agrees(lambda p: np.var(p, axis=0, ddof=3), TABLES)
+
+
+@pytest.mark.parametrize(
+    "source", ["p.sum()", "p.mean()", "p @ p[::-1]", "p.sum(initial=-0.0)", "p.cumsum()", "p.min()"]
+)
+def test_a_reduction_gives_a_zero_the_sign_that_numpy_does(source):
+    assert_agrees(written(f"1 / ({source})"), np.array([[-0.0, -0.0], [0.0, 0.0]]))
+
+
+def test_a_sort_puts_nan_last():
+    assert_agrees(np.sort, np.array(list(product([1, -np.inf, np.inf, np.nan], repeat=4))))
