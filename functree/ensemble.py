@@ -2,22 +2,29 @@
 
 from functree.algorithms.ensembles.boosting import Boosted
 from functree.algorithms.ensembles.forests import Forest
-from functree.algorithms.ensembles.losses import Logistic, Loss, Softmax, Squared
+from functree.algorithms.ensembles.losses import Logistic, Loss, Poisson, Softmax, Squared
 from functree.algorithms.ensembles.newton import Newton, min_hessian, newton_gain
+from functree.algorithms.ensembles.readings import in_bag
+from functree.algorithms.ensembles.robust import Absolute, Huber, Quantile
 from functree.algorithms.ensembles.row_weights import row_weights
 from functree.parts.splitters.projections import random_projections
 from functree.parts.splitters.randomised import random_cuts
 from functree.tree.model import Model
 
 __all__ = [
+    "Absolute",
     "Boosted",
     "Forest",
+    "Huber",
     "Logistic",
     "Loss",
     "Model",
     "Newton",
+    "Poisson",
+    "Quantile",
     "Softmax",
     "Squared",
+    "in_bag",
     "min_hessian",
     "newton_gain",
     "random_cuts",

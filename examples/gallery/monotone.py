@@ -1,14 +1,29 @@
-"""A recursion of your own: predictions that never fall as `dose` rises.
+"""Monotone predictions
 
-The bounds that a split on dose puts on its two sides descend with the rows.
+A split hands bounds down to its children, so that predictions never fall as `dose` rises. It takes
+three small parts: `inherit` divides the bounds, a veto rules out splits in the wrong order, and the
+leaves are clipped. The built-in `monotone=` works in the same way.
 """
 
-import attrs
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
 
-Seed = tuple[ft.View, float, float]
+
+class Clipped(ft.Mean):
+    def fit(self, view: ft.View) -> float:
+        low, high = view.state
+        return float(np.clip(super().fit(view), low, high))
+
+
+def divide_bounds(view: ft.View, winner: ft.Candidate) -> list[tuple[float, float]]:
+    low, high = view.state
+    if winner.predicate.feature != "dose":
+        return [(low, high), (low, high)]
+    left, right = view.partition(winner.predicate)
+    middle = (left.summary.prediction + right.summary.prediction) / 2
+    return [(low, middle), (middle, high)]
 
 
 def falls(table: ft.Table) -> np.ndarray:
@@ -16,24 +31,36 @@ def falls(table: ft.Table) -> np.ndarray:
     return (table.features == "dose") & (means[:, 0] > means[:, 1])
 
 
-def step(seed: Seed) -> ft.Leaf | ft.Fork[Seed]:
-    view, low, high = seed
-    leaf = attrs.evolve(ft.Leaf.of(view), prediction=min(max(view.summary.prediction, low), high))
-    winner = ft.best(ft.thresholds(view, ft.vetoed(ft.gain(ft.variance), falls)))
-    if winner is None or len(view) < 20:
-        return leaf
-    left, right = view.partition(winner.predicate)
-    on_dose, middle = winner.predicate.feature == "dose", leaf.prediction
-    seeds = [(left, low, middle if on_dose else high), (right, middle if on_dose else low, high)]
-    return ft.Fork(winner.predicate, seeds, leaf)
-
-
 rng = np.random.default_rng(0)
 dose, age = rng.random((2, 1000))
 data = ft.dataset({"dose": dose, "age": age}, 2 * dose + age + rng.normal(0, 0.3, 1000))
-free, monotone = ft.cart(data, min_split=20), ft.unfold(step, (data, -np.inf, np.inf))
-grid = np.stack(np.meshgrid(*[np.linspace(0, 1, 100)] * 2), axis=-1).reshape(-1, 2)
-drops = [(np.diff(ft.predict(t, grid).reshape(100, 100)) < 0).sum() for t in (free, monotone)]
-print(f"Along dose, the prediction drops in {drops[0]} places if free, and {drops[1]} if not")
-assert drops[0] > 0 == drops[1]
-assert ft.squared_error(monotone, data) < 0.3 * data.y.var()
+trees = {
+    "free": ft.cart(data, min_split=20),
+    "by inherit=": ft.cart(
+        data,
+        min_split=20,
+        target=Clipped(),
+        criterion=ft.vetoed(ft.gain(ft.variance), falls),
+        inherit=divide_bounds,
+        state=(-np.inf, np.inf),
+    ),
+    "by monotone=": ft.cart(data, min_split=20, monotone={"dose": 1}),
+}
+
+steps = np.linspace(0, 1, 100)
+grid = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+drops = {}
+figure, panels = plt.subplots(1, 3, figsize=(8, 3), sharey=True, layout="constrained")
+for panel, (name, tree) in zip(panels, trees.items(), strict=True):
+    by_age = ft.predict(tree, grid).reshape(100, 100)
+    drops[name] = (np.diff(by_age) < 0).sum()
+    print(f"{name}: the prediction drops in {drops[name]} places along dose")
+    for row in 10, 90:
+        panel.plot(steps, by_age[row], label=f"age {steps[row]:.1f}")
+    panel.set(title=name, xlabel="dose")
+panels[0].set(ylabel="prediction")
+panels[0].legend()
+
+assert drops["free"] > 0 == drops["by inherit="] == drops["by monotone="]
+assert all(ft.squared_error(tree, data) < 0.3 * data.y.var() for tree in trees.values())
+plt.show()

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
 from functree import stop as rules
+from functree.algorithms.constraints.growth import constrained
+from functree.core.common import Name
 from functree.core.errors import ArgumentError, DataError, check_choice, check_number
 from functree.core.protocols import Target
 from functree.core.view import View, check_view
+from functree.growth.decide import Inherit
 from functree.growth.grow import grow
 from functree.parts.candidates import Splitter
-from functree.parts.criteria.base import Criterion
+from functree.parts.criteria.base import Criterion, as_scorer
 from functree.parts.criteria.gain import gain
 from functree.parts.criteria.impurity import Impurity, entropy
 from functree.parts.routing.by_weight import Routing
@@ -32,7 +42,13 @@ def id3(
     """Quinlan's ID3 (1986): information gain, one branch a level, and no split without a gain.
 
     As in the textbooks, numbers are cut at midpoints and unknown rows go down in fractions. Nothing
-    limits the fractions, so with many gaps growth can pass `max_splits`; see `grow`.
+    limits the fractions, so with many gaps growth can pass `max_splits`.
+
+    - `view`: the rows to learn from, which have classes.
+    - `max_depth`: the greatest depth of a leaf; the root has depth 0.
+    - `min_leaf`: the least weight in a branch that is not empty.
+    - `stop`: a further stop rule.
+    - `max_splits`: growth gives up after so many. The default is the number of rows plus 10,000.
 
     >>> print(ft.id3(ft.datasets.weather()))
     all rows (weight 14, errors 5)
@@ -66,8 +82,15 @@ def c45(
 ) -> Tree:
     """Quinlan's C4.5 (1993) as the textbooks give it; `j48` has the refinements of the program.
 
-    Each feature offers its test of highest gain, with `min_leaf` weight in two branches at least.
-    The best gain ratio among those of at least the mean gain wins. Pruning is error-based.
+    Each feature offers its test of highest gain. The best gain ratio among those of at least the
+    mean gain wins. Pruning is error-based.
+
+    - `view`: the rows to learn from, which have classes.
+    - `confidence`: the level of the bound on a leaf's errors. A lower one prunes more.
+    - `min_leaf`: two branches at least must have this much known weight.
+    - `prune`, `raising`: whether to prune, and whether a branch may then replace its parent.
+    - `stop`: a further stop rule.
+    - `max_splits`: growth gives up after so many. The default is the number of rows plus 10,000.
 
     >>> ft.c45(ft.datasets.watermelon_3(), prune=False).predicate
     Threshold(feature='sugar', value=0.126)
@@ -102,12 +125,30 @@ def cart(
     max_leaves: int | None = None,
     missing: Routing | None = None,
     keep_scores: bool = False,
+    inherit: Inherit | None = None,
+    state: ArrayLike = (),
+    monotone: Mapping[Any, int] | None = None,
+    interactions: Iterable[Iterable[Name]] | None = None,
 ) -> Tree:
     """Breiman's CART (1984), unpruned: binary splits by the gain in Gini or in variance.
 
-    `impurity=f` means `criterion=gain(f)`. `min_split` and `min_leaf` count weight. A split of no
-    gain is taken, unless `min_gain` is set. `max_leaves` grows best first. The other options are
-    those of `grow`.
+    - `view`: the rows to learn from.
+    - `impurity`, `criterion`: what scores a split. `impurity=f` means `criterion=gain(f)`.
+    - `max_depth`: the greatest depth of a leaf; the root has depth 0.
+    - `min_split`, `min_leaf`: the least weight of a node that is split, and of each branch.
+    - `min_gain`: a split must gain more than this. By default, one of no gain is taken too.
+    - `stop`: a further stop rule.
+    - `target`: says what is counted, and what the leaves hold. The default is the view's.
+    - `splitter`: proposes the tests to try at a node.
+    - `max_leaves`: grow best first, until there are so many leaves.
+    - `missing`: says where a row goes when a test cannot place it. By default, down every branch.
+    - `keep_scores`: put each split's score in its `notes`.
+    - `inherit`, `state`: `inherit(view, winner)` gives each branch of a split its state, which
+      parts read as `view.state` or `table.state`. `state` is the root's, a list of numbers.
+    - `monotone`: such as `{"dose": 1, "age": -1}`. The prediction, or the probability of the second
+      of two classes, never falls (1) or never rises (-1) as that column alone rises.
+    - `interactions`: such as `[["dose", "age"], ["site"]]`. The columns on any path lie within one
+      group. Unlisted columns form one more group.
 
     >>> def tsallis(p):
     ...     return 2 * (1 - (p**1.5).sum(axis=-1))
@@ -116,16 +157,28 @@ def cart(
     |  outlook in {sunny, rainy} -> yes (weight 10, errors 5)
     |  outlook = overcast -> yes (weight 4, errors 0)
     """
-    return grow(
-        view,
+    check_view("view", view)
+    criterion = criterion_from(impurity, criterion)
+    rule = rules.whole_rows() | limits(max_depth, min_split, min_leaf, min_gain, stop)
+    learner = partial(
+        grow,
         splitter=splitter,
-        criterion=criterion_from(impurity, criterion),
-        stop=rules.whole_rows() | limits(max_depth, min_split, min_leaf, min_gain, stop),
+        criterion=criterion,
         target=target,
         max_leaves=max_leaves,
         missing=missing,
         keep_scores=keep_scores,
     )
+    if monotone is None and interactions is None:
+        return learner(view, stop=rule, inherit=inherit, state=state)
+    if inherit is not None or np.size(state):
+        raise ArgumentError(
+            "monotone and interactions use the state themselves, so they cannot be combined with "
+            "inherit or state. Write the constraint into your own inherit."
+        )
+    if target is None and criterion is not None:
+        target = as_scorer(criterion).target
+    return constrained(learner, view.as_root(target), rule, monotone, interactions)
 
 
 def limits(

@@ -1,7 +1,7 @@
 """Drawing rows: holdout, folds and bootstrap; and balancing the classes.
 
-Each is reproducible for one seed and one order of the rows. Each depends on that order, and tells
-k copies of a row from one row of weight k.
+Each draw is reproducible for one seed and one order of the rows, and depends on that order. A row
+of weight 3 is not treated as three separate rows.
 """
 
 from __future__ import annotations
@@ -20,6 +20,10 @@ def holdout(view: View, share: float = 1 / 3, *, seed: int = 0) -> tuple[View, V
 
     One numeric target is stratified by its rank, and survival by the event. The result depends on
     the order of the rows, and a row of weight k, unlike k copies, goes to one side whole.
+
+    - `view`: the rows.
+    - `share`: the share of the rows to hold out.
+    - `seed`: it decides which.
 
     >>> train, held = ft.holdout(ft.datasets.weather(), 1 / 3, seed=0)
     >>> len(train), len(held)
@@ -46,8 +50,11 @@ def folds(
     The result depends on the order of the rows, and a row of weight k, unlike k copies, falls in
     one fold whole.
 
-    `groups` names a column, usually an extra, whose equal values stay in one fold. Then the folds
-    are of about equal size, but are not stratified.
+    - `view`: the rows.
+    - `k`: the number of folds.
+    - `seed`: it decides each row's fold.
+    - `groups`: the name of a column, usually an extra, whose equal values stay in one fold. Then
+      the folds are of about equal size, but are not stratified.
 
     >>> [len(held) for train, held in ft.folds(ft.datasets.weather(), 3)]
     [5, 5, 4]
@@ -66,7 +73,7 @@ def fold_numbers(view: View, k: int, seed: int) -> Ints:
 
 
 def _by_group(view: View, k: int, seed: int, name: Name) -> Ints:
-    """Deal the groups in a random order, each to the fold that has the fewest rows so far."""
+    """Take the groups in a random order, and put each in the fold with the fewest rows so far."""
     if not isinstance(name, Hashable):
         raise ArgumentError("groups takes a column's name. Add yours with view.assign(extras=...).")
     if view.unknown(name).any():
@@ -75,7 +82,8 @@ def _by_group(view: View, k: int, seed: int, name: Name) -> Ints:
     _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
     if len(sizes) < k:
         raise DataError(f"Column {name!r} has {len(sizes)} groups, too few for {k} folds.")
-    fold, filled = np.empty(len(sizes), np.intp), np.zeros(k, np.intp)
+    fold = np.empty(len(sizes), np.intp)
+    filled = np.zeros(k, np.intp)
     for at in _generator(seed).permutation(len(sizes)):
         fold[at] = filled.argmin()
         filled[fold[at]] += sizes[at]
@@ -88,6 +96,9 @@ def bootstrap(view: View, *, seed: int = 0) -> View:
     The result depends on the order of the rows, and a row of weight k, unlike k copies, is drawn
     or missed whole.
 
+    - `view`: the rows.
+    - `seed`: it decides the draws.
+
     >>> sample = ft.bootstrap(ft.datasets.weather(), seed=1)
     >>> sample.weight, len(sample) < 14
     (14.0, True)
@@ -97,6 +108,12 @@ def bootstrap(view: View, *, seed: int = 0) -> View:
     return view.reweight(view.weights * np.bincount(drawn, minlength=len(view)))
 
 
+def bootstrap_by_weight(view: View, *, seed: int = 0) -> View:
+    """Draw as many rows as there are, in proportion to weight. Each draw has the mean weight."""
+    times = _generator(seed).multinomial(len(view), view.weights / view.weight)
+    return view.reweight(times * (view.weight / len(view)))
+
+
 def subsample(view: View, share: float, *, seed: int = 0) -> View:
     """Draw a share of the rows, and one at least, without replacement and whatever their target."""
     count = max(1, round(share * len(view)))
@@ -104,7 +121,10 @@ def subsample(view: View, share: float, *, seed: int = 0) -> View:
 
 
 def balanced(view: View) -> View:
-    """Scale the weights so that the classes present weigh the same, and the total is as it was.
+    """Scale the weights of `view` so that its classes weigh the same, and the total is as it was.
+
+    A fully grown tree has pure leaves, whose classes no weights can change. So a forest of such
+    trees needs `draw_by_weight=True` for this to have an effect.
 
     >>> ft.evaluation.balanced(ft.dataset({"x": [1, 2, 3]}, ["a", "a", "b"])).weights
     array([0.75, 0.75, 1.5 ])

@@ -7,8 +7,8 @@ from attrs import field, frozen
 from attrs.validators import deep_iterable, optional
 
 from functree.core.common import Array, as_tuple
-from functree.core.errors import DataError, number, one_of
-from functree.core.sampling import bootstrap, subsample
+from functree.core.errors import ArgumentError, DataError, number, one_of
+from functree.core.sampling import bootstrap, bootstrap_by_weight, subsample
 from functree.core.schema import Schema
 from functree.core.view import View
 
@@ -21,15 +21,22 @@ class Bags:
     share: float | None = field(validator=optional(number(0, 1, above=True)))
     honest: bool = field(validator=one_of(True, False))
     checksum: int = field(validator=number(whole=True))
+    by_weight: bool = field(default=False, validator=one_of(True, False))
+
+    def __attrs_post_init__(self) -> None:
+        if self.by_weight and self.share is not None:
+            raise ArgumentError("draw_by_weight draws with replacement, so it cannot take share.")
 
     def sample(self, view: View, tree: int) -> View:
         """All the rows that a tree was given."""
+        if self.by_weight:
+            return bootstrap_by_weight(view, seed=self.seeds[tree])
         if self.share is None:
             return bootstrap(view, seed=self.seeds[tree])
         return subsample(view, self.share, seed=self.seeds[tree])
 
     def halves(self, view: View, tree: int) -> tuple[View, View]:
-        """The rows that chose a tree's tests, and those in its leaves. Only honesty parts them."""
+        """The rows that chose a tree's tests, and those in its leaves: the same, unless honest."""
         sample = self.sample(view, tree)
         if not self.honest:
             return sample, sample
@@ -44,7 +51,8 @@ def checksum(view: View, schema: Schema) -> int:
     """A hash of the weights and the features, in the order of the rows."""
 
     def cells(name: object) -> Array:
-        if (feature := schema.feature(name)).kind == "continuous":
+        feature = schema.feature(name)
+        if feature.kind == "continuous":
             return np.nan_to_num(view.numbers(name), nan=np.pi)  # NaN has many patterns of bits.
         codes = [feature.codes.get(level, -1) for level in view.feature(name).levels]
         return np.array([*codes, -1]).take(view.codes(name))

@@ -46,6 +46,11 @@ class Ensemble(Model):
         size = f"{len(self.trees)} trees, {leaf_count(self)} leaves"
         return f"<{type(self).__name__} of {size}, {self.schema.task}: {some(self.schema.names)}>"
 
+    def _repr_html_(self) -> str:
+        from functree.tools.show.summaries import ensemble_html
+
+        return ensemble_html(self)
+
 
 def tree_seeds(seed: int, size: int) -> list[int]:
     """A seed for each tree. Those of a smaller ensemble are the first of a larger one's."""
@@ -66,6 +71,6 @@ def feature_count(features: float | None, view: View) -> int:
     return max(1, int(features * width))
 
 
-def with_draw(view: View, count: int, seed: int) -> View:
+def with_draw(view: View, count: int, seed: int, drawn_ties: bool = False) -> View:
     """The same rows at a root, where any learner is offered `count` features at each node."""
-    return in_context(view.as_root(), draw=Draw(count, seed))
+    return in_context(view.as_root(), draw=Draw(count, seed, drawn_ties))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -12,28 +12,40 @@ from attrs import evolve, field, frozen
 from attrs.validators import instance_of
 
 from functree import stop as rules
-from functree.algorithms.classic import limits
+from functree.algorithms.classic import cart
+from functree.algorithms.constraints.interactions import read_groups
+from functree.algorithms.constraints.monotone import Monotone
 from functree.algorithms.ensembles import newton
-from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds, with_draw
-from functree.algorithms.ensembles.losses import Loss, default_loss, derivative
-from functree.core.common import Array, Floats, read_only, weighted_sum
-from functree.core.errors import ArgumentError, DataError, PartError, check_number, number, some
+from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds
+from functree.algorithms.ensembles.losses import Loss, default_loss, derivative, row_losses
+from functree.algorithms.ensembles.rounds import Rounds, advanced
+from functree.core.common import Array, Floats, Name, parameters_of, weighted_sum
+from functree.core.errors import (
+    ArgumentError,
+    DataError,
+    PartError,
+    check_callable,
+    check_number,
+    number,
+    some,
+    warn,
+)
 from functree.core.parallel import watched
-from functree.core.sampling import subsample
 from functree.core.schema import Schema
 from functree.core.view import View, check_view
 from functree.engine.switch import with_engine
-from functree.growth.grow import grow
 from functree.parts.candidates import Splitter
 from functree.parts.criteria.base import Criterion
 from functree.parts.routing.by_weight import Routing
+from functree.parts.splitters.axis.binned import binned
 from functree.parts.splitters.combine import binary
 from functree.parts.stop_rules.rules import Stop
 from functree.reading.rows import read_labelled
-from functree.tree.flat import as_numbers
+from functree.tree.arrays import as_numbers
+from functree.tree.learner import Learner
 from functree.tree.model import read_once
 from functree.tree.nodes import Tree
-from functree.tree.predict import predict
+from functree.tree.predict import predict_each
 
 
 def _constant(start: Any) -> float | tuple[float, ...]:
@@ -58,7 +70,11 @@ class Boosted(Ensemble):
     """A model whose raw score is start + rate x the sum of its trees. `boost` makes one.
 
     There is one tree a round, with a number or one for each score in its leaves. So `model[:k]` is
-    the model after k rounds. The loss's `answer` turns raw scores into predictions.
+    the model after k rounds.
+
+    - `trees`, `schema`: the trees, and the features and classes of the data.
+    - `loss`: its `answer` turns raw scores into predictions.
+    - `start`, `rate`: the first constant, and the learning rate.
 
     >>> model = ft.boost(ft.dataset({"x": [1, 2]}, [0.0, 8.0]), rate=1, compiled=False)
     >>> [model[:k].raw({"x": [2]}).item() for k in range(4)]
@@ -91,8 +107,8 @@ class Boosted(Ensemble):
         """The raw score of each row of any table: `(rows,)`, or `(rows, scores)`."""
         view = read_once(rows, self.schema)
         raw = np.full((len(view), *np.shape(self.start)), self.start)
-        for tree in self.trees:
-            raw = _advanced(raw, self.rate, tree, view)
+        for steps in predict_each(self.trees, view):
+            raw += self.rate * steps.reshape(raw.shape)
         return raw
 
     def predict(self, view: View) -> Array:
@@ -102,11 +118,6 @@ class Boosted(Ensemble):
 
     def predict_proba(self, view: View) -> Floats:
         return self.loss.answer(self.raw(view))
-
-
-def _advanced(raw: Floats, rate: float, tree: Tree, view: View) -> Floats:
-    """The scores after one more round."""
-    return raw + rate * predict(tree, view).reshape(raw.shape)
 
 
 def boost(
@@ -130,60 +141,117 @@ def boost(
     missing: Routing | None = None,
     progress: bool = False,
     compiled: bool | None = None,
+    bins: int | None = None,
+    learner: Learner | None = None,
+    monotone: Mapping[Any, int] | None = None,
+    interactions: Iterable[Iterable[Name]] | None = None,
 ) -> Boosted:
     """Gradient boosting: from the best constant, each round adds `rate` x a tree of Newton steps.
 
-    The loss is squared, logistic or softmax, by the task. A leaf gives -G / (H + `l2`), where G and
-    H are its sums of gradients and hessians. A split needs a positive gain, and H of `min_hessian`
-    in each branch.
+    A leaf gives -G / (H + `l2`), where G and H are its sums of gradients and hessians, unless the
+    loss has a `leaf_value`. A tree that would raise the loss on its own rows is halved until it
+    does not.
 
-    With a `validation` view, it stops once `patience` rounds have not lowered the loss there, and
-    keeps the rounds up to the best. Each round draws a `share` of the rows. `features`, `progress`
-    and `compiled` are as in `forest`, and the other options are those of `grow`.
+    - `data`: the training rows.
+    - `loss`: by default squared, logistic or softmax, by the task.
+    - `rounds`, `rate`: the most trees, and the learning rate.
+    - `l2`: the penalty on the size of a Newton step.
+    - `validation`, `patience`: stop once so many rounds have not lowered the loss on this view,
+      and keep the rounds up to the best.
+    - `share`: the share of the rows that each round draws, without replacement.
+    - `features`: how many features each node is offered, or what share of them if it is a float.
+    - `seed`: it decides those draws, and `view.rng`, which differs from round to round.
+    - `progress`: show a tqdm bar.
+    - `compiled`: whether to use the engine. By default it does if numba is installed.
+    - `learner`: any function from a view to a tree. The view's `y` holds the gradients and then the
+      hessians, and its target is `Newton`. It takes the place of all the options below.
+
+    By default each tree is grown by `cart`, and a split needs a positive gain:
+
+    - `max_depth`, `max_leaves`: the size of a tree. With `max_leaves` it grows best first.
+    - `min_hessian`: the least H in each branch.
+    - `bins`: cut each column only between so many quantiles of the data, which is much faster.
+    - `monotone`: columns along which the raw score only rises (1) or only falls (-1).
+    - `interactions`: groups of columns. The columns on any path lie within one group.
+    - `splitter`, `criterion`, `stop`, `missing`: parts of your own. The criterion defaults to
+      `newton_gain(l2)`.
 
     >>> data = ft.datasets.watermelon_3()
     >>> ft.error(ft.boost(data, rounds=20, min_hessian=0, compiled=False), data)
     0.0
     """
     check_view("data", data)
-    data = with_engine(data, compiled)
-    _check_loss(loss := default_loss(data) if loss is None else loss, data.schema)
     check_number("rounds", rounds, whole=True)
     check_number("patience", patience, 1, whole=True)
     check_number("share", share, 0, 1, above=True)
-    drawn, rule = feature_count(features, data), limits(max_depth, min_gain=0, stop=stop)
-    learner = partial(
-        grow,
-        splitter=splitter,
-        criterion=newton.newton_gain(l2) if criterion is None else criterion,
-        stop=rules.whole_rows() | newton.min_hessian(min_hessian) | rule,
-        target=newton.Newton(l2),
-        max_leaves=max_leaves,
-        missing=missing,
-    )
-
-    def step(slopes: View, seed: int) -> Tree:
-        rows = slopes if share == 1 else subsample(slopes, share, seed=seed)
-        return learner(rows if drawn == len(data.schema.names) else with_draw(rows, drawn, seed))
-
+    data = with_engine(data, compiled)
+    loss = default_loss(data) if loss is None else loss
+    _check_loss(loss, data.schema)
+    loss = loss.for_data(data)
+    _check_loss(loss, data.schema)
     model = Boosted((), data.schema, loss, loss.start(data), rate)
-    trees = watched(_rounds(model, data, step, tree_seeds(seed, rounds)), rounds, "round", progress)
+    raw = model.raw(data)
+
+    options: dict[str, Any] = {
+        "max_depth": max_depth,
+        "max_leaves": max_leaves,
+        "splitter": splitter,
+        "criterion": criterion,
+        "missing": missing,
+        "monotone": monotone,
+        "interactions": None if interactions is None else read_groups(interactions),
+    }
+    if learner is not None:
+        check_callable("learner", learner)
+        _refuse_beside("learner", min_hessian=min_hessian, stop=stop, bins=bins, **options)
+    else:
+        if bins is not None:
+            _refuse_beside("bins", splitter=splitter)
+            options["splitter"] = binned(data, bins)
+        rule = rules.any_of(newton.min_hessian(min_hessian), stop)
+        learner = partial(cart, target=newton.Newton(l2), min_gain=0, stop=rule, **options)
+        _warn_if_light(data, loss, raw, min_hessian)
+    if monotone and raw[0].size > 1:
+        raise ArgumentError("monotone constrains a single raw score, but this loss has several.")
+
+    count = feature_count(features, data)
+    fit = Rounds(
+        data=data,
+        loss=loss,
+        rate=rate,
+        learner=learner,
+        target=newton.Newton(l2),
+        share=share,
+        features=None if count == len(data.schema.names) else count,
+        monotone=None if monotone is None else Monotone.of(monotone, data.schema),
+    )
+    trees = watched(fit.trees(raw, tree_seeds(seed, rounds)), rounds, "round", progress)
     if validation is not None:
         trees = _up_to_best(model, trees, validation, patience)
     return evolve(model, trees=trees)
 
 
-def _rounds(
-    model: Boosted, data: View, step: Callable[[View, int], Tree], seeds: Iterable[int]
-) -> Iterator[Tree]:
-    """Fit each tree to the derivatives of the loss at the scores so far."""
-    raw = model.raw(data)
-    for seed in seeds:
-        slopes = [
-            derivative(model.loss, name, read_only(raw), data) for name in ("gradients", "hessians")
-        ]
-        yield (tree := step(data.assign(target=np.column_stack(slopes), task="regression"), seed))
-        raw = _advanced(raw, model.rate, tree, data)
+def _refuse_beside(winner: str, **options: object) -> None:
+    """Require that options of `boost`, which another would override, are at their defaults."""
+    parameters = parameters_of(boost)
+    if given := [name for name, value in options.items() if value != parameters[name].default]:
+        raise ArgumentError(
+            f"{winner}= would override {some(given)}. Pass just one of them, and put all that you "
+            "need into a learner or a splitter of your own."
+        )
+
+
+def _warn_if_light(data: View, loss: Loss, raw: Floats, min_hessian: float) -> None:
+    """Say so if many rows weigh so little that `min_hessian` rules out every split."""
+    if len(data) < max(10, 4 * data.weight):
+        return
+    total = np.sum(data.weights @ derivative(loss, "hessians", raw, data))
+    if total < 2 * min_hessian:
+        warn(
+            f"These {len(data)} rows weigh {data.weight:g}, too little to split under "
+            f"min_hessian={min_hessian:g}, so the model is a constant. Weights count as "
+            "frequencies, so scale them to a mean of 1."
+        )
 
 
 def _up_to_best(model: Boosted, trees: Iterable[Tree], held: View, patience: int) -> list[Tree]:
@@ -193,20 +261,23 @@ def _up_to_best(model: Boosted, trees: Iterable[Tree], held: View, patience: int
         raise DataError(f"validation has the class {some(unseen)}, which the data lacks.")
 
     def total(raw: Floats) -> float:
-        losses = np.asarray(model.loss.losses(raw, held), float)
-        if losses.shape != (len(held),) or math.isnan(found := weighted_sum(held.weights, losses)):
-            raise PartError(
-                f"The loss {type(model.loss).__name__} must give a number for each row."
-            )
+        found = weighted_sum(held.weights, row_losses(model.loss, raw, held))
+        if math.isnan(found):
+            name = type(model.loss).__name__
+            raise PartError(f"The loss {name} must give a number for each row.")
         return found
 
-    raw, taken = model.raw(held), []
-    least, best = total(raw), 0
+    raw = model.raw(held)
+    least = total(raw)
+    best = 0
+    taken = []
     for tree in trees:
         taken.append(tree)
-        raw = _advanced(raw, model.rate, tree, held)
-        if (now := total(raw)) < least:
-            least, best = now, len(taken)
+        raw = advanced(raw, model.rate, tree, held)
+        now = total(raw)
+        if now < least:
+            least = now
+            best = len(taken)
         elif len(taken) - best >= patience:
             break
     return taken[:best]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from functools import partial
+from itertools import groupby, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -12,18 +12,21 @@ from attrs import Factory, evolve, field, frozen
 
 from functree.algorithms.classic import cart
 from functree.algorithms.ensembles.bags import Bags, checksum
-from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds, with_draw
+from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds
+from functree.algorithms.ensembles.members import Member
+from functree.core.claims import claim_of
 from functree.core.common import Array, Floats, Ints
-from functree.core.errors import ArgumentError, check_callable, check_number, some
+from functree.core.errors import ArgumentError, check_callable, check_choice, check_number, some
 from functree.core.parallel import run, task_count
+from functree.core.routing import members
 from functree.core.schema import Schema
-from functree.core.view import View, check_view
+from functree.core.view import View, check_view, in_context
 from functree.engine.switch import with_engine
-from functree.tree.edit import refit
-from functree.tree.flat import Flat, as_numbers
-from functree.tree.learner import Learner, learn
+from functree.tree.arrays import TreeArrays, as_numbers
+from functree.tree.learner import Learner
 from functree.tree.nodes import Tree
-from functree.tree.predict import blend, predict, predict_proba
+from functree.tree.predict import blend, predict_each, predict_proba_each
+from functree.tree.send import send
 
 # A tree, the rows that it is asked about, and their places among all the rows.
 Ballot = tuple[Tree, View, Ints | slice]
@@ -36,15 +39,22 @@ def _joint_schema(trees: Sequence[Tree]) -> Schema:
     schemas = [tree.schema for tree in trees]
     features = {feature.name: feature for schema in schemas for feature in schema.features}
     classes = dict.fromkeys(label for schema in schemas for label in schema.classes)
-    return Schema(features.values(), classes, schemas[0].target)
+    outputs = list(dict.fromkeys(schema.outputs for schema in schemas if schema.outputs))
+    if len(outputs) > 1:
+        raise ArgumentError(f"The trees predict different outputs: {some(outputs)}.")
+    target = schemas[0].target
+    return Schema(features.values(), classes, target, outputs=outputs[0] if outputs else ())
 
 
 @frozen(repr=False)
 class Forest(Ensemble):
     """Trees whose class proportions, numbers or survival curves are averaged. `forest` makes one.
 
-    `model[:k]` is the first k trees, and `model.map(f)` has `f(tree)` for each. `bags` tells which
-    rows each tree was given. A forest that is put together by hand has none.
+    `model[:k]` is the first k trees, and `model.map(f)` has `f(tree)` for each.
+
+    - `trees`: any trees for one task.
+    - `schema`: by default, all the trees' features and classes.
+    - `bags`: which rows each tree was given. A forest that is put together by hand has none.
 
     >>> data = ft.datasets.weather()
     >>> pair = ft.ensemble.Forest([ft.id3(data), ft.cart(data, max_depth=0)])
@@ -61,7 +71,8 @@ class Forest(Ensemble):
             raise ArgumentError("A forest needs one tree at least.")
         if self.bags is not None and len(self.bags.seeds) != len(self.trees):
             raise ArgumentError("A forest's bags must have one seed for each tree.")
-        task, classes = self.schema.task, set(self.schema.classes)
+        task = self.schema.task
+        classes = set(self.schema.classes)
         for number, schema in enumerate(tree.schema for tree in self.trees):
             if schema.task != task:
                 raise ArgumentError(f"The forest is for {task}, but tree {number} {schema.task}.")
@@ -103,18 +114,30 @@ def forest(
     tasks: int | None = None,
     progress: bool = False,
     compiled: bool | None = None,
+    ties: str = "first",
+    draw_by_weight: bool = False,
 ) -> Forest:
     """Breiman's random forest (2001): `size` trees, each grown by `learner` on a bootstrap sample.
 
+    - `data`: the training rows.
+    - `learner`: any function from a view to a tree. One with a recursion of its own must search
+      `view.offered()` at each node.
+    - `size`: the number of trees.
     - `features`: each node is offered this many of the features that vary there, or this share if
       it is a float. The default is a third for regression, and otherwise the square root.
     - `share`: draw this share of the rows without replacement, in place of the bootstrap.
     - `honest`: half of each sample chooses the tests, and the other half fills the leaves.
-    - `executor`: any gives the same forest. The trees are dealt into `tasks` lots, by default one
-      for each worker, and the data is sent once a lot. `progress` shows a tqdm bar.
+    - `draw_by_weight`: draw rows in proportion to their weights, each time with the mean weight.
+      Without it, weights hardly change fully grown trees. With it, a heavy row is never out of bag.
+    - `ties`: "drawn" gives a tie between features to the one that the node drew first. "first"
+      gives it to the earliest column, as a single tree does, which inflates its importance.
+    - `seed`: it decides all the draws.
+    - `executor`, `tasks`: any executor gives the same forest. The trees are split into `tasks`
+      batches, by default one for each worker, and each batch gets one copy of the data.
+    - `progress`: show a tqdm bar.
     - `compiled`: whether to use the engine. By default it does if numba is installed.
 
-    The result depends on the order of the rows, and tells k copies from weight k.
+    The result depends on the order of the rows. A row of weight 3 is not treated as three rows.
 
     >>> data = ft.datasets.watermelon_3()
     >>> model = ft.forest(data, ft.id3, size=20, compiled=False)
@@ -124,55 +147,80 @@ def forest(
     check_view("data", data)
     check_callable("learner", learner)
     check_number("size", size, 1, whole=True)
-    bags = Bags(tree_seeds(seed, size), share, honest, checksum(data, data.schema))
-    member = partial(
-        _member, with_engine(data, compiled), learner, feature_count(features, data), bags
+    check_choice("ties", ties, ["drawn", "first"])
+    check_choice("draw_by_weight", draw_by_weight, [True, False])
+    bags = Bags(tree_seeds(seed, size), share, honest, checksum(data, data.schema), draw_by_weight)
+    member = Member(
+        data=in_context(with_engine(data, compiled), keeps_leaves=not honest),
+        learner=learner,
+        features=feature_count(features, data),
+        drawn_ties=ties == "drawn",
+        bags=bags,
     )
-    lots = task_count(executor, tasks, size)
-    batches = [(member, range(at * size // lots, (at + 1) * size // lots)) for at in range(lots)]
-    trees = run(batches, executor, "tree", progress)
+    count = task_count(executor, tasks, size)
+    ends = [at * size // count for at in range(count + 1)]
+    trees = run([(member, range(*pair)) for pair in pairwise(ends)], executor, "tree", progress)
+    member.warn_if_draw_is_ignored(trees)
     return Forest(trees, evolve(_joint_schema(trees), features=data.schema.features), bags=bags)
 
 
-def _member(data: View, learner: Learner, features: int, bags: Bags, number: int) -> Tree:
-    choosing, filling = bags.halves(data, number)
-    tree = learn(learner, with_draw(choosing, features, bags.seeds[number]))
-    return refit(tree, filling) if bags.honest else tree
-
-
-def mean_proba(schema: Schema, ballots: Iterable[Ballot], size: int) -> Floats:
+def mean_proba(schema: Schema, ballots: Sequence[Ballot], size: int) -> Floats:
     """Each row's mean class proportions over the trees that are asked about it."""
 
-    def in_order(tree: Tree, view: View) -> Floats:
-        found = predict_proba(tree, view)
-        if tree.schema.classes == schema.classes:
-            return found
-        placed = np.zeros((len(view), len(schema.classes)))
-        placed[:, [schema.class_codes[label] for label in tree.schema.classes]] = found
-        return placed
+    def in_order(trees: Sequence[Tree], view: View) -> Iterator[Floats]:
+        for tree, found in zip(trees, predict_proba_each(trees, view), strict=True):
+            if tree.schema.classes == schema.classes:
+                yield found
+                continue
+            placed = np.zeros((len(view), len(schema.classes)))
+            placed[:, [schema.class_codes[label] for label in tree.schema.classes]] = found
+            yield placed
 
-    return _mean(((in_order(tree, view), places) for tree, view, places in ballots), size)
+    return mean_by_row(_answers(in_order, ballots), size)
 
 
 def mean_value(schema: Schema, ballots: Sequence[Ballot], size: int) -> Array:
     """Each row's mean number or, where leaves hold something else, the answer of their blend."""
-    first = Flat.of(ballots[0][0])
+    first = TreeArrays.of(ballots[0][0])
     if first.numbers is not None or callable(first.leaf(0).prediction):
-        return _mean(((predict(tree, view), places) for tree, view, places in ballots), size)
-    reached: list[list[tuple[Any, float]]] = [[] for _ in range(size)]
+        return mean_by_row(_answers(predict_each, ballots), size)
+    return _blended(schema, ballots, size)
+
+
+def _answers(
+    ask: Callable[[Sequence[Tree], View], Iterable[Array]], ballots: Sequence[Ballot]
+) -> Iterator[tuple[Array, Ints | slice]]:
+    """Each ballot's answers and places. Trees that share a view are asked together."""
+    for view, alike in groupby(ballots, key=lambda ballot: ballot[1]):
+        trees, _, places = zip(*alike, strict=True)
+        yield from zip(ask(trees, view), places, strict=True)
+
+
+def _blended(schema: Schema, ballots: Sequence[Ballot], size: int) -> Array:
+    """Entry i says that row `rows[i]` reaches the leaf of `values[which[i]]` with `shares[i]`."""
+    values: list[Any] = []
+    entries = []
     for tree, view, places in ballots:
-        flat = Flat.of(tree)
-        _, rows, nodes, shares = flat.arrivals(view)
-        for row, at, share in zip(np.arange(size)[places][rows], nodes, shares, strict=True):
-            reached[row].append((flat.leaf(at).prediction, share))
-    answers = [blend(schema.target, *zip(*row, strict=True)) if row else np.nan for row in reached]
+        arrays = TreeArrays.of(tree)
+        _, asked, nodes, shares = send(arrays, view, compiled=True)
+        reached, which = np.unique(nodes, return_inverse=True)
+        entries.append((np.arange(size)[places][asked], len(values) + which, shares))
+        values += [arrays.leaf(at).prediction for at in reached.tolist()]
+    rows, which, shares = map(np.concatenate, zip(*entries, strict=True))
+    if answer_blends := claim_of(schema.target, "answer_blends"):
+        answered: Array = answer_blends(values, rows, which, shares, size)
+        return answered
+    answers: list[Any] = [np.nan] * size
+    for row, own in members(rows, size).items():
+        answers[row] = blend(schema.target, [values[at] for at in which[own]], shares[own])
     numbers = as_numbers(answers)
     return np.fromiter(answers, object) if numbers is None else numbers
 
 
-def _mean(answers: Iterable[tuple[Floats, Ints | slice]], size: int) -> Floats:
+def mean_by_row(answers: Iterable[tuple[Floats, Ints | slice]], size: int) -> Floats:
     """Average by row. A row that has no answer gets NaN."""
-    totals, counts = None, np.zeros(size)
+    totals = None
+    counts = np.zeros(size)
     for said, places in answers:
         if totals is None or not counts.any():  # An answer for no rows may not have the full shape.
             totals = np.zeros((size, *said.shape[1:]))

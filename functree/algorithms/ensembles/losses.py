@@ -7,18 +7,23 @@ from typing import ClassVar
 import numpy as np
 from attrs import frozen
 
-from functree.core.common import Floats, add_by_bin, as_floats, weighted_sum
-from functree.core.errors import DataError, PartError
+from functree.core.common import Floats, add_by_bin, add_last, as_floats, weighted_sum
+from functree.core.errors import DataError, PartError, some
 from functree.core.view import View
 
-# A class without weight counts as having this share, so that its score is finite.
+# It stands for a class's share, or a mean count, of 0, so that the raw score is finite.
 _RAREST = 1e-15
+
+
+class NoLosses(PartError):
+    """A loss was asked for its `losses`, and has only derivatives."""
 
 
 class Loss:
     """The base of all losses. Give `losses` and `gradients`, and `hessians` unless they are all 1.
 
-    Each gets the raw scores and the view, and answers for each row, before weighting.
+    Each gets the raw scores and the view, and answers for each row, before weighting. Where the
+    gradients say little about how far to go, as for the absolute error, give `leaf_value` too.
 
     >>> class Poisson(ft.ensemble.Loss):
     ...     def losses(self, raw, view):
@@ -39,9 +44,13 @@ class Loss:
     task: ClassVar[str] = "regression"
     """The kind of data that it is for."""
 
+    def for_data(self, view: View) -> Loss:
+        """The loss to use on this training data, which the model keeps. By default, this one."""
+        return self
+
     def losses(self, raw: Floats, view: View) -> Floats:
         """`(rows,)`: each row's loss."""
-        raise PartError(f"The loss {type(self).__name__} must define losses(raw, view).")
+        raise NoLosses(f"The loss {type(self).__name__} must define losses(raw, view).")
 
     def gradients(self, raw: Floats, view: View) -> Floats:
         """The first derivative of each row's loss by each of its raw scores."""
@@ -51,14 +60,23 @@ class Loss:
         """The second derivatives. The default of 1 gives plain gradient descent."""
         return np.ones_like(raw)
 
+    def leaf_value(self, raw: Floats, view: View) -> float | Floats | None:
+        """The best constant to add to these rows' scores. None leaves a node its Newton step."""
+        return None
+
     def answer(self, raw: Floats) -> Floats:
         """The prediction or, for classes, the probabilities `(rows, classes)`."""
         return raw
 
     def start(self, view: View) -> float | Floats:
-        """The best constant. By default it is found by bisection, one score at a time."""
-        best = np.zeros(shape := score_shape(view))
-        for _ in range(20 if shape else 1):  # Several scores may depend on each other.
+        """The best constant. By default, the `leaf_value` at 0, or else found by bisection."""
+        shape = score_shape(view)
+        value = leaf_step(self, np.zeros((len(view), *shape)), view)
+        if value is not None:
+            return value
+        best = np.zeros(shape)
+        passes = 20 if shape else 1  # Several scores may depend on each other.
+        for _ in range(passes):
             before = best.copy()
             for at in np.ndindex(shape):
                 best[at] = _level_point(self, view, best, at)
@@ -70,7 +88,9 @@ class Loss:
 def score_shape(view: View) -> tuple[int, ...]:
     """The shape of one row's raw scores, unless a loss's `start` has another."""
     classes = len(view.schema.classes)
-    return (classes,) * (classes != 2) if classes else view.y.shape[1:]
+    if not classes:
+        return view.y.shape[1:]
+    return () if classes == 2 else (classes,)
 
 
 def _level_point(loss: Loss, view: View, constant: Floats, at: tuple[int, ...]) -> float:
@@ -81,11 +101,14 @@ def _level_point(loss: Loss, view: View, constant: Floats, at: tuple[int, ...]) 
         raw.T[at] = value
         return weighted_sum(view.weights, derivative(loss, "gradients", raw, view).T[at])
 
-    if not (downhill := -np.sign(slope(0))):
+    downhill = -np.sign(slope(0))
+    if not downhill:
         return 0.0
-    near, far = 0.0, downhill
+    near = 0.0
+    far = downhill
     while slope(far) * downhill < 0:
-        near, far = far, 2 * far
+        near = far
+        far = 2 * far
         if abs(far) > 1e150:
             raise PartError(
                 f"The loss {type(loss).__name__} falls for ever along a constant score. Check the "
@@ -93,7 +116,10 @@ def _level_point(loss: Loss, view: View, constant: Floats, at: tuple[int, ...]) 
             )
     for _ in range(60):
         middle = (near + far) / 2
-        near, far = (middle, far) if slope(middle) * downhill < 0 else (near, middle)
+        if slope(middle) * downhill < 0:
+            near = middle
+        else:
+            far = middle
     return float(far)
 
 
@@ -110,6 +136,28 @@ def derivative(loss: Loss, name: str, raw: Floats, view: View) -> Floats:
     return found
 
 
+def row_losses(loss: Loss, raw: Floats, view: View) -> Floats:
+    """Call a loss's `losses`, and check their shape."""
+    found = np.asarray(loss.losses(raw, view), float)
+    if found.shape != (len(view),):
+        raise PartError(f"The loss {type(loss).__name__} must give a number for each row.")
+    return found
+
+
+def leaf_step(loss: Loss, raw: Floats, view: View) -> Floats | None:
+    """Call a loss's `leaf_value`, and check what it returns."""
+    value = loss.leaf_value(raw, view)
+    if value is None:
+        return None
+    step = np.asarray(value)
+    if step.dtype.kind not in "fiu" or step.shape != raw.shape[1:] or not np.isfinite(step).all():
+        raise PartError(
+            f"The leaf_value of the loss {type(loss).__name__} must be None, or a finite number "
+            f"for each of a row's scores, shape {raw.shape[1:]}, not {some([value])}."
+        )
+    return step.astype(float)
+
+
 @frozen
 class Squared(Loss):
     """Half the squared error, (raw - y)^2 / 2, added over the outputs.
@@ -119,8 +167,8 @@ class Squared(Loss):
     """
 
     def losses(self, raw: Floats, view: View) -> Floats:
-        halves: Floats = ((raw - view.y) ** 2).reshape(len(view), -1).sum(axis=1) / 2
-        return halves
+        halves: Floats = (raw - view.y) ** 2 / 2
+        return halves if halves.ndim == 1 else add_last(halves)
 
     def gradients(self, raw: Floats, view: View) -> Floats:
         return raw - view.y
@@ -140,7 +188,9 @@ class Logistic(Loss):
     task: ClassVar[str] = "classification"
 
     def losses(self, raw: Floats, view: View) -> Floats:
-        return np.logaddexp(0, np.where(view.class_codes, -raw, raw))
+        # It is np.logaddexp(0, against), which takes several times as long.
+        against = raw * (1 - 2 * view.class_codes)
+        return as_floats(np.maximum(against, 0) + np.log1p(np.exp(-abs(raw))))
 
     def gradients(self, raw: Floats, view: View) -> Floats:
         return _sigmoid(raw) - view.class_codes
@@ -153,7 +203,8 @@ class Logistic(Loss):
         return np.column_stack([_sigmoid(-raw), _sigmoid(raw)])
 
     def start(self, view: View) -> float | Floats:
-        if (count := len(view.schema.classes)) != 2:
+        count = len(view.schema.classes)
+        if count != 2:
             raise DataError(f"Logistic needs two classes, not {count}; use Softmax.")
         first, second = _log_shares(view)
         return float(second - first)
@@ -187,6 +238,36 @@ class Softmax(Loss):
 
     def start(self, view: View) -> float | Floats:
         return _log_shares(view)
+
+
+@frozen
+class Poisson(Loss):
+    """The loss for counts, exp(raw) - y x raw, where the raw score is the log of the mean.
+
+    >>> counts = ft.dataset({"x": [1, 1, 2, 2]}, [0.0, 2.0, 30.0, 50.0])
+    >>> model = ft.boost(counts, loss=ft.ensemble.Poisson(), compiled=False)
+    >>> ft.predict(model, {"x": [1, 2]}).round(1)
+    array([ 1., 40.])
+    """
+
+    def losses(self, raw: Floats, view: View) -> Floats:
+        losses = as_floats(np.exp(raw) - view.y * raw)
+        return losses if losses.ndim == 1 else add_last(losses)
+
+    def gradients(self, raw: Floats, view: View) -> Floats:
+        return as_floats(np.exp(raw) - view.y)
+
+    def hessians(self, raw: Floats, view: View) -> Floats:
+        return as_floats(np.exp(raw))
+
+    def answer(self, raw: Floats) -> Floats:
+        return as_floats(np.exp(raw))
+
+    def start(self, view: View) -> float | Floats:
+        if view.y.min() < 0:
+            raise DataError(f"The Poisson loss is for counts, but the target has {view.y.min():g}.")
+        mean = np.average(view.y, axis=0, weights=view.weights)
+        return as_floats(np.log(np.where(mean > 0, mean, _RAREST)))
 
 
 def _sigmoid(raw: Floats) -> Floats:

@@ -21,7 +21,7 @@ from functree.parts.targets.numbers import Summed
 
 
 def _parted(sums: Floats) -> tuple[Floats, Floats]:
-    """G and H, `(..., k)`. They lie between the weight and the sum of the squared gradients."""
+    """G and H, each `(..., k)`, from sums in the order: weight, G, H, squared gradients."""
     k = sums.shape[-1] // 2 - 1
     return sums[..., 1 : 1 + k], sums[..., 1 + k : 1 + 2 * k]
 
@@ -35,6 +35,8 @@ def _over(top: Floats, bottom: Floats) -> Floats:
 class Newton(Summed):
     """The target whose leaves give the step -G / (H + l2), and whose loss is -G^2 / 2(H + l2).
 
+    - `l2`: the penalty on the size of a step.
+
     >>> slopes = ft.dataset({"x": [1, 2]}, np.array([[-2.0, 1.0], [-4.0, 1.0]]))
     >>> ft.ensemble.Newton(l2=1).summarise(slopes)
     Summary(prediction=2.0, weight=2.0, loss=-6.0, counts=())
@@ -42,14 +44,21 @@ class Newton(Summed):
 
     l2: float = field(default=1, validator=number(below=True))
 
+    @property
+    def default_criterion(self) -> newton_gain:
+        """The criterion that goes with it."""
+        return newton_gain(self.l2)
+
     def values(self, view: View) -> Floats:
-        if (y := view.y).ndim != 2 or y.shape[1] % 2:
+        y = view.y
+        if y.ndim != 2 or y.shape[1] % 2:
             raise DataError(
                 "The trees of boosting are fitted to gradients and hessians, not to the outcome: "
                 "view.assign(target=np.column_stack([gradients, hessians]))."
             )
         # The squares give the criterion its scale, for G itself is 0 at the best constant.
-        return np.column_stack([y, add_last(y[:, : y.shape[1] // 2] ** 2)])
+        gradients = y[:, : y.shape[1] // 2]
+        return np.column_stack([*y.T, np.einsum("ij,ij->i", gradients, gradients)])
 
     def prediction_of(self, sums: Floats) -> Floats:
         g, h = _parted(sums)
@@ -66,6 +75,8 @@ class newton_gain(Scorer):
     """The fall in `Newton`'s loss for each unit of weight. Where there are gaps, known rows count.
 
     It is (sum over branches of G^2 / (H + l2), less the same for the node) / (2 x weight).
+
+    - `l2`: the penalty on the size of a step.
 
     >>> slopes = ft.dataset({"x": [1, 2]}, np.array([[-2.0, 1.0], [4.0, 1.0]]))
     >>> tree = ft.grow(slopes, criterion=ft.ensemble.newton_gain())
@@ -97,7 +108,7 @@ class newton_gain(Scorer):
 
 @frozen
 class min_hessian(Rule):
-    """Every branch that is not empty must get hessians that add up to at least this.
+    """Every branch that is not empty must get hessians that add up to at least `total`.
 
     >>> slopes = ft.dataset({"x": [1, 2]}, np.array([[-2.0, 1.0], [4.0, 1.0]]))
     >>> ft.grow(slopes, criterion=ft.ensemble.newton_gain(), stop=ft.ensemble.min_hessian(2)).size

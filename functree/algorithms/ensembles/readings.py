@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import ArrayLike
 
 from functree.algorithms.ensembles.bags import Bags, checksum
-from functree.algorithms.ensembles.forests import Ballot, Forest, mean_proba, mean_value
+from functree.algorithms.ensembles.forests import (
+    Ballot,
+    Forest,
+    mean_by_row,
+    mean_proba,
+    mean_value,
+)
 from functree.core.common import Array, Bools, Floats
 from functree.core.errors import ArgumentError, DataError, PartError, check_choice, warn
 from functree.core.schema import Schema
 from functree.core.view import View, check_view
 from functree.reading.rows import read_rows
 from functree.tree.model import Model
-from functree.tree.predict import classes
+from functree.tree.nodes import Leaf
+from functree.tree.predict import apply, classes
 
 
 @frozen(eq=False)
@@ -45,6 +54,7 @@ class OutOfBag(Model):
         return answered
 
     def ballots(self, view: View) -> list[Ballot]:
+        """Each tree, with those of the rows that it was not given."""
         masks = (unseen[view.rows] for unseen in self.unseen)
         pairs = zip(self.forest.trees, masks, strict=True)
         return [(tree, view.filter(mask), np.flatnonzero(mask)) for tree, mask in pairs]
@@ -56,6 +66,11 @@ class OutOfBag(Model):
 
     def predict_proba(self, view: View) -> Floats:
         return mean_proba(self.schema, self.ballots(view), len(view))
+
+    def mean_of_leaves(self, view: View, f: Callable[[Leaf], ArrayLike]) -> Floats:
+        """As `apply`, over the trees that were not given each row."""
+        answers = ((apply(tree, part, f), places) for tree, part, places in self.ballots(view))
+        return mean_by_row(answers, len(view))
 
 
 def bags_of(forest: Forest, data: View) -> Bags:
@@ -79,8 +94,10 @@ def bags_of(forest: Forest, data: View) -> Bags:
 def out_of_bag(forest: Forest, data: View, *, proba: bool = False) -> Array:
     """Predict each training row from the trees that were not given it, as `predict` would.
 
-    `proba` gives what `predict_proba` would. A row that every tree was given gets NaN, or None for
-    a label, with a warning.
+    A row that every tree was given gets NaN, or None for a label, with a warning.
+
+    - `forest`, `data`: a forest, and the view that it was grown on.
+    - `proba`: give what `predict_proba` would.
 
     >>> data = ft.datasets.tan_customers()
     >>> predicted = ft.out_of_bag(ft.forest(data, size=25, compiled=False), data)
@@ -97,3 +114,22 @@ def out_of_bag(forest: Forest, data: View, *, proba: bool = False) -> Array:
     if answered.all() or not forest.schema.classes:
         return predicted
     return np.where(answered, predicted, np.array(None))
+
+
+def in_bag(forest: Forest, data: View) -> Floats:
+    """`(trees, rows)`: the weight with which each tree was given each row, or 0 if it was not.
+
+    An honest tree was given both halves of its sample.
+
+    - `forest`, `data`: a forest, and the view that it was grown on.
+
+    >>> data = ft.dataset({"x": [1, 2, 8, 9]}, [0.0, 0.0, 5.0, 5.0])
+    >>> ft.ensemble.in_bag(ft.forest(data, size=3, compiled=False), data).sum(axis=1)
+    array([4., 4., 4.])
+    """
+    bags = bags_of(forest, data)
+    weights = np.zeros((len(forest.trees), len(data)))
+    for number, by_row in enumerate(weights):
+        sample = bags.sample(data, number)
+        by_row[data.rows.searchsorted(sample.rows)] = sample.weights
+    return weights

@@ -8,13 +8,16 @@ import numpy as np
 from attrs import evolve
 
 from functree.algorithms.ensembles.readings import OutOfBag
+from functree.algorithms.survival.concordance import concordance
+from functree.core.claims import overrides
 from functree.core.common import Name
 from functree.core.errors import check_callable, check_choice, check_number
 from functree.core.formulas import input_names
+from functree.core.protocols import Target
 from functree.core.store import Column, Store
 from functree.core.view import View, check_view
 from functree.tools.evaluation.measures import Metric, measured
-from functree.tree.model import AnyModel, check_model
+from functree.tree.model import AnyModel, Model, check_model
 
 
 def permutation_importances(
@@ -28,8 +31,15 @@ def permutation_importances(
 ) -> dict[Name, float]:
     """The mean rise in `metric` when each column is shuffled among the rows (Breiman, 2001).
 
-    `metric` defaults to the target's own loss. Pass held-out rows or, with `out_of_bag`, a forest
-    and its own data. The result depends on the order of the rows.
+    For a metric for which higher is better, such as `auc`, the most important column is therefore
+    the most negative. The result depends on the order of the rows.
+
+    - `model`, `view`: a tree or a model, and held-out rows.
+    - `metric`: by default the target's own loss. For survival, where a forest has none, it is 1
+      less the concordance.
+    - `repeats`, `seed`: how many times each column is shuffled, and what decides the shuffles.
+    - `out_of_bag`: `model` is a forest and `view` its own data, and each row is predicted by the
+      trees that were not given it.
 
     >>> data = ft.dataset({"x": range(40), "noise": [0, 1] * 20}, [0] * 20 + [1] * 20)
     >>> rises = ft.evaluation.permutation_importances(ft.cart(data), data)
@@ -43,10 +53,13 @@ def permutation_importances(
     check_choice("out_of_bag", out_of_bag, [True, False])
     if metric is not None:
         check_callable("metric", metric)
+    elif model.schema.task == "survival" and not _has_own_loss(model):
+        metric = _discordance
     if out_of_bag:
         model = OutOfBag.of(model, view)
         view = view.filter(model.answered(view))
-    rng, usual = np.random.default_rng(seed), measured(metric, model, view)
+    rng = np.random.default_rng(seed)
+    usual = measured(metric, model, view)
 
     def rise(name: Name) -> float:
         return measured(metric, model, _shuffled(view, name, rng)) - usual
@@ -55,8 +68,20 @@ def permutation_importances(
     return {name: fmean(rise(name) for _ in range(repeats)) for name in names}
 
 
+def _has_own_loss(model: AnyModel) -> bool:
+    """A target's loss judges a leaf's value, but a model gives only the answer made from it."""
+    target = model.schema.target
+    hides_values = isinstance(model, Model) and "answer" in overrides(type(target), Target)
+    return target.has_loss and not hides_values
+
+
+def _discordance(model: AnyModel, view: View) -> float:
+    return 1 - concordance(model, view)
+
+
 def _shuffled(view: View, name: Name, rng: np.random.Generator) -> View:
-    store, column = view.store, view.store.column(name)
+    store = view.store
+    column = store.column(name)
     values = column.values.copy()
     values[view.rows] = rng.permutation(values[view.rows])
     columns = {**store.columns, name: Column(column.feature, values)}

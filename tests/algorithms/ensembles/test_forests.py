@@ -149,6 +149,9 @@ def test_a_survival_forest_gives_the_median_of_its_mean_curve():
         ({"features": True}, "features"),
         ({"share": 0}, "share"),
         ({"honest": "yes"}, "honest"),
+        ({"ties": "last"}, "ties"),
+        ({"draw_by_weight": "yes"}, "draw_by_weight"),
+        ({"draw_by_weight": True, "share": 0.5}, "cannot take share"),
         ({"seed": -1}, "seed"),
         ({"executor": 2}, "Executor"),
         ({"tasks": 0}, "tasks"),
@@ -175,3 +178,94 @@ def test_ensembles_are_equivalent_with_and_without_the_engine(data):
         ours, plain = make(fast), make(data, compiled=False)
         assert all(map(ft.equivalent, ours.trees, plain.trees))
         assert ft.predict(ours, data).tolist() == pytest.approx(ft.predict(plain, data).tolist())
+
+
+def test_copies_of_a_column_share_its_importance_unless_ties_go_to_the_first():
+    x = np.arange(100)
+    data = ft.dataset(np.c_[x, x, x, x], x >= 50)
+    for features in None, 1.0:
+        shares = ft.importances(forest(data, size=120, features=features, ties="drawn"))
+        assert list(shares.values()) == pytest.approx([0.25] * 4, abs=0.1)
+    first = ft.importances(forest(data, size=40, ties="first"))
+    assert first[0] > 0.4
+    assert first[3] == 0
+
+
+def test_reversing_the_columns_moves_importances_no_more_than_a_new_seed_does():
+    rng = np.random.default_rng(0)
+    data = ft.dataset(rng.integers(0, 2, (12, 20)).astype(float), np.arange(12) % 2)
+    backwards = data.select(data.schema.names[::-1])
+
+    def shares(view, **options):
+        found = ft.importances(forest(view, size=60, features=1.0, **options))
+        return np.array([found[name] for name in data.schema.names])
+
+    def moves(ties):
+        usual = shares(data, ties=ties)
+        others = shares(backwards, ties=ties), shares(data, ties=ties, seed=1)
+        return [abs(other - usual).sum() for other in others]
+
+    by_order, by_seed = moves("drawn")
+    assert by_order < 1.25 * by_seed
+    assert moves("first")[0] > 1.25 * by_seed
+
+
+def test_rows_drawn_by_weight_make_class_weights_count():
+    rng = np.random.default_rng(0)
+    data = ft.dataset(rng.random((60, 2)), np.arange(60) % 3 == 0)
+    new = rng.random((200, 2))
+
+    def positives(weight):
+        weighted = data.reweight(np.where(data.y, weight, 1))
+        return ft.predict(forest(weighted, draw_by_weight=True), new).sum()
+
+    assert positives(0.01) < 10 < positives(1) < 120 < positives(100)
+
+
+def test_a_summed_target_for_classes_is_refused_at_the_fit():
+    class Vote(ft.targets.Summed):
+        task = "classification"
+
+        def values(self, view):
+            return view.class_codes[:, None]
+
+        def prediction_of(self, sums):
+            return 1.0 * (sums[..., 1] > sums[..., 0] / 2)
+
+        def loss_of(self, sums):
+            return np.minimum(sums[..., 1], sums[..., 0] - sums[..., 1])
+
+    def criterion(table):
+        return -Vote().loss_of(table.sums).sum(axis=-1)
+
+    with pytest.raises(ft.PartError, match="the target Vote keeps none"):
+        forest(noisy(20), partial(ft.cart, target=Vote(), criterion=criterion))
+
+
+def stump(view, searched):
+    winner = ft.best(ft.binary(searched, ft.gain(ft.variance)))
+    leaves = [ft.Leaf.of(part) for part in view.partition(winner.predicate)]
+    return ft.Split(winner.predicate, leaves, ft.Leaf.of(view))
+
+
+def test_a_learner_that_ignores_the_draw_is_told_once():
+    with pytest.warns(ft.DataWarning, match=r"view\.offered\(\)") as told:
+        forest(NUMBERS, lambda view: stump(view, view), features=1)
+    assert len(told) == 1
+    forest(NUMBERS, lambda view: stump(view, view), features=1.0)
+    obedient = forest(NUMBERS, lambda view: stump(view, view.offered()), features=1)
+    assert len({tree.predicate.feature for tree in obedient.trees}) > 1
+
+
+def test_a_root_that_pruning_raised_is_no_cause_for_a_warning():
+    def second_level(view):
+        return max(shallow(view).children, key=lambda child: child.size)
+
+    assert forest(NUMBERS, second_level, features=1).trees[0].size > 1
+
+
+def test_trees_for_different_outputs_are_refused():
+    table = {"x": [1, 2, 3], "p": [1.0, 2.0, 2.0], "q": [3.0, 5.0, 6.0]}
+    trees = [ft.cart(ft.dataset(table, outputs)) for outputs in (["p", "q"], ["q", "p"])]
+    with pytest.raises(ft.ArgumentError, match="different outputs"):
+        Forest(trees)

@@ -54,3 +54,44 @@ def test_other_data_is_refused():
             ft.out_of_bag(model, other)
     with pytest.raises(ft.PartError, match="forest must be"):
         ft.out_of_bag(model.trees[0], data)
+
+
+@pytest.mark.parametrize("options", [{}, {"share": 0.5}, {"draw_by_weight": True}])
+def test_in_bag_is_what_each_learner_was_given(options):
+    data = noisy(24, weighted=True)
+    data = data.filter(data.rows > 3)
+    given = []
+
+    def spy(view):
+        weights = dict(zip(view.rows, view.weights, strict=True))
+        given.append([weights.get(row, 0) for row in data.rows])
+        return ft.cart(view, max_depth=1)
+
+    model = forest(data, learner=spy, size=4, **options)
+    assert ft.ensemble.in_bag(model, data).tolist() == given
+    assert ft.ensemble.in_bag(ft.loads(ft.dumps(model))[2:], data).tolist() == given[2:]
+
+
+def test_draws_by_weight_follow_the_weights_and_carry_their_mean():
+    data = ft.dataset({"x": range(4)}, [0.0] * 4, weights=[1, 1, 2, 6])
+    weights = ft.ensemble.in_bag(forest(data, size=300, draw_by_weight=True), data)
+    assert set(weights.sum(axis=1)) == {10}
+    assert set(weights.flat) <= {0, 2.5, 5, 7.5, 10}
+    assert weights.mean(axis=0) == pytest.approx(data.weights, abs=0.35)
+
+
+def test_a_survival_forest_is_read_out_of_bag():
+    rng = np.random.default_rng(0)
+    x = rng.random((40, 2))
+    data = ft.dataset(x, 1 + 10 * x[:, 0], event=rng.random(40) < 0.8)
+    model = forest(data, size=16, features=2)
+    curves = ft.survival.curves(model, data, [3, 6], out_of_bag=True)
+    for row, unseen in enumerate(ft.ensemble.in_bag(model, data).T == 0):
+        others = ft.ensemble.Forest([model.trees[at] for at in np.flatnonzero(unseen)])
+        assert curves[row] == pytest.approx(ft.survival.curves(others, x[[row]], [3, 6])[0])
+    assert ft.survival.concordance(model, data, out_of_bag=True) > 0.8
+    shuffle = partial(ft.evaluation.permutation_importances, model, data, repeats=1)
+    rises = shuffle(out_of_bag=True)
+    assert rises[0] > 0.2 > 0.1 > abs(rises[1])
+    assert shuffle(out_of_bag=True, metric=ft.survival.concordance)[0] == pytest.approx(-rises[0])
+    assert shuffle()[0] > 0.2

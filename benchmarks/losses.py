@@ -1,0 +1,124 @@
+"""Held-out loss of boosting on real tables, over that of a peer: the mean of five folds.
+
+All take 100 rounds to depth 3 at a rate of 0.1. The peer is scikit-learn's GradientBoostingRegressor
+for the robust losses, LightGBM for bins, and otherwise XGBoost's exact method. Both sides get the
+same one-hot table, without the rows that have gaps. Huber's loss is measured at functree's delta.
+"""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import lightgbm
+import numpy as np
+import pandas as pd
+import xgboost
+from sklearn.datasets import load_breast_cancer, load_diabetes
+from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.metrics import log_loss, mean_poisson_deviance, mean_squared_error
+from sklearn.model_selection import RepeatedKFold
+
+import functree as ft
+from benchmarks.measure import Row
+from functree.ensemble import Absolute, Huber, Poisson, Quantile
+
+FOLDER = Path(__file__).parent.parent / "tests/reference"
+USUAL = {"n_estimators": 100, "max_depth": 3, "learning_rate": 0.1}
+EXACT = {**USUAL, "tree_method": "exact", "n_jobs": 1}
+BINNED = {**USUAL, "max_bin": 255, "reg_lambda": 1, "min_child_weight": 1, "min_child_samples": 1}
+
+
+class Case(NamedTuple):
+    name: str
+    table: str
+    options: dict[str, Any]
+    peer: Any
+    measure: Callable[..., float] | None = None  # By default, the model's own loss.
+
+
+def read(path: str, target: str | None = None) -> tuple[Any, Any]:
+    x = pd.read_csv(FOLDER / f"{path}.csv").dropna()
+    y = x.pop(target or x.columns[-1])
+    return pd.get_dummies(x).astype(float), y
+
+
+def tables() -> dict[str, tuple[Any, Any]]:
+    pima, outcome = read("j48/diabetes")
+    return {
+        "diabetes": load_diabetes(return_X_y=True, as_frame=True),
+        "cpu": read("rpart/cpu"),
+        "servo": read("rpart/servo"),
+        "airquality": read("surrogates/airquality", "Ozone"),
+        "credit amount": read("j48/credit_g", "credit_amount"),
+        "pregnancies": read("j48/diabetes", "preg"),
+        "lymph nodes": read("ctree/gbsg", "nodes"),
+        "pima": (pima, outcome == "tested_positive"),
+        "tumours": load_breast_cancer(return_X_y=True, as_frame=True),
+    }
+
+
+def cases() -> Iterator[Case]:
+    for table in "diabetes", "cpu", "servo", "airquality", "credit amount":
+        for name, loss, theirs in [
+            ("absolute", Absolute(), {"loss": "absolute_error"}),
+            ("quantile 0.1", Quantile(0.1), {"loss": "quantile", "alpha": 0.1}),
+            ("quantile 0.9", Quantile(0.9), {"loss": "quantile", "alpha": 0.9}),
+            ("Huber", Huber(), {"loss": "huber"}),
+        ]:
+            peer = GradientBoostingRegressor(**USUAL, **theirs, random_state=0)
+            yield Case(name, table, {"loss": loss}, peer)
+    for table in "pregnancies", "lymph nodes", "airquality":
+        peer = xgboost.XGBRegressor(**EXACT, objective="count:poisson")
+        yield Case("Poisson", table, {"loss": Poisson()}, peer, mean_poisson_deviance)
+    for table, monotone in [
+        ("diabetes", {"bmi": 1, "bp": 1, "s3": -1, "s5": 1}),
+        ("airquality", {"Wind": -1, "Temp": 1}),
+        ("credit amount", {"duration": 1, "installment_commitment": -1}),
+    ]:
+        peer = xgboost.XGBRegressor(**EXACT, monotone_constraints=monotone)
+        yield Case("monotone", table, {"monotone": monotone}, peer, mean_squared_error)
+    monotone = {"plas": 1, "mass": 1, "pedi": 1, "age": 1}
+    peer = xgboost.XGBClassifier(**EXACT, monotone_constraints=monotone)
+    yield Case("monotone", "pima", {"monotone": monotone}, peer, log_loss)
+    quiet = {**BINNED, "n_jobs": 1, "verbose": -1}
+    for table in "diabetes", "credit amount":
+        peer = lightgbm.LGBMRegressor(**quiet)
+        yield Case("255 bins", table, {"bins": 255}, peer, mean_squared_error)
+    for table in "pima", "tumours":
+        yield Case("255 bins", table, {"bins": 255}, lightgbm.LGBMClassifier(**quiet), log_loss)
+
+
+def held_out_losses(case: Case, x: Any, y: Any, train: Any, test: Any) -> list[float]:
+    """The loss of functree, and of the peer, on one fold."""
+    has_classes = case.measure is log_loss
+    data = ft.dataset(x, y.astype(int if has_classes else float))
+    model = ft.boost(data.filter(np.isin(data.rows, train)), **case.options)
+    peer = case.peer.fit(x.iloc[train], data.y[train])
+    held = data.filter(np.isin(data.rows, test))
+    if has_classes:
+        answers = [ft.predict_proba(model, held), peer.predict_proba(x.iloc[test])]
+    else:
+        answers = [ft.predict(model, held), peer.predict(x.iloc[test])]
+    if case.measure is None:
+        return [model.loss.losses(said, held).mean() for said in answers]
+    return [case.measure(held.y, said) for said in answers]
+
+
+def run(options: Namespace) -> Iterator[Row]:
+    loaded = tables()
+    splitter = RepeatedKFold(n_splits=5, n_repeats=options.repeats, random_state=options.seed)
+    for case in cases():
+        if options.only not in f"{case.name}, {case.table}":
+            continue
+        x, y = loaded[case.table]
+        x = x.rename(columns=lambda name: "".join(c if c.isalnum() else "_" for c in name))
+        losses = [held_out_losses(case, x, y, *fold) for fold in splitter.split(x)]
+        ours, theirs = np.mean(losses, axis=0)
+        yield {
+            "boosting": case.name,
+            "table": case.table,
+            "share": f"{ours / theirs:.3f}",
+            "functree": f"{ours:.4g}",
+            "peer": f"{theirs:.4g}",
+        }

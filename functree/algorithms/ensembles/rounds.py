@@ -1,0 +1,189 @@
+"""The rounds of boosting: fit a tree to the derivatives of the loss, and add it to the scores."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+import numpy as np
+from attrs import evolve, frozen
+
+from functree.algorithms.constraints.monotone import Monotone
+from functree.algorithms.ensembles.losses import Loss, NoLosses, derivative, leaf_step, row_losses
+from functree.algorithms.ensembles.newton import Newton
+from functree.core.claims import overrides
+from functree.core.common import TOLERANCE, Floats, Ints, read_only, weighted_sum
+from functree.core.context import Draw
+from functree.core.errors import DataError, PartError, warn
+from functree.core.sampling import subsample
+from functree.core.view import View, in_context
+from functree.tree.arrays import TreeArrays
+from functree.tree.by_node import with_predictions
+from functree.tree.edit import refit
+from functree.tree.learner import Learner, learn
+from functree.tree.nodes import Tree, nodes
+from functree.tree.predict import predict
+from functree.tree.walk import route
+
+# Gains are made of squared gradients, which float64 holds only for sizes between these.
+_SMALLEST = 1e-145
+_LARGEST = 1e150
+
+# By then the factor is 0 in float64.
+_MOST_HALVINGS = 1100
+
+
+@frozen(kw_only=True)
+class Rounds:
+    """What all the rounds of one fit share. `features` is None if every node is offered all."""
+
+    data: View
+    loss: Loss
+    rate: float
+    learner: Learner
+    target: Newton
+    share: float
+    features: int | None
+    monotone: Monotone | None
+
+    def trees(self, raw: Floats, seeds: Iterable[int]) -> Iterator[Tree]:
+        """One tree for each seed, starting from these raw scores."""
+        losses = self._first_losses(read_only(raw))
+        blank = self._blank_view(raw)
+        for number, seed in enumerate(seeds):
+            slopes = self._with_derivatives(blank, raw, is_first=number == 0)
+            rows, places = self._sample(slopes, seed)
+            tree = self._grown(in_context(rows, draw=Draw(self.features, seed)), raw)
+            if has_leaf_values(self.loss):
+                tree = self._with_leaf_values(tree, raw, places)
+            if losses is None:
+                raw = read_only(advanced(raw, self.rate, tree, self.data))
+            else:
+                tree, raw, losses = self._downhill(tree, raw, losses, places)
+            yield tree
+
+    def _first_losses(self, raw: Floats) -> Floats | None:
+        """Each row's loss at the start, or None if the loss cannot tell."""
+        with suppress(NoLosses):
+            if np.shape(self.loss.losses(raw, self.data)) == (len(raw),):
+                return row_losses(self.loss, raw, self.data)
+            warn(
+                f"The losses of {type(self.loss).__name__} are not one number for each row, so "
+                "nothing checks that a round does not raise them."
+            )
+        return None
+
+    def _blank_view(self, raw: Floats) -> View:
+        """The view for the learner, with zeros where each round puts its derivatives."""
+        zeros = np.zeros((len(raw), 2 * raw[0].size))
+        view = self.data.assign(target=zeros, task="regression").as_root(self.target)
+        return in_context(view, keeps_leaves=not has_leaf_values(self.loss))
+
+    def _with_derivatives(self, blank: View, raw: Floats, is_first: bool) -> View:
+        """`blank.assign(target=derivatives)`, but without the cost of reading a table."""
+        gradients = derivative(self.loss, "gradients", raw, self.data)
+        hessians = derivative(self.loss, "hessians", raw, self.data)
+        self._check_size(max(gradients.max(), -gradients.min()), is_first)
+        outcomes = np.column_stack([gradients, hessians])
+        assert blank.store.outcomes is not None
+        if len(outcomes) < len(blank.store.outcomes):
+            in_table = np.zeros_like(blank.store.outcomes)
+            in_table[blank.rows] = outcomes
+            outcomes = in_table
+        return evolve(blank, store=evolve(blank.store, outcomes=outcomes))
+
+    def _check_size(self, size: float, is_first: bool) -> None:
+        subject = f"The gradients of the loss {type(self.loss).__name__}"
+        if size > min(_LARGEST, 1e3 * _LARGEST / self.data.weight**0.5):
+            raise DataError(
+                f"{subject} reach {size:g}, and their squares would be infinite. If the scores "
+                "diverge, lower the rate. Otherwise rescale the target or the weights."
+            )
+        if is_first and 0 < size < _SMALLEST:
+            warn(
+                f"{subject} are at most {size:g}. Their squares are too small for float64, so "
+                "splits will show no gain. Rescale the target."
+            )
+
+    def _sample(self, slopes: View, seed: int) -> tuple[View, Ints | slice]:
+        """A round's own rows, and their places in the data."""
+        if self.share == 1:
+            return slopes, slice(None)
+        rows = subsample(slopes, self.share, seed=seed)
+        return rows, slopes.rows.searchsorted(rows.rows)
+
+    def _grown(self, rows: View, raw: Floats) -> Tree:
+        tree = learn(self.learner, rows)
+        if tree.schema.task == "regression" and np.size(tree.prediction) == raw[0].size:
+            return tree
+        # The learner brought a target of its own, whose leaves hold no steps. Its tests are kept.
+        return refit(tree, rows, target=self.target)
+
+    def _with_leaf_values(self, tree: Tree, raw: Floats, places: Ints | slice) -> Tree:
+        """Give each node the loss's own value for the rows that reach it."""
+        is_drawn = np.zeros(len(raw), bool)
+        is_drawn[places] = True
+        steps = [node.prediction for node in nodes(tree)]
+        values = steps.copy()
+        for at, node, rows in route(tree, self.data.filter(is_drawn)):
+            own_raw = read_only(raw[self.data.rows.searchsorted(rows.rows)])
+            value = leaf_step(self.loss, own_raw, rows)
+            # The nodes below come later, so only those that no row reaches keep this value.
+            below = slice(at, at + node.size)
+            if value is None:
+                values[below] = steps[below]
+            else:
+                values[below] = [value.reshape(np.shape(node.prediction))] * node.size
+        numbers = np.array(values, float)
+        if self.monotone is not None:
+            numbers = self.monotone.clipped(tree, numbers)
+        return with_predictions(tree, numbers)
+
+    def _downhill(
+        self, tree: Tree, raw: Floats, losses: Floats, places: Ints | slice
+    ) -> tuple[Tree, Floats, Floats]:
+        """Halve a tree until it does not raise its rows' loss. Give it, new scores and losses."""
+        weights = self.data.weights[places]
+        before = weighted_sum(weights, losses[places])
+        scaled = tree
+        for halvings in range(1, _MOST_HALVINGS):
+            with np.errstate(all="ignore"):  # A step that is far too long may overflow.
+                new_raw = read_only(advanced(raw, self.rate, scaled, self.data))
+                new_losses = row_losses(self.loss, new_raw, self.data)
+                after = weighted_sum(weights, new_losses[places])
+            if after <= before + TOLERANCE * abs(before) or not np.isfinite(before):
+                return scaled, new_raw, new_losses
+            scaled = _scaled(tree, 0.5**halvings)
+        raise PartError(
+            f"However short its step, a round raises the loss {type(self.loss).__name__}. Either "
+            "a leaf's value is not finite, which a larger l2 mends, or the losses are random."
+        )
+
+
+def has_leaf_values(loss: Loss) -> bool:
+    """Whether a loss may replace the Newton steps."""
+    return "leaf_value" in overrides(type(loss), Loss)
+
+
+def advanced(raw: Floats, rate: float, tree: Tree, view: View) -> Floats:
+    """The scores after one more round."""
+    return raw + rate * predict(tree, view).reshape(raw.shape)
+
+
+def _scaled(tree: Tree, share: float) -> Tree:
+    numbers = TreeArrays.of(tree).numbers
+    if numbers is not None:
+        return with_predictions(tree, numbers * share)
+    return with_predictions(tree, [Scaled(node.prediction, share) for node in nodes(tree)])
+
+
+@frozen
+class Scaled:
+    """A share of what a leaf's model predicts."""
+
+    model: Callable[[View], Floats] | float
+    share: float
+
+    def __call__(self, view: View) -> Floats:
+        said = self.model(view) if callable(self.model) else np.full(len(view), self.model)
+        return np.asarray(said, float) * self.share
