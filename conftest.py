@@ -1,11 +1,11 @@
 import os
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
 import functree as ft
+from functree.engine.available import numba_installed
 
 # Seeded and quick by default; HYPOTHESIS_PROFILE=long searches further, and differently each time.
 _always = {"deadline": None, "database": None, "suppress_health_check": [HealthCheck.too_slow]}
@@ -14,7 +14,7 @@ settings.register_profile("long", max_examples=1000, derandomize=False, **_alway
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 _NEED_NUMBA = ["functree/engine/*", "functree/algorithms/optimal/kernels.py", "tests/engine/*"]
-collect_ignore_glob = [] if find_spec("numba") else _NEED_NUMBA
+collect_ignore_glob = [] if numba_installed() else _NEED_NUMBA
 
 
 @pytest.fixture(autouse=True)

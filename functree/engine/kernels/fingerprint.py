@@ -14,6 +14,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 
 _CONSTANTS = (Number, str, bytes, Enum, np.generic, np.dtype, numba.types.Type, type(None))
 
@@ -21,8 +22,8 @@ _CONSTANTS = (Number, str, bytes, Enum, np.generic, np.dtype, numba.types.Type, 
 def fingerprint(kernel: Callable[..., Any]) -> str:
     """Hash a kernel, and all that it reaches by name within its own package.
 
-    It follows kernels, intrinsics and plain functions. An implementation that is given by numba's
-    `overload` is not reached by name, so the kernels do not use that.
+    Code that extends numba is registered with it, and not called by name. So an intrinsic brings
+    in all the functions and classes of its file, and that is where such code must be.
     """
     walk = _Walk(package=kernel.__module__.partition(".")[0])
     text = "\n".join([*walk.describe(kernel), f"bounds checks: {bool(numba.config.BOUNDSCHECK)}"])
@@ -34,10 +35,14 @@ class _Walk:
 
     def __init__(self, package: str) -> None:
         self._package = package
-        self._seen: set[Any] = set()
+        self._seen: set[int] = set()
 
     def describe(self, value: Any) -> Iterator[str]:
-        if isinstance(value, _CONSTANTS):
+        if inspect.isfunction(value) or hasattr(value, "__wrapped__"):
+            yield from self._callable(value)
+        elif self._is_own(type(value).__module__) and not isinstance(value, tuple | Enum):
+            yield from self._attributes(value)
+        elif isinstance(value, _CONSTANTS):
             yield repr(value)
         elif isinstance(value, np.ndarray):
             yield f"{value.dtype!r} {value.shape} {value.tobytes().hex()}"
@@ -54,23 +59,30 @@ class _Walk:
             yield from self.describe([value.co_names, value.co_varnames, value.co_consts])
         elif isinstance(value, type):
             yield f"class {value.__name__} {getattr(value, '_fields', '')}"
-            if issubclass(value, Enum):
-                yield from self.describe(list(value))
+            if self._is_own(value.__module__):
+                yield from self._attributes(value)
         elif callable(value):
-            yield from self._callable(value)
+            yield f"function {getattr(value, '__name__', '')}"
+
+    def _attributes(self, value: Any) -> Iterator[str]:
+        """Only the public ones, since a private one may be a cache or a serial number."""
+        if self._is_new(value):
+            attributes = inspect.getmembers_static(value)
+            yield from self.describe([x for x in attributes if not x[0].startswith("_")])
 
     def _callable(self, value: Callable[..., Any]) -> Iterator[str]:
         function = inspect.unwrap(value)
         yield f"function {getattr(function, '__name__', '')}"
         if not inspect.isfunction(function) or not self._is_own(function.__module__):
             return
-        if function in self._seen:
+        if not self._is_new(function):
             return
-        self._seen.add(function)
         options = getattr(value, "targetoptions", None)
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
         yield from self.describe([options, function.__code__, function.__defaults__, enclosed])
         yield from self._named(_names(function.__code__), function.__globals__)
+        if type(value).__module__ == intrinsic.__module__:
+            yield from self.describe(_defined_beside(function))
 
     def _named(self, names: list[str], namespace: dict[str, Any]) -> Iterator[str]:
         """The values of these names, also where they are attributes as in `records.DONE`."""
@@ -84,8 +96,19 @@ class _Walk:
                 others = [other for other in names if other != name]
                 yield from self._named(others, vars(value))
 
+    def _is_new(self, value: Any) -> bool:
+        is_new = id(value) not in self._seen
+        self._seen.add(id(value))
+        return is_new
+
     def _is_own(self, module: str) -> bool:
         return module.partition(".")[0] == self._package
+
+
+def _defined_beside(function: Any) -> list[Any]:
+    """The functions and classes of the same file."""
+    values = function.__globals__.values()
+    return [x for x in values if getattr(x, "__module__", None) == function.__module__]
 
 
 def _names(code: CodeType) -> list[str]:

@@ -109,11 +109,11 @@ class _Entry(CPUDispatcher):  # type: ignore[misc]
     def announce(self) -> None:
         """Say why this call is slow. Python shows a warning even if logging was never set up."""
         if self._is_kept:
-            outlook = "is done only once"
+            outlook = "later runs will load it from disk"
         else:
-            outlook = "is done in every process, until NUMBA_CACHE_DIR names a writable folder"
+            outlook = "every run will repeat it until NUMBA_CACHE_DIR names a writable folder"
         message = "functree is compiling its kernel '%s'. This can take a minute, and %s."
-        _LOGGER.warning(message, self.__name__, outlook)
+        _LOGGER.warning(message, self.__name__.lstrip("_"), outlook)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

@@ -24,13 +24,28 @@ from sample.numbers import FACTOR
 def times(x): return FACTOR * x
 def unused(x): return x - 1
 """,
+    "extension": """
+import numba
+from numba.extending import intrinsic, overload_attribute
+class Field:
+    def __init__(self, offset): self.offset = offset
+class Layout:
+    first = Field(0)
+@intrinsic
+def offset(_):
+    number = Layout.first.offset
+    return numba.int64(), lambda context, *_: context.get_constant(numba.int64, number)
+@overload_attribute(numba.types.Integer, "not_called_by_name")
+def attribute(x): return lambda x: 10
+""",
     "inner": """
 from functree.engine.kernels.jit import kernel, shared
 from sample import numbers
+from sample.extension import offset
 from sample.plain import times
 shared(times)
 @kernel
-def shifted(x): return times(x) + numbers.SHIFT
+def shifted(x): return times(x) + numbers.SHIFT + offset()
 """,
     "outer": """
 from functree.engine.kernels.jit import entry
@@ -44,7 +59,7 @@ def answer(x): return SCALE * shifted(x)
 
 @pytest.fixture(autouse=True)
 def package(tmp_path, monkeypatch):
-    """A folder with a kernel that reaches into three other files, and an empty cache."""
+    """A folder with a kernel that reaches into four other files, and an empty cache."""
     folder = tmp_path / "sample"
     folder.mkdir()
     for name, text in FILES.items():
@@ -92,6 +107,8 @@ def test_a_kernel_is_compiled_and_announced_once(run):
         ("numbers", "FACTOR = 5", "FACTOR = 4", (14, 1)),
         ("plain", "FACTOR * x", "FACTOR + x", (18, 1)),
         ("inner", "+ numbers", "- numbers", (4, 1)),
+        ("extension", "Field(0)", "Field(1)", (18, 1)),
+        ("extension", "x: 10", "x: 11", (16, 1)),
         ("numbers", "UNUSED = 7", "UNUSED = 8", (16, 0)),
         ("plain", "x - 1", "x - 2", (16, 0)),
         ("inner", "@kernel", "# A comment.\n@kernel", (16, 0)),
