@@ -90,13 +90,12 @@ class TreeArrays(Structure):
 
     def build_children(self) -> tuple[Tree, ...]:
         """The root's children, with all the nodes beneath them."""
-        ordered = self.in_preorder(self.nodes)
-        counts = ordered["branches"].tolist()
-        scores = ordered["score"].tolist()
+        counts = self.in_preorder(self.nodes["branches"]).tolist()
+        notes = self.notes()
         leaves = self.leaves
         predicates = self.predicates
         built: list[Tree] = []  # The subtrees that wait for their parent, with the first on top.
-        for at in range(len(ordered) - 1, 0, -1):
+        for at in range(len(counts) - 1, 0, -1):
             if not counts[at]:
                 built.append(leaves[at])
                 continue
@@ -104,8 +103,8 @@ class TreeArrays(Structure):
             size = 1
             for child in children:
                 size += child.size
-            notes = self._notes(at, scores[at])
-            split = unchecked_split(predicates[at], leaves[at], size, notes, "children", children)
+            noted = notes.get(at, NO_NOTES)
+            split = unchecked_split(predicates[at], leaves[at], size, noted, "children", children)
             built[-counts[at] :] = [split]
         return tuple(reversed(built))
 
@@ -123,6 +122,13 @@ class TreeArrays(Structure):
         if at in self.own_predicates:
             return self.own_predicates[at]
         return predicate_of_record(self.features, node, self.entries)
+
+    def notes(self) -> Mapping[int, Notes]:
+        """The notes of the splits that have any, by place."""
+        if not self.keeps_scores:
+            return self.own_notes
+        splits = self.nodes[self.nodes["branches"] > 0]
+        return {at: self._notes(at, score) for at, score in splits[["place", "score"]].tolist()}
 
     def _notes(self, at: int, score: float) -> Notes:
         if at in self.own_notes:
@@ -330,7 +336,7 @@ def held_by(schema: Schema, summaries: Floats) -> dict[str, Floats]:
         predictions = target.prediction_of(summaries)
         losses = target.loss_of(summaries)
     else:
-        has_one_output = summaries.shape[1] == 3 and target.task == "regression"
+        has_one_output = summaries.shape[1] == 3 and target.task != "unsupervised"
         predictions = summaries[:, 2] if has_one_output else summaries[:, 2:]
         losses = summaries[:, 1]
     return {"predictions": np.array(predictions, float), "losses": np.array(losses, float)}

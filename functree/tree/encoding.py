@@ -91,7 +91,7 @@ def _unwrapped(test: Predicate) -> tuple[Predicate, int]:
             missing = test.branch
             test = test.predicate
         else:
-            missing = layout.ASKED if test.surrogates else test.majority
+            missing = layout.ASKED
             test = test.primary
     return test, missing
 

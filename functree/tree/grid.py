@@ -52,11 +52,21 @@ class Grid(NamedTuple):
             if view.feature(feature.name) == feature:
                 codes = view.codes(feature.name)
             else:
-                codes = Levels.each(feature.name, feature.levels)(view)
+                codes = _codes_of(feature, view)
                 has_new_levels |= not view.unknown(feature.name)[codes < 0].all()
             row[:] = np.where(codes < 0, np.nan, codes)
         starts.put(tested, np.arange(len(wanted)) * len(view))
         return cls(values.ravel(), starts, np.arange(len(view)), has_new_levels)
+
+
+def _codes_of(feature: Feature, view: View) -> Ints:
+    """A column as the codes of this feature's levels, with -1 for a gap or any other level."""
+    found = view.feature(feature.name)
+    count = len(feature.levels)
+    if found.kind == "continuous" or found.levels[:count] != feature.levels:
+        return Levels.each(feature.name, feature.levels)(view)
+    codes = view.codes(feature.name)  # Reading a table for a tree puts any new levels last.
+    return np.where(codes < count, codes, -1)
 
 
 def is_matrix(rows: Any) -> bool:

@@ -106,9 +106,8 @@ def weighted_trees(model: AnyModel) -> list[tuple[Tree, float]]:
     check_model(model)
     if not isinstance(model, Model):
         return [(model, 1.0)]
-    # Boosting that stopped at round 0 is made of trees, though it has none.
-    if not (len(model.trees) or model.adds_up_trees):
-        raise no_trees(model)
+    if not len(model.trees):
+        raise PartError(f"This needs trees, and the model {type(model).__name__} lists none.")
     if len(model.weights) != len(model.trees):
         raise PartError(
             f"The model {type(model).__name__} has {len(model.trees)} trees, but "
@@ -117,9 +116,9 @@ def weighted_trees(model: AnyModel) -> list[tuple[Tree, float]]:
     return list(zip(model.trees, model.weights, strict=True))
 
 
-def no_trees(model: Model) -> PartError:
-    """The error for whatever needs a model's trees, if it has none."""
-    return PartError(f"This needs trees, and the model {type(model).__name__} lists none.")
+def is_constant(model: AnyModel) -> bool:
+    """Whether it is a sum of no trees, as when boosting stops at round 0."""
+    return isinstance(model, Model) and bool(model.adds_up_trees) and not len(model.trees)
 
 
 def leaf_count(model: AnyModel) -> int:

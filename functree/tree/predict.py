@@ -27,7 +27,6 @@ from functree.tree.model import (
     Model,
     check_model,
     decided,
-    no_trees,
     read_once,
     weighted_trees,
 )
@@ -164,8 +163,6 @@ def apply(tree: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
     check_model(tree)
     if isinstance(tree, Model):
         weighted = weighted_trees(tree)
-        if not weighted:
-            raise no_trees(tree)
         forms = [TreeArrays.of(each) for each, _ in weighted]
         sent = send_each(forms, read_once(rows, tree.schema))
         total: Any = 0

@@ -67,3 +67,16 @@ def test_a_regression_tree_has_no_probabilities():
 def test_wekas_target_predicts_by_probability_whatever_the_label():
     data = ft.dataset({"x": [0, 0]}, ["a", "b"], weights=[20, 20.00001])
     assert (ft.j48(data).prediction, *ft.predict(ft.j48(data), data)) == ("b", "a", "a")
+
+
+def test_a_model_may_assign_its_weights():
+    class Weighted(ft.ensemble.Model):
+        def __init__(self, trees, weights):
+            self.trees = trees
+            self.schema = trees[0].schema
+            self.weights = weights
+
+    trees = [ft.Leaf(1.0), ft.Leaf(10.0)]
+    assert ft.apply(Weighted(trees, [2, 3]), {"x": [0]}, lambda leaf: leaf.prediction) == [32]
+    with pytest.raises(ft.PartError, match="2 trees, but 1 weights"):
+        ft.importances(Weighted(trees, [2]))

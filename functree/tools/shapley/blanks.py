@@ -36,7 +36,8 @@ class _Copies(Mapping[Name, Column]):
     """Columns that are copied when first asked for, since a part may ask for any."""
 
     def __init__(self, view: View, names: Sequence[Name]) -> None:
-        self._view, self._names = view, names
+        self._view = view
+        self._names = names
         self._made: dict[Name, Column] = {}
 
     def __getitem__(self, name: Name) -> Column:
@@ -44,7 +45,8 @@ class _Copies(Mapping[Name, Column]):
             column = self._view.store.columns[name]
             values = column.values.take(self._view.rows).repeat(1 << len(self._names))
             if name in self._names:
-                lacking = ~np.arange(len(values)) & 1 << self._names.index(name) > 0
+                bit = 1 << self._names.index(name)
+                lacking = (np.arange(len(values)) & bit) == 0
                 values[lacking] = np.nan if column.feature.kind == "continuous" else -1
             self._made[name] = Column(column.feature, values)
         return self._made[name]

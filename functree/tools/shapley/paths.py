@@ -18,33 +18,35 @@ from itertools import pairwise
 import numpy as np
 from attrs import frozen
 
-from functree.core.common import Floats, Ints, Name, add_by_bin
+from functree.core.common import Array, Floats, Ints, Name
 from functree.core.formulas import Formula
 from functree.core.predicate import Predicate
+from functree.core.routing import members
 from functree.core.view import View
 from functree.tools.shapley.blanks import columns_read, every_subset, in_blocks, places_gaps
-from functree.tree.nodes import Split, Tree, placed
-from functree.tree.predicates import MissingTo, Threshold
+from functree.tree import layout
+from functree.tree.arrays import TreeArrays
+from functree.tree.structure import shares_by_weight
 
-_ANSWERS = 1 << 22  # Of tests about rows, held at once.
-_CELLS = 1 << 17  # In an array of one pass, so that it stays in the processor's cache.
+_ANSWERS = 1 << 22  # The most (split, row) pairs whose branches are held at once.
+_CELLS = 1 << 17  # The size of one pass's arrays, so that they stay in the processor's cache.
 _NEARLY_ZERO = 1e-150  # Stands for a factor of 0, so that it can be divided out again.
 
 
 @frozen(eq=False)
-class Paths:
-    """A tree's nodes, each with the branch that leads to it. The root is node 0.
+class Layers:
+    """A tree's nodes numbered layer by layer, each with the branch that leads to it. The root is 0.
 
     - `places`: its place in preorder.
-    - `tests`, `branches`: its parent's place in `splits`, and the branch.
+    - `parents`: its parent.
+    - `tests`, `branches`: its parent's number among the splits in preorder, and the branch.
     - `shares`: its share of an unknown row.
     - `earlier`: the nearest node above that a test of the same column leads to, or the root.
     - `layers`: the nodes of each depth below the root.
-    - `ends`: for each column, the leaves beneath a test of it, and the last such branch of each.
+    - `beneath`: for each column, the leaves beneath a test of it, and the last such branch of each.
     - `width`: the most columns on any path.
     """
 
-    splits: Sequence[Split]
     places: Ints
     parents: Ints
     earlier: Ints
@@ -52,39 +54,28 @@ class Paths:
     branches: Ints
     shares: Floats
     layers: Sequence[slice]
-    ends: Sequence[Ints]
+    beneath: Sequence[Ints]
     width: int
 
     @classmethod
-    def of(cls, listed: Sequence[Tree], columns: Sequence[int]) -> "Paths":
-        """Lay out nodes that are in preorder, given the column of each split among them."""
-        splits: list[Split] = []
-        above: dict[int, tuple[int, dict[int, int]]] = {0: (0, {})}
-        records, width = [(0, 0, 0, 0, 0, 0)], 0
-        pairs: list[list[int]] = [[] for _ in range(max(columns) + 1)]
-        for at, node in enumerate(listed):
-            depth, latest = above.pop(at)
-            if not isinstance(node, Split):
-                width = max(width, len(latest))
-                for column, last in latest.items():
-                    pairs[column] += at, last
-                continue
-            column = columns[len(splits)]
-            for branch, (place, _) in enumerate(placed(at, node)):
-                records.append((place, at, latest.get(column, 0), len(splits), branch, depth + 1))
-                above[place] = depth + 1, {**latest, column: place}
-            splits.append(node)
-        table = np.array(records).T
-        places, parents, earlier, tests, branches, depths = table[
-            :, table[-1].argsort(kind="stable")
-        ]
+    def of(cls, tree: TreeArrays, columns: Sequence[int]) -> "Layers":
+        """Number a tree's nodes, given the column of each split in preorder."""
+        places = tree.depths.argsort(kind="stable")
         numbers = places.argsort()
-        parents, earlier = numbers[parents], numbers[earlier]
-        starts = np.flatnonzero(np.diff(depths)) + 1
-        layers = [slice(*run) for run in pairwise([*starts.tolist(), len(places)])]
-        shares = _shares(np.array([node.weight for node in listed], float)[places], parents)
-        ends = [numbers.take(each).reshape(-1, 2).T.copy() for each in pairs]
-        return cls(splits, places, parents, earlier, tests, branches, shares, layers, ends, width)
+        tests = ((~tree.is_leaf).cumsum() - 1)[tree.parents]
+        earlier, beneath, width = _last_tests(tree, np.take(columns, tests).tolist())
+        starts = np.flatnonzero(np.diff(tree.depths[places])) + 1
+        return cls(
+            places=places,
+            parents=numbers[tree.parents[places]],
+            earlier=numbers[np.take(earlier, places)],
+            tests=tests[places],
+            branches=tree.branch_numbers[places],
+            shares=tree.in_preorder(shares_by_weight(tree.nodes))[places],
+            layers=[slice(*run) for run in pairwise([*starts.tolist(), len(places)])],
+            beneath=[numbers.take(pairs).reshape(-1, 2).T.copy() for pairs in beneath],
+            width=width,
+        )
 
     def passing(self, taken: Ints) -> Floats:
         """From each split's branch for each row: how much passes all of each node's column."""
@@ -102,7 +93,8 @@ class Paths:
         # Each f is a line in t. Matrix products evaluate them as (nodes, rows x points), since
         # broadcasting over so few points is slow.
         lines = np.empty((count, rows, 2))
-        lines[..., 0], lines[..., 1] = known - absent, np.maximum(absent, _NEARLY_ZERO)
+        lines[..., 0] = known - absent
+        lines[..., 1] = np.maximum(absent, _NEARLY_ZERO)
         factors = (lines.reshape(-1, 2) @ [t, np.ones_like(t)]).reshape(count, -1)
         ratios = (lines.reshape(-1, 2) @ [weights, np.zeros_like(t)]).reshape(count, -1)
         ratios /= factors  # (k - a) / f, times the weight of the point.
@@ -110,8 +102,8 @@ class Paths:
         products /= factors.take(self.earlier, axis=0)
         for layer in self.layers:
             products[layer] *= products.take(self.parents[layer], axis=0)
-        found = np.empty((len(self.ends), values.shape[1], rows * len(t)))
-        for column, (leaves, lasts) in enumerate(self.ends):
+        found = np.empty((len(self.beneath), values.shape[1], rows * len(t)))
+        for column, (leaves, lasts) in enumerate(self.beneath):
             terms = products.take(leaves, axis=0)
             terms *= ratios.take(lasts, axis=0)
             found[column] = values.take(leaves, axis=0).T @ terms
@@ -119,14 +111,26 @@ class Paths:
         return integrals.swapaxes(1, 2)
 
 
-def _shares(weights: Floats, parents: Ints) -> Floats:
-    """`Split.shares` for all the nodes at once."""
-
-    def of_siblings(numbers: Floats) -> Floats:
-        return add_by_bin(parents[1:], numbers[1:], len(numbers))[parents]
-
-    weights = np.where(of_siblings(weights) > 0, weights, 1.0)
-    return weights / of_siblings(weights)
+def _last_tests(tree: TreeArrays, columns: list[int]) -> tuple[list[int], list[list[int]], int]:
+    """`earlier`, `beneath` and `width` in preorder, given the column that each parent tests."""
+    parents = tree.parents.tolist()
+    is_leaf = tree.is_leaf.tolist()
+    earlier = [0] * len(parents)
+    beneath: list[list[int]] = [[] for _ in range(max(columns) + 1)]
+    width = 0
+    # For each split, and each column on the way to it: the last node that a test of that leads to.
+    last_by_split: dict[int, dict[int, int]] = {0: {}}
+    for at in range(1, len(parents)):
+        above = last_by_split[parents[at]]
+        earlier[at] = above.get(columns[at], 0)
+        last = {**above, columns[at]: at}
+        if not is_leaf[at]:
+            last_by_split[at] = last
+            continue
+        width = max(width, len(last))
+        for column, node in last.items():
+            beneath[column] += [at, node]
+    return earlier, beneath, width
 
 
 @cache
@@ -137,85 +141,90 @@ def _gauss(count: int) -> tuple[Floats, Floats]:
 
 
 def by_paths(
-    listed: Sequence[Tree],
+    tree: TreeArrays,
     tested: Sequence[Name],
     values: Floats,
     view: View,
     names: Sequence[Name],
     share_absent: bool,
 ) -> Floats:
-    """`(rows, names, ...)`, given nodes in preorder, each split's column and each leaf's value."""
+    """`(rows, names, ...)`, given each split's column and each leaf's value, both in preorder."""
     shape = len(view), len(names), *values.shape[1:]
     if not (tested and len(view)):
         return np.zeros(shape)
     positions = {name: at for at, name in enumerate(names)}
-    paths = Paths.of(listed, [positions[name] for name in tested])
-    tests = _Tests.of(paths.splits)
-    absent = paths.passing(tests.without_column(view, share_absent)[:, None])
+    layers = Layers.of(tree, [positions[name] for name in tested])
+    tests = _Tests.of(tree)
+    absent = layers.passing(tests.without_column(view, share_absent)[:, None])
 
     # A constant changes no Shapley value, and a large one would cost digits.
-    by_node = np.zeros((len(listed), values[0].size))
-    by_node[[not node.children for node in listed]] = (values - values[0]).reshape(len(values), -1)
-    by_node = by_node[paths.places]
+    by_node = np.zeros((len(tree.nodes), values[0].size))
+    by_node[tree.is_leaf] = (values - values[0]).reshape(len(values), -1)
+    by_node = by_node[layers.places]
 
-    step, found = max(4, 2 * _CELLS // (len(listed) * paths.width)), []
+    step = max(4, 2 * _CELLS // (len(tree.nodes) * layers.width))
+    found = []
     for block in in_blocks(view, _ANSWERS // len(tested)):
         taken = tests.taken(block)
         for start in range(0, len(block), step):
-            known = paths.passing(taken[:, start : start + step])
-            found.append(paths.shapley(known, absent, by_node))
+            known = layers.passing(taken[:, start : start + step])
+            found.append(layers.shapley(known, absent, by_node))
     return np.concatenate(found, axis=1).swapaxes(0, 1).reshape(shape)
 
 
 @frozen(eq=False)
 class _Tests:
-    """Splits' tests. Most are thresholds, which are asked together, a column at a time."""
+    """A tree's tests, for asking every one about every row.
 
-    splits: Sequence[Split]
-    thresholds: dict[Name, list[int]]
-    others: list[int]
-    cuts: Floats
-    gaps: Ints
+    `splits` has their records in preorder. Most are thresholds, which are asked together, and
+    `thresholds` lists those by column. `others` has the rest, which are called one by one.
+    """
+
+    splits: Array
+    thresholds: dict[Name, Ints]
+    others: dict[int, Predicate]
 
     @classmethod
-    def of(cls, splits: Sequence[Split]) -> "_Tests":
-        thresholds: dict[Name, list[int]] = {}
-        others, cuts, gaps = [], [np.nan] * len(splits), [-1] * len(splits)
-        for at, split in enumerate(splits):
-            test: Predicate = split.predicate
-            if isinstance(test, MissingTo) and test.is_standard:
-                gaps[at], test = test.branch, test.predicate
-            if (
-                isinstance(test, Threshold)
-                and not isinstance(test.feature, Formula)
-                and (cut := test.exact_cut) is not None
-            ):
-                thresholds.setdefault(test.feature, []).append(at)
-                cuts[at] = cut
+    def of(cls, tree: TreeArrays) -> "_Tests":
+        splits = tree.in_preorder(tree.nodes)[~tree.is_leaf]
+        is_cut = (splits["test"] == layout.THRESHOLD) & (splits["missing"] != layout.ASKED)
+        columns = np.where(is_cut, splits["column"], -1)
+        thresholds = {}
+        for column, numbers in members(columns, len(tree.features)).items():
+            feature = tree.features[column]
+            if feature.kind == "continuous" and not isinstance(feature.name, Formula):
+                thresholds[feature.name] = numbers
             else:
-                others.append(at)
-        return cls(splits, thresholds, others, np.array(cuts), np.array(gaps))
+                is_cut[numbers] = False
+        others = {
+            number: tree.predicates[splits["place"].item(number)]
+            for number in np.flatnonzero(~is_cut).tolist()
+        }
+        return cls(splits, thresholds, others)
 
     def taken(self, view: View) -> Ints:
         """`(splits, rows)`: the branch of each row at each split, whether or not it gets there."""
         taken = np.empty((len(self.splits), len(view)), np.intp)
-        for name, places in self.thresholds.items():
+        for name, numbers in self.thresholds.items():
             x = view.numbers(name)
-            taken[places] = np.where(
-                np.isnan(x), self.gaps[places, None], x > self.cuts[places, None]
-            )
-        for at in self.others:
-            taken[at] = view.branches(self.splits[at].predicate, len(self.splits[at].children))
+            above = x > self.splits["cut"][numbers, None]
+            taken[numbers] = np.where(np.isnan(x), self.splits["missing"][numbers, None], above)
+        for number, test in self.others.items():
+            taken[number] = view.branches(test, self.splits["branches"].item(number))
         return taken
 
     def without_column(self, view: View, share_absent: bool) -> Ints:
         """The branch that each split gives a row when its column is absent, or -1 to share it."""
-        taken = np.full(len(self.splits), -1) if share_absent else self.gaps.copy()
-        row, blanks = next(in_blocks(view, 1)), {}
-        for at in self.others:
-            test, count = self.splits[at].predicate, len(self.splits[at].children)
-            if not (share_absent and places_gaps(test)):
-                if (names := columns_read(test)) not in blanks:
-                    blanks[names] = every_subset(row, names)
-                taken[at] = blanks[names].branches(test, count)[0]
+        taken = np.full(len(self.splits), layout.SHARED)
+        if not share_absent:
+            taken[:] = self.splits["missing"]
+        row = next(in_blocks(view, 1))
+        blanks = {}
+        for number, test in self.others.items():
+            if share_absent and places_gaps(test):
+                continue
+            names = columns_read(test)
+            if names not in blanks:
+                blanks[names] = every_subset(row, names)
+            taken[number] = blanks[names].branches(test, self.splits["branches"].item(number))[0]
         return taken

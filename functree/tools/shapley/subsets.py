@@ -13,12 +13,13 @@ from functree.tools.shapley.blanks import columns_read, every_subset, in_blocks,
 from functree.tree.nodes import Split, Tree
 from functree.tree.walk import fold
 
-_COPIES = 1 << 15  # In one prediction.
+_COPIES = 1 << 15  # The most copies of rows that are predicted at once.
 
 
 def by_subsets(worth: Callable[[View], Floats], view: View, names: Sequence[Name]) -> Floats:
     """`(rows, names, ...)`: worth(S + j) - worth(S), averaged with equal weight on each size."""
-    count, found = len(names), []
+    count = len(names)
+    found = []
     sets = np.arange(1 << count)
     weights = np.array([1 / (count * comb(count - 1, size)) for size in range(count)])
     for block in in_blocks(view, _COPIES >> count):
@@ -26,8 +27,9 @@ def by_subsets(worth: Callable[[View], Floats], view: View, names: Sequence[Name
         worths = worths.reshape(len(block), len(sets), *worths.shape[1:])
         values = np.empty((len(block), count, *worths.shape[2:]))
         for at in range(count):
-            without = sets[sets & 1 << at == 0]
-            gains = worths[:, without | 1 << at] - worths[:, without]
+            bit = 1 << at
+            without = sets[(sets & bit) == 0]
+            gains = worths[:, without | bit] - worths[:, without]
             values[:, at] = np.tensordot(weights[np.bitwise_count(without)], gains, (0, 1))
         found.append(values)
     return np.concatenate(found)
@@ -50,6 +52,8 @@ def sharing_absent(tree: Tree, names: Sequence[Name]) -> Tree:
 
 @frozen
 class _UnknownWithout:
+    """A test that finds a copy unknown if its subset lacks one of the columns in `bits`."""
+
     bits: int
     test: Predicate
     branches: int

@@ -28,14 +28,15 @@ from functree.reading.rows import read_rows
 from functree.tools.shapley.blanks import columns_read
 from functree.tools.shapley.paths import by_paths
 from functree.tools.shapley.subsets import by_subsets, sharing_absent
-from functree.tree.flat import Flat, as_numbers
-from functree.tree.model import AnyModel, Model, check_model, weighted_trees
-from functree.tree.nodes import Leaf, Split, Tree
+from functree.tree.arrays import TreeArrays, as_numbers
+from functree.tree.model import AnyModel, Model, check_model, is_constant, weighted_trees
+from functree.tree.nodes import Leaf, Tree
 from functree.tree.predict import predict, predict_proba
+from functree.tree.send import send
 
 OfLeaf = Callable[[Leaf], ArrayLike]
 # Some columns, and a way to find their values, `(rows, columns, ...)`, once all has been checked.
-Plan = tuple[Sequence[Name], Callable[[], Floats]]
+Solver = tuple[Sequence[Name], Callable[[], Floats]]
 
 
 def shap_values(
@@ -50,14 +51,16 @@ def shap_values(
 
     These are the Shapley values of a game: the worth of a set of columns is the prediction with all
     the others unknown. A row's values add up to its prediction less that with nothing known. They
-    explain class probabilities, numbers, or boosting's raw score; or with `f`, `apply`'s result.
+    explain class probabilities, numbers, or boosting's raw score.
 
-    `MissingTo` and `IsMissing` take a gap for a value. They too divide a row by training weight
-    when their column is `absent` from the set, as in the shap package. With "missing" they take it
-    for a gap instead, just as `predict` does. No other test tells the two apart.
-
-    Time is polynomial if each test reads one column. Any other tree is asked about every subset of
-    the columns that it reads, and is refused if those are more than `max_columns`.
+    - `model`: a tree, or any other model.
+    - `rows`: any table, or a view.
+    - `f`: a function of a leaf. The values then explain `ft.apply(model, rows, f)`.
+    - `absent`: what `MissingTo` and `IsMissing` do when their column is not in the set. "shared"
+      divides the row by training weight, as the shap package does. "missing" treats the column as a
+      gap, as `predict` would. No other test tells the two apart.
+    - `max_columns`: time is polynomial if each test reads one column. Any other tree is asked about
+      every subset of the columns that it reads, and is refused if those are more than this.
 
     >>> data = ft.dataset({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}, [0.0, 0.0, 0.0, 8.0])
     >>> ft.shap_values(ft.cart(data), {"a": [1, 1, 1], "b": [1, 0, None]})
@@ -73,19 +76,23 @@ def shap_values(
     view = read_rows(rows, model.schema)
     names = input_names(model.schema.names or view.schema.names) or tuple(view.store.columns)
 
-    if isinstance(model, Model) and f is None and not (model.adds_up_trees and model.trees):
+    if is_constant(model) and f is None:
+        return np.zeros((len(view), len(names), *_output(model, view).shape[1:]))
+    if isinstance(model, Model) and f is None and not model.adds_up_trees:
         return _enumerated(partial(_output, model), view, names, max_columns)[1]()
     weighted = weighted_trees(model)
     plans = [
         _plan(tree, _leaf_values(model, tree, f), view, names, absent == "shared", max_columns)
         for tree, _ in weighted
     ]
-    positions, total = {name: at for at, name in enumerate(names)}, None
+    positions = {name: at for at, name in enumerate(names)}
+    total = None
     for (_, weight), (read, solve) in zip(weighted, plans, strict=True):
         values = solve()
         if isinstance(model, Boosted) and f is None:
             values = values.reshape(len(view), len(read), *np.shape(model.start))
-        total = np.zeros((len(view), len(names), *values.shape[2:])) if total is None else total
+        if total is None:
+            total = np.zeros((len(view), len(names), *values.shape[2:]))
         if values.shape[2:] != total.shape[2:]:
             raise ArgumentError("The trees of a model must all have the same number of outputs.")
         total[:, [positions[name] for name in read]] += weight * values
@@ -95,33 +102,35 @@ def shap_values(
 
 def _plan(
     tree: Tree, values: Floats | None, view: View, names: Sequence[Name], share: bool, limit: int
-) -> Plan:
+) -> Solver:
     """Choose the method for one tree. `values` is None if its leaves hold models."""
-    flat = Flat.of(tree)
-    parts = [node.predicate for node in flat.listed if isinstance(node, Split)]
+    arrays = TreeArrays.of(tree)
+    parts = list(arrays.predicates.values())
     if values is None:
-        parts += [leaf.prediction for leaf in _leaves(flat) if callable(leaf.prediction)]
+        parts += [leaf.prediction for leaf in _leaves(arrays) if callable(leaf.prediction)]
     each = [columns_read(part) for part in parts]
     read = tuple(dict.fromkeys(chain.from_iterable(each)))
     if stray := set(read).difference(names):
         raise DataError(f"The tree reads {some(stray)}, but its features are {some(names)}.")
     if values is not None and all(len(columns) == 1 for columns in each):
         tested = [name for (name,) in each]
-        return read, partial(by_paths, flat.listed, tested, values, view, read, share)
+        return read, partial(by_paths, arrays, tested, values, view, read, share)
 
     read = read if all(each) else tuple(names)  # A part that does not say may read any.
     asked = sharing_absent(tree, read) if share else tree
     if values is None:
         return _enumerated(partial(_output, asked), view, read, limit)
     by_node = np.zeros((tree.size, *values.shape[1:]))
-    by_node[flat.is_leaf] = values
-    arrivals = Flat.of(asked).arrivals
-    return _enumerated(lambda copies: arrivals(copies).average(by_node), view, read, limit)
+    by_node[arrays.is_leaf] = values
+    asked_arrays = TreeArrays.of(asked)
+    return _enumerated(
+        lambda copies: send(asked_arrays, copies).average(by_node), view, read, limit
+    )
 
 
 def _enumerated(
     worth: Callable[[View], Floats], view: View, names: Sequence[Name], limit: int
-) -> Plan:
+) -> Solver:
     if len(names) > limit:
         raise LimitError(
             f"SHAP values of this model take a prediction for each subset of {len(names)} columns "
@@ -143,25 +152,27 @@ def _output(model: AnyModel, view: View) -> Floats:
     return _finite(said.astype(float) if said.dtype.kind in "biuf" else None, said, "predictions")
 
 
-def _leaves(flat: Flat) -> list[Leaf]:
-    return [flat.leaf(at) for at in np.flatnonzero(flat.is_leaf).tolist()]
+def _leaves(arrays: TreeArrays) -> list[Leaf]:
+    return [arrays.leaf(at) for at in np.flatnonzero(arrays.is_leaf).tolist()]
 
 
 def _leaf_values(model: AnyModel, tree: Tree, f: OfLeaf | None) -> Floats | None:
     """The numbers that each leaf adds to the model's output, or None if leaves hold models."""
-    flat = Flat.of(tree)
+    arrays = TreeArrays.of(tree)
     if f is not None:
-        said = [call("function", f, leaf) for leaf in _leaves(flat)]
+        said = [call("function", f, leaf) for leaf in _leaves(arrays)]
         return _finite(as_numbers([np.asarray(each) for each in said]), said, "results of f")
     if classes := tree.schema.classes:
-        values = np.zeros((flat.is_leaf.sum(), len(model.schema.classes)))
-        values[:, [model.schema.class_codes[x] for x in classes]] = flat.proportions[flat.is_leaf]
+        values = np.zeros((arrays.is_leaf.sum(), len(model.schema.classes)))
+        values[:, [model.schema.class_codes[x] for x in classes]] = arrays.proportions[
+            arrays.is_leaf
+        ]
         return values
-    if flat.numbers is None and any(callable(node.prediction) for node in flat.listed):
+    if arrays.holds_models:
         return None
-    numbers = flat.numbers is not None and flat.answers.dtype != object
-    held = (node.prediction for node in flat.listed if not node.children)
-    return _finite(flat.answers[flat.is_leaf] if numbers else None, held, "leaves' values")
+    if arrays.numbers is None or arrays.answers.dtype == object:
+        return _finite(None, [leaf.prediction for leaf in _leaves(arrays)], "leaves' values")
+    return _finite(arrays.answers[arrays.is_leaf], (), "leaves' values")
 
 
 def _finite(numbers: Floats | None, said: Iterable[Any], what: str) -> Floats:

@@ -14,7 +14,7 @@ from functree.parts.criteria.impurity import Impurity, gini
 from functree.parts.pruners.complexity import risks_of
 from functree.tree import layout
 from functree.tree.arrays import TreeArrays
-from functree.tree.model import AnyModel, weighted_trees
+from functree.tree.model import AnyModel, is_constant, weighted_trees
 from functree.tree.structure import reads_its_column, runs
 from functree.tree.surrogates import WithSurrogates
 
@@ -38,7 +38,7 @@ def importances(
     >>> {name: round(share, 3) for name, share in found.items()}
     {'outlook': 0.253, 'temperature': 0.0, 'humidity': 0.373, 'windy': 0.373}
     """
-    trees = weighted_trees(tree)
+    trees = [] if is_constant(tree) else weighted_trees(tree)
     totals: dict[Name, float] = dict.fromkeys(tree.schema.names, 0.0)
     for each, weight in trees:
         arrays = TreeArrays.of(each)

@@ -20,7 +20,7 @@ from functree.tools.show.colours import LINE, class_colour
 from functree.tools.show.grid import Axis, as_cells, grid_tables, typical
 from functree.tools.show.importance import importances
 from functree.tools.show.text import prediction_text, wrap
-from functree.tree.flat import as_numbers
+from functree.tree.arrays import as_numbers
 from functree.tree.nodes import Split, Tree, check_tree, nodes
 from functree.tree.predict import leaf_index, predict
 from functree.tree.walk import leaves

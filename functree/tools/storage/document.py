@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -17,10 +18,15 @@ from functree.parts.targets.classes import Majority
 from functree.parts.targets.numbers import Mean, Summed
 from functree.tools.storage.models import read_model, write_settings
 from functree.tools.storage.values import Codec
+from functree.tree.arrays import TreeArrays
 from functree.tree.model import AnyModel, Model, check_model
-from functree.tree.nodes import Leaf, Split, Tree, nodes, placed
+from functree.tree.nodes import Leaf, Split, Tree, nodes
 
-VERSION = 2
+VERSION = 3
+# Half of a UTF-16 pair, by itself. Two that JSON would join into one character are left alone.
+_LONE_SURROGATE = re.compile(
+    r"[\ud800-\udbff](?![\udc00-\udfff])|(?<![\ud800-\udbff])[\udc00-\udfff]"
+)
 _SUMMARY = ("prediction", "weight", "loss", "counts")
 
 # What a damaged document can make a constructor, or the JSON parser, raise.
@@ -30,8 +36,10 @@ _FAULTS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeErr
 def dumps(tree: AnyModel, *, types: Mapping[str, Any] | None = None) -> str:
     """Write a tree or an ensemble as standard JSON, from which `loads` makes its equal.
 
-    Store it as UTF-8.
-    `types` gives a name to each class or function of your own that the tree holds.
+    Store it as UTF-8. It is written in the earliest version of the format that can hold it.
+
+    - `tree`: a tree, a forest or a boosted model.
+    - `types`: a name for each class or function of your own that the tree holds.
 
     >>> def is_humid(view):
     ...     return view["humidity"] > 80
@@ -52,25 +60,18 @@ def dumps(tree: AnyModel, *, types: Mapping[str, Any] | None = None) -> str:
         return places[id(schema)]
 
     def lines(tree: Tree) -> Iterator[str]:
-        for at, node in enumerate(nodes(tree)):
-            _check_leaf(node.leaf, tree.leaf)  # What could not be loaded is better refused now.
-            yield _json({"schema": place(node.schema), **_write_node(node, at, codec)})
+        for leaf, written in _write_nodes(TreeArrays.of(tree), codec):
+            yield _json({"schema": place(leaf.schema), **written})
 
     if isinstance(tree, Model):
+        codec.needs(2)
         model = _json({**write_settings(tree, codec), "schema": place(tree.schema)})
         body = f'"model": {model},\n"trees": {_rows(_rows(lines(each)) for each in tree.trees)}'
-        version = VERSION
     else:
         body = f'"nodes": {_rows(lines(tree))}'
-        # A tree that the first format can hold is written in it, for the first release to open.
-        noted = any(isinstance(node, Split) and node.notes for node in nodes(tree))
-        zoned = any(feature.zone for feature in tree.schema.features)
-        first = isinstance(tree.schema.target, Majority | Mean) and codec.fits_version_1
-        version = (
-            1 if first and not (noted or zoned or tree.schema.task == "unsupervised") else VERSION
-        )
-    head = f'"format": "functree", "version": {version}'
-    return f'{{{head},\n"schemas": {_rows(schemas)},\n{body}}}\n'
+    head = f'"format": "functree", "version": {codec.version}'
+    text = f'{{{head},\n"schemas": {_rows(schemas)},\n{body}}}\n'
+    return _LONE_SURROGATE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _rows(lines: Iterable[str]) -> str:
@@ -82,34 +83,56 @@ def _json(value: Any) -> str:
 
 
 def _write_schema(schema: Schema, codec: Codec) -> dict[str, Any]:
-    features = [
-        {
-            "name": codec.write(f.name),
-            "kind": f.kind,
-            "levels": codec.write(f.levels),
-            "unit": f.unit,
-            **({"zone": f.zone} if f.zone else {}),
-        }
-        for f in schema.features
-    ]
-    classes, target = codec.write(schema.classes), codec.write(schema.target)
-    return {"features": features, "classes": classes, "target": target}
-
-
-def _write_node(node: Tree, at: int, codec: Codec) -> dict[str, Any]:
-    written = {key: codec.write(getattr(node, key)) for key in _SUMMARY}
-    if isinstance(node, Split):
-        children = [place for place, _ in placed(at, node)]
-        written |= {"predicate": codec.write(node.predicate), "children": children}
-        if node.notes:
-            written["notes"] = {name: codec.write(value) for name, value in node.notes.items()}
+    written = {
+        "features": [_write_feature(feature, codec) for feature in schema.features],
+        "classes": codec.write(schema.classes),
+        "target": codec.write(schema.target),
+    }
+    if schema.task == "unsupervised" or not isinstance(schema.target, Majority | Mean):
+        codec.needs(2)
+    if schema.outputs:
+        codec.needs(3)
+        written["outputs"] = codec.write(schema.outputs)
     return written
+
+
+def _write_feature(feature: Feature, codec: Codec) -> dict[str, Any]:
+    written = {
+        "name": codec.write(feature.name),
+        "kind": feature.kind,
+        "levels": codec.write(feature.levels),
+        "unit": feature.unit,
+    }
+    if feature.zone:
+        is_offset = feature.zone.startswith(("UTC+", "UTC-"))
+        codec.needs(3 if is_offset else 2)
+        written["zone"] = feature.zone
+    return written
+
+
+def _write_nodes(tree: TreeArrays, codec: Codec) -> Iterator[tuple[Leaf, dict[str, Any]]]:
+    """Each node in preorder, as a leaf and as it is written, but for its schema."""
+    children = dict(tree.families())
+    notes = tree.notes()
+    for at, leaf in enumerate(tree.leaves):
+        _check_leaf(leaf, tree.leaves[0])  # What could not be loaded is better refused now.
+        written = {key: codec.write(getattr(leaf, key)) for key in _SUMMARY}
+        if at in children:
+            written["predicate"] = codec.write(tree.predicates[at])
+            written["children"] = children[at]
+        if notes.get(at):
+            codec.needs(2)
+            written["notes"] = {name: codec.write(value) for name, value in notes[at].items()}
+        yield leaf, written
 
 
 def loads(text: str | bytes, *, types: Mapping[str, Any] | None = None) -> Any:
     """Read what `dumps` wrote, in this release or an earlier one, and check that it is sound.
 
     Nothing is imported, and no name is looked up anywhere but in `types`.
+
+    - `text`: the saved tree, forest or boosted model.
+    - `types`: your own classes and functions, under the names that `dumps` was given.
 
     >>> ft.loads(ft.dumps(ft.Leaf(True)))
     Leaf(prediction=True, weight=1.0, loss=0.0, counts=(1.0,))
@@ -144,16 +167,17 @@ def loads(text: str | bytes, *, types: Mapping[str, Any] | None = None) -> Any:
 
 
 def _read_document(document: dict[str, Any], codec: Codec) -> AnyModel:
-    keys = ("model", "trees") if "model" in document and document["version"] > 1 else ("nodes",)
-    _, _, listed, *body = _entries(document, "format", "version", "schemas", *keys)
-    schemas = [_read_schema(each, codec) for each in _list(listed)]
-    if keys == ("nodes",):
-        return _read_nodes(body[0], schemas, codec)
-    settings, trees = dict(body[0]), []
-    check_number(
-        "The model's schema", place := settings.pop("schema", None), 0, len(schemas) - 1, whole=True
-    )
-    for number, written in enumerate(_list(body[1])):
+    head = "format", "version", "schemas"
+    is_model = "model" in document and document["version"] > 1
+    _entries(document, *head, *(["model", "trees"] if is_model else ["nodes"]))
+    schemas = [_read_schema(each, codec) for each in _list(document["schemas"])]
+    if not is_model:
+        return _read_nodes(document["nodes"], schemas, codec)
+    settings = dict(document["model"])
+    place = settings.pop("schema", None)
+    check_number("The model's schema", place, 0, len(schemas) - 1, whole=True)
+    trees = []
+    for number, written in enumerate(_list(document["trees"])):
         try:
             trees.append(_read_nodes(written, schemas, codec))
         except _FAULTS as error:
@@ -169,8 +193,9 @@ def _strays(tree: Tree) -> list[Any]:
     return [name for test in tests for name in input_names(features_of(test)) if name not in known]
 
 
-def _entries(written: Any, *keys: str) -> list[Any]:
-    if not isinstance(written, dict) or written.keys() != set(keys):
+def _entries(written: Any, *keys: str, optional: Iterable[str] = ()) -> list[Any]:
+    """The values of these keys, in an object that has no others but the optional ones."""
+    if not isinstance(written, dict) or written.keys() - set(optional) != set(keys):
         raise DataError(f"Expected an object with the keys {some(keys)}, not {some([written])}.")
     return [written[key] for key in keys]
 
@@ -187,22 +212,28 @@ def _distinct(what: str, values: tuple[Any, ...]) -> tuple[Any, ...]:
     return values
 
 
+def _read_feature(written: Any, codec: Codec) -> Feature:
+    has_dates = isinstance(written, dict) and written.get("unit") == "datetime"
+    keys = "name", "kind", "levels", "unit"
+    name, kind, levels, unit = _entries(written, *keys, optional=["zone"] if has_dates else [])
+    levels = _distinct("levels", codec.read(_list(levels)))
+    if levels and kind == "continuous":
+        raise DataError(f"The continuous feature {name!r} has levels.")
+    return Feature(codec.read(name), kind, levels, unit, zone=written.get("zone"))
+
+
 def _read_schema(written: Any, codec: Codec) -> Schema:
-    listed, classes, target = _entries(written, "features", "classes", "target")
-    features = []
-    for each in _list(listed):
-        zoned = ("zone",) if isinstance(each, dict) and each.get("unit") == "datetime" else ()
-        keys = ("name", "kind", "levels", "unit", *(key for key in zoned if key in each))
-        name, kind, levels, unit, *_ = _entries(each, *keys)
-        levels = _distinct("levels", codec.read(_list(levels)))
-        if levels and kind == "continuous":
-            raise DataError(f"The continuous feature {name!r} has levels.")
-        features.append(Feature(codec.read(name), kind, levels, unit, zone=each.get("zone")))
-    schema = Schema(features, _distinct("classes", codec.read(_list(classes))), codec.read(target))
+    keys = "features", "classes", "target"
+    features, classes, target = _entries(written, *keys, optional=["outputs"])
+    schema = Schema(
+        [_read_feature(each, codec) for each in _list(features)],
+        _distinct("classes", codec.read(_list(classes))),
+        codec.read(target),
+        outputs=_distinct("outputs", codec.read(_list(written.get("outputs", [])))),
+    )
     _distinct("features", schema.names)
-    if not isinstance(schema.target, Target) or bool(schema.classes) != (
-        schema.task == "classification"
-    ):
+    is_target = isinstance(schema.target, Target)
+    if not is_target or bool(schema.classes) != (schema.task == "classification"):
         raise DataError(f"{schema.target!r} is no target for {len(schema.classes)} classes.")
     if isinstance(schema.target, Majority):
         schema.target.cost(0, len(schema.classes))  # Refuses a matrix of the wrong size.
@@ -217,7 +248,8 @@ def _read_nodes(written: Any, schemas: list[Schema], codec: Codec) -> Tree:
     try:
         root = _read_leaf(written[0], schemas, codec)
         for at in reversed(range(len(written))):
-            leaf, node = _read_leaf(written[at], schemas, codec), written[at]
+            node = written[at]
+            leaf = _read_leaf(node, schemas, codec)
             _check_leaf(leaf, root)
             if "children" not in node:
                 unclaimed[at] = leaf
@@ -243,9 +275,13 @@ def _claim(child: Any, parent: int, unclaimed: dict[int, Tree]) -> Tree:
 
 
 def _read_leaf(written: Any, schemas: list[Schema], codec: Codec) -> Leaf:
-    split = ("predicate", "children") if isinstance(written, dict) and "children" in written else ()
-    keys = (*split, "notes") if split and "notes" in written else split
-    place, prediction, weight, loss, counts, *_ = _entries(written, "schema", *_SUMMARY, *keys)
+    if isinstance(written, dict) and "children" in written:
+        entries = _entries(
+            written, "schema", *_SUMMARY, "predicate", "children", optional=["notes"]
+        )
+    else:
+        entries = _entries(written, "schema", *_SUMMARY)
+    place, prediction, weight, loss, counts, *_ = entries
     check_number("schema", place, 0, len(schemas) - 1, whole=True)
     read = codec.read
     return Leaf(read(prediction), read(weight), read(loss), schemas[place], read(_list(counts)))
@@ -254,7 +290,8 @@ def _read_leaf(written: Any, schemas: list[Schema], codec: Codec) -> Leaf:
 def _check_leaf(leaf: Leaf, root: Leaf) -> None:
     check_number("A weight", leaf.weight, 0, 1e301)
     check_number("A loss", leaf.loss, -math.inf)
-    said, classes = leaf.prediction, leaf.schema.classes
+    said = leaf.prediction
+    classes = leaf.schema.classes
     if leaf.schema.task != root.schema.task:
         raise DataError("The tree mixes classification and regression.")
     if len(leaf.counts) != len(classes):

@@ -38,8 +38,7 @@ _VERSION_1: Mapping[str, type] = {
     "ft.weka.TolerantThreshold": weka.TolerantThreshold,
     "ft.weka.FirstBestClass": weka.FirstBestClass,
 }
-BUILT_IN: Mapping[str, type] = {
-    **_VERSION_1,
+_VERSION_2: Mapping[str, type] = {
     "ft.targets.Centroid": Centroid,
     "ft.targets.KaplanMeier": KaplanMeier,
     "ft.targets.Curve": Curve,
@@ -52,9 +51,12 @@ BUILT_IN: Mapping[str, type] = {
     "ft.ensemble.Squared": Squared,
     "ft.ensemble.Logistic": Logistic,
     "ft.ensemble.Softmax": Softmax,
+}
+_VERSION_3: Mapping[str, type] = {
     "ft.exchange.Among": Among,
     "ft.exchange.Objective": Objective,
 }
+BUILT_IN: Mapping[str, type] = {**_VERSION_1, **_VERSION_2, **_VERSION_3}
 
 # Each tag's type, with how to write and read it. A datetime is a date too, so it comes first.
 _SCALARS: Mapping[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
@@ -87,7 +89,11 @@ class Codec:
             )
         self._types = {**types, **BUILT_IN}
         self._names = {id(part): name for name, part in self._types.items()}
-        self.fits_version_1 = True  # So far as the values that it has written go.
+        self.version = 1  # The earliest version of the format that holds all it has written.
+
+    def needs(self, version: int) -> None:
+        """Note that something was written which came with this version of the format."""
+        self.version = max(self.version, version)
 
     def write(self, value: Any) -> Any:
         """Turn a value into lists, dicts, text and finite numbers."""
@@ -117,8 +123,11 @@ class Codec:
 
     def _write_instance(self, name: str, value: Any) -> dict[str, Any]:
         written = {"type": name, "fields": self._write_fields(value)}
-        self.fits_version_1 &= name in _VERSION_1 or name not in BUILT_IN
-        if name not in BUILT_IN:
+        if name in _VERSION_3:
+            self.needs(3)
+        elif name in _VERSION_2:
+            self.needs(2)
+        elif name not in _VERSION_1:
             again = self.read(written)
             unequal = _overrides(value, "__eq__") and again != value
             if unequal or self._write_fields(again) != written["fields"]:
@@ -144,13 +153,18 @@ class Codec:
             case {"named": str(name)} if len(written) == 1 and name not in BUILT_IN:
                 return self._known(name)
             case dict():
-                tag, content = next(iter(written.items())) if len(written) == 1 else ("", None)
-                if tag in _SCALARS:
-                    return _SCALARS[tag][2](content)
-                if tag in _COLLECTIONS and isinstance(content, list):
-                    return _COLLECTIONS[tag](self.read(content))
-                raise DataError(f"{some([written])} is no value of the format.")
+                return self._read_tagged(written)
         return written
+
+    def _read_tagged(self, written: dict[str, Any]) -> Any:
+        if len(written) == 1:
+            ((tag, content),) = written.items()
+            if tag in _SCALARS:
+                _, _, read = _SCALARS[tag]
+                return read(content)
+            if tag in _COLLECTIONS and isinstance(content, list):
+                return _COLLECTIONS[tag](self.read(content))
+        raise DataError(f"{some([written])} is no value of the format.")
 
     def _make(self, name: str, in_order: tuple[Any, ...], by_name: dict[str, Any]) -> Any:
         if not isinstance(kind := self._known(name), type):

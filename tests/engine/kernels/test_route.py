@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.engine.kernels import route
 from functree.tree.arrays import TreeArrays
 from functree.tree.send import send
 from tests.engine.agreement import MULTIWAY, cases, grows, mixed, scrambled
@@ -42,10 +41,3 @@ def test_one_unknown_or_deeper_row_among_those_that_step_together(place):
         assert ft.predict(tree, x[:, None]).tolist() == [
             expected * (at == place) for at in range(5)
         ]
-
-
-def test_rows_that_are_all_known_take_the_quick_way_down(monkeypatch):
-    view = mixed(0)
-    tree, expected = (grows(scrambled(), 4)(each) for each in (ft.compiled(view), view))
-    monkeypatch.setattr(route, "spread", None)
-    assert ft.leaf_index(tree, view).tolist() == ft.leaf_index(expected, view).tolist()

@@ -55,3 +55,10 @@ def test_rounding_error_is_no_importance():
 def test_a_bad_impurity_is_refused(kind, impurity, message):
     with pytest.raises(ft.PartError, match=message):
         ft.importances(KINDS[kind][0], impurity=impurity)
+
+
+def test_a_model_that_stopped_at_round_0_has_zeros():
+    data = ft.dataset({"x": [1, 2], "z": [2, 1]}, [0.0, 8.0])
+    model = ft.boost(data, compiled=False)[:0]
+    assert ft.importances(model) == {"x": 0, "z": 0}
+    assert ft.shap_values(model, data, max_columns=1).tolist() == [[0, 0], [0, 0]]

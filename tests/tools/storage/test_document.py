@@ -127,7 +127,7 @@ def schema(**changes):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda d: d.update(version=3), "version 3.*later format"),
+        (lambda d: d.update(version=99), "version 99.*later format"),
         (lambda d: d.update(version=True), "version True"),
         (lambda d: d.pop("format"), "not a saved tree"),
         (lambda d: d.update(nodes=[]), "no nodes"),

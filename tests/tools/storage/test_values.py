@@ -103,3 +103,11 @@ def test_pandas_levels_are_saved_or_refused_but_never_rounded():
 def test_types_must_be_a_mapping_of_new_names(types):
     with pytest.raises(ft.ArgumentError, match="types must map"):
         ft.dumps(ft.Leaf(1), types=types)
+
+
+@pytest.mark.parametrize("level", ["caf\udce9", "\ud800", "\\\udc00\ud800"])
+def test_a_lone_surrogate_is_escaped(level):
+    tree = ft.cart(ft.dataset({level: [level, "é"]}, [level, "é"]))
+    saved = ft.dumps(tree).encode("utf-8")
+    assert ft.loads(saved) == tree
+    assert "é".encode() in saved
