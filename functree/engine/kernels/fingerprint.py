@@ -6,7 +6,7 @@ the kernel calls and the values of the constants that they read, which may be in
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from enum import Enum
 from numbers import Number
 from types import CodeType, ModuleType
@@ -25,84 +25,86 @@ def fingerprint(kernel: Callable[..., Any]) -> str:
     Code that extends numba is registered with it, and not called by name. So an intrinsic brings
     in all the functions and classes of its file, and that is where such code must be.
     """
-    walk = _Walk(package=kernel.__module__.partition(".")[0])
-    text = "\n".join([*walk.describe(kernel), f"bounds checks: {bool(numba.config.BOUNDSCHECK)}"])
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+    walk = _Walk(package=str(kernel.__module__).partition(".")[0])
+    walk.describe([kernel, bool(numba.config.BOUNDSCHECK)])
+    return hashlib.sha256(repr(walk.words).encode()).hexdigest()[:12]
 
 
 class _Walk:
     """Describes values in words that are the same in every process. It skips what is foreign."""
 
     def __init__(self, package: str) -> None:
+        self.words: list[str] = []
         self._package = package
         self._seen: set[int] = set()
 
-    def describe(self, value: Any) -> Iterator[str]:
-        if inspect.isfunction(value) or hasattr(value, "__wrapped__"):
-            yield from self._callable(value)
+    def describe(self, value: Any) -> None:
+        if type(value) in (str, int):  # Most values are, so this saves time.
+            self.words.append(repr(value))
+        elif inspect.isfunction(value) or hasattr(value, "__wrapped__"):
+            self._callable(value)
         elif self._is_own(type(value).__module__) and not isinstance(value, tuple | Enum):
-            yield from self._attributes(value)
+            self._attributes(value)
         elif isinstance(value, _CONSTANTS):
-            yield repr(value)
+            self.words.append(repr(value))
         elif isinstance(value, np.ndarray):
-            yield f"{value.dtype!r} {value.shape} {value.tobytes().hex()}"
+            self.words.append(f"{value.dtype!r} {value.shape} {value.tobytes().hex()}")
         elif isinstance(value, frozenset):
-            yield repr(sorted(map(repr, value)))
+            self.words.append(repr(sorted(map(repr, value))))
         elif isinstance(value, dict):
-            yield from self.describe(list(value.items()))
+            self.describe(list(value.items()))
         elif isinstance(value, tuple | list):
-            yield f"{len(value)} items {getattr(value, '_fields', '')}"
+            self.words.append(f"{len(value)} items {getattr(value, '_fields', '')}")
             for item in value:
-                yield from self.describe(item)
+                self.describe(item)
         elif isinstance(value, CodeType):
-            yield value.co_code.hex()
-            yield from self.describe([value.co_names, value.co_varnames, value.co_consts])
+            self.words.append(value.co_code.hex())
+            self.describe([value.co_names, value.co_varnames, value.co_consts])
         elif isinstance(value, type):
-            yield f"class {value.__name__} {getattr(value, '_fields', '')}"
+            self.words.append(f"class {value.__name__} {getattr(value, '_fields', '')}")
             if self._is_own(value.__module__):
-                yield from self._attributes(value)
+                self._attributes(value)
         elif callable(value):
-            yield f"function {getattr(value, '__name__', '')}"
+            self.words.append(f"function {getattr(value, '__name__', '')}")
 
-    def _attributes(self, value: Any) -> Iterator[str]:
+    def _attributes(self, value: Any) -> None:
         """Only the public ones, since a private one may be a cache or a serial number."""
         if self._is_new(value):
-            attributes = inspect.getmembers_static(value)
-            yield from self.describe([x for x in attributes if not x[0].startswith("_")])
+            public = [name for name in dir(value) if not name.startswith("_")]
+            self.describe({name: inspect.getattr_static(value, name, None) for name in public})
 
-    def _callable(self, value: Callable[..., Any]) -> Iterator[str]:
+    def _callable(self, value: Callable[..., Any]) -> None:
         function = inspect.unwrap(value)
-        yield f"function {getattr(function, '__name__', '')}"
-        if not inspect.isfunction(function) or not self._is_own(function.__module__):
-            return
-        if not self._is_new(function):
+        self.words.append(f"function {getattr(function, '__name__', '')}")
+        is_own = inspect.isfunction(function) and self._is_own(function.__module__)
+        if not (is_own and self._is_new(function)):
             return
         options = getattr(value, "targetoptions", None)
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
-        yield from self.describe([options, function.__code__, function.__defaults__, enclosed])
-        yield from self._named(_names(function.__code__), function.__globals__)
+        self.describe([options, function.__code__, function.__defaults__, enclosed])
+        self._named(_names(function.__code__), function.__globals__)
         if type(value).__module__ == intrinsic.__module__:
-            yield from self.describe(_defined_beside(function))
+            self.describe(_defined_beside(function))
 
-    def _named(self, names: list[str], namespace: dict[str, Any]) -> Iterator[str]:
+    def _named(self, names: list[str], namespace: dict[str, Any]) -> None:
         """The values of these names, also where they are attributes as in `records.DONE`."""
         for name in names:
             if name not in namespace:
                 continue
             value = namespace[name]
             if not isinstance(value, ModuleType):
-                yield from self.describe([name, value])
+                self.describe([name, value])
             elif self._is_own(value.__name__):
                 others = [other for other in names if other != name]
-                yield from self._named(others, vars(value))
+                self._named(others, vars(value))
 
     def _is_new(self, value: Any) -> bool:
         is_new = id(value) not in self._seen
         self._seen.add(id(value))
         return is_new
 
-    def _is_own(self, module: str) -> bool:
-        return module.partition(".")[0] == self._package
+    def _is_own(self, module: str | None) -> bool:
+        return str(module).partition(".")[0] == self._package
 
 
 def _defined_beside(function: Any) -> list[Any]:
