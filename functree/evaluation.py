@@ -9,5 +9,16 @@ from functree.tools.evaluation.measures import error as error
 from functree.tools.evaluation.measures import squared_error as squared_error
 from functree.tools.evaluation.permutation import permutation_importances
 from functree.tools.evaluation.staged import staged
+from functree.tools.show.bars import plot_importances
+from functree.tools.show.dependence import plot_partial_dependence
+from functree.tools.show.rounds import plot_staged
 
-__all__ = ["balanced", "partial_dependence", "permutation_importances", "staged"]
+__all__ = [
+    "balanced",
+    "partial_dependence",
+    "permutation_importances",
+    "plot_importances",
+    "plot_partial_dependence",
+    "plot_staged",
+    "staged",
+]

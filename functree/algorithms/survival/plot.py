@@ -9,8 +9,9 @@ import numpy as np
 from functree.algorithms.survival.curves import curves, overall_curve
 from functree.algorithms.survival.targets import Curve, curve_of
 from functree.core.errors import ArgumentError
-from functree.tools.show.canvas import axes, legend
-from functree.tools.show.colours import PALETTE
+from functree.tools.show.canvas import axes
+from functree.tools.show.colours import line_style
+from functree.tools.show.legends import legend_below
 from functree.tools.show.rule import rules
 from functree.tools.show.text import amount_text
 from functree.tree.model import AnyModel, Model
@@ -23,7 +24,11 @@ def plot_curves(tree: AnyModel, rows: Any = None, *, ax: Axes | None = None) -> 
     """Plot the survival curve of each leaf or, given `rows`, the one predicted for each of them.
 
     A leaf's curve ends at the last time at which one of its rows was seen. The legend gives each
-    leaf's rule and weight. A forest needs `rows`.
+    leaf's rule and weight.
+
+    - `tree`: a survival tree or forest.
+    - `rows`: a table of rows to predict. A forest needs them.
+    - `ax`: the axes to draw on. Without them, a new figure is sized to hold the legend.
 
     >>> from matplotlib.figure import Figure
     >>> data = ft.dataset({"x": [1, 1, 2, 2], "e": [1, 1, 1, 0]}, [2, 3, 5, 8], event="e")
@@ -32,17 +37,17 @@ def plot_curves(tree: AnyModel, rows: Any = None, *, ax: Axes | None = None) -> 
     ['x <= 1.5 (weight 2)', 'x > 1.5 (weight 2)']
     """
     labelled = _of_leaves(tree) if rows is None else _of_rows(tree, rows)
-    ax, lines = axes(ax), []
+    is_new = ax is None
+    ax = axes(ax, (7, 4))
+    lines = []
     for at, (_, curve) in enumerate(labelled):
-        lap, place = divmod(at, len(PALETTE))
         times = [0, *curve.times, curve.end]
         heights = np.append(1, curve.at(times[1:]))
-        dashes = ("-", "--", ":")[lap % 3]
-        lines += ax.step(times, heights, where="post", color=PALETTE[place], linestyle=dashes)
+        lines += ax.step(times, heights, where="post", **line_style(at))
     ax.set(xlabel="time", ylabel="survival", xlim=(0, None), ylim=(-0.02, 1.02))
     if lines:
         labels = [label for label, _ in labelled]
-        legend(ax, lines, labels, of="curves", frameon=False, fontsize="small", loc="upper right")
+        legend_below(ax, lines, labels, of="curves", grow=is_new)
     return ax
 
 

@@ -15,7 +15,11 @@ from functree.tree.words import levels_text, one_line
 
 
 class _Sieve(NamedTuple):
-    """Of the levels that a path has `tested`, those `passing` get through. So do any others."""
+    """Which levels of a column can reach a node.
+
+    `tested` holds the levels that some test above it lists, and `passing` those of them that every
+    such test sends this way. A level that no test lists is unknown to them, and so gets through.
+    """
 
     tested: frozenset[Hashable] = frozenset()
     passing: frozenset[Hashable] = frozenset()
@@ -26,7 +30,10 @@ class _Sieve(NamedTuple):
 
 @frozen
 class Way:
-    """The way down to a node. Unless `full`, its words shorten long lists."""
+    """What the tests above a node have settled, so that its own test can be worded briefly.
+
+    Long lists of levels are shortened, unless `full`.
+    """
 
     schema: Schema
     full: bool = field(validator=one_of(True, False))
@@ -40,7 +47,8 @@ class Way:
             return
         above = self._sieves.get(test.feature, _Sieve())
         listed = frozenset(level for group in test.groups for level in group)
-        tested, unlisted = above.tested | listed, above.passing - listed
+        tested = above.tested | listed
+        unlisted = above.passing - listed
         for branch in branches:
             sieve = _Sieve(tested, unlisted.union(above.keep(test.groups[branch])))
             yield evolve(self, sieves={**self._sieves, test.feature: sieve})
@@ -63,7 +71,7 @@ class Way:
         return one_line(describe(test, branch, self.schema))
 
     def surrogates(self, test: Predicate, branch: int) -> str:
-        """What brings a row down one branch if the condition cannot tell. Mostly there is none."""
+        """The surrogates that send an unknown row down a branch, or "" if the test has none."""
         if not (isinstance(test, WithSurrogates) and test.is_standard and test.surrogates):
             return ""
         shown = test.surrogates if self.full else test.surrogates[:1]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from functree.core.errors import call
 from functree.tools.show.outline import Entry
@@ -10,13 +11,24 @@ from functree.tree.nodes import Leaf, Tree
 # Okabe and Ito's palette for colour-blind readers. Grey stands for its black, which would vanish
 # on a dark page.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#999999")
-INK, FAINT_INK, LINE, PAPER = "#1a1a1a", "#444444", "#888888", "#f4f4f4"
+INK = "#1a1a1a"
+FAINT_INK = "#444444"
+LINE = "#888888"
+PAPER = "#f4f4f4"
 
 
 def class_colour(code: int) -> str:
     """The colour of a class. Past the palette's end it comes round again, paler and then darker."""
     lap, place = divmod(code, len(PALETTE))
-    return mix(PALETTE[place], *[("#ffffff", 0.0), ("#ffffff", 0.5), ("#000000", 0.35)][lap % 3])
+    colour = PALETTE[place]
+    shades = [colour, mix(colour, "#ffffff", 0.5), mix(colour, "#000000", 0.35)]
+    return shades[lap % len(shades)]
+
+
+def line_style(number: int) -> dict[str, Any]:
+    """The look of one of many curves. Past the palette's end they are dashed, and then dotted."""
+    lap, place = divmod(number, len(PALETTE))
+    return {"color": PALETTE[place], "linestyle": ("-", "--", ":")[lap % 3]}
 
 
 def mix(colour: str, other: str, share: float) -> str:

@@ -1,4 +1,7 @@
-"""The conditions of a rule. Each says how much of a row it lets through, and a rule multiplies."""
+"""The conditions of a rule.
+
+Each gives the share of a row that it lets through. The rule's share is the product of these.
+"""
 
 from collections.abc import Hashable, Iterator, Sequence
 from operator import attrgetter
@@ -53,7 +56,8 @@ class OnColumn:
         return np.where(view.unknown(self.feature), self.missing, shares)
 
     def __and__(self, other: "OnColumn") -> "OnColumn":
-        ours, theirs = dict(self.levels), dict(other.levels)
+        ours = dict(self.levels)
+        theirs = dict(other.levels)
         shares = {
             level: ours.get(level, self._rest(level)) * theirs.get(level, other._rest(level))
             for level in ours | theirs
@@ -70,6 +74,7 @@ class OnColumn:
         )
 
     def _rest(self, level: Hashable) -> float:
+        """The share of a level that is not in `levels`."""
         return 0.0 if level in self.seen else self.others
 
     def __str__(self) -> str:
@@ -117,9 +122,10 @@ class OnBranch:
 
 @frozen
 class BySurrogates:
-    """Branches of tests that have surrogates, as `(test, branch)`. A row takes them whole or not.
+    """A condition of tests that have surrogates. Such a test never divides a row into fractions.
 
-    `known` is what they ask of a row that their primary tests know, all merged into one.
+    `turns` holds each test with the branch that is taken. `known` is the same condition for a row
+    that the primary tests can place, merged into one for printing.
     """
 
     known: OnColumn | OnBranch
@@ -140,7 +146,7 @@ Condition = OnColumn | OnBranch | BySurrogates
 
 
 def merged(old: Condition | None, new: Condition) -> Condition:
-    """Two conditions of equal keys as one."""
+    """Two conditions as one. They must have the same key from `conditions_of`."""
     match old, new:
         case OnColumn() as first, OnColumn() as second:
             return first & second
@@ -170,7 +176,8 @@ def _conditions(
         feature = way.schema.feature(test.feature)
         for condition in _on_column(test, shares):
             # Cuts with a tolerance are ordered among themselves, but not among the exact ones.
-            key = test.feature, isinstance(test, Threshold) and test.exact_cut != test.value
+            has_tolerance = isinstance(test, Threshold) and test.exact_cut != test.value
+            key = (test.feature, has_tolerance)
             yield key, evolve(condition, unit=feature.unit, zone=feature.zone, full=way.full)
     else:
         for branch, share in enumerate(shares):
@@ -184,7 +191,13 @@ def _on_column(test: Predicate, shares: Sequence[float]) -> list[OnColumn]:
     if isinstance(test, Levels):
         seen = frozenset(level for group in test.groups for level in group)
         return [
-            OnColumn(test.feature, None, None, tuple((x, 1.0) for x in group), seen, share, share)
+            OnColumn(
+                test.feature,
+                levels=tuple((level, 1.0) for level in group),
+                seen=seen,
+                others=share,
+                missing=share,
+            )
             for group, share in zip(test.groups, shares, strict=True)
         ]
     if isinstance(test, Intervals):

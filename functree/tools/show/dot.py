@@ -25,8 +25,12 @@ def to_dot(
 ) -> str:
     r"""The source of a Graphviz diagram, for `dot -Tpdf tree.dot -o tree.pdf`.
 
-    Each box gives the condition that leads to it. A wide tree runs to the right. Past `max_nodes`,
-    the heaviest splits are shown. `full` is as in `to_text`.
+    Each box gives the condition that leads to it. A wide tree runs to the right.
+
+    - `tree`: one tree.
+    - `max_depth`: the deepest level to show.
+    - `max_nodes`: the most nodes to show. The heaviest splits come first.
+    - `full`: whether to list all levels and surrogates, rather than shorten long lists.
 
     >>> print(ft.to_dot(ft.cart(ft.datasets.weather(), max_depth=1)))
     digraph tree {

@@ -71,8 +71,11 @@ class Explanation:
 def explain(tree: Tree, row: Any, *, full: bool = False) -> Explanation:
     """The path behind one row's prediction, with the values that decided each step.
 
-    `row` is a dict, a pandas series, a sequence in the features' order, or a table of one row.
-    Long lists are shortened, unless `full`.
+    A threshold is printed with digits enough to show on which side of it the row lies.
+
+    - `tree`: one tree.
+    - `row`: a dict, a pandas series, a sequence in the features' order, or a table of one row.
+    - `full`: whether to list all levels and classes, rather than shorten long lists.
 
     >>> day = {"outlook": "sunny", "temperature": 70, "humidity": None, "windy": True}
     >>> ft.explain(ft.id3(ft.datasets.weather()), day)
@@ -90,13 +93,15 @@ def explain(tree: Tree, row: Any, *, full: bool = False) -> Explanation:
     headline = f"predicts {answer_text(said, tree, full=full)}"
     proportions = tuple(predict_proba(tree, view)[0].tolist()) if tree.schema.classes else ()
     if proportions:
-        ranked = sorted(zip(tree.schema.classes, proportions, strict=True), key=lambda x: -x[1])
+        pairs = zip(tree.schema.classes, proportions, strict=True)
+        ranked = sorted(pairs, key=lambda pair: pair[1], reverse=True)
         texts = [f"{label_text(label)} {percent(share)}" for label, share in ranked if share]
         headline += f" ({list_text(texts, len(texts), full=full)})"
     return Explanation(said, proportions, tuple(_steps(tree, view, full)), headline)
 
 
 def _as_table(row: Any) -> Any:
+    """One row as a table. What is a table already stays as it is."""
     if not isinstance(row, Mapping):
         if isinstance(row, View) or has_names(row):
             return row
@@ -120,7 +125,10 @@ def _steps(tree: Tree, row: View, full: bool) -> Iterator[Step]:
     for _, node, part in route(tree, row.as_root().reweight([1.0])):
         if (turn := part.path) is None:
             continue
-        test, branch, depth, share = turn.predicate, turn.branch, turn.depth, part.weight
+        test = turn.predicate
+        branch = turn.branch
+        depth = turn.depth
+        share = part.weight
         speaker, way = above[depth - 1]
         speaker = speaker_of(node, speaker)
         if isinstance(node, Split):
@@ -129,8 +137,11 @@ def _steps(tree: Tree, row: View, full: bool) -> Iterator[Step]:
         if share < 1:
             reasons.append(f"{percent(share)} of the row")
         condition = way.condition(_sharpened(test, row), branch)
-        line = indent(depth) + condition + (f" [{'; '.join(reasons)}]" if reasons else "")
-        if is_leaf := isinstance(node, Leaf):
+        line = indent(depth) + condition
+        if reasons:
+            line += f" [{'; '.join(reasons)}]"
+        is_leaf = isinstance(node, Leaf)
+        if is_leaf:
             line += f" -> {prediction_text(speaker.prediction, tree, full=full)}"
         line += f" ({summary_text(node, tree)})"
         names = dict.fromkeys(name for each in asked for name in features_of(each))
@@ -148,7 +159,8 @@ def _reasons(
     """The tests that were asked about the row, and what they found."""
     if not (isinstance(test, WithSurrogates) and test.is_standard):
         return [test], _findings(test, count, row)
-    asked, reasons = [test.primary], _findings(test.primary, 2, row)
+    asked = [test.primary]
+    reasons = _findings(test.primary, 2, row)
     if row.branches(test.primary, 2).item() >= 0 or not test.surrogates:
         return asked, reasons
     for surrogate in test.surrogates:
@@ -162,14 +174,15 @@ def _reasons(
 
 def _findings(test: Predicate, count: int, row: View) -> list[str]:
     """The row's values in the columns that one test reads, if it names any."""
-    names, inner = features_of(test), innermost(test)
+    names = features_of(test)
+    inner = innermost(test)
     found = [f"{column_text(name)} is {_value_text(name, inner, row)}" for name in names]
     if (taken := row.branches(inner, count).item()) < 0:
         if not any(row.unknown(name).item() for name in names):
             found.append("unknown to this test")
     elif isinstance(inner, Linear):
         total = inner.project(row).item()
-        found.append(f"so the sum is {number_text(total, None, _room(total, [inner.value]))}")
+        found.append(f"so the sum is {number_text(total, None, _distance(total, [inner.value]))}")
     elif isinstance(inner, Threshold) and inner.is_standard:
         is_above = row.numbers(inner.feature).item() > inner.value
         if is_above and not taken:
@@ -178,19 +191,20 @@ def _findings(test: Predicate, count: int, row: View) -> list[str]:
 
 
 def _value_text(name: Name, test: Predicate, row: View) -> str:
-    feature, value = row.feature(name), _value(row, name)
+    feature = row.feature(name)
+    value = _value(row, name)
     if value is None:
         return "missing"
     if feature.kind != "continuous":
         return quoted(value) if value == "missing" else label_text(value)
     match test:
         case Threshold(value=cut):
-            room = _room(value, [cut])
+            room = _distance(value, [cut])
         case Intervals(cuts=cuts):
-            room = _room(value, cuts)
+            room = _distance(value, cuts)
         case Linear(terms, cut):
             # The rounding of all the terms together must not carry their sum across the cut.
-            room = _room(test.project(row).item(), [cut]) / len(terms) / abs(dict(terms)[name])
+            room = _distance(test.project(row).item(), [cut]) / len(terms) / abs(dict(terms)[name])
             room = room if room < abs(value) else abs(value)
         case IsMissing():
             room = abs(value)
@@ -207,16 +221,16 @@ def _sharpened(test: Predicate, row: View) -> Predicate:
         case WithSurrogates(primary, is_standard=True):
             return evolve(test, primary=_sharpened(primary, row))
         case Threshold(feature, cut, is_standard=True):
-            room = _room(row.numbers(feature).item(), [cut])
+            room = _distance(row.numbers(feature).item(), [cut])
         case Intervals(feature, cuts, is_standard=True):
-            room = _room(row.numbers(feature).item(), cuts)
+            room = _distance(row.numbers(feature).item(), cuts)
         case Linear(value=cut):
-            room = _room(test.project(row).item(), [cut])
+            room = _distance(test.project(row).item(), [cut])
         case _:
             return test
     return evolve(test, margin=room) if room < test.margin else test
 
 
-def _room(value: float, cuts: Sequence[float]) -> float:
-    """How far a value is from the cuts printed beside it, which rounding must not cross."""
+def _distance(value: float, cuts: Sequence[float]) -> float:
+    """How far a value is from the nearest cut. Printing must round both by less than this."""
     return min(0.0 if value == cut else abs(value - cut) for cut in cuts)

@@ -11,15 +11,20 @@ from functree.core.errors import DataError
 from functree.core.schema import Feature
 from functree.core.view import View
 
+SECONDS_PER_DAY = 86400.0
 _MOST_CELLS = 2**23  # In one block of the grid, over all columns.
-# Steps of its inverse powers spread a level's points evenly over a square, with no random draw.
+# Rows of one level would hide each other. Stepping by the inverse powers of the plastic number
+# spreads them evenly over a square, with no random draw.
 _PLASTIC = 1.324717957
 # matplotlib labels no date outside these.
 _CALENDAR = np.array(["0001-01-02", "9999-12-31"], "datetime64[s]").astype(float)
 
 
 class Axis(NamedTuple):
-    """A column laid along a line: numbers as they are, and levels at 0, 1, 2, ..."""
+    """A column laid along a line: numbers as they are, and levels at 0, 1, 2, ...
+
+    It runs from `low` to `high`, and `points` holds the place of each row.
+    """
 
     feature: Feature
     low: float
@@ -32,7 +37,8 @@ class Axis(NamedTuple):
         feature = view.feature(name)
         if feature.kind != "continuous" and feature.levels:
             codes = view.codes(name)
-            spread = (np.arange(len(view)) / _PLASTIC ** (dimension + 1) % 1 - 0.5) * 0.6
+            evenly = np.arange(len(view)) / _PLASTIC ** (dimension + 1) % 1
+            spread = 0.6 * (evenly - 0.5)
             points = np.where(codes < 0, np.nan, codes + spread)
             return cls(feature, -0.5, len(feature.levels) - 0.5, points)
         points = view.numbers(name)
@@ -41,7 +47,12 @@ class Axis(NamedTuple):
         low, high = float(finite.min()), float(finite.max())
         if max(-low, high) > 1e300:
             raise DataError(f"Column {name!r} has values too large to plot; scale it down.")
-        margin = (high - low) / 20 or (86400.0 if feature.unit else abs(low) / 20 or 0.5)
+        if high > low:
+            margin = (high - low) / 20
+        elif feature.unit:
+            margin = SECONDS_PER_DAY
+        else:
+            margin = abs(low) / 20 or 0.5
         low, high = low - margin, high + margin
         if feature.unit == "datetime":
             low, high = np.clip([low, high], *_CALENDAR).tolist()
@@ -66,7 +77,8 @@ def as_cells(feature: Feature, places: Floats) -> Array:
 
 def typical(view: View, name: Name) -> Any:
     """A column's weighted median or its commonest level, or None if it has no value."""
-    feature, known = view.feature(name), ~view.unknown(name)
+    feature = view.feature(name)
+    known = ~view.unknown(name)
     if not known.any():
         return None
     weights = view.weights[known]

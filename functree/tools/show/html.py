@@ -11,9 +11,9 @@ from functree.tools.show.colours import PALETTE, class_colour, heights
 from functree.tools.show.outline import Entry, outline
 from functree.tools.show.text import (
     MOST_INDENTS,
-    amount_text,
     depth_text,
     hidden_text,
+    largest_classes,
     prediction_text,
     summary_text,
 )
@@ -25,7 +25,8 @@ _DEEPEST = 200
 _OPEN_LINES = 40
 _MOST_IN_KEY = 24
 _MOST_IN_BAR = 8
-_BAR_WIDTH, _KEY_WIDTH = 56, 10
+_BAR_WIDTH = 56
+_KEY_WIDTH = 10
 
 # Text takes the page's colour and greys are translucent, so one style suits light and dark pages.
 # An untrusted notebook drops this, so the tree must stand without it: <ul> indents by
@@ -54,9 +55,12 @@ def to_html(
     """A fragment of HTML in which each split folds away. This is what a notebook shows.
 
     Bars give the class proportions or, in regression, the prediction between the least and the
-    greatest. Past `max_nodes` the heaviest splits are shown, and nothing deeper than 200 ever is,
-    since browsers limit nesting. The output says what it leaves out; `subtree` reaches the rest.
-    `full` is as in `to_text`.
+    greatest. The output says what it leaves out, and `subtree` reaches the rest.
+
+    - `tree`: one tree.
+    - `max_depth`: the deepest level to show. It is at most 200, since browsers limit nesting.
+    - `max_nodes`: the most nodes to show, or None for all. The heaviest splits come first.
+    - `full`: whether to list all levels and surrogates, rather than shorten long lists.
 
     >>> page = ft.to_html(ft.id3(ft.datasets.weather()), max_nodes=4)
     >>> page.count("<details"), "Showing 4 of 8 nodes" in page
@@ -89,7 +93,9 @@ def to_html(
 def _open_depth(entries: Sequence[Entry]) -> int:
     """The deepest level down to which the tree fits on a screen; the root always starts open."""
     depths = sorted(entry.depth for entry in entries)
-    return max(1, depths[_OPEN_LINES] - 1) if len(depths) > _OPEN_LINES else depths[-1]
+    if len(depths) <= _OPEN_LINES:
+        return depths[-1]
+    return max(1, depths[_OPEN_LINES] - 1)
 
 
 def _words(entry: Entry, root: Tree, full: bool) -> str:
@@ -108,14 +114,10 @@ def _bar(entry: Entry, height: float | None, root: Tree) -> str:
         said = prediction_text(entry.speaker.prediction, root)
         return _stripes([(PALETTE[0], height)], said)
     counts = entry.node.leaf.counts_in(classes)
-    present = [code for code, count in enumerate(counts) if count]
-    shown = sorted(sorted(present, key=lambda code: -counts[code])[:_MOST_IN_BAR])
+    shown, title = largest_classes(classes, counts, _MOST_IN_BAR)
     total = sum(counts)
     stripes = [(class_colour(code), counts[code] / total) for code in shown]
-    titles = [f"{label_text(classes[code])}: {amount_text(counts[code])}" for code in shown]
-    if rest := len(present) - len(shown):
-        titles.append(f"{rest} more")
-    return _stripes(stripes, ", ".join(titles) or "no training rows")
+    return _stripes(stripes, title or "no training rows")
 
 
 def _stripes(stripes: Sequence[tuple[str, float]], title: str, width: int = _BAR_WIDTH) -> str:

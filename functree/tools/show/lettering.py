@@ -6,6 +6,8 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
+from functree.tools.show.canvas import LINE_SPACING
+
 
 class Lettering(Text):
     """Text that stays inside its box when the axes are resized or zoomed."""
@@ -17,9 +19,10 @@ class Lettering(Text):
 
     def extent(self) -> tuple[float, float]:
         """The width and height in data units, before it is first drawn."""
-        lines, font = self.get_text().split("\n"), self.get_fontproperties()
+        lines = self.get_text().split("\n")
+        font = self.get_fontproperties()
         widths = (text_to_path.get_text_width_height_descent(x, font, False)[0] for x in lines)
-        return max(widths), 1.3 * self.height * len(lines)
+        return max(widths), LINE_SPACING * self.height * len(lines)
 
     def draw(self, renderer: RendererBase) -> None:
         (_, low), (_, high) = self.get_transform().transform([(0, 0), (0, self.height)])

@@ -14,7 +14,7 @@ class Entry(NamedTuple):
     - `parent`: its parent's place in the outline, or -1.
     - `condition`: the branch that leads to it, in words.
     - `surrogates`: what else leads to it, in words, if anything.
-    - `speaker`: the leaf whose prediction it gives.
+    - `speaker`: the leaf whose prediction it gives: its own, or its parent's if it is empty.
     - `hidden`: how many nodes lie in those of its branches that are left out.
     """
 
@@ -24,13 +24,13 @@ class Entry(NamedTuple):
     condition: str
     surrogates: str
     speaker: Leaf
-    hidden: int
+    hidden: int = 0
 
 
 def outline(
     tree: Tree, max_depth: int | None = None, max_nodes: int | None = None, *, full: bool = False
 ) -> list[Entry]:
-    """List nodes in preorder. If `max_nodes` leaves no room for all, the heaviest splits open."""
+    """List nodes in preorder. Past `max_nodes`, only the heaviest splits show their children."""
     check_tree(tree)
     if max_depth is not None:
         check_number("max_depth", max_depth, whole=True)
@@ -38,17 +38,25 @@ def outline(
         check_number("max_nodes", max_nodes, 1, whole=True)
     shown = _branches_shown(tree, max_depth, max_nodes or tree.size)
     entries: list[Entry] = []
-    pending = [(0, Entry(tree, 0, -1, "all rows", "", tree.leaf, 0), Way(tree.schema, full))]
+    root = Entry(tree, depth=0, parent=-1, condition="all rows", surrogates="", speaker=tree.leaf)
+    pending = [(0, root, Way(tree.schema, full))]
     while pending:
         at, entry, way = pending.pop()
-        node, count = entry.node, shown.get(at, 0)
+        node = entry.node
+        count = shown.get(at, 0)
         if isinstance(node, Split) and count:
-            test, branches = node.predicate, range(count)
+            test = node.predicate
+            branches = range(count)
             children = zip(branches, placed(at, node), way.onwards(test, branches), strict=False)
             for branch, (child_at, child), onwards in reversed(list(children)):
-                words = way.condition(test, branch), way.surrogates(test, branch)
-                speaker = speaker_of(child, entry.speaker)
-                below = Entry(child, entry.depth + 1, len(entries), *words, speaker, 0)
+                below = Entry(
+                    child,
+                    depth=entry.depth + 1,
+                    parent=len(entries),
+                    condition=way.condition(test, branch),
+                    surrogates=way.surrogates(test, branch),
+                    speaker=speaker_of(child, entry.speaker),
+                )
                 pending.append((child_at, below, onwards))
         entries.append(entry._replace(hidden=sum(child.size for child in node.children[count:])))
     return entries
@@ -76,7 +84,7 @@ def _branches_shown(tree: Tree, max_depth: int | None, max_nodes: int) -> dict[i
     while waiting and room:
         _, depth, at, node = heapq.heappop(waiting)
         count = len(node.children)
-        # A split opens whole or not at all, unless it could never fit.
+        # A split shows all its branches or none, unless it has more than `max_nodes`.
         if depth == max_depth or room < count < max_nodes:
             continue
         shown[at] = min(count, room)

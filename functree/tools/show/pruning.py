@@ -14,6 +14,7 @@ from functree.core.view import View, check_view
 from functree.parts.pruners.complexity import PruningSequence, weakest_links
 from functree.tools.show.canvas import axes, library
 from functree.tools.show.colours import LINE, PALETTE
+from functree.tools.show.legends import legend_above_curves
 from functree.tools.show.text import loss_name
 from functree.tree.nodes import Leaf, Split, Tree, nodes
 
@@ -32,9 +33,10 @@ def plot_pruning(
 ) -> Axes:
     """Plot error against the number of leaves, and ring the smallest subtree of least error.
 
-    `sequence` is what `prune.weakest_links` returns, or a tree to give to it; `held` adds the error
-    on other rows. Or it is the table of `prune.alpha_scores`, whose cross-validated error is drawn
-    with a band of one standard error.
+    - `sequence`: a tree, or its `prune.weakest_links`. Or the table of `prune.alpha_scores`, whose
+      cross-validated error is drawn with a band of one standard error.
+    - `held`: a view of other rows, on which the error of each subtree is drawn too.
+    - `ax`: the axes to draw on. Without them, a new figure is made.
 
     >>> from matplotlib.figure import Figure
     >>> train, held = ft.datasets.watermelon_holdout()
@@ -71,9 +73,11 @@ def plot_pruning(
 def _plot_scores(scores: Mapping[str, Any], ax: Axes | None) -> Axes:
     if absent := [name for name in _SCORES if name not in scores]:
         raise ArgumentError(f"The table lacks {some(absent)}; make it with prune.alpha_scores.")
-    sizes, risks, errors, spread = (np.asarray(scores[name]) for name in _SCORES)
+    sizes = np.asarray(scores["leaves"])
+    errors = np.asarray(scores["error"])
+    spread = np.asarray(scores["standard_error"])
     ax = axes(ax)
-    _curve(ax, sizes, risks, "training risk", 0)
+    _curve(ax, sizes, scores["risk"], "training risk", 0)
     _curve(ax, sizes, errors, "cross-validated", 1)
     ax.fill_between(sizes, errors - spread, errors + spread, color=PALETTE[1], alpha=0.25, lw=0)
     _ring(ax, sizes, errors)
@@ -84,7 +88,8 @@ def _plot_scores(scores: Mapping[str, Any], ax: Axes | None) -> Axes:
 
 def _curve(ax: Axes, sizes: Any, errors: Any, label: str, style: int) -> None:
     marker = "os"[style] if len(sizes) <= _MOST_MARKS else ""
-    colour, dashes = PALETTE[style], ("--", "-")[style]
+    colour = PALETTE[style]
+    dashes = ("--", "-")[style]
     ax.plot(sizes, errors, color=colour, linestyle=dashes, marker=marker, markersize=4, label=label)
 
 
@@ -104,5 +109,5 @@ def _finish(ax: Axes, sizes: Sequence[int], measure: str) -> Axes:
     else:
         ax.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
     ax.set(xlabel="leaves", ylabel=measure)
-    ax.legend(frameon=False, loc="upper right")
+    legend_above_curves(ax)
     return ax

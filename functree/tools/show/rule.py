@@ -43,20 +43,23 @@ class Rule:
     def shares(self, rows: Any) -> Floats:
         """How much of each row reaches the leaf: 0 or 1, or a fraction if a value is unknown.
 
-        A row's shares in all the rules add up to 1, and weigh their answers into the tree's.
+        A row's shares add up to 1 over the rules. The tree's answer is the mean of the rules'
+        answers, weighted by those shares.
 
         >>> rule = ft.rules(ft.cart(ft.dataset({"x": [1, 2, 3, 4]}, list("abbb"))))[0]
         >>> rule.shares({"x": [1, 4, None]})
         array([1.  , 0.  , 0.25])
         """
         view = read_rows(rows, self._schema)
-        shares, places = np.ones(len(view)), np.arange(len(view))
+        shares = np.ones(len(view))
+        places = np.arange(len(view))
         for condition in self.conditions:
             # As in the tree, a test meets only the rows that passed those before it.
             if len(view):
                 shares[places] *= condition(view)
                 passed = shares[places] > 0
-                view, places = view.filter(passed), places[passed]
+                view = view.filter(passed)
+                places = places[passed]
         return shares
 
     def covers(self, rows: Any) -> Bools:
@@ -86,8 +89,10 @@ class _Rules(tuple[Rule, ...]):
 def rules(tree: Tree, *, full: bool = False) -> tuple[Rule, ...]:
     """One rule for each of `leaves(tree)`, with the tests of each column merged into one condition.
 
-    Oblique tests and users' own stay as they are, in the order of the path. Long lists of levels
-    print shortened, unless `full`.
+    Oblique tests and your own stay as they are, in the order of the path.
+
+    - `tree`: one tree.
+    - `full`: whether to print all levels, rather than shorten long lists.
 
     >>> ft.rules(ft.cart(ft.dataset({"x": [1, 2, 3, 4]}, list("abbc"))))
     if x <= 1.5 then a (weight 1, errors 0)
@@ -95,7 +100,8 @@ def rules(tree: Tree, *, full: bool = False) -> tuple[Rule, ...]:
     if x > 3.5 then c (weight 1, errors 0)
     """
     check_tree(tree)
-    found, way = [], Way(tree.schema, full)
+    found = []
+    way = Way(tree.schema, full)
     pending: list[tuple[Tree, Leaf, dict[Hashable, Condition]]] = [(tree, tree.leaf, {})]
     while pending:
         node, speaker, above = pending.pop()
@@ -103,16 +109,16 @@ def rules(tree: Tree, *, full: bool = False) -> tuple[Rule, ...]:
             found.append(_rule(tuple(above.values()), node, speaker, tree, full))
             continue
         branches = zip(node.children, conditions_of(node, way), strict=True)
-        pending += [
-            (child, speaker_of(child, speaker), above | {key: merged(above.get(key), condition)})
-            for child, (key, condition) in branches
-        ][::-1]
+        for child, (key, condition) in reversed(list(branches)):
+            conditions = above | {key: merged(above.get(key), condition)}
+            pending.append((child, speaker_of(child, speaker), conditions))
     return _Rules(found)
 
 
 def _rule(
     conditions: tuple[Condition, ...], leaf: Leaf, speaker: Leaf, root: Tree, full: bool
 ) -> Rule:
-    said, proportions = speaker.prediction, proportions_of(speaker, root)
+    said = speaker.prediction
+    proportions = proportions_of(speaker, root)
     conclusion = f"{prediction_text(said, root, full=full)} ({summary_text(leaf, root)})"
     return Rule(conditions, said, proportions, leaf.weight, leaf.loss, root.schema, conclusion)

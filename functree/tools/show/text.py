@@ -4,25 +4,32 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from inspect import isroutine
 from typing import Any
 
 from functree.algorithms.survival.targets import KaplanMeier
 from functree.core.errors import call, part_name
-from functree.parts.targets.numbers import Centroid
+from functree.parts.targets.numbers import Centroid, Mean, Median
 from functree.tools.show.outline import Entry, outline
 from functree.tree.nodes import Leaf, Split, Tree
 from functree.tree.words import column_text, label_text, list_text, one_line
 
 # Deeper lines give their depth as a number, or a long chain would be mostly indentation.
 MOST_INDENTS = 24
-_BOX_WIDTH, _SMALL_WIDTH = 36, 45
+# In letters: the lines of a box in a diagram, and those of its small print.
+_BOX_WIDTH = 36
+_SMALL_WIDTH = 45
+_MOST_CLASSES_IN_BOX = 3
+# What a target's predictions are called. A subclass may predict anything, so it has no entry.
+_VALUE_NAMES = {Mean: "mean ", Median: "median ", Centroid: "centre ", KaplanMeier: ""}
 
 
 def to_text(tree: Tree, *, max_depth: int | None = None, full: bool = False) -> str:
-    """One line for each node. This is what `print(tree)` shows.
+    """One line for each node of a `tree`. This is what `print(tree)` shows.
 
-    Long lists of levels are shortened, and only a split's best surrogate is given, unless `full`.
+    - `max_depth`: the deepest level to show.
+    - `full`: whether to list all levels and surrogates, rather than shorten long lists.
 
     >>> print(ft.to_text(ft.id3(ft.datasets.weather()), max_depth=1))
     all rows (weight 14, errors 5)
@@ -76,15 +83,18 @@ def answer_text(answer: Any, root: Tree, *, full: bool = False) -> str:
 
 
 def _float_text(value: float, root: Tree) -> str:
+    """Six digits, or more if the value is so large that six would make all leaves alike."""
     spread = math.sqrt(abs(root.loss) / root.weight) if root.weight else 0
-    offset = abs(value) / spread if 0 < spread < math.inf else 1
-    return f"{value:.{min(17, 6 + int(math.log10(min(max(1, offset / 10), 1e17))))}g}"
+    in_spreads = abs(value) / spread if 0 < spread < math.inf else 1
+    excess = min(max(1, in_spreads / 10), 1e17)
+    digits = min(17, 6 + int(math.log10(excess)))
+    return f"{value:.{digits}g}"
 
 
 def summary_text(node: Tree, root: Tree) -> str:
     """A node's training weight, its loss if there is one, and any notes of the search."""
     amounts = [("weight", node.weight)]
-    if not root.schema.target.lossless:
+    if root.schema.target.has_loss:
         amounts.append((loss_name(root), node.loss))
     if isinstance(node, Split):
         amounts += node.notes.items()
@@ -92,7 +102,7 @@ def summary_text(node: Tree, root: Tree) -> str:
 
 
 def loss_name(root: Tree) -> str:
-    """What a tree's loss adds up."""
+    """The name of a tree's loss, such as errors or squared error."""
     return root.schema.target.loss_name or ("cost" if root.schema.classes else "loss")
 
 
@@ -117,6 +127,31 @@ def box_texts(entry: Entry, root: Tree, *, full: bool = False) -> tuple[str, str
     if entry.hidden:
         lines.append(hidden_text(entry.hidden))
     return wrap(entry.condition), wrap(said), "\n".join(lines)
+
+
+def contents_text(entry: Entry, root: Tree, *, full: bool = False) -> str:
+    """A node's weight in its largest classes or, for a split without classes, its mean."""
+    if classes := root.schema.classes:
+        counts = entry.node.leaf.counts_in(classes)
+        _, text = largest_classes(classes, counts, len(classes) if full else _MOST_CLASSES_IN_BOX)
+        return wrap(text)
+    if isinstance(entry.node, Leaf):  # Its box gives its prediction already.
+        return ""
+    name = _VALUE_NAMES.get(type(root.schema.target), "value ")
+    return wrap(name + prediction_text(entry.speaker.prediction, root, full=full))
+
+
+def largest_classes(
+    classes: Sequence[Any], counts: Sequence[float], most: int
+) -> tuple[list[int], str]:
+    """The codes of the heaviest classes, in the classes' order, and their weights in words."""
+    present = [code for code, count in enumerate(counts) if count]
+    by_weight = sorted(present, key=lambda code: -counts[code])
+    shown = sorted(by_weight[:most])
+    texts = [f"{label_text(classes[code])}: {amount_text(counts[code])}" for code in shown]
+    if rest := len(present) - len(shown):
+        texts.append(f"{rest} more")
+    return shown, ", ".join(texts)
 
 
 def wrap(text: str, width: int = _BOX_WIDTH) -> str:

@@ -44,7 +44,28 @@ def test_text_appears_as_typed(text, ax):
 
 def test_a_deep_tree_says_what_it_hides(ax):
     ft.plot_tree(chain(), ax=ax)
-    assert texts(ax)[-1].endswith("9,968 more nodes not shown")
+    assert sum(text.endswith("9,968 more nodes not shown") for text in texts(ax)) == 1
+
+
+def test_every_node_gives_its_classes_even_where_the_tree_is_cut_short(ax):
+    ft.plot_tree(ft.id3(ft.datasets.weather()), max_depth=1, ax=ax)
+    assert {"yes: 9, no: 5", "yes: 2, no: 3", "yes: 4", "yes: 3, no: 2"} <= set(texts(ax))
+
+
+def test_of_many_classes_the_largest_are_named_unless_all_are_asked_for(ax):
+    leaf = ft.Leaf.from_counts({"a": 1, "b": 5, "c": 2, "d": 4, "e": 3})
+    assert "b: 5, d: 4, e: 3, 2 more" in texts(ft.plot_tree(leaf, ax=ax))
+    assert "a: 1, b: 5, c: 2, d: 4, e: 3" in texts(ft.plot_tree(leaf, full=True, ax=ax))
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [({}, {"mean 8", "mean 2"}), ({"criterion": ft.absolute_error()}, {"median 2"})],
+)
+def test_a_split_gives_its_mean_even_where_the_tree_is_cut_short(options, expected, ax):
+    tree = ft.cart(ft.dataset({"x": range(5)}, [1.0, 3.0, 2.0, 2.0, 32.0]), **options)
+    ft.plot_tree(tree, max_depth=1, ax=ax)
+    assert expected <= set(texts(ax))
 
 
 def test_a_new_figure_suits_a_page():

@@ -6,7 +6,6 @@ from matplotlib.colors import to_rgb
 from matplotlib.dates import date2num
 
 import functree as ft
-from functree.tools.show import grid
 from functree.tools.show.colours import PALETTE
 from tests.tools.show.zoo import KINDS, by_hand, chain, each_kind, named
 
@@ -30,9 +29,12 @@ def test_every_row_is_drawn_over_the_regions(tree, data, ax):
     assert [image.get_array().shape[:2] for image in ax.images] == [(12, 12)] * 2
 
 
-def test_an_oblique_boundary_lies_where_the_test_puts_it(ax, monkeypatch):
-    monkeypatch.setattr(grid, "_MOST_CELLS", 700)  # So that the grid comes in several blocks.
-    ft.plot_regions(*KINDS["oblique"], ["b", "a"], resolution=50, ax=ax)
+# The grid of a wide table comes in several blocks.
+@pytest.mark.parametrize("unused", [0, pytest.param(5000, marks=pytest.mark.slow)])
+def test_an_oblique_boundary_lies_where_the_test_puts_it(unused, ax):
+    tree, data = KINDS["oblique"]
+    data = data.assign(extras={f"unused {at}": np.zeros(len(data)) for at in range(unused)})
+    ft.plot_regions(tree, data, ["b", "a"], resolution=50, ax=ax)
     b, a = middles(ax.images[0])
     assert (is_second_class(ax) == (a + 0.5 * b > 0)).all()
     border = ax.images[1].get_array()[..., 3] > 0
@@ -44,6 +46,39 @@ def test_regression_shows_the_predictions(ax):
     ft.plot_regions(tree, data, resolution=20, ax=ax)
     a, b = (mesh.ravel() for mesh in middles(ax.images[0]))
     np.testing.assert_allclose(ax.images[0].get_array().ravel(), ft.predict(tree, {"a": a, "b": b}))
+
+
+@pytest.mark.parametrize("kind", ["cart", "regression", "survival"])
+def test_a_forest_is_coloured_by_its_own_predictions(kind, ax):
+    data = KINDS[kind][1].select(["a", "b"])
+    model = ft.forest(data, size=3, compiled=False)
+    (image,) = ft.plot_regions(model, data, resolution=10, ax=ax).images
+    a, b = (mesh.ravel() for mesh in middles(image))
+    predicted = ft.predict(model, {"a": a, "b": b})
+    if kind == "cart":
+        assert (is_second_class(ax).ravel() == (predicted == ft.classes(model)[1])).all()
+    else:
+        np.testing.assert_allclose(image.get_array().ravel(), predicted.clip(*image.get_clim()))
+
+
+def test_a_boosted_model_and_a_model_without_trees_can_be_drawn(ax):
+    class Sum(ft.ensemble.Model):
+        schema = KINDS["regression"][1].schema
+
+        def predict(self, view):
+            return view["a"] + view["b"]
+
+    data = KINDS["regression"][1]
+    for model in ft.boost(data, rounds=3, compiled=False), Sum():
+        image = ft.plot_regions(model, data, resolution=6, ax=ax).images[-1]
+        a, b = (mesh.ravel() for mesh in middles(image))
+        np.testing.assert_allclose(image.get_array().ravel(), ft.predict(model, {"a": a, "b": b}))
+
+
+def test_a_model_of_other_answers_is_refused():
+    tree, data = KINDS["any value"]
+    with pytest.raises(ft.ArgumentError, match="classes or numbers"):
+        ft.plot_regions(ft.ensemble.Forest([tree]), data, resolution=4)
 
 
 @pytest.mark.parametrize(

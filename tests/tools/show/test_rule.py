@@ -32,7 +32,7 @@ def test_rules_reproduce_prediction(tree, data):
             return rule.prediction(data)[:, None]
         return np.atleast_1d(rule.proportions or rule.prediction)
 
-    if tree.schema.target.lossless:  # Curves and ranges are not averaged as numbers are.
+    if not tree.schema.target.has_loss:  # Curves and ranges are not averaged as numbers are.
         mixed = sum(rule.shares(data) * rule.weight for rule in ft.rules(tree))
         np.testing.assert_allclose(mixed, ft.apply(tree, data, lambda leaf: leaf.weight))
         return

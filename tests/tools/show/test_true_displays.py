@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 import functree as ft
 from functree.tree.numbers import number_text
-from tests.tools.show.zoo import KINDS, LOSSLESS, by_hand, named
+from tests.tools.show.zoo import KINDS, WITHOUT_LOSS, by_hand, named
 
 
 def _dot(tree, **options):
@@ -182,7 +182,7 @@ def test_leaves_of_every_kind_say_what_they_predict(show, kind, pattern):
     tree, _ = KINDS[kind]
     text = show(tree)
     assert re.search(pattern, text)
-    assert ("squared error" in text) != bool(tree.schema.target.lossless) and "loss" not in text
+    assert ("squared error" in text) == tree.schema.target.has_loss and "loss" not in text
 
 
 @pytest.mark.parametrize("show", [*OUTLINES, _explanation])
@@ -192,7 +192,7 @@ def test_a_splits_notes_are_shown(show):
     assert f"score {split.notes['score']:.4g}" in show(tree)
 
 
-@pytest.mark.parametrize("kind", LOSSLESS)
+@pytest.mark.parametrize("kind", WITHOUT_LOSS)
 def test_what_needs_a_loss_says_that_there_is_none(kind, ax):
     with pytest.raises(ft.PartError, match=r'no loss.*note="score"'):
         ft.importances(KINDS[kind][0])

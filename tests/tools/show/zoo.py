@@ -161,8 +161,8 @@ def _kinds():
 
 
 KINDS = _kinds()
-LOSSLESS = {name: kind for name, kind in KINDS.items() if kind[0].schema.target.lossless}
-_WITH_LOSS = {name: kind for name, kind in KINDS.items() if name not in LOSSLESS}
+WITHOUT_LOSS = {name: kind for name, kind in KINDS.items() if not kind[0].schema.target.has_loss}
+_WITH_LOSS = {name: kind for name, kind in KINDS.items() if name not in WITHOUT_LOSS}
 each_kind_with_a_loss = pytest.mark.parametrize(
     ("tree", "data"), _WITH_LOSS.values(), ids=_WITH_LOSS
 )
