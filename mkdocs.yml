@@ -4,7 +4,7 @@ use_directory_urls: false
 hooks: [docs/hooks.py]
 watch: [README.md, functree, examples]
 exclude_docs: |
-  hooks.py
+  *.py
   __pycache__/
 not_in_nav: /source/
 
@@ -32,6 +32,7 @@ extra_css: [site.css]
 
 markdown_extensions:
   - attr_list
+  - md_in_html
   - pymdownx.arithmatex: {generic: true}
   - pymdownx.highlight
   - pymdownx.superfences
@@ -57,12 +58,12 @@ plugins:
             show_signature_annotations: true
             signature_crossrefs: true
 
-# docs/hooks.py makes index.md from the README, and adds a page under Reference for each row of
-# names in reference.md.
+# docs/hooks.py makes index.md from the README, and adds the tabs Gallery and Reference.
 nav:
   - Start:
       - Home: index.md
       - tutorial.md
+      - textbooks.md
       - coming-from.md
       - glossary.md
   - Use:
@@ -88,6 +89,5 @@ nav:
   - Evidence:
       - conformance.md
       - performance.md
+      - corrected.md
       - bibliography.md
-  - Reference:
-      - reference.md

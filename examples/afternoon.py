@@ -1,21 +1,21 @@
-"""A researcher's afternoon: write a criterion, check it, compare it, plot it, and keep the tree.
+"""From a criterion to a saved tree
 
-The figure and the tree go to the folder given, or to a new temporary one.
+Write an impurity, check its laws, compare it on real tables, and draw and save the winner.
+
+Paper: Kearns and Mansour (1996), *On the boosting ability of top-down decision tree learning
+algorithms*.
 """
 
-import sys
-import tempfile
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 import functree as ft
 from functree.testing import check_criterion, check_impurity
 
 TABLES = Path(__file__).parent.parent / "tests/reference/j48"
-folder = Path(sys.argv[1] if sys.argv[1:] else tempfile.mkdtemp())
 
 
 # 1. Write it: Kearns and Mansour's impurity, summed over the classes.
@@ -42,11 +42,10 @@ print(results)
 # 4. Plot the winner's tree.
 winner = pd.DataFrame(results).groupby("learner")["error"].mean().idxmin()
 tree = learners[winner](tables["vote"])
-figure = Figure(figsize=(11, 6), layout="constrained")
-ft.plot_tree(tree, ax=figure.subplots())
-figure.savefig(folder / "winner.png")
+ft.plot_tree(tree)
+plt.show()
 
-# 5. Save it, and load it.
-(folder / "winner.json").write_text(ft.dumps(tree), encoding="utf-8")
-assert ft.loads((folder / "winner.json").read_text(encoding="utf-8")) == tree
-print(f"The least mean error is that of {winner!r}. Its tree and figure are in {folder}")
+# 5. Save it as JSON, and load it.
+saved = ft.dumps(tree)
+assert ft.loads(saved) == tree
+print(f"The least mean error is that of {winner!r}. Its tree takes {len(saved):,} characters.")

@@ -1,5 +1,11 @@
-"""x + y < 1, learnt as a staircase, as one oblique split, and as one constructed feature."""
+"""Three ways to learn a diagonal
 
+The boundary x + y < 1 as a staircase, as one oblique split, and as one constructed feature.
+
+Paper: Murthy, Kasif and Salzberg (1994), *A system for induction of oblique decision trees*.
+"""
+
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -20,3 +26,8 @@ staircase, oblique, constructed = trees.values()
 assert len(ft.leaves(staircase)) > 20
 assert ft.depth(oblique) == ft.depth(constructed) == 1
 assert max(ft.error(oblique, held), ft.error(constructed, held)) < ft.error(staircase, held)
+
+_, panels = plt.subplots(1, 3, figsize=(10, 4), layout="constrained")
+for ax, (title, tree) in zip(panels, trees.items(), strict=True):
+    ft.plot_regions(tree, train, ax=ax).set_title(title)
+plt.show()

@@ -1,5 +1,12 @@
-"""Overfitting: along the pruning sequence, training error only falls, and test error turns up."""
+"""Overfitting and pruning
 
+As a tree grows, its training error only falls, but its test error turns up. Cross-validation finds
+a good size without seeing the test rows.
+
+Paper: Breiman, Friedman, Olshen and Stone (1984), *Classification and Regression Trees*.
+"""
+
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -19,3 +26,7 @@ chosen = sequence.place(alpha)
 print(f"Cross-validation, which never sees the test rows, keeps {sequence.sizes[chosen]} leaves.")
 assert sequence.risks[0] == 0
 assert errors[chosen] < min(errors[0], errors[-1]) - 0.05
+
+ft.plot_pruning(sequence, test)
+ft.plot_regions(sequence[chosen], train)
+plt.show()

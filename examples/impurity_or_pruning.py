@@ -1,11 +1,14 @@
-"""Which matters more on real tables: the choice of impurity, or the choice of pruning?
+"""Impurity or pruning?
 
-One run of three folds is quick but noisy. Give a number, such as 10, to repeat it.
+On real tables, pruning changes a tree's size far more than the choice of impurity does. One run of
+three folds is quick but noisy, so raise `REPEATS` before you quote the errors.
+
+Paper: Mingers (1989), *An empirical comparison of selection measures for decision-tree induction*.
 """
 
-import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
@@ -13,7 +16,7 @@ import functree as ft
 
 FOLDER = Path(__file__).parent.parent / "tests/reference/j48"
 TABLES = ["breast_cancer", "credit_g", "diabetes", "glass", "iris", "labor", "soybean", "vote"]
-REPEATS = int(sys.argv[1]) if sys.argv[1:] else 1
+REPEATS = 1
 IMPURITIES = [ft.gini, ft.entropy]
 
 
@@ -40,7 +43,8 @@ for name in TABLES:
     frame = pd.read_csv(FOLDER / f"{name}.csv")
     text = frame.iloc[:, :-1].select_dtypes(exclude="number")
     results = grid(ft.dataset(frame, frame.columns[-1], nominal=text.columns))
-    by_impurity, by_pruning = results.mean(axis=1), results.mean(axis=0)
+    by_impurity = results.mean(axis=1)
+    by_pruning = results.mean(axis=0)
     rows[name] = {
         "error points: impurity": 100 * np.ptp(by_impurity[:, 0]),
         "pruning": 100 * np.ptp(by_pruning[:, 0]),
@@ -53,3 +57,8 @@ print("The spread between the best and the worst choice, under 3-fold cross-vali
 print(spread.round(1).to_string())
 *_, size_by_impurity, size_by_pruning = spread.loc["mean"]
 assert size_by_pruning > 3 * size_by_impurity
+
+sizes = spread.iloc[:-1, 2:].set_axis(["among impurities", "among prunings"], axis=1)
+_, ax = plt.subplots(layout="constrained")
+sizes.plot.barh(xlabel="leaves of the largest tree, over those of the smallest", ax=ax)
+plt.show()

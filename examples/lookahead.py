@@ -1,5 +1,12 @@
-"""XOR among noise. Neither input has any gain alone, so greedy growth follows the noise."""
+"""Lookahead finds XOR
 
+Neither input of XOR has any gain alone, so greedy growth follows the noise. A criterion that looks
+one level ahead finds the true tree.
+
+Paper: Murthy and Salzberg (1995), *Lookahead and pathology in decision tree induction*.
+"""
+
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -20,3 +27,6 @@ bushy = ft.cart(train)
 repeats = ft.repeated_subtrees(bushy)
 print(f"Grown in full, the greedy tree has {len(ft.leaves(bushy))} leaves.")
 print(f"Its largest repeated subtree stands in {len(repeats[0])} places.")
+
+ft.plot_tree(ahead)
+plt.show()

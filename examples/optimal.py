@@ -1,5 +1,11 @@
-"""How much does greedy growth leave on the table, and how much of that holds on new rows?"""
+"""Greedy against optimal
 
+How much better is the best tree of a depth than the greedy one, and does that hold on new rows?
+
+Paper: Briţa, van der Linden and Demirović (2025), on ConTree.
+"""
+
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -13,7 +19,9 @@ errors = {}
 for depth in (1, 2, 3):
     for learner in (ft.cart, ft.optimal):
         tree = learner(train, max_depth=depth)
-        seen, new = errors[learner, depth] = ft.error(tree, train), ft.error(tree, held)
+        seen = ft.error(tree, train)
+        new = ft.error(tree, held)
+        errors[learner, depth] = (seen, new)
         print(f"{learner.__name__:>7}, depth {depth}: training {seen:.1%}, held out {new:.1%}")
     assert errors[ft.optimal, depth][0] <= errors[ft.cart, depth][0]
 
@@ -22,3 +30,8 @@ assert errors[ft.optimal, 2][1] < errors[ft.optimal, 3][1] < errors[ft.cart, 2][
 priced = ft.optimal(train, max_depth=3, alpha=0.02)
 print(f"\nWith a price on leaves: held out {ft.error(priced, held):.1%}\n{priced}")
 assert len(ft.leaves(priced)) == 4
+
+_, (left, right) = plt.subplots(1, 2, figsize=(8, 4.6), layout="constrained")
+ft.plot_regions(ft.cart(train, max_depth=2), train, [0, 1], ax=left).set_title("Greedy")
+ft.plot_regions(priced, train, [0, 1], ax=right).set_title("Optimal")
+plt.show()

@@ -1,4 +1,10 @@
-"""Grow, print and use a tree, with a criterion of your own."""
+"""Quickstart
+
+Grow a tree and a forest on an impurity of your own. If numba is installed, the forest grows in
+machine code, and the first run compiles the engine.
+"""
+
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +21,11 @@ def tsallis(p: np.ndarray) -> np.ndarray:  # Class proportions, on the last axis
     return 2 * (1 - (p**1.5).sum(axis=-1))
 
 
-tree = ft.cart(ft.dataset(days, target="play"), impurity=tsallis, min_leaf=1)
-print(tree)
-print(answers := ft.predict(tree, {"outlook": ["sunny", "foggy"], "humidity": [88, 60]}))
+data = ft.dataset(days, target="play")
+learner = partial(ft.cart, impurity=tsallis, min_leaf=1)
+print(learner(data))
+
+forest = ft.forest(data, learner)
+answers = ft.predict(forest, {"outlook": ["sunny", "foggy"], "humidity": [88, 60]})
+print(forest, answers, sep="\n")
 assert list(answers) == ["no", "yes"]

@@ -1,7 +1,14 @@
-"""Is Renyi entropy a sound impurity? The checker finds that at order 5 it is not."""
+"""Checking an impurity
+
+Is Rényi entropy a sound impurity? The checker finds that at order 5 it is not concave, and a law of
+our own shows what that costs.
+
+Paper: Rényi (1961), *On measures of entropy and information*.
+"""
 
 from collections.abc import Callable
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -44,3 +51,12 @@ assert "breaks the law never_negative" in report
 report = complaint(check_criterion, ft.gain(ft.entropy), also=[never_negative])
 print("gain(entropy):", report)
 assert report == "No law is broken."
+
+share = np.linspace(0, 1, 201)
+proportions = np.column_stack([share, 1 - share])
+_, ax = plt.subplots(layout="constrained")
+ax.plot(share, ft.entropy(proportions), label="Shannon")
+ax.plot(share, renyi(proportions), label="Rényi, order 5")
+ax.set(xlabel="share of the first class", ylabel="bits")
+ax.legend(loc="lower center")
+plt.show()

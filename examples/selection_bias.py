@@ -1,12 +1,21 @@
-"""On pure noise, CART prefers the column with the most splits to try. A test has no favourite."""
+"""Selection bias
+
+On pure noise, CART prefers the column with the most splits to try. A conditional inference tree has
+no favourite.
+
+Paper: Hothorn, Hornik and Zeileis (2006), *Unbiased recursive partitioning: a conditional inference
+framework*.
+"""
 
 from collections import Counter
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
 
-TABLES, ROWS = 400, 100
+TABLES = 400
+ROWS = 100
 rng = np.random.default_rng(0)
 roots = {"cart": Counter(), "ctree": Counter()}
 significant = 0
@@ -31,3 +40,9 @@ print(f"At alpha=0.05, ctree would split {significant / TABLES:.1%} of these tab
 assert roots["cart"]["12 levels"] > 0.5 * TABLES > 10 * roots["cart"]["2 levels"]
 assert all(0.17 < roots["ctree"][name] / TABLES < 0.33 for name in table)
 assert significant < 0.09 * TABLES
+
+_, panels = plt.subplots(1, 2, figsize=(7, 4), sharex=True, sharey=True, layout="constrained")
+for ax, (learner, counts) in zip(panels, roots.items(), strict=True):
+    ax.barh(list(table), [counts[name] / TABLES for name in table])
+    ax.set(title=learner, xlabel="share of roots")
+plt.show()

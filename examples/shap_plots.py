@@ -1,7 +1,10 @@
-"""Explain a forest on a table with gaps, and hand the values to the shap package's plots."""
+"""SHAP values, plotted
 
-import tempfile
-from pathlib import Path
+Explain a forest on a table with gaps, and hand the values to the plots of the shap package.
+
+Paper: Lundberg and others (2020), *From local explanations to global understanding with explainable
+AI for trees*.
+"""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -19,12 +22,12 @@ values = ft.shap_values(model, table)
 base = ft.predict(model, table) - values.sum(axis=1)
 explanation = shap.Explanation(values, base, table.to_numpy(), feature_names=list(table.columns))
 
-folder = Path(tempfile.mkdtemp())
-for plot, shown in [(shap.plots.beeswarm, explanation), (shap.plots.waterfall, explanation[0])]:
-    plot(shown, show=False)
-    plt.savefig(folder / f"{plot.__name__}.png", bbox_inches="tight")
-    plt.close()
-print(f"With nothing known, the forest predicts {base[0]:.1f}. The plots are in {folder}.")
+print(f"With nothing known, the forest predicts {base[0]:.1f}.")
 
 assert np.allclose(base, ft.predict(model, [dict.fromkeys(table.columns)]))
 assert not values[table.isna()].any()  # A gap tells the forest nothing.
+
+shap.plots.beeswarm(explanation, show=False)
+plt.figure()
+shap.plots.waterfall(explanation[0], show=False)
+plt.show()

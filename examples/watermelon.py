@@ -1,4 +1,11 @@
-"""Chapter 4 of Zhou's *Machine Learning*, in the book's order."""
+"""Zhou's watermelons
+
+Every tree in chapter 4 of the book, in its order: gains, pruning, numbers, gaps and oblique tests.
+
+Paper: Zhou (2016), *Machine Learning*.
+"""
+
+import matplotlib.pyplot as plt
 
 import functree as ft
 from functree import datasets
@@ -50,3 +57,7 @@ lower = ft.Split(
 by_hand = ft.Split(ft.Linear({"density": -0.8, "sugar": -0.044}, -0.313), [lower, ft.Leaf("no")])
 show("Figure 4.13, written by hand", ft.refit(by_hand, plane))
 assert ft.error(by_hand, plane) == 0
+
+ft.plot_tree(ft.id3(melons))
+ft.plot_regions(by_hand, plane)
+plt.show()

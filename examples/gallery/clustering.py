@@ -1,5 +1,12 @@
-"""A clustering tree (Blockeel, De Raedt and Ramon, 1998): no target, and a rule for each group."""
+"""Clustering tree
 
+Grow a tree with no target, and get a rule for each cluster. The columns themselves are the outputs
+whose variance the splits reduce.
+
+Paper: Blockeel, De Raedt and Ramon (1998), *Top-down induction of clustering trees*.
+"""
+
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -11,3 +18,6 @@ data = ft.dataset({"x": x, "y": y}, task="unsupervised")
 tree = ft.cart(data, max_leaves=3)
 print(ft.rules(tree))
 assert len(set(zip(group, ft.leaf_index(tree, data), strict=True))) == 3
+
+ft.plot_regions(tree, data)
+plt.show()

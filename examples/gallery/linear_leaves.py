@@ -1,5 +1,12 @@
-"""A target whose leaves are models, and a criterion that judges a split by those models."""
+"""Linear leaves
 
+A target whose leaves are lines, and a criterion that judges a split by how well they fit. One split
+is then enough for a V, and the tree extrapolates.
+
+Paper: Quinlan (1992), *Learning with continuous classes*.
+"""
+
+import matplotlib.pyplot as plt
 import numpy as np
 from attrs import frozen
 
@@ -31,3 +38,12 @@ vee = ft.dataset({"x": x}, abs(x))
 tree = ft.cart(vee, criterion=ft.on_views(loss_saved), target=Lines(), max_depth=1)
 print(tree)
 assert np.allclose(ft.predict(tree, {"x": [-5, 0.5, 9]}), [5, 0.5, 9])
+
+wider = {"x": np.linspace(-2, 3, 500)}
+_, ax = plt.subplots(layout="constrained")
+ax.scatter(x, vee.y, s=12, color="grey", label="rows")
+ax.plot(wider["x"], ft.predict(tree, wider), label="2 linear leaves")
+ax.plot(wider["x"], ft.predict(ft.cart(vee, max_depth=2), wider), label="4 constant leaves")
+ax.set(xlabel="x", ylabel="y")
+ax.legend()
+plt.show()

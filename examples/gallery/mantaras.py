@@ -1,5 +1,13 @@
-"""A criterion: Lopez de Mantaras's distance (1991), 1 - gain / joint entropy, which is least."""
+"""López de Mántaras's distance
 
+A criterion in two lines that is not fooled by a column with a level for each row. The distance
+between a test and the classes is 1 - gain / joint entropy, and the least distance wins.
+
+Paper: López de Mántaras (1991), *A distance-based attribute selection measure for decision tree
+induction*.
+"""
+
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -11,9 +19,11 @@ def closeness(table: ft.Table) -> np.ndarray:
 
 
 customers = ft.datasets.tan_customers().select(["id", "gender", "car_type", "shirt_size"])
-by_gain, by_distance = (
-    ft.grow(customers, splitter=ft.multiway, criterion=criterion).predicate.feature
-    for criterion in (ft.gain(ft.entropy), closeness)
-)
+by_gain = ft.grow(customers, splitter=ft.multiway, criterion=ft.gain(ft.entropy)).predicate.feature
+tree = ft.grow(customers, splitter=ft.multiway, criterion=closeness, stop=ft.stop.max_depth(1))
+by_distance = tree.predicate.feature
 print(f"Gain falls for {by_gain!r}, which has a level for each row; distance takes {by_distance!r}")
 assert (by_gain, by_distance) == ("id", "car_type")
+
+ft.plot_tree(tree)
+plt.show()

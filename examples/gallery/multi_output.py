@@ -1,5 +1,12 @@
-"""Regression on two outputs at once: their variances are added, and a leaf gives both means."""
+"""Several outputs
 
+Predict two numbers with one tree, by giving a list of targets. Their variances are added, and each
+leaf gives both means.
+
+Paper: Segal (1992), *Tree-structured methods for longitudinal data*.
+"""
+
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -11,3 +18,6 @@ tree = ft.cart(data)
 print(tree)
 assert len(ft.leaves(tree)) == 4
 assert np.allclose(ft.predict(tree, table), data.y)
+
+ft.plot_tree(tree)
+plt.show()

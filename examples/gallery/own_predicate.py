@@ -1,5 +1,10 @@
-"""A predicate and a splitter of your own: is the row inside a circle around a class's centre?"""
+"""Circles as tests
 
+A predicate and a splitter of your own: is the row inside a circle around a class's centre?
+`ft.sweep` tries every radius, and the tree prints, plots and saves like any other.
+"""
+
+import matplotlib.pyplot as plt
 import numpy as np
 from attrs import frozen
 
@@ -34,3 +39,6 @@ tree = ft.grow(disc, splitter=ft.concat(ft.binary, circles), stop=ft.stop.max_de
 print(tree)
 assert ft.error(tree, disc) < 0.02 < ft.error(ft.cart(disc, max_depth=3), disc)
 assert ft.loads(ft.dumps(tree, types={"Circle": Circle}), types={"Circle": Circle}) == tree
+
+ft.plot_regions(tree, disc)
+plt.show()

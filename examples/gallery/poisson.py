@@ -1,8 +1,12 @@
-"""A target whose leaves follow from sums, and an impurity: Poisson deviance.
+"""Poisson deviance
 
-The mean deviance of a node is 2 x (mean of y log y - mean y x log mean y).
+A tree for counts, from a target whose leaves follow from sums, and an impurity. The mean deviance
+of a node is 2 x (mean of y log y - mean y x log mean y). The result is scikit-learn's Poisson tree.
+
+Paper: Chaudhuri, Lo, Loh and Yang (1995), *Generalized regression trees*.
 """
 
+import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
@@ -38,3 +42,6 @@ print(tree)
 peer = DecisionTreeRegressor(criterion="poisson", max_depth=3).fit(x, events)
 assert np.allclose(ft.predict(tree, x), peer.predict(x))
 assert not np.allclose(ft.predict(tree, x), ft.predict(ft.cart(data, max_depth=3), x))
+
+ft.plot_regions(tree, data)
+plt.show()

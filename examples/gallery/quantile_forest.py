@@ -1,7 +1,14 @@
-"""A quantile forest (Meinshausen, 2006): quantiles of y under the weights that a forest gives."""
+"""Quantile forest
+
+Give an interval for each row, not only a mean. A forest weights the training rows that share a
+query's leaves, and the interval runs between two weighted quantiles of their targets.
+
+Paper: Meinshausen (2006), *Quantile regression forests*.
+"""
 
 from functools import partial
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -16,7 +23,16 @@ low, high = np.transpose(
     [np.quantile(train.y, [0.1, 0.9], weights=row, method="inverted_cdf") for row in weights]
 )
 
-covered, width = np.mean((low <= held.y) & (held.y <= high)), high - low
-narrow, wide = width[held[0] < 0.25].mean(), width[held[0] > 0.75].mean()
+covered = np.mean((low <= held.y) & (held.y <= high))
+narrow = np.mean((high - low)[held[0] < 0.25])
+wide = np.mean((high - low)[held[0] > 0.75])
 print(f"The 80% intervals cover {covered:.0%}, and widen with x from {narrow:.2f} to {wide:.2f}")
 assert 0.73 < covered < 0.87 and wide > 2 * narrow
+
+order = np.argsort(held[0])
+_, ax = plt.subplots(layout="constrained")
+ax.fill_between(held[0][order], low[order], high[order], alpha=0.3, label="80% interval")
+ax.scatter(held[0], held.y, s=8, label="held-out rows")
+ax.set(xlabel="x", ylabel="y")
+ax.legend(loc="upper left")
+plt.show()

@@ -1,9 +1,14 @@
-"""Hierarchical shrinkage (Agarwal and others, 2022): keep the tests, and damp each step down.
+"""Hierarchical shrinkage
 
-A node says what its parent does, plus the change in mean / (1 + strength / parent's weight).
+Keep a tree's tests, and damp each step from a parent to its child. A node predicts what its parent
+does, plus the change in mean / (1 + strength / parent's weight). It is written with `ft.unfold`.
+
+Paper: Agarwal and others (2022), *Hierarchical shrinkage: improving the accuracy and
+interpretability of tree-based models*.
 """
 
 import attrs
+import matplotlib.pyplot as plt
 import numpy as np
 
 import functree as ft
@@ -28,6 +33,13 @@ rng = np.random.default_rng(0)
 x = rng.random((900, 4))
 train, held = ft.holdout(ft.dataset(x, 2 * x[:, 0] + x[:, 1] + rng.normal(0, 0.5, 900)))
 tree = ft.cart(train, min_leaf=3)
-before, after = (ft.squared_error(each, held) for each in (tree, shrink(tree, 100)))
+before = ft.squared_error(tree, held)
+after = ft.squared_error(shrink(tree, 100), held)
 print(f"Held-out squared error: {before:.3f} as grown, {after:.3f} after shrinkage")
 assert after < 0.8 * before
+
+strengths = np.geomspace(0.1, 10_000, 16)
+_, ax = plt.subplots(layout="constrained")
+ax.semilogx(strengths, [ft.squared_error(shrink(tree, each), held) for each in strengths], "o-")
+ax.set(xlabel="strength", ylabel="held-out squared error")
+plt.show()
