@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,11 +17,14 @@ BLOCK = re.compile(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.S |
 )
 def test_code_prints_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "tests").symlink_to(ROOT / "tests")  # A page may read the checkout's tables.
+    pyplot.switch_backend("agg")
     names = {"__name__": "page"}
     for code, shown in BLOCK.findall(page.read_text("utf-8")):
         if "ft.compiled(" in code:
             pytest.importorskip("numba")
         exec(compile(code, str(page), "exec"), names)
+        pyplot.close("all")
         printed = capsys.readouterr().out
         if shown:
             assert printed.split() == shown.split(), printed
