@@ -13,9 +13,11 @@ optional_import("hypothesis", "testing")
 
 from functree.testing import laws, strategies  # noqa: E402
 from functree.testing.checks.losses import check_loss  # noqa: E402
+from functree.testing.checks.monotone import check_monotone  # noqa: E402
 from functree.testing.checks.nodes import (  # noqa: E402
     check_criterion,
     check_impurity,
+    check_inherit,
     check_predicate,
     check_selector,
     check_splitter,
@@ -29,8 +31,10 @@ __all__ = [
     "check_agreement",
     "check_criterion",
     "check_impurity",
+    "check_inherit",
     "check_learner",
     "check_loss",
+    "check_monotone",
     "check_predicate",
     "check_pruner",
     "check_selector",

@@ -25,8 +25,9 @@ def _multiway(view: ft.View) -> Iterator[Predicate]:
 
 def _ordinal_cuts(view: ft.View) -> Iterator[Predicate]:
     for feature in view.schema.discrete:
-        for at in range(1, len(feature.levels)) if feature.kind == "ordinal" else ():
-            yield ft.Levels(feature.name, [feature.levels[:at], feature.levels[at:]])
+        if feature.kind == "ordinal":
+            for at in range(1, len(feature.levels)):
+                yield ft.Levels(feature.name, [feature.levels[:at], feature.levels[at:]])
 
 
 def _subsets(view: ft.View) -> Iterator[Predicate]:

@@ -13,6 +13,9 @@ from attrs import evolve, frozen
 from attrs.exceptions import FrozenError
 
 import functree as ft
+from functree.core.protocols import Target
+from functree.parts.criteria.base import Criterion
+from functree.parts.criteria.gain import default_criterion
 from functree.testing.sheet import Sheet
 
 # Looser than the ties of growth: a part is not at fault for arithmetic that loses a few digits.
@@ -41,7 +44,10 @@ def _contents(value: Any) -> object:
 def require_repeatable(result: Callable[[], object], other_work: Callable[[], object]) -> None:
     """Require equal results, whatever the part did in between, and no use of a global generator."""
     with _global_generators_unused():
-        first, second, _, third = result(), result(), other_work(), result()
+        first = result()
+        second = result()
+        other_work()
+        third = result()
     for later in (second, third):
         if later != first:
             raise AssertionError(f"It gave\n{first}\nand then\n{later}")
@@ -49,10 +55,12 @@ def require_repeatable(result: Callable[[], object], other_work: Callable[[], ob
 
 @contextmanager
 def _global_generators_unused() -> Iterator[None]:
-    python, numpy = random.getstate(), np.random.get_state()
+    python = random.getstate()
+    numpy = np.random.get_state()
     try:
-        # Moved on by one, or a part that has just set its usual seed would seem to change nothing.
-        random.random(), np.random.random()
+        # Draw once. Otherwise a part that sets the seed it set last time would change nothing.
+        random.random()
+        np.random.random()
         before = random.getstate(), pickle.dumps(np.random.get_state())
         yield
         if before != (random.getstate(), pickle.dumps(np.random.get_state())):
@@ -68,12 +76,25 @@ def other_rows(view: ft.View) -> ft.View:
     return evolve(sheet, y=sheet.y[::-1]).view()
 
 
+def usable_criterion(target: Target) -> Criterion:
+    """The usual criterion or, for a target that has none, one that prefers even splits."""
+    try:
+        return default_criterion(target)
+    except ft.PartError:
+        return _least_share
+
+
+def _least_share(table: ft.Table) -> Any:
+    return table.shares.min(axis=-1)
+
+
 def require_true_summaries(tree: ft.Tree, train: ft.View) -> None:
     """Require each node to say of its training rows what `ft.refit` would."""
     true = ft.refit(tree, train)
     noise = ROUNDING * true.loss
     for (path, node), fresh in zip(ft.paths(tree), ft.nodes(true), strict=True):
-        held, due = node.leaf, fresh.leaf
+        held = node.leaf
+        due = fresh.leaf
         if not (
             ft.equivalent(held, due)
             and math.isclose(held.weight, due.weight, rel_tol=ROUNDING)
@@ -100,12 +121,15 @@ def comparable(test: Any, view: ft.View, branches: int) -> Any:
 
 
 def comparable_tree(tree: ft.Tree, view: ft.View) -> ft.Tree:
-    """A tree in which every test is `comparable`."""
+    """A tree in which every test is `comparable`, and a leaf's model is replaced by its answers."""
 
     def step(node: ft.Tree, below: tuple[ft.Tree, ...]) -> ft.Tree:
+        leaf = node.leaf
+        if callable(leaf.prediction):
+            leaf = evolve(leaf, prediction=tuple(np.ravel(leaf.prediction(view)).tolist()))
         if isinstance(node, ft.Leaf):
-            return node
-        return ft.Split(comparable(node.predicate, view, len(below)), below, node.leaf)
+            return leaf
+        return ft.Split(comparable(node.predicate, view, len(below)), below, leaf)
 
     return ft.fold(step, tree)
 

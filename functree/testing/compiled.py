@@ -1,7 +1,6 @@
-"""Growing once in Python and once in the kernel, with no quiet way back from the second."""
+"""Growing a tree once in Python and once in the kernel, and comparing the two."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,54 +10,91 @@ from hypothesis import assume, reject
 import functree as ft
 from functree.core.errors import optional_import
 from functree.core.view import in_context
+from functree.engine.available import numba_fault
 from functree.engine.switch import Compiled
-from functree.growth.decide import Parts
-from functree.testing.claims import ROUNDING, require_same_tree
+from functree.testing.claims import ROUNDING, comparable_tree, require_same_tree
 from functree.tree.learner import Learner
 
 
-@frozen
-class _Witness(Compiled):
-    """An engine that never lets Python drive, and keeps what it grew."""
-
-    grown: list[ft.Tree] = field(factory=list, eq=False)
-
-    def grow(self, root: ft.View, parts: Parts, in_python: Callable[[ft.View], ft.Tree]) -> ft.Tree:
-        optional_import("numba", "fast")
-        from functree.engine.growth import Formless, grow_in_kernel
-        from functree.engine.loops import Untraced
-
-        try:
-            tree = grow_in_kernel(root, parts, None)
-        except (Formless, Untraced) as error:
-            raise AssertionError(f"It does not compile: {error}.") from None
-        if tree is None:  # These numbers are beyond the kernel, so the example proves nothing.
-            reject()
-        self.grown.append(tree)
-        return tree
+def in_python(view: ft.View) -> ft.View:
+    """The same view without an engine."""
+    return in_context(view, engine=None)
 
 
-def require_same_compiled(learner: Learner, view: ft.View) -> None:
-    """Require that a learner grows in the kernel, and gets Python's tree with Python's scores."""
+def shallow(**parts: Any) -> Learner:
+    """The learner that grows three levels with these parts, and keeps its scores."""
+    stop = ft.stop.any_of(parts.pop("stop", None), ft.stop.max_depth(3))
+    return partial(ft.grow, stop=stop, keep_scores=True, **parts)
+
+
+def require_same_when_compiled(learner: Learner, view: ft.View) -> None:
+    """Require Python's tree from a compiled view, whether the parts are native, traced or asked."""
+    if numba_fault():
+        return
+    try:
+        plain = learner(in_python(view))
+    except Exception:  # Then there is no tree to compare with. Other laws report errors.
+        return
+    fast = learner(ft.compiled(view))
+    if not _part_at_a_tie(plain, fast, view):
+        require_same_tree(plain, fast, view, lambda: "Compiled, it grows:")
+
+
+def require_same_in_machine_code(learner: Learner, view: ft.View) -> None:
+    """Require that all of growth is in machine code, and gives Python's tree and scores."""
+    optional_import("numba", "fast")
+    plain = learner(in_python(view))
     engine = _Witness(strict=True)
-    plain, fast = (learner(in_context(view, engine=each)) for each in (None, engine))
-    if not engine.grown:
+    try:
+        fast = learner(in_context(view, engine=engine))
+    except ft.PartError as error:
+        if "float64" in str(error):  # These numbers are beyond the kernel, which proves nothing.
+            reject()
+        raise AssertionError(f"It does not compile: {error}") from None
+    if not engine.roots:
         assume(plain.children)
         raise AssertionError("It does not compile: no view made from its own reaches `grow`.")
     require_same_tree(plain, fast, view, lambda: "Compiled, it grows:")
-    pairs = zip(ft.paths(plain), ft.nodes(fast), strict=True)
-    scores = {
-        at: (a.notes.get("score", 0), b.notes.get("score", 0))
-        for (at, a), b in pairs
-        if isinstance(a, ft.Split) and isinstance(b, ft.Split)
-    }
-    # A score may be the residue of a difference between terms as large as these.
-    noise = ROUNDING * max([abs(plain.loss) / plain.weight, *(abs(a) for a, _ in scores.values())])
-    for path, (a, b) in scores.items():
-        if not math.isclose(a, b, abs_tol=noise + 1e-12):
-            raise AssertionError(f"The split at {path} scores {a}, but compiled it scores {b}.")
+    noise = _noise(plain)
+    for (path, node), twin in zip(ft.paths(plain), ft.nodes(fast), strict=True):
+        if not math.isclose(_score(node), _score(twin), abs_tol=noise):
+            raise AssertionError(
+                f"The split at {path} scores {_score(node)}, but compiled it scores {_score(twin)}."
+            )
 
 
 def require_same_growth(view: ft.View, **part: Any) -> None:
     """The same, for `grow` with one part of its own."""
-    require_same_compiled(partial(ft.grow, keep_scores=True, **part), view)
+    require_same_in_machine_code(partial(ft.grow, keep_scores=True, **part), view)
+
+
+@frozen
+class _Witness(Compiled):
+    """An engine that notes each view that it is asked to grow a tree from."""
+
+    roots: list[ft.View] = field(factory=list, eq=False)
+
+    def grow(self, root: ft.View, *arguments: Any) -> ft.Tree:  # type: ignore[override]
+        self.roots.append(root)
+        return Compiled.grow(self, root, *arguments)
+
+
+def _part_at_a_tie(plain: ft.Tree, fast: ft.Tree, view: ft.View) -> bool:
+    """Whether the trees first differ at two tests whose scores differ only by rounding."""
+    path = ft.first_difference(comparable_tree(plain, view), comparable_tree(fast, view))
+    if path is None:
+        return False
+    nodes = [ft.subtree(tree, path) for tree in (plain, fast)]
+    if not all(isinstance(node, ft.Split) and "score" in node.notes for node in nodes):
+        return False
+    return math.isclose(*map(_score, nodes), abs_tol=_noise(plain))
+
+
+def _score(node: ft.Tree) -> float:
+    return node.notes.get("score", 0.0) if isinstance(node, ft.Split) else 0.0
+
+
+def _noise(tree: ft.Tree) -> float:
+    """A score may be what rounding leaves of a difference between terms as large as these."""
+    terms = [tree.loss / tree.weight, *map(_score, ft.nodes(tree))]
+    return ROUNDING * max(map(abs, terms)) + 1e-12

@@ -14,7 +14,26 @@ from attrs import define, field, frozen
 from functree.core.errors import ArgumentError, check_callable, check_number, part_name, some, warn
 from functree.testing.engine import Examples, explore
 from functree.testing.examples import Example, assignments
-from functree.testing.trial import SKIPS, Counterexample, Law, Subject, Trial, quietly
+from functree.testing.trial import (
+    SKIPS,
+    Counterexample,
+    Law,
+    Subject,
+    Trial,
+    alone,
+    lacking_column,
+    quietly,
+)
+
+# A part that is excused from one of these may well grow another tree when it is compiled.
+_ASSUMED_BY_THE_ENGINE = {
+    "convex_shortcuts_are_exact",
+    "declares_truly",
+    "deterministic",
+    "indifferent_to_rounding",
+    "indifferent_to_row_order",
+    "same_alone_as_in_batch",
+}
 
 
 @frozen
@@ -57,17 +76,16 @@ class Contract:
         check_number("seed", seed, whole=True)
         laws, advice = self._chosen(waive, also)
         survey = _Survey(Subject(self.kind, part, needs), laws, advice, self.at_work, examples)
-        with quietly():
-            survey.run(cases, seed)
+        with alone():
+            with quietly():
+                survey.run(cases, seed)
+            self._report(survey, cases, never_idle)
+
+    def _report(self, survey: "_Survey", cases: Examples, never_idle: bool) -> None:
+        __tracebackhide__ = True
         broken = [trial for trial in survey.trials if trial in survey.broken]
-        if faults := [trial for trial in broken if trial.law in laws]:
-            # If the part raises under the later laws too, that is no news.
-            rest = [x for x in faults[1:] if isinstance(survey.broken[x].error, AssertionError)]
-            names = ", ".join(part_name(trial.law) for trial in rest)
-            found = survey.smallest(faults[0], cases)
-            report = faults[0].report(found, f"It also breaks {names}." if rest else "")
-            cause = None if isinstance(found.error, AssertionError) else found.error
-            raise AssertionError(report) from cause
+        if faults := [trial for trial in broken if trial.law in survey.laws]:
+            raise self._failure(survey, faults, cases)
         for trial in broken:
             remark = f"If it is meant to, pass waive=[{part_name(trial.law)!r}]."
             warn(trial.report(survey.smallest(trial, cases), remark))
@@ -76,12 +94,30 @@ class Contract:
         if survey.wanting():
             warn(self._weak_pass(survey))
 
+    def _failure(self, survey: "_Survey", faults: list[Trial], cases: Examples) -> AssertionError:
+        """The report on the first of the broken laws."""
+        first, *later = faults
+        if column := lacking_column(survey.broken[first].error):
+            return AssertionError(
+                f"{survey.subject} cannot be checked, since the examples have no column {column}. "
+                "Pass data=, with a view of your own that has it, or a strategy such as "
+                f"strategies.views(extras=[{column}])."
+            )
+        # If the part raises under the later laws too, that is no news.
+        refuted = [x for x in later if isinstance(survey.broken[x].error, AssertionError)]
+        names = ", ".join(part_name(trial.law) for trial in refuted)
+        found = survey.smallest(first, cases)
+        failure = AssertionError(first.report(found, f"It also breaks {names}." if names else ""))
+        failure.__cause__ = None if isinstance(found.error, AssertionError) else found.error
+        return failure
+
     def _chosen(self, waive: Collection[str], also: Iterable[Law]) -> tuple[list[Law], list[Law]]:
         """The laws and the advice, less what is waived. Advice that is asked for is law."""
         if isinstance(waive, str) or not isinstance(waive, Collection):
             raise ArgumentError(f"waive takes a list of names: waive=[{part_name(waive)}].")
         if not isinstance(also, Iterable):
             raise ArgumentError(f"also takes a list of laws: also=[{part_name(also)}].")
+        also = list(also)
         laws = [*self.laws, *also]
         for law in laws:
             check_callable("A law", law)
@@ -93,6 +129,8 @@ class Contract:
         if set(waive) >= set(map(part_name, laws)):
             raise ArgumentError("Every law is waived, so there is nothing to check.")
         gone = {*waive, *map(part_name, self.moot)}
+        if _ASSUMED_BY_THE_ENGINE & gone:
+            gone |= {"same_tree_when_compiled"} - set(map(part_name, also))
         advice = [law for law in self.advice if law not in laws and part_name(law) not in gone]
         return [law for law in laws if part_name(law) not in gone], advice
 
@@ -131,12 +169,13 @@ class _Survey:
         return math.ceil(min(self.examples, len(self.seen)) / 5)
 
     def wanting(self) -> list[Trial]:
-        """The laws that stand only for want of examples."""
+        """The laws that are unbroken, but that too few examples have exercised."""
         return [x for x in self.trials if x not in self.broken and self.held[x] < self.enough]
 
     def run(self, cases: Examples, seed: int) -> None:
         for attempt in count():
-            before, self.seed = len(self.seen), f"{seed}.{attempt}"
+            before = len(self.seen)
+            self.seed = f"{seed}.{attempt}"
             explore(cases, self.seed, self._visit)
             if len(self.seen) == before or not self._open():
                 break
@@ -168,7 +207,9 @@ class _Survey:
         self.seen.add(text)
         at_work = Trial.of(self.subject, self.at_work, [*example]).error(example) is None
         self.worked += at_work
-        for trial in trials if at_work or len(self.seen) <= self.examples else ():
+        if not at_work and len(self.seen) > self.examples:
+            return  # It was drawn to make up for idle examples, and is idle too.
+        for trial in trials:
             if (error := trial.error(example)) is None:
                 self.held[trial] += at_work
             elif not isinstance(error, SKIPS):

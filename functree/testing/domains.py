@@ -60,7 +60,10 @@ def task_of(use: Callable[[ft.View], object]) -> str | None:
 
 
 def task_of_criterion(criterion: Criterion) -> str:
-    """A formula for one task often gives numbers for the other too, but not symmetric ones."""
+    """The task under which its scores stay the same when the outcomes are flipped.
+
+    A formula for one task often gives numbers for the other too, so trying it is not enough.
+    """
     if as_scorer(criterion).task == "regression":
         return "regression"
 

@@ -28,7 +28,10 @@ def naive_cart(
 ) -> ft.Tree:
     """The tree of `ft.cart`, found by trying every test on every row. Use it as an oracle.
 
-    `impurity` replaces Gini for classification. It is slow, and meant for some dozens of rows.
+    It is slow, and meant for a `view` of some dozens of rows.
+
+    - `impurity`: replaces Gini, for classification.
+    - `max_depth`: the most tests on any path.
 
     >>> data = ft.datasets.watermelon_2a()
     >>> ft.equivalent(naive_cart(data), ft.cart(data))
@@ -91,7 +94,8 @@ def _share(rows: list[_Row], share: float) -> list[_Row]:
 
 def _tests(feature: ft.Feature, values: set[Any]) -> Iterator[tuple[Any, list[Any]]]:
     """Every binary test, in the order that settles ties, with the values of its first branch."""
-    name, levels = feature.name, feature.levels
+    name = feature.name
+    levels = feature.levels
     present = [level for level in levels if level in values]
     if feature.kind == "continuous":
         for low, high in pairwise(sorted(values)):

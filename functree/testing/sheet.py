@@ -32,7 +32,8 @@ class Sheet:
             view.feature(name): [None if cell != cell else cell for cell in view[name].tolist()]
             for name in [*view.schema.names, *extras]
         }
-        task, target = view.schema.task, view.schema.target
+        task = view.schema.task
+        target = view.schema.target
         y = [None] * len(view) if task == "unsupervised" else view.y.tolist()
         events = view.events.astype(int).tolist() if task == "survival" else ()
         own = None if target in (ft.Majority(), ft.Mean(), ft.targets.KaplanMeier()) else target
@@ -42,7 +43,8 @@ class Sheet:
         """These rows, in this order, as often as they are listed."""
         rows = list(rows)
         columns = {feature: [cells[i] for i in rows] for feature, cells in self.columns.items()}
-        y, weights = [self.y[i] for i in rows], [self.weights[i] for i in rows]
+        y = [self.y[i] for i in rows]
+        weights = [self.weights[i] for i in rows]
         events = [self.events[i] for i in rows] if self.events else ()
         return evolve(self, columns=columns, y=y, weights=weights, events=events)
 

@@ -6,17 +6,19 @@ few columns and small whole numbers.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
+from numbers import Real
 from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 from attrs import evolve
 from hypothesis import strategies as st
+from toolz import unique
 
 import functree as ft
-from functree.core.common import Floats
+from functree.core.common import Floats, Name
 from functree.core.errors import ArgumentError, check_choice, check_number
 from functree.core.predicate import Predicate
 from functree.core.schema import Kind
@@ -48,7 +50,7 @@ def _check_classes(classes: int | None) -> None:
 def distributions(*, classes: int | None = None) -> st.SearchStrategy[Floats]:
     """Class proportions: pure, nearly pure, with exact zeros, with ties, and nearly uniform.
 
-    By default there are from 2 to 12 classes.
+    `classes` is their number, by default from 2 to 12.
 
     >>> from hypothesis import find
     >>> find(distributions(classes=3), lambda p: p.min() > 0).round(2)
@@ -91,6 +93,12 @@ def tables(
 ) -> st.SearchStrategy[ft.Counts]:
     """Tables of some candidate splits of one node. Each has two branches or more that hold weight.
 
+    - `task`: "classification" or "regression".
+    - `classes`: how many there are. By default, from 2 to 6.
+    - `max_branches`: the most branches that a candidate has.
+    - `missing`: whether some rows may be unknown to the tests.
+    - `weighted`: whether the weights may be other than 1.
+
     >>> from hypothesis import find
     >>> find(tables(), lambda table: True)
     Counts([[[1.0, 0.0], [1.0, 0.0]]])
@@ -104,7 +112,8 @@ def tables(
     def build(draw: st.DrawFn) -> ft.Counts:
         style = draw(blobs(5))
         kinds = classes or pick(style[0], [2, 2, 3, 4, 6])
-        branches, count = pick(style[1], range(2, max_branches + 1)), pick(style[2], [1, 2, 4])
+        branches = pick(style[1], range(2, max_branches + 1))
+        count = pick(style[2], [1, 2, 4])
         weights = pick(style[3], [w for w in WEIGHTS if all(w)]) if weighted else [1]
         sums = np.zeros((count, branches + 1, kinds if task == "classification" else 3))
         for at, row in enumerate(draw_rows(draw, 7, 2, 30)):
@@ -134,15 +143,23 @@ def views(
     min_rows: int = 1,
     max_rows: int = 40,
     max_features: int = 4,
+    extras: Collection[Name] | Mapping[Name, Sequence[Any]] = (),
 ) -> st.SearchStrategy[ft.View]:
-    """Data sets, for either task unless `task` names one, with columns "a", "b", ... of `kinds`.
+    """Data sets with columns "a", "b", and so on.
 
     They have tied, tiny, huge and adjacent numbers, constant and blank columns, and levels and
-    classes that no row has. `missing` allows gaps, and `weighted` whole, fractional and zero
-    weights. By default there are from 2 to 8 classes, and the target often follows the features.
+    classes that no row has. The target often follows the features.
 
-    `task` may also be "survival", or "unsupervised", for which "a" is continuous. For regression
-    there can be several `outputs`.
+    - `task`: by default, classification or regression. It may also be "survival", or
+      "unsupervised", for which "a" is continuous.
+    - `kinds`: the kinds of column to draw.
+    - `missing`: whether there may be gaps.
+    - `weighted`: whether there may be whole, fractional and zero weights.
+    - `classes`: how many there are. By default, from 2 to 8.
+    - `outputs`: how many numbers a regression's target has.
+    - `min_rows`, `max_rows`, `max_features`: limits on the size.
+    - `extras`: columns that are not features, and have no gaps. A list of names draws 0 and 1 for
+      each. A dict, such as `{"group": ["f", "m"], "hours": [0.5, 2, 8]}`, gives the values.
 
     >>> from hypothesis import find
     >>> find(views(task="classification"), lambda view: ft.depth(ft.cart(view)) == 1)
@@ -158,12 +175,14 @@ def views(
     check_number("min_rows", min_rows, 1, whole=True)
     check_number("max_rows", max_rows, min_rows, 300, whole=True)
     check_number("max_features", max_features, 1, 12, whole=True)
+    palettes = _palettes_of(extras, ascii_lowercase[:max_features])
     allowed = [kind for kind in ("continuous", "continuous", "nominal", "ordinal") if kind in kinds]
 
     def build(draw: st.DrawFn) -> ft.View:
         styles = [draw(blobs(4)) for _ in range(max_features)]
         aim, outcome, weighing, signal, gaps = (draw(blobs(1))[0] for _ in range(5))
-        rows = draw_rows(draw, max_features + 2, min_rows, max_rows)
+        # A row has a byte for its outcome, one for its weight, and one for each column.
+        rows = draw_rows(draw, 2 + max_features + len(palettes), min_rows, max_rows)
         # Each column keeps its own byte of the rows, so dropping one leaves the others as they are.
         slots = [slot for slot, style in enumerate(styles) if style[0] > 90] or [0]
         columns = dict(
@@ -176,19 +195,42 @@ def views(
         outcomes = labels or [float(y) for y in pick(outcome, OUTCOMES)]
         # On pure noise, every pruner would cut every tree down to its root.
         share = pick(signal, [0, 0, 0.5, 0.8])
-        cells = [row[0] * (1 - share) + (row[2] + row[-1]) / 2 * share for row in rows]
+        last = 1 + max_features
+        cells = [row[0] * (1 - share) + (row[2] + row[last]) / 2 * share for row in rows]
         y = [pick(int(cell) if signal % 32 < 31 else 255, outcomes) for cell in cells]
         palette = pick(weighing, WEIGHTS) if weighted else [1]
         weights = [pick(row[1], palette) for row in rows]
         weights[-min_rows:] = [weight or 1 for weight in weights[-min_rows:]]
-        return _recast(Sheet(columns, y, weights, labels), task, outputs).view()
+        sheet = _recast(Sheet(columns, y, weights, labels), task, outputs)
+        for at, (feature, values) in enumerate(palettes.items(), 2 + max_features):
+            sheet = sheet.with_column(feature, [pick(row[at], values) for row in rows])
+        return evolve(sheet, extras=[feature.name for feature in palettes]).view()
 
     return drawing(build)
 
 
+def _palettes_of(extras: Any, features: str) -> dict[ft.Feature, list[Any]]:
+    """Each extra column, with the values that it may have."""
+    if isinstance(extras, str) or not isinstance(extras, Collection):
+        raise ArgumentError(f"extras takes a list of names, or a dict of values, not {extras!r}.")
+    palettes = {}
+    for name in extras:
+        values = extras[name] if isinstance(extras, Mapping) else [0, 1]
+        if name in list(features):
+            raise ArgumentError(f"The extra {name!r} has the name of a feature that is drawn.")
+        if isinstance(values, str) or not isinstance(values, Collection) or not len(values):
+            raise ArgumentError(f"The extra {name!r} needs a list of values, not {values!r}.")
+        if all(isinstance(value, Real) for value in values):
+            palettes[ft.Feature(name)] = [float(value) for value in values]
+        else:
+            palettes[ft.Feature(name, "nominal", tuple(unique(values)))] = list(values)
+    return palettes
+
+
 def _recast(sheet: Sheet, task: str | None, outputs: int) -> Sheet:
     """Make the rarer kinds of target from one column of outcomes."""
-    y, count = sheet.y, len(sheet.y)
+    y = sheet.y
+    count = len(sheet.y)
     if task == "survival":
         return evolve(sheet, y=[abs(x) for x in y], events=[int(i % 3 < 2) for i in range(count)])
     if task == "unsupervised":
@@ -206,7 +248,8 @@ def _column(
 ) -> tuple[ft.Feature, list[Any]]:
     kind = pick(style[1], kinds)
     if kind == "continuous":
-        feature, palette = ft.Feature(name), [*map(float, pick(style[2], NUMBERS))]
+        feature = ft.Feature(name)
+        palette = [*map(float, pick(style[2], NUMBERS))]
     else:
         feature = ft.Feature(name, kind, "pqrstu"[: pick(style[2], [2, 3, 3, 4, 5, 6])])
         palette = list(feature.levels)  # type: ignore[arg-type]
@@ -215,9 +258,10 @@ def _column(
 
 
 def resamples(view: ft.View, *, max_rows: int = 40) -> st.SearchStrategy[ft.View]:
-    """Data sets with the features and classes of a view, made of its rows with some cells swapped.
+    """Data sets like `view`, made of its rows with some cells swapped.
 
-    Use it for held-out rows, or for a part that needs the columns of your own data.
+    Use it for held-out rows, or for a part that needs the columns of your own data. Each has up to
+    `max_rows` rows.
 
     >>> from hypothesis import find
     >>> find(resamples(ft.datasets.weather()), lambda view: True)
@@ -242,7 +286,7 @@ def resamples(view: ft.View, *, max_rows: int = 40) -> st.SearchStrategy[ft.View
 
 
 def predicates(view: ft.View) -> st.SearchStrategy[Predicate]:
-    """Tests of a view's features, of every built-in kind. They need not separate its rows.
+    """Tests of the features of `view`, of every built-in kind. They need not separate its rows.
 
     >>> from hypothesis import find
     >>> find(predicates(ft.datasets.weather()), callable)
@@ -254,7 +298,8 @@ def predicates(view: ft.View) -> st.SearchStrategy[Predicate]:
 
 def _predicate(view: ft.View, style: bytes) -> Predicate:
     feature = pick(style[0], view.schema.features)
-    name, levels = feature.name, feature.levels
+    name = feature.name
+    levels = feature.levels
     test: Predicate = ft.IsMissing(name)
     if feature.kind == "continuous":
         values = np.unique(view[name][np.isfinite(view[name])]).tolist() or [0.0]
@@ -279,10 +324,11 @@ def _predicate(view: ft.View, style: bytes) -> Predicate:
 
 
 def trees(view: ft.View | None = None, *, max_splits: int = 24) -> st.SearchStrategy[ft.Tree]:
-    """Trees whose nodes are true to a view; without one, each has its own from `views()`.
+    """Trees whose nodes are true to `view`; without one, each has its own from `views()`.
 
     Their tests are the best by gain, or any at all, or peel off a few rows. So the trees are bushy
-    or deep, binary or multiway, and have useless splits and empty branches.
+    or deep, binary or multiway, and have useless splits and empty branches. Each has up to
+    `max_splits` splits.
 
     >>> from hypothesis import find
     >>> ft.depth(find(trees(ft.datasets.weather()), lambda tree: tree.size > 1))

@@ -1,6 +1,8 @@
 """One law put to one part: trying it, shrinking a counterexample, and reporting that."""
 
 import inspect
+import re
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -23,11 +25,30 @@ Law = Callable[..., object]
 SKIPS = (UnsatisfiedAssumption, ft.LimitError)
 
 
+# The warning filters and the global random generators are shared by all threads. Checkers change
+# and restore both, so they take turns.
+_TURN = threading.RLock()
+_NO_COLUMN = re.compile(r"There is no column (.+?)\. The columns are")
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Wait for the checkers in other threads, and keep them waiting."""
+    with _TURN:
+        yield
+
+
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Laws judge results. `np.where(p > 0, p * np.log(p), 0)` is right, though it warns."""
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    """Ignore warnings. `np.where(p > 0, p * np.log(p), 0)` is right, though it warns."""
+    with alone(), warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         yield
+
+
+def lacking_column(error: BaseException) -> str | None:
+    """The column, as it is written, that an error says the view does not have."""
+    found = _NO_COLUMN.search(str(error))
+    return found[1] if found else None
 
 
 @frozen
@@ -47,7 +68,8 @@ class Subject:
 
     def call(self) -> tuple[list[str], str]:
         """For a counterexample: a remark if the part has no name, and an expression for it."""
-        name, remarks = source(self.part), []
+        name = source(self.part)
+        remarks = []
         if not (inspect.isfunction(self.part) and self.part.__qualname__.isidentifier()):
             name = "make" if self.needs else self.kind
             remarks = [f"# {name} is {title(self.part)}"]
@@ -91,13 +113,14 @@ class Trial:
             verdict = self.law(self.subject.make(values), **{k: values[k] for k in self.parameters})
         except Exception as error:
             return error
-        # A law written as a condition would otherwise be a check that cannot fail.
-        return None if verdict is None or np.all(verdict) else AssertionError("It returned False.")  # type: ignore[call-overload]
+        if verdict is None or np.all(verdict):  # type: ignore[call-overload]
+            return None
+        return AssertionError("It returned False.")
 
     def smallest(self, found: Counterexample, examples: Examples) -> Counterexample:
         """Shrink a counterexample to one that fails with the same kind of error."""
-        # Each example is tried once. Many draws make the same one; and a part with hidden state
-        # may not fail twice running, at which Hypothesis would give up.
+        # Each example is tried only once. That saves time, since many draws make the same one.
+        # And Hypothesis would give up if a part with hidden state failed once but not again.
         errors: dict[str, Exception | None] = {self._text(found.example): found.error}
 
         def fails(example: Example) -> bool:
@@ -114,7 +137,8 @@ class Trial:
 
     def report(self, found: Counterexample, *remarks: str) -> str:
         """Name the law and its claim, say what went wrong, and give code that shows it again."""
-        error, name = found.error, part_name(self.law)
+        error = found.error
+        name = part_name(self.law)
         claim = (inspect.getdoc(self.law) or "").partition("\n")[0]
         paragraphs = [
             f"{self.subject} breaks the law {name}: {claim}",

@@ -40,7 +40,8 @@ def watch(predicate: Predicate) -> Reading:
         def numbers(self, name: Name) -> Any:
             if isinstance(name, ft.Formula):
                 return _Column.of(name(self), set(name.inputs), seen)
-            seen.columns += [] if name in seen.columns else [name]
+            if name not in seen.columns:
+                seen.columns.append(name)
             return _Column.of(np.arange(len(self), dtype=float), {name}, seen)
 
         def __getitem__(self, name: Name) -> Any:
@@ -71,12 +72,14 @@ class _Column(np.ndarray[Any, Any]):
     @classmethod
     def of(cls, values: Any, sources: set[Name], seen: Reading) -> "_Column":
         column: _Column = np.asarray(values).view(cls)
-        column.sources, column.seen = sources, seen
+        column.sources = sources
+        column.seen = seen
         return column
 
     def __array_finalize__(self, origin: Any) -> None:
         if isinstance(origin, _Column):
-            self.sources, self.seen = origin.sources, origin.seen
+            self.sources = origin.sources
+            self.seen = origin.seen
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         return self._noted(
@@ -97,7 +100,8 @@ class _Column(np.ndarray[Any, Any]):
                 return np.asarray(value)
             return value
 
-        arguments, options = plain(inputs), {key: plain(x) for key, x in options.items()}
+        arguments = plain(inputs)
+        options = {key: plain(x) for key, x in options.items()}
         constants = list(_constants(inputs))
         self.seen.constants += constants
         if function in _TESTS_FOR_NAN:

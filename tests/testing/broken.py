@@ -1,9 +1,10 @@
 """Parts with plausible faults. `BROKEN` pairs each with its checker and the law that it breaks."""
 
+from functools import partial
 from itertools import count, pairwise
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 from toolz import groupby
 
 import functree as ft
@@ -33,7 +34,8 @@ def names(kind):
 def check(kind, law, part, **options):
     """Put a part to one law alone."""
     checker, module = getattr(testing, f"check_{kind}"), getattr(testing.laws, kind)
-    also = [] if getattr(module, law) in module.LAWS else [getattr(module, law)]
+    is_unasked = getattr(module, law) in module.LAWS and law != "same_tree_when_compiled"
+    also = [] if is_unasked else [getattr(module, law)]
     options = {"examples": 30, "waive": set(names(kind)) - {law}, "also": also} | options
     if part_name(part).startswith("make_"):
         return checker(make=part, **options)
@@ -606,6 +608,20 @@ class StartsAtTheMean(Huber):
         return np.average(view.y, weights=view.weights)
 
 
+@frozen
+class StepsByTheMean(Huber):
+    def leaf_value(self, raw, view):
+        return np.average(view.y - raw, weights=view.weights)
+
+
+@frozen
+class StepsForEachRow(Huber):
+    def leaf_value(self, raw, view):
+        return view.y - raw
+
+
+breaks("loss", "leaf_value_is_the_best_step")(StepsByTheMean())
+breaks("loss", "leaf_value_is_the_best_step")(StepsForEachRow())
 breaks("loss", "leaves_input_alone")(SubtractsInPlace())
 breaks("loss", "finite")(AddsUp())
 breaks("loss", "deterministic")(Noisy())
@@ -613,6 +629,43 @@ breaks("loss", "indifferent_to_weights")(Weighs())
 breaks("loss", "gradients_are_its_slopes")(ClipsOneSide())
 breaks("loss", "hessians_are_its_curvatures")(ForgetsTheComplement())
 breaks("loss", "starts_at_the_best_constant")(StartsAtTheMean())
+
+
+# Parts for inherit=
+
+inherit_breaks = partial(breaks, "inherit", state=[0.0])
+
+
+@inherit_breaks("leaves_input_alone")
+def counts_in_place(view, winner):
+    state = view.state
+    state += 1
+    return [state, state]
+
+
+@inherit_breaks("one_state_each")
+def gives_one_state(view, winner):
+    return view.state + 1
+
+
+@inherit_breaks("one_state_each")
+def subtracts_infinities(view, winner):
+    return np.full((2, 1), np.inf) - np.inf
+
+
+@inherit_breaks("deterministic")
+def jitters_the_state(view, winner):
+    return view.state + np.random.default_rng().random((2, 1))
+
+
+@inherit_breaks("indifferent_to_row_order")
+def hands_on_the_first_weight(view, winner):
+    return [view.weights[:1]] * 2
+
+
+@inherit_breaks("weights_are_copies")
+def hands_on_the_number_of_rows(view, winner):
+    return [[len(view)]] * 2
 
 
 # Parts that the engine does not run as Python does
@@ -652,3 +705,64 @@ def drops_the_engine(view):
 @breaks("learner", "compiled_equals_python")
 def deeper_when_fast(view):
     return ft.cart(view, max_depth=2 if view.context.engine else 1)
+
+
+def is_compiled(view):
+    return view.context.engine is not None
+
+
+@breaks("impurity", "same_tree_when_compiled")
+def scaled_at_random(p):
+    return gini(p) * np.random.default_rng().uniform(0.1, 10, p.shape[:-1])
+
+
+@breaks("criterion", "same_tree_when_compiled")
+def refuses_when_compiled(table):
+    return GINI(table) - (np.inf if is_compiled(table.view) else 0)
+
+
+@breaks("splitter", "same_tree_when_compiled")
+def no_search_when_compiled(view, criterion):
+    return [] if is_compiled(view) else ft.binary(view, criterion)
+
+
+@breaks("selector", "same_tree_when_compiled")
+def no_winner_when_compiled(found):
+    return None if is_compiled(found.view) else ft.best(found)
+
+
+@frozen
+class claims_other_limits(ft.stop.Rule):
+    kernel_form = ft.stop.max_depth(0).kernel_form
+
+    def before(self, view):
+        return False
+
+
+@breaks("predicate", "same_tree_when_compiled")
+def flipped_when_compiled(view):
+    return np.where(view.unknown("x"), -1, (view["x"] > 0) ^ is_compiled(view))
+
+
+@breaks("pruner", "same_tree_when_compiled")
+def cuts_every_other_time(tree, calls=count()):  # noqa: B008
+    return tree.leaf if next(calls) % 2 else tree
+
+
+@inherit_breaks("same_tree_when_compiled")
+def notes_the_engine(view, winner):
+    return [[is_compiled(view)]] * 2
+
+
+@frozen
+class StartsElsewhereEachTime(Huber):
+    calls: count = field(factory=count, repr=False)
+
+    def start(self, view):
+        return float(next(self.calls))
+
+
+breaks("loss", "same_tree_when_compiled")(StartsElsewhereEachTime())
+breaks("stop_rule", "same_tree_when_compiled")(claims_other_limits())
+breaks("target", "same_tree_when_compiled")(FitsTheLargest())
+breaks("learner", "same_tree_when_compiled")(deeper_when_fast)

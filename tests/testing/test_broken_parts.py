@@ -19,7 +19,7 @@ SHRUNK = broken.BROKEN[:: 14 if settings().derandomize else 1]
 @pytest.mark.parametrize("case", broken.BROKEN, ids=[title(x[2]) for x in broken.BROKEN])
 def test_law_catches_its_fault_and_so_does_the_pasted_code(case, monkeypatch):
     kind, law, part, options = case
-    if law == "compiled_equals_python":
+    if law in ("compiled_equals_python", "same_tree_when_compiled"):
         pytest.importorskip("numba")
     if case not in SHRUNK:
         monkeypatch.setattr(trial, "shrink", lambda *_: None)
@@ -29,7 +29,7 @@ def test_law_catches_its_fault_and_so_does_the_pasted_code(case, monkeypatch):
     code = dedent(str(caught.value).partition("To see it again:")[2])
     expected = type(caught.value.__cause__ or caught.value)
     with pytest.raises(expected), quietly():
-        for _ in range(1 + 20 * (law == "deterministic")):  # A coin can fall the same way thrice.
+        for _ in range(20):  # A part that tosses a coin may be lucky at first.
             exec(code, vars(broken) | {kind: part})
     # No fault here takes more than a few rows to show.
     targets = re.findall(r"ft\.dataset\(\{.*?\}, \[(.*?)\]", code)

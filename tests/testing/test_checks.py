@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
-from functools import partial
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, wraps
 from pathlib import Path
 from textwrap import dedent
 
@@ -17,6 +19,7 @@ from functree.testing import (
     check_agreement,
     check_criterion,
     check_impurity,
+    check_inherit,
     check_learner,
     check_predicate,
     check_pruner,
@@ -164,7 +167,51 @@ def test_a_part_can_be_checked_on_ones_own_columns_and_extras():
         return (table.tally(table.view["treated"] * table.view.weights) ** 2).sum(axis=-1)
 
     check_criterion(treated_apart, data=data, examples=10)
-    assert "no column 'treated'" in report(check_criterion, treated_apart)
+    drawn = views(task="classification", extras=["treated"])
+    check_criterion(treated_apart, data=drawn, examples=10)
+    message = report(check_criterion, treated_apart)
+    assert "no column 'treated'. Pass data=" in message
+    assert "law" not in message and "title" not in message
+
+
+def test_the_advice_on_a_wrong_shape_fits_its_cause():
+    def masked(p):
+        return -(p[p > 0] * np.log2(p[p > 0])).sum(axis=-1)
+
+    assert "np.where(p > 0" in report(check_impurity, masked)
+    assert "axis=-1" not in report(check_impurity, masked)
+    assert "use axis=-1" in report(check_impurity, lambda p: 1 - (p**2).sum())
+
+
+def test_a_wrapped_or_overridden_impurity_is_really_called():
+    @wraps(ft.gini)
+    def wrapped(p):
+        return ft.gini(p) + 1
+
+    class Overridden(ft.tsallis):
+        def __call__(self, p):
+            return super().__call__(p) + 1
+
+    for impurity in wrapped, Overridden(2):
+        assert "law zero_when_pure" in report(check_impurity, impurity)
+
+
+def test_checkers_in_several_threads_pass_and_leave_the_warning_filters_as_they_were():
+    check_impurity(ft.gini, examples=1)  # Libraries add filters when they are first imported.
+    before = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda count: check_impurity(ft.gini, examples=count), range(4, 12)))
+    assert warnings.filters == before
+
+
+def test_every_kind_of_part_must_grow_the_same_tree_when_compiled():
+    for kind in laws.__all__:
+        assert getattr(laws, kind).same_tree_when_compiled in getattr(laws, kind).LAWS
+
+
+def test_a_part_that_is_excused_from_being_deterministic_need_not_be_the_same_when_compiled():
+    others = set(broken.names("impurity")) - {"finite", "same_tree_when_compiled"}
+    check_impurity(broken.scaled_at_random, waive=others, examples=20)
 
 
 def test_a_binary_criterion_is_shown_two_branches_only():
@@ -238,6 +285,11 @@ def test_hypothesis_is_needed_by_this_package_alone(tmp_path):
         (lambda: check_learner(ft.cart, data={"x": [1]}), "must be a view"),
         (lambda: check_learner(ft.cart, data=st.integers()), "must be a view"),
         (lambda: check_learner(ft.cart, data=st.none().filter(bool), examples=1), "no ex"),
+        (lambda: check_inherit(None, state=[0]), "inherit must be a function"),
+        (lambda: check_inherit(max, state=0), "state must be a list"),
+        (lambda: views(extras="treated"), "list of names"),
+        (lambda: views(extras=["a"]), "name of a feature"),
+        (lambda: views(extras={"group": []}), "needs a list of values"),
         (lambda: check_agreement(ft.cart, None), "other must be a function"),
     ],
 )

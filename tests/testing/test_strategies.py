@@ -165,3 +165,10 @@ def test_a_tree_shrinks_to_what_the_condition_needs():
 def test_bad_arguments_are_refused_before_any_draw(call, message):
     with pytest.raises(ft.FunctreeError, match=message):
         call()
+
+
+@given(views(extras={"group": ["f", "m"], "hours": [0.5, 8]}))
+def test_extras_have_the_values_that_are_given_and_are_not_features(view):
+    assert set(view["group"]) <= {"f", "m"}
+    assert set(view["hours"]) <= {0.5, 8}
+    assert not {"group", "hours"} & set(view.schema.names)

@@ -8,12 +8,14 @@ from functools import partial
 import numpy as np
 from attrs import evolve
 from hypothesis import strategies as st
+from numpy.typing import ArrayLike
 
 import functree as ft
 from functree.core.common import Floats
-from functree.core.errors import PartError, check_callable, check_choice
+from functree.core.errors import ArgumentError, PartError, check_callable, check_choice, some
 from functree.core.predicate import Predicate, branch_count
 from functree.core.protocols import Target
+from functree.growth.decide import Inherit
 from functree.parts.candidates import Splitter
 from functree.parts.criteria.base import Criterion, check_criterion_kind
 from functree.parts.criteria.gain import check_impurity_kind, default_criterion
@@ -26,6 +28,7 @@ from functree.testing.engine import Examples
 from functree.testing.examples import named, title
 from functree.testing.laws.splitter import Enumeration
 from functree.testing.trial import Law
+from functree.tree.arrays import as_numbers
 
 
 def check_impurity(
@@ -37,7 +40,11 @@ def check_impurity(
     examples: int = 400,
     seed: int = 0,
 ) -> None:
-    """Check `laws.impurity` on distributions `p` and `q`, of 2 to 12 classes unless told how many.
+    """Check `laws.impurity` on pairs of distributions, `p` and `q`.
+
+    - `classes`: their number, if `impurity` is for that many only. By default, from 2 to 12.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> def costly_first(p):
     ...     return (p * (1 - p) * [5, 1, 1]).sum(axis=-1)
@@ -49,7 +56,8 @@ def check_impurity(
 
     def pairs_like(p: Floats) -> Examples:
         # Entropies tend to bend the wrong way between a pure node and a well mixed one.
-        pure, uniform = np.eye(len(p))[0], np.full(len(p), 1 / len(p))
+        pure = np.eye(len(p))[0]
+        uniform = np.full(len(p), 1 / len(p))
         others = strategies.distributions(classes=len(p))
         return named(p=p, q=others) | named(p=st.sampled_from([p, p, uniform]), q=pure)
 
@@ -71,7 +79,10 @@ def check_criterion(
 ) -> None:
     """Check `laws.criterion` on a `view` and some `tests` of it.
 
-    Pass `binary=True` for a criterion that is only ever meant to see two branches.
+    - `binary`: whether `criterion` is only ever meant to see two branches.
+    - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> check_criterion(lambda table: table.weights.min(axis=-1), binary=True, examples=20)
     """
@@ -105,8 +116,13 @@ def check_splitter(
 ) -> None:
     """Check `laws.splitter` on a `view` and a `criterion`, by default each of several.
 
-    `enumeration(view)` lists every test that the splitter should consider. Without it, a splitter
-    that finds the best threshold, say, on easy rows gets a warning if it misses that on others.
+    - `enumeration`: a function that lists every test of a view that `splitter` should consider.
+      Without it, a splitter that finds the best threshold, say, on easy rows gets a warning if it
+      misses that on others.
+    - `criterion`: the one to search by.
+    - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> def at_each_value(view):
     ...     columns = {name: view[name][~view.unknown(name)] for name in view.schema.continuous}
@@ -152,7 +168,12 @@ def check_selector(
     examples: int = 100,
     seed: int = 0,
 ) -> None:
-    """Check `laws.selector` on a `view` and a `criterion`, by default that of `grow`.
+    """Check `laws.selector` on a `view` and a `criterion`.
+
+    - `criterion`: scores the candidates that `selector` is offered. By default, that of `grow`.
+    - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> check_selector(lambda found: found[int(np.argmax(found.scores))], examples=5)
     Traceback (most recent call last):
@@ -183,7 +204,11 @@ def check_stop_rule(
     examples: int = 60,
     seed: int = 0,
 ) -> None:
-    """Check `laws.stop_rule` on a `view` and some `tests` of it.
+    """Check `laws.stop_rule` for `stop_rule`, on a `view` and some `tests` of it.
+
+    - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> check_stop_rule(lambda view, winner: view.weight < 3, examples=5)
     >>> check_stop_rule(lambda view, winner: len(view) < 3, examples=10)
@@ -208,8 +233,12 @@ def check_predicate(
 ) -> None:
     """Check `laws.predicate` on a `view`.
 
-    By default the view has the columns that the predicate asks for, with values at and about the
+    By default the view has the columns that `predicate` asks for, with values at and about the
     numbers and texts that it holds.
+
+    - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> check_predicate(lambda view: view["age"] > view["age"].sum() / 2, examples=20)
     Traceback (most recent call last):
@@ -230,7 +259,11 @@ def check_target(
     examples: int = 100,
     seed: int = 0,
 ) -> None:
-    """Check `laws.target` on a `view` of the task that the target declares.
+    """Check `laws.target` on a `view` of the task that `target` declares.
+
+    - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> check_target(ft.Median(), examples=10)
     >>> class Unweighted(ft.Mean):
@@ -245,6 +278,40 @@ def check_target(
         raise PartError(f"target must be an instance of ft.targets.Target, not {title(target)}.")
     cases = named(view=domains.views(data, lambda: target.task))
     laws.target.CONTRACT.verify(target, cases, waive, also, examples, seed)
+
+
+def check_inherit(
+    inherit: Inherit,
+    *,
+    state: ArrayLike,
+    data: Data = None,
+    waive: Collection[str] = (),
+    also: Iterable[Law] = (),
+    examples: int = 60,
+    seed: int = 0,
+) -> None:
+    """Check `laws.inherit`, for a part `inherit`, on a `view` and a `state`.
+
+    - `state`: the root's state, as for `ft.grow`.
+    - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
+
+    >>> check_inherit(lambda view, winner: [view.state + view.weight] * 2, state=[0], examples=5)
+    >>> check_inherit(lambda view, winner: [[len(view)]] * 2, state=[0], examples=20)
+    Traceback (most recent call last):
+    AssertionError: The inherit <lambda> breaks the law weights_are_copies: ...
+    """
+    __tracebackhide__ = True
+    check_callable("inherit", inherit)
+    numbers = as_numbers([state])
+    if numbers is None or numbers.ndim != 2 or not numbers.size:
+        raise ArgumentError(f"state must be a list of one or more numbers, not {some([state])}.")
+    views = domains.views(
+        data, partial(domains.task_of, partial(ft.grow, inherit=inherit, state=state))
+    )
+    cases = named(view=views, state=numbers[0].tolist())
+    laws.inherit.CONTRACT.verify(inherit, cases, waive, also, examples, seed)
 
 
 def _tests(view: ft.View) -> st.SearchStrategy[list[Predicate]]:

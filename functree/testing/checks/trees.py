@@ -30,7 +30,10 @@ def check_pruner(
 ) -> None:
     """Check `laws.pruner` on a `tree`, the rows `train` that it was grown on, and `held` ones.
 
-    For a pruner that needs rows, pass `make`, which builds it from `train` and `held`.
+    - `make`: in place of a `pruner` that needs rows, a function of `train` and `held` to build it.
+    - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> check_pruner(ft.prune.pessimistic(0.5), examples=5)
     >>> check_pruner(make=lambda train, held: ft.prune.reduced_error(held), examples=5)
@@ -38,7 +41,8 @@ def check_pruner(
     __tracebackhide__ = True
     if (pruner is None) == (make is None):
         raise ArgumentError("Pass either a pruner, or make=lambda train, held: ... to build one.")
-    part, needs = (pruner, ()) if make is None else (make, ("train", "held"))
+    part = pruner if make is None else make
+    needs = () if make is None else ("train", "held")
     check_callable("make" if needs else "pruner", part)
 
     def prune(view: ft.View) -> object:
@@ -62,7 +66,11 @@ def check_learner(
     examples: int = 60,
     seed: int = 0,
 ) -> None:
-    """Check `laws.learner` on a `view`.
+    """Check `laws.learner` for `learner`, on a `view`.
+
+    - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
+    - `waive`, `also`: the names of laws to leave out, and laws to add.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> check_learner(lambda view: ft.cart(view, stop=ft.stop.min_rows(leaf=2)), examples=10)
     Traceback (most recent call last):
@@ -77,7 +85,10 @@ def check_learner(
 def check_agreement(
     learner: Learner, other: Learner, *, data: Data = None, examples: int = 200, seed: int = 0
 ) -> None:
-    """Check that two learners grow the same tree, or show a small data set and where they part.
+    """Check that `learner` and `other` grow the same tree, or show small data on which they part.
+
+    - `data`: a strategy of views, or a view to resample, if they need rows of a certain kind.
+    - `examples`, `seed`: how many examples to try, and which.
 
     >>> check_agreement(ft.cart, lambda view: ft.cart(view, min_gain=0), examples=20)
     Traceback (most recent call last):

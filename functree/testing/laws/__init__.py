@@ -13,6 +13,7 @@ AssertionError: It gives 0.140625 for [0.25, 0.75], but 0.046875 for [0.75, 0.25
 from functree.testing.laws import (
     criterion,
     impurity,
+    inherit,
     learner,
     loss,
     predicate,
@@ -26,6 +27,7 @@ from functree.testing.laws import (
 __all__ = [
     "criterion",
     "impurity",
+    "inherit",
     "learner",
     "loss",
     "predicate",

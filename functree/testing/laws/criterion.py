@@ -23,7 +23,7 @@ from functree.testing.claims import (
     require_repeatable,
     require_untouched,
 )
-from functree.testing.compiled import require_same_growth
+from functree.testing.compiled import require_same_growth, require_same_when_compiled, shallow
 from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
@@ -39,6 +39,7 @@ __all__ = [
     "indifferent_to_row_order",
     "leaves_input_alone",
     "same_alone_as_in_batch",
+    "same_tree_when_compiled",
     "weights_are_copies",
 ]
 
@@ -123,8 +124,13 @@ def convex_shortcuts_are_exact(criterion: Criterion, view: ft.View) -> None:
         _require_exact(criterion, ft.boundary_thresholds, rows)
 
 
+def same_tree_when_compiled(criterion: Criterion, view: ft.View) -> None:
+    """It grows the same tree when compiled."""
+    require_same_when_compiled(shallow(criterion=criterion), view)
+
+
 def compiled_equals_python(criterion: Criterion, view: ft.View) -> None:
-    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
+    """It runs as machine code, and gives what it gives in Python. Ask for it with `also=`."""
     require_same_growth(view, criterion=criterion)
 
 
@@ -143,6 +149,7 @@ LAWS = (
     indifferent_to_row_order,
     weights_are_copies,
     convex_shortcuts_are_exact,
+    same_tree_when_compiled,
 )
 CONTRACT = Contract("criterion", LAWS, at_work=_scores_a_test, idle="scored no test")
 
@@ -154,9 +161,10 @@ def _root(criterion: Criterion, view: ft.View) -> ft.View:
 def _tables(criterion: Criterion, view: ft.View, tests: Tests) -> Iterator[Branchings]:
     """One table for each number of branches."""
     root = _root(criterion, view)
+    if root.is_pure:
+        return
     useful = [test for test in tests if len(set(np.ravel(test(root)).tolist()) - {-1}) > 1]
-    by_count = groupby(branch_count, useful)
-    for alike in () if root.is_pure else by_count.values():
+    for alike in groupby(branch_count, useful).values():
         yield Branchings.of(root, alike)
 
 
@@ -165,7 +173,7 @@ def _scores(criterion: Criterion, table: ft.Table) -> Floats:
 
 
 def _noise(criterion: Criterion, table: ft.Table, scores: Floats) -> float:
-    """The difference that is only rounding, even if every score is the residue of a zero gain."""
+    """The largest difference that is only rounding, even where every true gain is zero."""
     declared = as_scorer(criterion).scale(table)
     largest = abs(scores).max(initial=0, where=np.isfinite(scores))
     terms = abs(table.parent).max() / min(table.weight, 1)
@@ -197,7 +205,9 @@ def _require_exact(criterion: Criterion, search: Splitter, view: ft.View) -> Non
 
 def _with_long_runs(view: ft.View) -> Iterator[ft.View]:
     """The rows on either side of a run of one target, where a cut inside it has its best chance."""
-    sheet, count, run = Sheet.of(view), len(view), ft.Feature("run")
+    sheet = Sheet.of(view)
+    count = len(view)
+    run = ft.Feature("run")
     for row, before, weight in product({0, count - 1}, {1, count // 2}, (0.1, 1)):
         rows = sheet.take([*range(count), *[row] * 6])
         rows = rows.weighted([*sheet.weights, *[view.weight * weight] * 6])

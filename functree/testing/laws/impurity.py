@@ -9,7 +9,7 @@ import functree as ft
 from functree.core.common import Floats, read_only
 from functree.parts.criteria.impurity import Impurity, Measure
 from functree.testing.claims import ROUNDING, require_repeatable, require_untouched
-from functree.testing.compiled import require_same_growth
+from functree.testing.compiled import require_same_growth, require_same_when_compiled, shallow
 from functree.testing.contract import Contract
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "non_negative",
     "rows_never_lower_the_cost",
     "same_alone_as_in_batch",
+    "same_tree_when_compiled",
     "symmetric",
     "zero_when_pure",
 ]
@@ -40,7 +41,8 @@ def finite(impurity: Impurity, p: Floats) -> None:
     for batch in (p[None], _pure(impurity, p), np.array([[p, p, p]] * 2)):
         values = _at(impurity, batch)
         if values.shape != batch.shape[:-1]:
-            raise AssertionError(f"It makes shape {batch.shape} into {values.shape}; use axis=-1.")
+            advice = _shape_advice(impurity, batch)
+            raise AssertionError(f"It makes shape {batch.shape} into {values.shape}; {advice}.")
         odd = ~np.isfinite(values)
         if odd.any():
             raise AssertionError(f"It gives {values[odd][0]} for {batch[odd][0].tolist()}.")
@@ -54,7 +56,8 @@ def deterministic(impurity: Impurity, p: Floats, q: Floats) -> None:
 def same_alone_as_in_batch(impurity: Impurity, p: Floats, q: Floats) -> None:
     """The value of a distribution does not depend on the others that come with it."""
     points = np.array([p, q, _pure(impurity, p)[0]])
-    alone, noise = np.array([_one(impurity, x) for x in points]), _noise(impurity, p, q)
+    alone = np.array([_one(impurity, x) for x in points])
+    noise = _noise(impurity, p, q)
     for places in (np.arange(3), np.array([[0, 1], [2, 0], [1, 1]]), np.arange(300) % 3):
         # A search hands over its tables transposed.
         together = _at(impurity, np.asfortranarray(points[places]))
@@ -87,7 +90,8 @@ def symmetric(impurity: Impurity, p: Floats) -> None:
         others = np.tile(p, (len(p) * (len(p) - 1) // 2, 1))
         for swapped, (i, j) in zip(others, combinations(range(len(p)), 2), strict=True):
             swapped[[i, j]] = p[[j, i]]
-    value, values = _one(impurity, p), _at(impurity, others)
+    value = _one(impurity, p)
+    values = _at(impurity, others)
     for at in np.flatnonzero(abs(values - value) > _noise(impurity, p))[:1]:
         raise AssertionError(
             f"It gives {value} for {p.tolist()}, but {values[at]} for {others[at].tolist()}."
@@ -98,7 +102,8 @@ def greatest_when_uniform(impurity: Impurity, p: Floats) -> None:
     """No distribution is more mixed than the uniform one."""
     widest = _widest(impurity, p)
     points = _between(p, widest)
-    values, most = _at(impurity, points), _one(impurity, widest)
+    values = _at(impurity, points)
+    most = _one(impurity, widest)
     for at in np.flatnonzero(values > most + _noise(impurity, p))[:1]:
         raise AssertionError(
             f"It gives {values[at]} for {points[at].tolist()}, but {most} for {widest.tolist()}."
@@ -108,7 +113,8 @@ def greatest_when_uniform(impurity: Impurity, p: Floats) -> None:
 def concave(impurity: Impurity, p: Floats, q: Floats) -> None:
     """A mixture is at least as impure as its parts are on average, so no gain is negative."""
     points = _between(p, q)
-    values, noise = _at(impurity, points), _noise(impurity, p, q)
+    values = _at(impurity, points)
+    noise = _noise(impurity, p, q)
     for step in (32, 16, 8, 4, 2, 1):
         means = (values[: -2 * step] + values[2 * step :]) / 2
         for at in np.flatnonzero(values[step:-step] < means - noise)[:1]:
@@ -130,7 +136,8 @@ def rows_never_lower_the_cost(impurity: Impurity, p: Floats, q: Floats) -> None:
     # One unit of weight like p, and more and more like q.
     points = _between(p, q)[:-1]
     weights = 64 / np.arange(64, 0, -1)
-    costs, noise = weights * _at(impurity, points), _noise(impurity, p, q)
+    costs = weights * _at(impurity, points)
+    noise = _noise(impurity, p, q)
     for at in np.flatnonzero(np.diff(costs) < -noise * weights[1:])[:1]:
         before, after = (weights[end] * points[end] for end in (at, at + 1))
         raise AssertionError(
@@ -139,22 +146,14 @@ def rows_never_lower_the_cost(impurity: Impurity, p: Floats, q: Floats) -> None:
         )
 
 
+def same_tree_when_compiled(impurity: Impurity, p: Floats, q: Floats) -> None:
+    """It grows the same tree when compiled."""
+    require_same_when_compiled(shallow(criterion=ft.gain(impurity)), _rows_like(impurity, p, q))
+
+
 def compiled_equals_python(impurity: Impurity, p: Floats, q: Floats) -> None:
-    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
-    # Three groups of rows, the last of them pure, whose splits have these impurities in them.
-    groups = np.array([p, q, _pure(impurity, p)[-1]])
-    if _for_regression(impurity):
-        means, spreads = groups[:, 1:2], np.sqrt(abs(groups[:, 2:] - groups[:, 1:2] ** 2))
-        y, weights = means + spreads * [-1, 1], np.ones((3, 2))
-    else:
-        y, weights = np.indices(groups.shape)[1], groups
-    view = ft.dataset(
-        {"group": np.indices(y.shape)[0].ravel()},
-        y.ravel(),
-        weights=weights.ravel(),
-        task="regression" if _for_regression(impurity) else "classification",
-    )
-    require_same_growth(view, criterion=ft.gain(impurity))
+    """It runs as machine code, and gives what it gives in Python. Ask for it with `also=`."""
+    require_same_growth(_rows_like(impurity, p, q), criterion=ft.gain(impurity))
 
 
 LAWS = (
@@ -168,8 +167,43 @@ LAWS = (
     greatest_when_uniform,
     concave,
     declares_truly,
+    same_tree_when_compiled,
 )
 CONTRACT = Contract("impurity", LAWS)
+
+
+def _rows_like(impurity: Impurity, p: Floats, q: Floats) -> ft.View:
+    """Three groups of rows: one distributed as p, one as q, and a pure one."""
+    groups = np.array([p, q, _pure(impurity, p)[-1]])
+    if _for_regression(impurity):
+        means = groups[:, 1:2]
+        spreads = np.sqrt(abs(groups[:, 2:] - means**2))
+        y = means + spreads * [-1, 1]
+        weights = np.ones((3, 2))
+    else:
+        y = np.indices(groups.shape)[1]
+        weights = groups
+    return ft.dataset(
+        {"group": np.indices(y.shape)[0].ravel()},
+        y.ravel(),
+        weights=weights.ravel(),
+        task="regression" if _for_regression(impurity) else "classification",
+    )
+
+
+def _shape_advice(impurity: Impurity, batch: Floats) -> str:
+    """The likely reason why an impurity gave the wrong shape."""
+    masks = []
+
+    class Watched(np.ndarray[Any, Any]):
+        def __getitem__(self, key: Any) -> Any:
+            masks.append(getattr(key, "dtype", None) == np.dtype(bool))
+            return super().__getitem__(key)
+
+    Measure.of(impurity).formula(batch.copy().view(Watched))
+    if any(masks):
+        return "a mask, as in p[p > 0], flattens the batch, so use np.where(p > 0, ..., 0)"
+    return "use axis=-1"
 
 
 def _at(impurity: Impurity, points: Floats) -> Floats:

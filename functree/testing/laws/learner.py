@@ -16,7 +16,7 @@ from functree.testing.claims import (
     require_true_summaries,
     require_untouched,
 )
-from functree.testing.compiled import require_same_compiled
+from functree.testing.compiled import require_same_in_machine_code, require_same_when_compiled
 from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
@@ -36,6 +36,7 @@ __all__ = [
     "indifferent_to_row_order",
     "indifferent_to_zero_weights",
     "leaves_input_alone",
+    "same_tree_when_compiled",
     "true_summaries",
     "weights_are_copies",
 ]
@@ -49,7 +50,7 @@ def leaves_input_alone(learner: Learner, view: ft.View) -> None:
 def gives_a_tree(learner: Learner, view: ft.View) -> None:
     """It gives a tree, which can predict the training rows."""
     tree = learner(view)
-    if not (isinstance(tree, ft.Leaf | ft.Split)):
+    if not isinstance(tree, ft.Leaf | ft.Split):
         raise AssertionError(f"It gives {tree!r}.")
     ft.predict(tree, view)
 
@@ -74,7 +75,8 @@ def indifferent_to_row_order(learner: Learner, view: ft.View) -> None:
 
 def indifferent_to_zero_weights(learner: Learner, view: ft.View) -> None:
     """Rows of weight 0 are as good as absent."""
-    sheet, count = Sheet.of(view), len(view)
+    sheet = Sheet.of(view)
+    count = len(view)
     padded = sheet.take([*range(count)] * 2).weighted([0] * count + [*sheet.weights])
     for feature, cells in sheet.columns.items():
         if feature.kind == "continuous":  # New values, which a threshold might be drawn to.
@@ -108,9 +110,9 @@ def indifferent_to_constant_columns(learner: Learner, view: ft.View) -> None:
 def indifferent_to_increasing_transforms(learner: Learner, view: ft.View) -> None:
     """Only the order of a column's values decides which training rows reach which leaf."""
     sheet = Sheet.of(view)
-    # A raised subtree gets rows that lie between the two that its threshold was set by, and a
-    # transform can move those across it. So the first two pairs keep each value on its side of
-    # every midpoint, and the last, which does not, has one column that varies and so no such rows.
+    # Subtree raising sends new rows past old thresholds, and a transform could move such a row to
+    # the other side. So the first two transforms keep each value on its side of every midpoint.
+    # The last does not, but there only one column varies, so no row meets a new threshold.
     rescaled = _recoded(sheet, lambda x, _, at: x * 2.0 ** (-60, 60)[at % 2])
     _require_same_partition(learner, sheet, rescaled)
     doubling = _recoded(sheet, lambda _, rank, __: 2.0**rank)
@@ -141,9 +143,14 @@ def indifferent_to_any_increasing_transform(learner: Learner, view: ft.View) -> 
         _require_same_partition(learner, sheet, _recoded(sheet, transform))
 
 
+def same_tree_when_compiled(learner: Learner, view: ft.View) -> None:
+    """It grows the same tree when compiled."""
+    require_same_when_compiled(learner, view)
+
+
 def compiled_equals_python(learner: Learner, view: ft.View) -> None:
-    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
-    require_same_compiled(learner, view)
+    """It runs as machine code, and gives what it gives in Python. Ask for it with `also=`."""
+    require_same_in_machine_code(learner, view)
 
 
 def agrees(learner: Learner, view: ft.View, other: Learner) -> None:
@@ -166,6 +173,7 @@ LAWS = (
     indifferent_to_constant_columns,
     indifferent_to_increasing_transforms,
     true_summaries,
+    same_tree_when_compiled,
 )
 CONTRACT = Contract("learner", LAWS, at_work=_splits, idle="grew a single leaf")
 AGREEMENT = evolve(CONTRACT, laws=[agrees])
@@ -199,9 +207,10 @@ def _require_same_partition(learner: Learner, first: Sheet, second: Sheet) -> No
         reached = [rows for _, node, rows in ft.route(tree, view) if not node.children]
         return tree, sorted(rows.rows.tolist() for rows in reached)
 
-    (a, before), (b, after) = grow(first.view()), grow(second.view())
+    tree, before = grow(first.view())
+    other, after = grow(second.view())
     if before != after:
         raise AssertionError(
             f"The leaves hold the rows {before}, and then {after}."
-            f"\n\n{a}\n\n{_contrast(first, second)}\n\n{b}"
+            f"\n\n{tree}\n\n{_contrast(first, second)}\n\n{other}"
         )

@@ -1,4 +1,7 @@
-"""The laws of a boosting loss. `raw` holds raw scores for the rows in `view`."""
+"""The laws of a boosting loss. `raw` holds raw scores for the rows in `view`.
+
+As in boosting, the loss that is used is the one that `for_data` gives for these rows.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,9 +10,10 @@ import numpy as np
 from hypothesis import reject
 
 import functree as ft
-from functree.algorithms.ensembles.losses import Loss, derivative
+from functree.algorithms.ensembles.losses import Loss, derivative, leaf_step
 from functree.core.common import Floats
 from functree.testing.claims import ROUNDING, other_rows, require_repeatable, require_untouched
+from functree.testing.compiled import require_same_when_compiled
 from functree.testing.contract import Contract
 from functree.testing.sheet import Sheet
 
@@ -20,7 +24,9 @@ __all__ = [
     "gradients_are_its_slopes",
     "hessians_are_its_curvatures",
     "indifferent_to_weights",
+    "leaf_value_is_the_best_step",
     "leaves_input_alone",
+    "same_tree_when_compiled",
     "starts_at_the_best_constant",
 ]
 
@@ -29,28 +35,35 @@ _STEP = 2.0**-13
 
 def leaves_input_alone(loss: Loss, view: ft.View, raw: Floats) -> None:
     """It does not write to the scores, nor to the view."""
-    for method in (loss.losses, loss.gradients, loss.hessians):
+    require_untouched(partial(loss.for_data, view), view)
+    loss = loss.for_data(view)
+    for method in (loss.losses, loss.gradients, loss.hessians, loss.leaf_value):
         require_untouched(partial(method, raw, view), raw, view)
     require_untouched(partial(loss.answer, raw), raw)
 
 
 def finite(loss: Loss, view: ft.View, raw: Floats) -> None:
     """It gives a finite loss for each row, and finite derivatives, the second not negative."""
-    losses, *_ = _results(loss, view, raw)
+    losses, *_ = _results(loss.for_data(view), view, raw)
     if losses.shape != (len(view),) or not np.isfinite(losses).all():
         raise AssertionError(f"For {len(view)} rows it gives the losses {losses.tolist()}.")
 
 
 def deterministic(loss: Loss, view: ft.View, raw: Floats) -> None:
     """It gives the same numbers every time."""
-    require_repeatable(
-        lambda: [each.tolist() for each in _results(loss, view, raw)],
-        partial(_results, loss, other_rows(view), raw),
-    )
+
+    def results(view: ft.View) -> object:
+        used = loss.for_data(view)
+        step = leaf_step(used, raw, view)
+        numbers = [each.tolist() for each in _results(used, view, raw)]
+        return numbers, None if step is None else step.tolist()
+
+    require_repeatable(partial(results, view), partial(results, other_rows(view)))
 
 
 def indifferent_to_weights(loss: Loss, view: ft.View, raw: Floats) -> None:
     """It answers for each row before weighting, since boosting applies the weights itself."""
+    loss = loss.for_data(view)
     doubled = Sheet.of(view).weighted([2 * weight for weight in view.weights.tolist()]).view()
     for one, other in zip(_results(loss, view, raw), _results(loss, doubled, raw), strict=True):
         if not np.allclose(one, other, ROUNDING, 0):
@@ -59,38 +72,63 @@ def indifferent_to_weights(loss: Loss, view: ft.View, raw: Floats) -> None:
 
 def gradients_are_its_slopes(loss: Loss, view: ft.View, raw: Floats) -> None:
     """Each gradient is the derivative of the row's loss by that score."""
+    loss = loss.for_data(view)
     gradients = derivative(loss, "gradients", raw, view)
     _require_slopes("gradient", gradients, lambda moved, _: loss.losses(moved, view), raw)
 
 
 def hessians_are_its_curvatures(loss: Loss, view: ft.View, raw: Floats) -> None:
     """Each hessian is the derivative of its gradient, unless they are all left at 1."""
+    loss = loss.for_data(view)
     hessians = derivative(loss, "hessians", raw, view)
     if (hessians != 1).any():
         _require_slopes("hessian", hessians, lambda at, k: loss.gradients(at, view).T[k], raw)
 
 
+def leaf_value_is_the_best_step(loss: Loss, view: ft.View, raw: Floats) -> None:
+    """If it gives a leaf's value, no other step near that leaves the rows with less loss."""
+    loss = loss.for_data(view)
+    try:
+        step = leaf_step(loss, raw, view)
+    except ft.PartError as error:
+        raise AssertionError(str(error)) from None
+    if step is not None:
+        _require_least_loss(loss, view, raw, step, "Its leaf value is")
+
+
 def starts_at_the_best_constant(loss: Loss, view: ft.View) -> None:
     """No constant score near its start has less loss."""
+    loss = loss.for_data(view)
     try:
         start = np.array(loss.start(view), float)
-    except ft.PartError:  # On these rows it may fall for ever.
+    except ft.PartError:  # On these rows the loss may have no least value.
         reject()
+    _require_least_loss(loss, view, np.zeros((len(view), *start.shape)), start, "It starts at")
 
-    def total(constant: Floats) -> float:
-        return float(view.weights @ loss.losses(np.full((len(view), *start.shape), constant), view))
 
-    own, units = total(start), np.eye(start.size).reshape(-1, *start.shape)
-    for other in (start + step * unit for unit in units for step in (-1, -0.01, 0.01, 1)):
-        if total(other) < own - ROUNDING * (abs(own) + view.weight):
-            raise AssertionError(f"It starts at {start} with {own}; {other} has {total(other)}.")
+def same_tree_when_compiled(loss: Loss, view: ft.View) -> None:
+    """Boosting starts with the same tree when compiled."""
+
+    def first_tree(rows: ft.View) -> ft.Tree:
+        compiled = rows.context.engine is not None
+        return ft.boost(rows, loss=loss, rounds=1, min_hessian=0, compiled=compiled).trees[0]
+
+    require_same_when_compiled(first_tree, view)
 
 
 def _has_a_slope(loss: Loss, view: ft.View, raw: Floats) -> bool:
-    return bool(derivative(loss, "gradients", raw, view).any())
+    return bool(derivative(loss.for_data(view), "gradients", raw, view).any())
 
 
-LAWS = (leaves_input_alone, finite, deterministic, indifferent_to_weights, gradients_are_its_slopes)
+LAWS = (
+    leaves_input_alone,
+    finite,
+    deterministic,
+    indifferent_to_weights,
+    gradients_are_its_slopes,
+    leaf_value_is_the_best_step,
+    same_tree_when_compiled,
+)
 CONTRACT = Contract(
     "loss",
     LAWS,
@@ -103,6 +141,23 @@ CONTRACT = Contract(
 def _results(loss: Loss, view: ft.View, raw: Floats) -> list[Floats]:
     derivatives = [derivative(loss, name, raw, view) for name in ("gradients", "hessians")]
     return [np.array(loss.losses(raw, view), float), *derivatives]
+
+
+def _require_least_loss(loss: Loss, view: ft.View, raw: Floats, step: Floats, says: str) -> None:
+    """Require that adding `step` to the scores is no worse than adding a little more or less."""
+
+    def total(constant: Floats) -> float:
+        return float(view.weights @ loss.losses(raw + constant, view))
+
+    own = total(step)
+    noise = ROUNDING * (abs(own) + view.weight)
+    for unit in np.eye(step.size).reshape(-1, *step.shape):
+        for distance in (-1, -0.01, 0.01, 1):
+            other = step + distance * unit
+            if total(other) < own - noise:
+                raise AssertionError(
+                    f"{says} {step}, with a loss of {own}; but {other} has {total(other)}."
+                )
 
 
 def _require_slopes(

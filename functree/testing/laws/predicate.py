@@ -8,7 +8,9 @@ from attrs import evolve
 
 import functree as ft
 from functree.core.predicate import Predicate, branch_count
-from functree.testing.claims import require_repeatable, require_untouched
+from functree.parts.criteria.base import Criterion
+from functree.testing.claims import require_repeatable, require_untouched, usable_criterion
+from functree.testing.compiled import require_same_when_compiled, shallow
 from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
@@ -22,6 +24,7 @@ __all__ = [
     "minds_missing_values",
     "one_branch_each",
     "same_alone_as_in_batch",
+    "same_tree_when_compiled",
 ]
 
 
@@ -50,7 +53,8 @@ def same_alone_as_in_batch(predicate: Predicate, view: ft.View) -> None:
     sheet = Sheet.of(view)
     for rows in (sheet, *_astride_boundary(predicate, sheet)):
         batch = rows.view()
-        together, places = _branches(predicate, batch), np.arange(len(batch))
+        together = _branches(predicate, batch)
+        places = np.arange(len(batch))
         alone = [_branches(predicate, batch.filter(places == at))[0] for at in places]
         backwards = _branches(predicate, rows.take(places[::-1]).view())[::-1]
         for how, other in (("one by one", alone), ("in reverse order", backwards)):
@@ -63,14 +67,17 @@ def indifferent_to_target_and_weights(predicate: Predicate, view: ft.View) -> No
     """It reads neither the target nor the weights, which a row to be predicted does not have."""
     sheet = Sheet.of(view)
     other = evolve(sheet, y=[sheet.y[0]] * len(view), weights=range(2, len(view) + 2))
-    before, after = _branches(predicate, view), _branches(predicate, other.view())
+    before = _branches(predicate, view)
+    after = _branches(predicate, other.view())
     if before != after:
         raise AssertionError(f"It gives {before}, but {after} for {source(other)}.")
 
 
 def minds_missing_values(predicate: Predicate, view: ft.View) -> None:
     """It gives -1 where a number that matters is missing, unless it tests for that itself."""
-    sheet, taken, seen = Sheet.of(view), _branches(predicate, view), watch(predicate)
+    sheet = Sheet.of(view)
+    taken = _branches(predicate, view)
+    seen = watch(predicate)
     for feature, cells in sheet.columns.items():
         if feature.kind == "continuous" and feature.name in {*seen.columns} - seen.minded:
             shifted = _branches(
@@ -86,6 +93,16 @@ def minds_missing_values(predicate: Predicate, view: ft.View) -> None:
                     )
 
 
+def same_tree_when_compiled(predicate: Predicate, view: ft.View) -> None:
+    """A tree that starts with it is the same when compiled."""
+
+    def splitter(rows: ft.View, criterion: Criterion) -> ft.Candidates:
+        return ft.binary(rows, criterion) if rows.depth else ft.score(rows, criterion, [predicate])
+
+    criterion = usable_criterion(view.schema.target)
+    require_same_when_compiled(shallow(splitter=splitter, criterion=criterion), view)
+
+
 def _divides(predicate: Predicate, view: ft.View) -> bool:
     return len(set(_branches(predicate, view)) - {-1}) > 1
 
@@ -96,6 +113,7 @@ LAWS = (
     deterministic,
     same_alone_as_in_batch,
     indifferent_to_target_and_weights,
+    same_tree_when_compiled,
 )
 CONTRACT = Contract(
     "predicate",

@@ -10,6 +10,7 @@ from functree.core.predicate import features_of
 from functree.parts.criteria.base import Criterion
 from functree.parts.selectors import Selector
 from functree.testing.claims import other_rows, require_repeatable, require_untouched
+from functree.testing.compiled import require_same_when_compiled, shallow
 from functree.testing.contract import Contract
 from functree.testing.laws import learner
 from functree.testing.sheet import Sheet
@@ -20,6 +21,7 @@ __all__ = [
     "gives_a_candidate",
     "indifferent_to_rounding",
     "leaves_input_alone",
+    "same_tree_when_compiled",
     "ties_go_to_the_earliest",
     "weights_are_copies",
 ]
@@ -73,6 +75,11 @@ def weights_are_copies(selector: Selector, view: ft.View, criterion: Criterion) 
     learner.weights_are_copies(stump, view)
 
 
+def same_tree_when_compiled(selector: Selector, view: ft.View, criterion: Criterion) -> None:
+    """It grows the same tree when compiled."""
+    require_same_when_compiled(shallow(select=selector, criterion=criterion), view)
+
+
 def _offered(view: ft.View, criterion: Criterion) -> ft.Candidates:
     return ft.Candidates(view) if view.is_pure else ft.propose(ft.binary, view, criterion)
 
@@ -97,5 +104,6 @@ LAWS = (
     ties_go_to_the_earliest,
     indifferent_to_rounding,
     weights_are_copies,
+    same_tree_when_compiled,
 )
 CONTRACT = Contract("selector", LAWS, at_work=_chooses, idle="chose nothing")

@@ -17,6 +17,7 @@ from functree.testing.claims import (
     require_repeatable,
     require_untouched,
 )
+from functree.testing.compiled import require_same_when_compiled, shallow
 from functree.testing.contract import Contract
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "gives_candidates",
     "leaves_input_alone",
     "matches_brute_force",
+    "same_tree_when_compiled",
     "scores_truly",
     "separates_rows",
 ]
@@ -41,7 +43,7 @@ def leaves_input_alone(splitter: Splitter, view: ft.View, criterion: Criterion) 
 def gives_candidates(splitter: Splitter, view: ft.View, criterion: Criterion) -> None:
     """It gives candidates, perhaps none, whose scores are finite."""
     for found in _found(splitter, view, criterion):
-        if not (np.isfinite(found.score)):
+        if not np.isfinite(found.score):
             raise AssertionError(f"It gives {found}.")
 
 
@@ -59,7 +61,7 @@ def separates_rows(splitter: Splitter, view: ft.View, criterion: Criterion) -> N
     """Each candidate sends known rows down two branches at least, so growth ends."""
     for found in _found(splitter, view, criterion):
         taken = view.branches(found.predicate, branch_count(found.predicate)).tolist()
-        if not (len(set(taken) - {-1}) > 1):
+        if len(set(taken) - {-1}) < 2:
             raise AssertionError(f"{found} gives the branches {taken}.")
 
 
@@ -67,7 +69,7 @@ def scores_truly(splitter: Splitter, view: ft.View, criterion: Criterion) -> Non
     """Each candidate has the score that the criterion gives to the children that it makes."""
     for found in _found(splitter, view, criterion):
         true = _best_score(view, criterion, [found.predicate])
-        if not (abs(found.score - true) <= _noise(view, found)):
+        if not abs(found.score - true) <= _noise(view, found):
             raise AssertionError(f"It gives {found}, whose children score {true}.")
 
 
@@ -79,11 +81,11 @@ def finds_the_best(
         return
     winner = ft.best(_found(splitter, view, criterion))
     rival = ft.best(ft.score(view, criterion, enumeration(view)))
-    if not (
-        abs(winner.score - rival.score) <= _noise(view, rival)
-        if winner and rival
-        else winner is rival
-    ):
+    if winner and rival:
+        agree = abs(winner.score - rival.score) <= _noise(view, rival)
+    else:
+        agree = winner is rival
+    if not agree:
         raise AssertionError(f"Its best is {winner}, but the enumeration's is {rival}.")
 
 
@@ -102,6 +104,11 @@ def matches_brute_force(
             raise AssertionError(f"Its best is {winner}, but brute force finds {rival}.")
 
 
+def same_tree_when_compiled(splitter: Splitter, view: ft.View, criterion: Criterion) -> None:
+    """It grows the same tree when compiled."""
+    require_same_when_compiled(shallow(splitter=splitter, criterion=criterion), view)
+
+
 def _offers_a_test(splitter: Splitter, view: ft.View, criterion: Criterion) -> bool:
     return bool(_found(splitter, view, criterion))
 
@@ -113,6 +120,7 @@ LAWS = (
     separates_rows,
     scores_truly,
     finds_the_best,
+    same_tree_when_compiled,
 )
 CONTRACT = Contract(
     "splitter", LAWS, advice=[matches_brute_force], at_work=_offers_a_test, idle="gave no candidate"
@@ -128,6 +136,6 @@ def _best_score(view: ft.View, criterion: Criterion, tests: Iterable[Predicate])
 
 
 def _noise(view: ft.View, candidate: ft.Candidate) -> float:
-    """A zero gain is a residue of rounding, so the node's mean loss sets the scale too."""
+    """The largest difference that is only rounding. A gain of zero is rounded as the loss is."""
     loss = view.summary.loss / view.weight
     return ROUNDING * max(abs(candidate.score), candidate.scale or 0, loss)

@@ -1,10 +1,9 @@
 """The laws of a stop rule. Most are those of the learner that grows a few levels under it."""
 
 import functree as ft
-from functree.parts.criteria.base import Criterion
-from functree.parts.criteria.gain import default_criterion
 from functree.parts.stop_rules.rules import Stop
-from functree.testing.compiled import require_same_growth
+from functree.testing.claims import usable_criterion
+from functree.testing.compiled import require_same_growth, require_same_when_compiled, shallow
 from functree.testing.contract import Contract
 from functree.testing.laws import criterion, learner
 from functree.tree.learner import Learner
@@ -17,6 +16,7 @@ __all__ = [
     "indifferent_to_row_order",
     "leaves_input_alone",
     "same_alone_as_in_batch",
+    "same_tree_when_compiled",
     "weights_are_copies",
 ]
 
@@ -38,7 +38,7 @@ def deterministic(stop_rule: Stop, view: ft.View) -> None:
 
 def same_alone_as_in_batch(stop_rule: Stop, view: ft.View, tests: criterion.Tests) -> None:
     """Whether it vetoes a candidate does not depend on the others that come with it."""
-    vetoed = ft.vetoed(_criterion(view), ft.stop.any_of(stop_rule).vetoes)
+    vetoed = ft.vetoed(usable_criterion(view.schema.target), ft.stop.any_of(stop_rule).vetoes)
     criterion.same_alone_as_in_batch(vetoed, view, tests)
 
 
@@ -54,22 +54,21 @@ def weights_are_copies(stop_rule: Stop, view: ft.View) -> None:
         learner.weights_are_copies(_growth(stop_rule), rows)
 
 
+def same_tree_when_compiled(stop_rule: Stop, view: ft.View) -> None:
+    """It grows the same tree when compiled."""
+    require_same_when_compiled(
+        shallow(criterion=usable_criterion(view.schema.target), stop=stop_rule), view
+    )
+
+
 def compiled_equals_python(stop_rule: Stop, view: ft.View) -> None:
-    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
-    require_same_growth(view, criterion=_criterion(view), stop=stop_rule)
+    """It runs as machine code, and gives what it gives in Python. Ask for it with `also=`."""
+    require_same_growth(view, criterion=usable_criterion(view.schema.target), stop=stop_rule)
 
 
 def _growth(stop_rule: Stop) -> Learner:
     stop = ft.stop.any_of(stop_rule, ft.stop.max_depth(3))
-    return lambda view: ft.grow(view, criterion=_criterion(view), stop=stop)
-
-
-def _criterion(view: ft.View) -> Criterion:
-    """The usual one or, for a target that has none, one that prefers even splits."""
-    try:
-        return default_criterion(view.schema.target)
-    except ft.PartError:
-        return lambda table: table.shares.min(axis=-1)
+    return lambda view: ft.grow(view, criterion=usable_criterion(view.schema.target), stop=stop)
 
 
 def _allows_a_split(stop_rule: Stop, view: ft.View) -> bool:
@@ -83,5 +82,6 @@ LAWS = (
     same_alone_as_in_batch,
     indifferent_to_row_order,
     weights_are_copies,
+    same_tree_when_compiled,
 )
 CONTRACT = Contract("stop_rule", LAWS, at_work=_allows_a_split, idle="left a single leaf")

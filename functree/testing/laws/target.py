@@ -12,8 +12,14 @@ from attrs import evolve
 import functree as ft
 from functree.core.common import Floats
 from functree.core.protocols import Summary, Target
-from functree.testing.claims import ROUNDING, other_rows, require_repeatable, require_untouched
-from functree.testing.compiled import require_same_growth
+from functree.testing.claims import (
+    ROUNDING,
+    other_rows,
+    require_repeatable,
+    require_untouched,
+    usable_criterion,
+)
+from functree.testing.compiled import require_same_growth, require_same_when_compiled, shallow
 from functree.testing.contract import Contract
 from functree.testing.examples import source
 from functree.testing.sheet import Sheet
@@ -28,6 +34,7 @@ __all__ = [
     "indifferent_to_row_order",
     "leaves_input_alone",
     "pure_only_if_alike",
+    "same_tree_when_compiled",
     "statistics_add_up",
     "true_to_its_losses",
     "weights_are_copies",
@@ -67,14 +74,16 @@ def statistics_add_up(target: Target, view: ft.View) -> None:
     """From the statistics of any rows added together, it reads the weight of those rows."""
     statistics = view.as_root(target).statistics
     sums = np.array([statistics, statistics.cumsum(axis=0)])
-    read, true = np.asarray(target.weight(sums)), np.array([view.weights, view.weights.cumsum()])
+    read = np.asarray(target.weight(sums))
+    true = np.array([view.weights, view.weights.cumsum()])
     if read.shape != true.shape or not np.allclose(read, true, ROUNDING, 0):
         raise AssertionError(f"From {sums.tolist()} it reads {read.tolist()}, not {true.tolist()}.")
 
 
 def indifferent_to_row_order(target: Target, view: ft.View) -> None:
     """The order of the rows changes neither a row's statistics nor the leaf."""
-    sheet, rows = _numbered(view), np.arange(len(view))
+    sheet = _numbered(view)
+    rows = np.arange(len(view))
     for order in (rows[::-1], np.roll(rows, 1)):
         _require_same(target, sheet, sheet.take(order))
 
@@ -108,15 +117,18 @@ def pure_only_if_alike(target: Target, view: ft.View) -> None:
 def declares_truly(target: Target, view: ft.View) -> None:
     """Its statistics are of the `statistics_kind` that it declares, on which searches rely."""
     root = view.as_root(target)
-    each, kind = _each(root), target.statistics_kind
+    each = _each(root)
+    kind = target.statistics_kind
     if kind == "classes":
         true = _close(each, np.eye(len(view.schema.classes))[view.class_codes])
     elif kind == "moments":
         z = each[:, 1::2] - np.average(each[:, 1::2], axis=0, weights=view.weights)
         true = _close(each[:, 1::2], z) and _close(each[:, 2::2], z * z)
-    else:  # "values" are a row's own, whatever other rows are at the node.
-        pairs = _pairs(root) if kind == "values" else []
-        true = all(_close(_each(pair), each[at : at + 2]) for at, pair in enumerate(pairs))
+    elif kind == "values":  # These are a row's own, whatever other rows are at the node.
+        pairs = enumerate(_pairs(root))
+        true = all(_close(_each(pair), each[at : at + 2]) for at, pair in pairs)
+    else:
+        return
     if not true:
         raise AssertionError(f"It declares {kind!r}, but a unit of each row has {each.tolist()}.")
 
@@ -131,8 +143,13 @@ def fits_best(target: Target, view: ft.View) -> None:
             raise AssertionError(f"Its leaf is {root.summary}, but {rival!r} loses only {loss}.")
 
 
+def same_tree_when_compiled(target: Target, view: ft.View) -> None:
+    """It grows the same tree when compiled."""
+    require_same_when_compiled(shallow(target=target, criterion=usable_criterion(target)), view)
+
+
 def compiled_equals_python(target: Target, view: ft.View) -> None:
-    """It compiles, and then gives what it gives in Python. Ask for it with `also=`."""
+    """It runs as machine code, and gives what it gives in Python. Ask for it with `also=`."""
     require_same_growth(view, target=target)
 
 
@@ -146,6 +163,7 @@ LAWS = (
     true_to_its_losses,
     pure_only_if_alike,
     declares_truly,
+    same_tree_when_compiled,
 )
 CONTRACT = Contract(
     "target",
@@ -161,7 +179,7 @@ def _each(view: ft.View) -> Floats:
 
 
 def _close(a: Floats, b: Floats) -> bool:
-    """Equal up to rounding, statistic by statistic. One that should be 0 may be a residue."""
+    """Equal up to rounding, statistic by statistic. One that should be 0 may be nearly so."""
     noise = ROUNDING * abs(a).max(axis=0) + 1e-14
     return a.shape[1] == b.shape[1] and bool((abs(a - b) <= noise).all())
 
@@ -187,8 +205,10 @@ def _leaf(view: ft.View, probe: ft.View, summary: Summary | None = None) -> ft.L
 
 
 def _alike(a: ft.Leaf, b: ft.Leaf) -> bool:
-    sizes = [a.weight, a.loss / a.weight], [b.weight, b.loss / b.weight]
-    return ft.equivalent(a, b) and _close(*(np.array([x]) for x in sizes))
+    def sizes(leaf: ft.Leaf) -> Floats:
+        return np.array([[leaf.weight, leaf.loss / leaf.weight]])
+
+    return ft.equivalent(a, b) and _close(sizes(a), sizes(b))
 
 
 def _numbered(view: ft.View) -> Sheet:
@@ -203,7 +223,8 @@ def _require_same(target: Target, first: Sheet, second: Sheet) -> None:
     if not _close(_each(a)[origins], _each(b)):
         one, other = (f"for a unit of each row {_each(rows).tolist()}" for rows in (a, b))
     elif not _alike(_leaf(a, a), _leaf(b, a)):
-        one, other = str(a.summary), str(b.summary)
+        one = str(a.summary)
+        other = str(b.summary)
     else:
         return
     raise AssertionError(f"On {source(first)}\nit gives {one},\nbut on {source(second)}\n{other}.")
