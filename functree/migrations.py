@@ -8,7 +8,6 @@ Importing this module makes up for all three. Nothing else in the package depend
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -31,6 +30,7 @@ from functree.tree.nodes import Tree
 _MOVED = [
     ("", "errors progress report", [""]),
     ("criteria", "absolute base costs counts divergence gain impurity table", [""]),
+    ("engine", "packed routes", ["migrations"]),
     ("ensemble", "bags", ["algorithms.ensembles.bags"]),
     ("ensemble", "boosting forests losses newton readings", ["ensemble", ""]),
     ("evaluation", "learners measures permutation", ["evaluation", ""]),
@@ -135,10 +135,5 @@ def _unpickled(schema: Schema, routes: Routes, summaries: Floats, keeps_scores: 
 
 
 _add_former_modules()
-for _name, _value in ("packed", _unpickled), ("routes", Routes):
-    _module = _path("engine", _name)
-    if not find_spec(_module):
-        sys.modules[_module] = _FormerModule(_module)
-    setattr(import_module(_module), _value.__name__, _value)
 for _kind in Bags, Context, Draw, Schema, random_cuts:
     _fill_in_defaults(_kind)

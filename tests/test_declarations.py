@@ -1,7 +1,6 @@
 """What the built-in parts say of themselves: their claims, their settings and how they print."""
 
 import copy
-import math
 import pickle
 
 import attrs
@@ -9,17 +8,16 @@ import pytest
 
 import functree as ft
 from functree import directions, estimate, prune, stop
-from functree.core.forms import Limits
 from functree.ensemble import random_cuts
-from functree.parts.criteria.base import as_scorer
-from functree.parts.splitters.axis.prefix import Addends
-from functree.parts.splitters.levels.present import present_levels
-from functree.parts.splitters.oblique.space import Space
 from tests.helpers import GINI, tables_seen
 
 DATA = ft.datasets.weather()
 CLAIMS = ["convex", "ignores_absent", "sealed", "reads_rows", "lower_is_better"]
 SUMS = "convex ignores_absent sealed"
+
+
+def claims_of(criterion):
+    return [claim for claim in CLAIMS if getattr(criterion, claim, None)]
 
 
 def handed_on(splitter):
@@ -54,44 +52,48 @@ def handed_on(splitter):
         (ft.absolute_error(), "absolute_error()", "reads_rows"),
         (ft.on_views(max), "on_views(max)", "reads_rows"),
         (ft.lookahead(GINI, ft.thresholds), "lookahead(gain(gini), thresholds)", "reads_rows"),
-        (handed_on(ft.learn_missing), "_best_side(gain(gini))", "reads_rows"),
-        (ft.gini_index, "gini_index", "lower_is_better"),
-        (max, "max", ""),
         (ft.Scorer(), "Scorer()", ""),
     ],
 )
 def test_a_criterion(criterion, text, claims):
-    scorer = as_scorer(criterion)
-    assert (repr(scorer), [x for x in CLAIMS if getattr(scorer, x)]) == (text, claims.split())
+    assert repr(criterion) == text
+    assert claims_of(criterion) == claims.split()
 
 
-@pytest.mark.parametrize(
-    ("rule", "limits"),
-    [
-        (stop.Rule(), {}),
-        (stop.max_depth(3), {"max_depth": 3}),
-        *((kind(0), {}) for kind in (stop.min_split, stop.min_leaf, stop.min_branches)),
-        (stop.min_rows(split=4, leaf=9), {"min_rows": 4}),
-        (stop.whole_rows(), {"min_whole_rows": 2}),
-        (stop.min_gain(-1), {"min_gain": -1}),
-    ],
-)
-def test_a_rule(rule, limits):
+def test_a_function_claims_only_what_it_is_given():
+    assert claims_of(ft.gini_index) == ["lower_is_better"]
+    assert claims_of(ft.split_information) == []
+
+
+def test_the_criterion_that_learns_where_gaps_go_reads_rows():
+    assert claims_of(handed_on(ft.learn_missing)) == ["reads_rows"]
+
+
+RULES = [
+    stop.Rule(),
+    stop.max_depth(2),
+    *(kind(0) for kind in (stop.min_split, stop.min_leaf, stop.min_branches)),
+    stop.min_rows(split=6, leaf=2),
+    stop.whole_rows(),
+    stop.min_gain(-1),
+]
+
+
+@pytest.mark.parametrize("rule", RULES, ids=repr)
+def test_a_rule_runs_as_machine_code(rule):
     assert rule.sealed and rule.ignores_absent
-    assert rule.kernel_form == Limits(math.inf, 0, 0, 0, -math.inf)._replace(**limits)
+    pytest.importorskip("numba")
+    compiled = ft.grow(ft.compiled(DATA, strict=True), stop=rule)
+    assert ft.equivalent(compiled, ft.grow(DATA, stop=rule))
 
 
-def test_a_target_and_an_estimate_by_default():
-    target = ft.targets.Target()
-    assert (target.lossless, target.answers_as_usual, target.follows_from_sums) == (
-        True,
-        True,
-        None,
-    )
+def test_a_bare_target_has_no_loss_and_a_bare_estimate_does_not_charge_for_tests():
+    assert not ft.targets.Target().has_loss
     assert estimate.Additive().tests_are_free
 
 
-ON_DATA, CLIMB = {"view": DATA}, {"splitter": ft.binary}
+ON_DATA = {"view": DATA}
+CLIMB = {"splitter": ft.binary}
 
 
 @pytest.mark.parametrize(
@@ -133,13 +135,8 @@ PART = DATA.partition(ft.Threshold("humidity", 80))[0]
         PART.path,
         DATA.order,
         DATA.store,
-        DATA.store.matrix,
-        DATA.store.column("windy"),
         ft.binary(DATA, GINI),
         ft.Counts([[1, 2]]),
-        Addends(DATA.weights),
-        Space.of(DATA),
-        next(present_levels(DATA, "nominal")),
         *tables_seen(ft.concat(ft.binary, ft.subsets(2), ft.multiway), DATA),
     ],
     ids=lambda holder: type(holder).__name__,

@@ -27,13 +27,14 @@ LAYERS = """
     tools algorithms.survival.plot survival evaluation exchange datasets migrations sklearn testing
 """.split()  # noqa: SIM905
 DISPLAY = ("__str__", "_repr_html_")  # These methods may import the tools that show a value.
-ON_USE = ("functree.tree.send", "functree.engine.routes")  # A compiled tree asks the kernel.
+ON_USE = ("functree.tree.send", "functree.engine.router")  # A compiled tree asks the kernel.
 MODULES = [
     "functree",
     *(f"functree.{name}" for name in ("stop", "estimate", "prune", "directions", "weka")),
     *(f"functree.{name}" for name in ("missing", "rpart_parts", "targets")),
     *(f"functree.{name}" for name in ("ensemble", "evaluation", "inference", "survival")),
-    *(f"functree.{name}" for name in ("datasets", "sklearn", "testing", "testing.strategies")),
+    *(f"functree.{name}" for name in ("exchange", "datasets", "sklearn")),
+    *(f"functree.{name}" for name in ("testing", "testing.strategies")),
 ]
 
 

@@ -1,4 +1,4 @@
-"""Make a seeded sample of small faults in the core and the engine, and count those caught."""
+"""Make a seeded sample of small faults in the source, and count those that the tests catch."""
 
 import argparse
 import ast
@@ -24,7 +24,7 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ["engine", "core", "criteria", "search", "growth", "prune"]
+PACKAGES = ["core", "engine", "growth", "parts"]
 ACROSS = ["tests/test_arguments.py", "tests/test_declarations.py", "tests/test_layout.py"]
 # Swaps such as `+` for `>>` are left out. They merely crash, and would flatter the figure.
 IMPLAUSIBLE = re.compile(
@@ -64,7 +64,8 @@ def places():
 
 def mutants(seed):
     """Draw places, and one fault of each, unless it is not Python or is the same program."""
-    random, faults = Random(seed), places()
+    random = Random(seed)
+    faults = places()
     print(f"There are {len(faults)} places.", flush=True)
     for place in random.sample(sorted(faults), len(faults)):
         source, operator, occurrence = random.choice(faults[place])
@@ -120,7 +121,8 @@ def main():
 
         def survives(number):
             path, line, source, mutant = chosen[number]
-            start, tests = time.monotonic(), ["-m", ""] if options.whole else tests_for(path)
+            start = time.monotonic()
+            tests = ["-m", ""] if options.whole else tests_for(path)
             with TemporaryDirectory() as copy:
                 shutil.copytree(original, copy, dirs_exist_ok=True)
                 (copy / path).write_text(mutant)

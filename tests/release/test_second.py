@@ -1,6 +1,7 @@
 """What version 0.2.0 saved or pickled still opens, and what it grew is grown again."""
 
 import importlib
+import io
 import json
 import lzma
 import pickle
@@ -158,3 +159,22 @@ def test_no_stand_in_for_a_former_module_hides_a_real_one():
             path = ROOT.joinpath(*name.split("."))
             assert not path.with_suffix(".py").exists(), name
             assert not (path / "__init__.py").exists(), name
+
+
+# All that a new pickle of a model may name, apart from public classes and functions.
+INTERNAL = {"assemble", "unpickled_tree", "Notes", "Bags"}
+
+
+@pytest.mark.parametrize("name", second.MODELS)
+def test_a_new_pickle_names_few_internal_things(name):
+    named = set()
+
+    class Reader(pickle.Unpickler):
+        def find_class(self, module, name):
+            if module.startswith("functree"):
+                named.add(name)
+            return super().find_class(module, name)
+
+    for text in recorded()["models"][name]["pickles"].values():
+        Reader(io.BytesIO(pickle.dumps(unpickled(text)))).load()
+    assert named - {path.partition(":")[2] for path in recorded()["names"]} <= INTERNAL

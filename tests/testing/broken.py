@@ -689,6 +689,7 @@ def has_no_form(view, winner):
 @frozen
 class FitsTheLargest(ft.Mean):
     follows_from_sums = True
+    kernel_form = ft.Mean().kernel_form
 
     def fit(self, view):
         return float(view.y.max())
@@ -755,14 +756,14 @@ def notes_the_engine(view, winner):
 
 
 @frozen
-class StartsElsewhereEachTime(Huber):
-    calls: count = field(factory=count, repr=False)
+class SteeperEachTime(Huber):
+    calls: count = field(factory=partial(count, 1), repr=False)
 
-    def start(self, view):
-        return float(next(self.calls))
+    def gradients(self, raw, view):
+        return super().gradients(raw, view) * next(self.calls)
 
 
-breaks("loss", "same_tree_when_compiled")(StartsElsewhereEachTime())
+breaks("loss", "same_tree_when_compiled")(SteeperEachTime())
 breaks("stop_rule", "same_tree_when_compiled")(claims_other_limits())
 breaks("target", "same_tree_when_compiled")(FitsTheLargest())
 breaks("learner", "same_tree_when_compiled")(deeper_when_fast)
