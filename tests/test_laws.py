@@ -42,11 +42,22 @@ def on_first_column(view):
     return view.schema.names[:1]
 
 
+def binned_here(bins):
+    return lambda view, criterion: ft.binned(view, bins)(view, criterion)
+
+
+def constrained(view):
+    """`cart` with both constraints, on whichever columns a view has."""
+    monotone = dict.fromkeys(view.schema.continuous[:1], 1) or None
+    return ft.cart(view, monotone=monotone, interactions=[view.schema.names[:2]], max_depth=3)
+
+
 def loss_saved(parent, children):
     return parent.summary.loss - sum(child.summary.loss for child in children if len(child))
 
 
-GINI, ENTROPY = ft.gain(ft.gini), ft.gain(ft.entropy)
+GINI = ft.gain(ft.gini)
+ENTROPY = ft.gain(ft.entropy)
 LIMITED = ft.vetoed(GINI, ft.stop.min_leaf(2).vetoes)
 NUMBERS = views(kinds=["continuous"])
 SMALL = views(task="classification", max_rows=8, max_features=2)
@@ -70,7 +81,8 @@ CLASSES = learnable(task="classification")
 UNPRUNED = partial(ft.oblique, prune=False, max_depth=2)
 slopes = partial(learnable, 14, kinds=["continuous"], max_features=3)
 LOGISTIC = ft.linear(ft.directions.logistic())
-NEWTON, SLOPES = ft.ensemble.newton_gain(), gradients_and_hessians()
+NEWTON = ft.ensemble.newton_gain()
+SLOPES = gradients_and_hessians()
 UNDER_NEWTON = gradients_and_hessians(min_rows=8, max_rows=12).map(
     lambda view: view.as_root(NEWTON.target)
 )
@@ -148,6 +160,11 @@ TABLE = [
     splitter("inference.cuts", ft.inference.cuts),
     splitter("inference.by_test", ft.inference.by_test(ft.binary, alpha=1)),
     splitter("ensemble.random_cuts", ft.ensemble.random_cuts()),
+    splitter("ensemble.random_cuts(count)", ft.ensemble.random_cuts(count=3)),
+    splitter("ensemble.random_projections", ft.ensemble.random_projections()),
+    splitter("binned", ft.binned(WEATHER, bins=4), data=WEATHER),
+    splitter("binned at each node", binned_here(255), enumeration=every_binary),
+    splitter("binned(3) at each node", binned_here(3)),
     target("Majority", ft.Majority()),
     target("Costs", ft.Costs(COSTS), data=THREE_CLASSES),
     target("weka.FirstBestClass", ft.weka.FirstBestClass()),
@@ -165,6 +182,11 @@ TABLE = [
     loss("Squared of several outputs", ft.ensemble.Squared(), data=OUTPUTS),
     loss("Logistic", ft.ensemble.Logistic()),
     loss("Softmax", ft.ensemble.Softmax()),
+    loss("Absolute", ft.ensemble.Absolute()),
+    loss("Quantile", ft.ensemble.Quantile(0.8)),
+    loss("Huber", ft.ensemble.Huber()),
+    loss("Huber(delta)", ft.ensemble.Huber(0.5)),
+    loss("Poisson", ft.ensemble.Poisson()),
     selector("best", ft.best),
     selector("best_ratio", ft.best_ratio),
     selector("weka.first_best_ratio", ft.weka.first_best_ratio(), criterion=ENTROPY),
@@ -257,6 +279,16 @@ TABLE = [
         waive={"weights_are_copies": "As in partykit, a gap follows the most rows, not weight."},
     ),
     learner("cart(max_leaves)", partial(ft.cart, max_leaves=4), also=STRONG),
+    learner(
+        "cart(monotone, interactions)",
+        constrained,
+        learnable(task="regression"),
+        waive={
+            "indifferent_to_duplicate_columns": "The copy of a column is not constrained.",
+            "indifferent_to_constant_columns": "The constraints here name the first columns.",
+            "true_summaries": "A leaf's value is clipped to its bounds.",
+        },
+    ),
     learner("id3", ft.id3, CLASSES),
     learner("c45", ft.c45, CLASSES),
     learner("grow(learn_missing)", partial(ft.grow, splitter=ft.learn_missing()), examples=3),

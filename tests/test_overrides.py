@@ -116,11 +116,6 @@ def with_predicate(predicate, view):
     return tree
 
 
-def with_target(target, view):
-    criterion = ft.ensemble.newton_gain() if isinstance(target, ft.ensemble.Newton) else None
-    return grow(view, target=target, criterion=criterion)
-
-
 def with_estimate(estimate, view):
     stop = ft.stop.unless_improves(estimate)
     return ft.ensemble.Forest([ft.prune.replacement(estimate)(grow(view)), grow(view, stop=stop)])
@@ -148,7 +143,7 @@ USES = {
     "splitter": lambda part, view: grow(view, splitter=part),
     "selector": lambda part, view: grow(view, select=part),
     "stop rule": lambda part, view: grow(view, stop=ft.stop.any_of(SHALLOW, part)),
-    "target": with_target,
+    "target": lambda part, view: grow(view, target=part),
     "routing": lambda part, view: grow(view, missing=part),
     "direction": lambda part, view: grow(view, splitter=ft.linear(part)),
     "test": lambda part, view: grow(view, splitter=ft.inference.by_test(ft.binary, test=part)),

@@ -88,7 +88,7 @@ def test_a_model_is_grown_again(name, compiled):
     assert_is_as_recorded(second.grown(name, compiled), name)
 
 
-@pytest.mark.parametrize("name", second.unfitted())
+@pytest.mark.parametrize("name", recorded()["estimators"])
 def test_a_pickled_estimator_predicts_and_has_every_parameter(name):
     record = recorded()["estimators"][name]
     estimator = unpickled(record["pickle"])
@@ -98,7 +98,7 @@ def test_a_pickled_estimator_predicts_and_has_every_parameter(name):
 
 @needs_numba
 @pytest.mark.slow
-@pytest.mark.parametrize("name", second.unfitted())
+@pytest.mark.parametrize("name", recorded()["estimators"])
 def test_a_pickled_estimator_can_be_fitted_again(name):
     record = recorded()["estimators"][name]
     estimator = unpickled(record["pickle"])
