@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,24 +11,38 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from functree.core.common import Array, Floats
+from functree.core.common import Array, Floats, Name
 from functree.core.errors import ArgumentError, DataError
 from functree.core.view import View
 from functree.reading.cells import is_missing, read_cells
-from functree.reading.dataset import dataset
+from functree.reading.dataset import Declared, dataset
 from functree.reading.tables import has_names, table_columns
+from functree.sklearn.names import with_class_weights
 from functree.tools.show.importance import importances
 from functree.tree.model import AnyModel
 from functree.tree.predict import predict, predict_proba
 
 
+# The parameters are fields of dataclasses. That writes the `__init__` that scikit-learn asks for,
+# and leaves the defaults on the class, where an older pickle finds the parameters that it lacks.
+@dataclass(eq=False, repr=False, kw_only=True)
 class Estimator(BaseEstimator):  # type: ignore[misc]
-    """It reads the table, hands the view to `_learn`, and keeps the model as `_kept_as`."""
+    """It reads the table, and gets a model from `_learn`. `_kept_as` is the model's attribute."""
+
+    nominal: Declared = ()
+    ordinal: Declared = ()
+    drop: Iterable[Name] = ()
+    extras: Iterable[Name] = ()
+    monotone: Mapping[Any, int] | None = None
+    interactions: Iterable[Iterable[Name]] | None = None
 
     _kept_as: ClassVar[str] = "model_"
 
     def _learn(self, view: View) -> AnyModel:
         raise NotImplementedError
+
+    def _after_fit(self, view: View, y: Array) -> None:
+        """Set any further fitted attributes."""
 
     @property
     def _model(self) -> AnyModel:
@@ -46,9 +61,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         X = self._table(X)
         weights = None if sample_weight is None else _weights(sample_weight, len(y))
         columns = {key: getattr(self, key) for key in ("nominal", "ordinal", "drop", "extras")}
-        setattr(self, self._kept_as, self._learn(dataset(X, y, weights=weights, **columns, **task)))
-        self._names, self._by_name = tuple(table_columns(X)[0]), has_names(X)
+        view = dataset(X, y, weights=weights, **columns, **task)
+        view = with_class_weights(view, getattr(self, "class_weight", None))
+        setattr(self, self._kept_as, self._learn(view))
+        self._names = tuple(table_columns(X)[0])
+        self._by_name = has_names(X)
         self.n_features_in_ = len(self._names)
+        self._after_fit(view, y)
         return self
 
     @property
@@ -75,7 +94,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         # Left to NumPy, numbers that stand beside text in a list of rows would become text.
         dtype = object if isinstance(X, list | tuple) else None
         array = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self)
-        for kind in set(map(type, array.flat)) if array.dtype == object else ():
+        if array.dtype != object:
+            return array
+        for kind in set(map(type, array.flat)):
             if not issubclass(kind, Hashable):
                 raise TypeError(
                     "Each cell of the X argument must be a string, a number, a date or missing, "
@@ -99,11 +120,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return dict(zip(self._names, columns.values(), strict=True))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     """An estimator of labels."""
 
+    class_weight: Mapping[Any, float] | str | None = None
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Make the model. Weights count as frequencies."""
+        """Fit the model to the table `X` and the target `y`. `sample_weight` counts as copies."""
         y = _target(y)
         check_classification_targets(y)
         classes = np.unique(y)
@@ -119,19 +143,14 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Floats:
         """The class proportions of each row, in the order of `classes_`, which is sorted."""
         rows = self._rows(X)
-        # A learner of your own may list the classes in another order, or only some of them.
-        places = [self.classes_.tolist().index(label) for label in self._model.schema.classes]
-        own = predict_proba(self._model, rows)
-        proportions = np.zeros((len(own), len(self.classes_)))
-        proportions[:, places] = own
-        return proportions
+        return in_class_order(predict_proba(self._model, rows), self._model, self.classes_.tolist())
 
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """An estimator of numbers."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Make the model. Weights count as frequencies."""
+        """Fit the model to the table `X` and the target `y`. `sample_weight` counts as copies."""
         return self._fit(X, _target(y), sample_weight, task="regression")
 
     def predict(self, X: Any) -> Array:
@@ -140,8 +159,15 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return predict(self._model, rows)
 
 
+def in_class_order(proportions: Floats, model: AnyModel, classes: list[Any]) -> Floats:
+    """A learner of your own may list the classes in another order, or only some of them."""
+    ordered = np.zeros((len(proportions), len(classes)))
+    ordered[:, [classes.index(label) for label in model.schema.classes]] = proportions
+    return ordered
+
+
 def _target(y: Any) -> Array:
-    """Unlike `dataset`, scikit-learn leaves no row out, and could not score one with no target."""
+    """Check y. A gap in it is an error, since scikit-learn could not score that row."""
     if y is None:
         raise ArgumentError("fit requires y to be passed, but the target y is None.")
     if np.ma.is_masked(y):

@@ -3,92 +3,124 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from functree.algorithms.classic import cart, limits
-from functree.core.common import Name, parameters_of
+from functree.algorithms.ensembles.base import feature_count, with_draw
+from functree.core.common import parameters_of
 from functree.core.errors import (
     ArgumentError,
     call,
     check_callable,
+    check_choice,
     check_number,
     part_name,
 )
 from functree.core.view import View
 from functree.engine.switch import with_engine
 from functree.parts.criteria.base import Criterion
+from functree.parts.criteria.gain import gain
 from functree.parts.criteria.impurity import Impurity
 from functree.parts.pruners.complexity import cost_complexity
 from functree.parts.pruners.replace import Pruner
 from functree.parts.stop_rules.limits import min_rows
-from functree.parts.stop_rules.rules import any_of
-from functree.reading.dataset import Declared
+from functree.parts.stop_rules.rules import Stop, any_of
 from functree.sklearn.base import Classifier, Estimator, Regressor
+from functree.sklearn.names import CRITERIA, UNSET, either, features_of, is_set, seed_of
 from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Tree, check_tree
 
 _LIMITS = ("max_depth", "min_split", "min_leaf", "min_gain")
 _ROW_LIMITS = ("min_samples_split", "min_samples_leaf")
-_OPTIONS = (*_LIMITS, *_ROW_LIMITS, "impurity", "criterion")
+_PARTS = ("impurity", "criterion", "monotone", "interactions")
 
 
-class _TreeEstimator(Estimator):
+@dataclass(eq=False, repr=False, kw_only=True)
+class WithTreeOptions(Estimator):
+    """The parameters that a single tree shares with the trees of a forest."""
+
+    learner: Learner = field(default=cart, kw_only=False)
+    max_depth: int | None = None
+    min_split: float | None = None
+    min_leaf: float | None = None
+    min_gain: float | None = None
+    impurity: Impurity | None = None
+    criterion: Criterion | str | None = None
+    pruner: Pruner | None = None
+    alpha: float | None = None
+    min_samples_split: int | None = None
+    min_samples_leaf: int | None = None
+    min_weight_fraction_leaf: float = UNSET
+    max_features: float | str | None = UNSET
+    random_state: Any = 0
+
+    def _learner_for(self, view: View) -> Learner:
+        """The learner with its options, followed by the pruners."""
+        check_callable("learner", self.learner)
+        options = {name: getattr(self, name) for name in (*_LIMITS, *_ROW_LIMITS, *_PARTS)}
+        if is_set(self.min_weight_fraction_leaf):
+            share = either(self, "min_leaf", "min_weight_fraction_leaf", None)
+            check_number("min_weight_fraction_leaf", share, 0, 0.5)
+            options["min_leaf"] = share * view.weight
+        if isinstance(self.criterion, str):
+            options |= self._named_criterion(self.criterion, view.schema.task)
+        given = {name: value for name, value in options.items() if value is not None}
+
+        pruners = []
+        if self.pruner is not None:
+            check_callable("pruner", self.pruner)
+            pruners.append(self.pruner)
+        if self.alpha is not None:
+            pruners.append(cost_complexity(self.alpha))
+        return partial(_pruned, _with_options(self.learner, given), pruners)
+
+    def _named_criterion(self, name: str, task: str) -> dict[str, Any]:
+        check_choice("criterion, unless it is a function,", name, CRITERIA[task])
+        if self.impurity is not None:
+            raise ArgumentError("Pass impurity or criterion, not both.")
+        option, part = CRITERIA[task][name]
+        if option == "impurity" and "impurity" not in parameters_of(self.learner):
+            return {"criterion": gain(part)}
+        return {"criterion": None, option: part}
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _TreeEstimator(WithTreeOptions):
+    compiled: bool | None = False
+
     _kept_as = "tree_"
-    tree_: Tree
-
-    def __init__(
-        self,
-        learner: Learner = cart,
-        *,
-        max_depth: int | None = None,
-        min_split: float | None = None,
-        min_leaf: float | None = None,
-        min_gain: float | None = None,
-        impurity: Impurity | None = None,
-        criterion: Criterion | None = None,
-        pruner: Pruner | None = None,
-        alpha: float | None = None,
-        nominal: Declared = (),
-        ordinal: Declared = (),
-        drop: Iterable[Name] = (),
-        extras: Iterable[Name] = (),
-        min_samples_split: int | None = None,
-        min_samples_leaf: int | None = None,
-        compiled: bool | None = False,
-    ) -> None:
-        self.learner = learner
-        self.max_depth = max_depth
-        self.min_split = min_split
-        self.min_leaf = min_leaf
-        self.min_gain = min_gain
-        self.impurity = impurity
-        self.criterion = criterion
-        self.pruner = pruner
-        self.alpha = alpha
-        self.nominal = nominal
-        self.ordinal = ordinal
-        self.drop = drop
-        self.extras = extras
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.compiled = compiled
 
     def _learn(self, view: View) -> Tree:
-        return learner_of(self)(with_engine(view, self.compiled))
+        view = with_engine(view, self.compiled)
+        if is_set(self.max_features) and self.max_features is not None:
+            count = feature_count(features_of(self.max_features, view), view)
+            view = with_draw(view, count, seed_of(self.random_state))
+        return self._learner_for(view)(view)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TreeClassifier(Classifier, _TreeEstimator):
     """Any learner as a scikit-learn classifier. After `fit`, `tree_` is the functree tree.
 
-    - `max_depth`, `min_split`, `min_leaf`, `min_gain`, `impurity`, `criterion`: those that are not
-      None go to the learner. A limit that it does not take goes into its `stop`; failing that, the
-      option is an error.
-    - `min_samples_split`, `min_samples_leaf` count rows, not weight. They go into `stop`.
-    - `compiled` turns the engine on, or if None, does so where numba is installed.
-    - `pruner` is applied to the learner's tree, and then `cost_complexity(alpha)`.
-    - `nominal`, `ordinal`, `drop`, `extras` go to `dataset`.
+    An option that is None keeps the learner's default. One that it cannot honour is an error.
+
+    - `learner`: any function from a view to a tree.
+    - `max_depth`, `min_split`, `min_leaf`, `min_gain`: limits, as in `cart`. If the learner has no
+      such option, the limit joins its `stop`.
+    - `min_samples_split`, `min_samples_leaf`: limits that count rows, whatever their weight.
+    - `min_weight_fraction_leaf`: `min_leaf` as a share of the total weight.
+    - `impurity`, `criterion`: functions, as in `cart`. `criterion` may also be "gini", "entropy"
+      or "log_loss".
+    - `monotone`, `interactions`: constraints, as in `cart`.
+    - `max_features`, `random_state`: how many features each node draws, as a count, a share,
+      "sqrt" or "log2"; and the seed of those draws. By default every node is offered them all.
+    - `class_weight`: "balanced", or a dict by class. It multiplies the rows' weights.
+    - `pruner`, `alpha`: `pruner` is applied to the tree, and then `cost_complexity(alpha)`.
+    - `nominal`, `ordinal`, `drop`, `extras`: the columns' roles, as in `dataset`.
+    - `compiled`: whether to use the engine. None does so if numba is installed.
 
     >>> X = {"sky": ["sun", "rain", "sun", None], "wind": [3, 20, None, 25]}
     >>> model = TreeClassifier(max_depth=1).fit(X, ["go", "stay", "go", "stay"])
@@ -98,21 +130,17 @@ class TreeClassifier(Classifier, _TreeEstimator):
 
 
 class TreeRegressor(Regressor, _TreeEstimator):
-    """Any learner as a scikit-learn regressor, with the options of `TreeClassifier`.
+    """Any learner as a scikit-learn regressor. After `fit`, `tree_` is the functree tree.
+
+    - `criterion`: a function, or "squared_error", "friedman_mse", "absolute_error" or "poisson".
+    - `learner`, `max_depth`, `min_split`, `min_leaf`, `min_gain`, `min_samples_split`,
+      `min_samples_leaf`, `min_weight_fraction_leaf`, `impurity`, `monotone`, `interactions`,
+      `max_features`, `random_state`, `pruner`, `alpha`, `nominal`, `ordinal`, `drop`, `extras`,
+      `compiled`: as in `TreeClassifier`.
 
     >>> TreeRegressor(min_leaf=2).fit([[1], [2], [3], [4]], [1, 2, 7, 8]).predict([[0], [9]])
     array([1.5, 7.5])
     """
-
-
-def learner_of(estimator: Any) -> Learner:
-    """An estimator's learner with its options, and then its pruners."""
-    options = {name: value for name in _OPTIONS if (value := getattr(estimator, name)) is not None}
-    if estimator.pruner is not None:
-        check_callable("pruner", estimator.pruner)
-    by_alpha = None if estimator.alpha is None else cost_complexity(estimator.alpha)
-    pruners = [pruner for pruner in (estimator.pruner, by_alpha) if pruner is not None]
-    return partial(_pruned, _with_options(estimator.learner, options), pruners)
 
 
 def _pruned(learner: Learner, pruners: Sequence[Pruner], view: View) -> Tree:
@@ -125,26 +153,32 @@ def _pruned(learner: Learner, pruners: Sequence[Pruner], view: View) -> Tree:
 
 def _with_options(learner: Learner, options: dict[str, Any]) -> Learner:
     """Give a learner its options, or say which of them it cannot honour."""
-    check_callable("learner", learner)
     if not options:
         return learner
-    taken = parameters_of(learner)
-    takes_all = any(each.kind is each.VAR_KEYWORD for each in taken.values())
-    named = {*taken, *((*_LIMITS, "impurity", "criterion", "stop") if takes_all else ())}
-    direct = {name: value for name, value in options.items() if name in named}
-    others = {name: value for name, value in options.items() if name not in named}
-    as_rules = _LIMITS + _ROW_LIMITS if "stop" in named else ()
+    parameters = parameters_of(learner)
+    accepted = set(parameters)
+    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        accepted |= {*_LIMITS, *_PARTS, "stop"}
+    direct = {name: value for name, value in options.items() if name in accepted}
+    others = {name: value for name, value in options.items() if name not in accepted}
+    as_rules = _LIMITS + _ROW_LIMITS if "stop" in accepted else ()
     if refused := [name for name in others if name not in as_rules]:
         raise ArgumentError(
             f"The learner {part_name(learner)} cannot honour {' or '.join(refused)}: it has no "
             "such option. Leave that as None, or use a learner that has, such as ft.cart."
         )
     if others:
-        rows = {name: others.pop(name) for name in _ROW_LIMITS if name in others}
-        for name, count in rows.items():
-            check_number(name, count, whole=True)
-        counts = {name.removeprefix("min_samples_"): count for name, count in rows.items()}
-        own = taken["stop"].default if "stop" in taken else None
-        own = None if own is inspect.Parameter.empty else own
-        direct["stop"] = any_of(own, limits(**others), min_rows(**counts) if counts else None)
+        own = parameters["stop"].default if "stop" in parameters else None
+        direct["stop"] = any_of(None if own is inspect.Parameter.empty else own, *_rules(others))
     return partial(learner, **direct)
+
+
+def _rules(options: dict[str, Any]) -> list[Stop]:
+    """Limits as stop rules."""
+    by_weight = {name: options[name] for name in _LIMITS if name in options}
+    by_rows = {}
+    for name in _ROW_LIMITS:
+        if name in options:
+            check_number(name, options[name], whole=True)
+            by_rows[name.removeprefix("min_samples_")] = options[name]
+    return [limits(**by_weight), min_rows(**by_rows)] if by_rows else [limits(**by_weight)]
