@@ -1,11 +1,21 @@
-"""A paper's experiment: a new impurity against Gini and entropy, in trees and in forests."""
+"""From a new part to a paper's table
+
+A forest on a new impurity is compared with outside baselines, on the same folds of six tables.
+The scores become mean ranks and a critical-difference plot, by scikit-posthocs. A bar joins the
+learners that Nemenyi's test cannot tell apart; six tables are too few to separate many.
+
+Paper: Demšar (2006), *Statistical comparisons of classifiers over multiple data sets*.
+"""
 
 from functools import partial
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from scipy.stats import friedmanchisquare
+import scikit_posthocs as posthocs
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 import functree as ft
 
@@ -17,14 +27,22 @@ def root_gini(p: np.ndarray) -> np.ndarray:
 FOLDER = Path(__file__).parent.parent / "tests/reference/j48"
 names = ["iris", "glass", "diabetes", "vote", "labor", "breast_cancer"]
 frames = {name: pd.read_csv(FOLDER / f"{name}.csv") for name in names}
-tables = {name: ft.compiled(ft.dataset(x, x.columns[-1])) for name, x in frames.items()}
-trees = {f.__name__: partial(ft.cart, impurity=f) for f in (ft.gini, ft.entropy, root_gini)}
-forests = {name: partial(ft.forest, learner=tree, size=10) for name, tree in trees.items()}
+tables = {name: ft.dataset(frame, frame.columns[-1]) for name, frame in frames.items()}
+learners = {
+    "new forest": partial(ft.forest, learner=partial(ft.cart, impurity=root_gini), size=20),
+    "random forest": RandomForestClassifier(20),
+    "boosting": HistGradientBoostingClassifier(max_iter=20, min_samples_leaf=5),
+    "one tree": DecisionTreeClassifier(),
+}
+measures = {"error": ft.error, "auc": ft.auc}
+results = pd.DataFrame(ft.compare(learners, tables, folds=3, metric=measures, seconds=True))
+print(results.groupby("learner")[["error", "auc", "seconds"]].mean().round(3))
 
-for kind, learners in ("single trees", trees), ("forests", forests):
-    folds = pd.DataFrame(ft.compare(learners, tables, folds=3, repeats=2, by_fold=True))
-    # Folds share their rows, so the test pairs the tables' means, which are independent.
-    errors = folds.groupby("data")[list(learners)].mean()
-    p_value = friedmanchisquare(*errors.to_numpy().T).pvalue
-    print(f"Error of {kind}; Friedman's test gives p = {p_value:.2f}\n{errors.round(3)}\n")
-    assert errors.shape == (6, 3) and errors.mean().max() < 0.25
+# Folds share their rows, so the test pairs the tables' means, which are independent.
+errors = results.pivot(index="data", columns="learner", values="error")
+ranks = errors.rank(axis=1).mean()
+print(errors.round(3), ranks.round(2).to_frame("mean rank"), sep="\n\n")
+_, axes = plt.subplots(figsize=(7, 2.5), layout="constrained")
+posthocs.critical_difference_diagram(ranks, posthocs.posthoc_nemenyi_friedman(errors), ax=axes)
+assert ranks["new forest"] < ranks["one tree"]
+plt.show()
