@@ -212,6 +212,7 @@ TABLE = [
     predicate("Intervals", ft.Intervals("x", [-1, 0.5, 3])),
     predicate("Levels", ft.Levels("colour", [["red", "blue"], ["green"], ["grey"]])),
     predicate("Levels of numbers", ft.Levels.each("doors", [2, 4])),
+    predicate("exchange.Among", ft.exchange.Among("colour", ["red", "blue"])),
     predicate("IsMissing", ft.IsMissing("x")),
     predicate("MissingTo", ft.MissingTo(ft.Intervals("x", [0, 1]), 2)),
     predicate(

@@ -51,6 +51,10 @@ SETTINGS = {
     "Formula.function": "*",
     "Linear.terms": {"x": 1, "y": 0.5},
     "Levels.feature": "colour",
+    "Among.feature": "colour",
+    "Among.levels": ["red", "grey"],
+    "Objective.name": "gamma",
+    "Objective.link": "log",
     "Boosted.schema": NUMBERS.schema,
     "adjusted": 0.5,
     "agreement": 0.9,
@@ -125,6 +129,10 @@ def with_loss(loss, view):
     return ft.boost(view, loss=loss, rounds=2, max_depth=2, compiled=is_compiled(view))
 
 
+def with_link(loss, view):
+    return ft.ensemble.Boosted([grow(NUMBERS)], NUMBERS.schema, loss, 0.0, 0.5)
+
+
 def with_learner(learner, view):
     return ft.forest(view, learner, size=1, features=1.0, compiled=is_compiled(view))
 
@@ -153,6 +161,7 @@ USES = {
     "predicate": with_predicate,
     "estimate": with_estimate,
     "loss": with_loss,
+    "link": with_link,
     "learner": with_learner,
 }
 
@@ -163,11 +172,12 @@ BASES = {
     ft.stop.Rule: "stop rule",
     ft.targets.Target: "target",
     ft.estimate.Additive: "estimate",
+    ft.exchange.Objective: "link",  # A loss that cannot fit.
     ft.ensemble.Loss: "loss",
     ft.ensemble.Model: "model",
     ft.Formula: "formula",
 }
-ABSTRACT = {*BASES, ft.targets.Summed} - {ft.Formula, ft.stop.Rule}
+ABSTRACT = {*BASES, ft.targets.Summed} - {ft.Formula, ft.stop.Rule, ft.exchange.Objective}
 # The required arguments of a call, and what it returns if they do not settle the kind.
 CALLS = {
     ("p", ""): "impurity",
@@ -237,7 +247,7 @@ def made(name, kind=None):
 @functools.cache
 def view_for(name):
     part, use = made(name), USES[kind_of(PARTS[name])]
-    if isinstance(part, ft.ensemble.Model):
+    if kind_of(PARTS[name]) in ("model", "link"):
         return NUMBERS
     errors = []
     for view in VIEWS:
@@ -262,7 +272,7 @@ METHODS = [
     if inspect.isclass(value)
     for method in methods_of(value)
 ]
-ONLY_OBJECTS = ("target", "loss", "model", "formula")  # A function cannot stand in for these.
+ONLY_OBJECTS = ("target", "loss", "link", "model", "formula")  # A function cannot stand in for these.
 FUNCTIONS = [name for name, value in PARTS.items() if kind_of(value) not in ONLY_OBJECTS]
 
 # Changing a part
