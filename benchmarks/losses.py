@@ -1,8 +1,8 @@
-"""Held-out loss of boosting on real tables, over that of a peer: the mean of five folds.
+"""Held-out loss of boosting on real tables, over that of a peer, in repeated five-fold validation.
 
-All take 100 rounds to depth 3 at a rate of 0.1. The peer is scikit-learn's GradientBoostingRegressor
-for the robust losses, LightGBM for bins, and otherwise XGBoost's exact method. Both sides get the
-same one-hot table, without the rows that have gaps. Huber's loss is measured at functree's delta.
+All take 100 rounds to depth 3 at a rate of 0.1. The peer is scikit-learn's exact boosting for the
+robust losses, LightGBM for bins, and otherwise XGBoost's exact method. Both sides get the same
+one-hot table, without the rows that have gaps. Huber's loss is measured at functree's delta.
 """
 
 from argparse import Namespace

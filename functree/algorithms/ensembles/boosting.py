@@ -17,8 +17,9 @@ from functree.algorithms.constraints.interactions import read_groups
 from functree.algorithms.constraints.monotone import Monotone
 from functree.algorithms.ensembles import newton
 from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds
-from functree.algorithms.ensembles.losses import Loss, default_loss, derivative, row_losses
-from functree.algorithms.ensembles.rounds import Rounds, advanced
+from functree.algorithms.ensembles.losses import Loss, default_loss, derivative
+from functree.algorithms.ensembles.rounds import Rounds
+from functree.algorithms.ensembles.scores import Scores
 from functree.core.common import Array, Floats, Name, parameters_of, weighted_sum
 from functree.core.errors import (
     ArgumentError,
@@ -260,21 +261,21 @@ def _up_to_best(model: Boosted, trees: Iterable[Tree], held: View, patience: int
     if unseen := held.schema.classes[len(model.schema.classes) :]:
         raise DataError(f"validation has the class {some(unseen)}, which the data lacks.")
 
-    def total(raw: Floats) -> float:
-        found = weighted_sum(held.weights, row_losses(model.loss, raw, held))
+    def total(scores: Scores) -> float:
+        found = weighted_sum(held.weights, scores.losses)
         if math.isnan(found):
             name = type(model.loss).__name__
             raise PartError(f"The loss {name} must give a number for each row.")
         return found
 
-    raw = model.raw(held)
-    least = total(raw)
+    scores = Scores(model.loss, held, model.raw(held))
+    least = total(scores)
     best = 0
     taken = []
     for tree in trees:
         taken.append(tree)
-        raw = advanced(raw, model.rate, tree, held)
-        now = total(raw)
+        scores = scores.after(tree, model.rate)
+        now = total(scores)
         if now < least:
             least = now
             best = len(taken)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import frozen
 
+from functree.core.claims import Claim, Declaring
 from functree.core.common import Floats, add_by_bin, add_last, as_floats, weighted_sum
 from functree.core.errors import DataError, PartError, some
 from functree.core.view import View
@@ -19,7 +20,7 @@ class NoLosses(PartError):
     """A loss was asked for its `losses`, and has only derivatives."""
 
 
-class Loss:
+class Loss(Declaring):
     """The base of all losses. Give `losses` and `gradients`, and `hessians` unless they are all 1.
 
     Each gets the raw scores and the view, and answers for each row, before weighting. Where the
@@ -43,6 +44,9 @@ class Loss:
 
     task: ClassVar[str] = "regression"
     """The kind of data that it is for."""
+
+    convex: ClassVar[Any] = Claim(survives=["hessians", "leaf_value", "answer", "start"])
+    """The loss is convex in the raw scores, so its gradients can show that a round lowered it."""
 
     def for_data(self, view: View) -> Loss:
         """The loss to use on this training data, which the model keeps. By default, this one."""
@@ -125,7 +129,12 @@ def _level_point(loss: Loss, view: View, constant: Floats, at: tuple[int, ...]) 
 
 def derivative(loss: Loss, name: str, raw: Floats, view: View) -> Floats:
     """Call a loss's `gradients` or `hessians`, and check what it returns."""
-    found = np.asarray(getattr(loss, name)(raw, view), float)
+    return checked(loss, name, getattr(loss, name)(raw, view), raw)
+
+
+def checked(loss: Loss, name: str, derivatives: Floats, raw: Floats) -> Floats:
+    """Require that a loss's `gradients` or `hessians` at these scores can be used."""
+    found = np.asarray(derivatives, float)
     subject = f"The {name} of the loss {type(loss).__name__}"
     if found.shape != raw.shape:
         raise PartError(f"{subject} must have the scores' shape, {raw.shape}, not {found.shape}.")
@@ -133,14 +142,6 @@ def derivative(loss: Loss, name: str, raw: Floats, view: View) -> Floats:
         raise PartError(f"{subject} must be finite. If the scores diverge, lower the rate.")
     if name == "hessians" and found.min() < 0:
         raise PartError(f"{subject} must not be negative. Clip them, or leave them at 1.")
-    return found
-
-
-def row_losses(loss: Loss, raw: Floats, view: View) -> Floats:
-    """Call a loss's `losses`, and check their shape."""
-    found = np.asarray(loss.losses(raw, view), float)
-    if found.shape != (len(view),):
-        raise PartError(f"The loss {type(loss).__name__} must give a number for each row.")
     return found
 
 
@@ -166,6 +167,8 @@ class Squared(Loss):
     array([-1., -5.])
     """
 
+    convex: ClassVar[Any] = True
+
     def losses(self, raw: Floats, view: View) -> Floats:
         halves: Floats = (raw - view.y) ** 2 / 2
         return halves if halves.ndim == 1 else add_last(halves)
@@ -186,11 +189,10 @@ class Logistic(Loss):
     """
 
     task: ClassVar[str] = "classification"
+    convex: ClassVar[Any] = True
 
     def losses(self, raw: Floats, view: View) -> Floats:
-        # It is np.logaddexp(0, against), which takes several times as long.
-        against = raw * (1 - 2 * view.class_codes)
-        return as_floats(np.maximum(against, 0) + np.log1p(np.exp(-abs(raw))))
+        return np.logaddexp(0, np.where(view.class_codes, -raw, raw))
 
     def gradients(self, raw: Floats, view: View) -> Floats:
         return _sigmoid(raw) - view.class_codes
@@ -219,6 +221,7 @@ class Softmax(Loss):
     """
 
     task: ClassVar[str] = "classification"
+    convex: ClassVar[Any] = True
 
     def losses(self, raw: Floats, view: View) -> Floats:
         own = raw[np.arange(len(view)), view.class_codes]
@@ -249,6 +252,8 @@ class Poisson(Loss):
     >>> ft.predict(model, {"x": [1, 2]}).round(1)
     array([ 1., 40.])
     """
+
+    convex: ClassVar[Any] = True
 
     def losses(self, raw: Floats, view: View) -> Floats:
         losses = as_floats(np.exp(raw) - view.y * raw)

@@ -6,6 +6,7 @@ Over a node's rows, their weighted sums are G and H.
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -57,8 +58,8 @@ class Newton(Summed):
                 "view.assign(target=np.column_stack([gradients, hessians]))."
             )
         # The squares give the criterion its scale, for G itself is 0 at the best constant.
-        gradients = y[:, : y.shape[1] // 2]
-        return np.column_stack([*y.T, np.einsum("ij,ij->i", gradients, gradients)])
+        gradients = y.T[: y.shape[1] // 2]
+        return np.column_stack([*y.T, reduce(np.add, gradients**2)])
 
     def prediction_of(self, sums: Floats) -> Floats:
         g, h = _parted(sums)

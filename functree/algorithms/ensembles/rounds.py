@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 
 import numpy as np
 from attrs import evolve, frozen
 
 from functree.algorithms.constraints.monotone import Monotone
-from functree.algorithms.ensembles.losses import Loss, NoLosses, derivative, leaf_step, row_losses
+from functree.algorithms.ensembles.losses import Loss, NoLosses, checked, derivative, leaf_step
 from functree.algorithms.ensembles.newton import Newton
+from functree.algorithms.ensembles.scores import Scores
 from functree.core.claims import overrides
-from functree.core.common import TOLERANCE, Floats, Ints, read_only, weighted_sum
+from functree.core.common import Floats, Ints, read_only
 from functree.core.context import Draw
 from functree.core.errors import DataError, PartError, warn
 from functree.core.sampling import subsample
@@ -22,7 +22,6 @@ from functree.tree.by_node import with_predictions
 from functree.tree.edit import refit
 from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Tree, nodes
-from functree.tree.predict import predict
 from functree.tree.walk import route
 
 # Gains are made of squared gradients, which float64 holds only for sizes between these.
@@ -48,30 +47,33 @@ class Rounds:
 
     def trees(self, raw: Floats, seeds: Iterable[int]) -> Iterator[Tree]:
         """One tree for each seed, starting from these raw scores."""
-        losses = self._first_losses(read_only(raw))
+        scores = Scores(self.loss, self.data, read_only(raw))
+        is_checked = self._has_losses(raw)
         blank = self._blank_view(raw)
         for number, seed in enumerate(seeds):
-            slopes = self._with_derivatives(blank, raw, is_first=number == 0)
+            slopes = self._with_derivatives(blank, scores, is_first=number == 0)
             rows, places = self._sample(slopes, seed)
-            tree = self._grown(in_context(rows, draw=Draw(self.features, seed)), raw)
+            tree = self._grown(in_context(rows, draw=Draw(self.features, seed)), scores.raw)
             if has_leaf_values(self.loss):
-                tree = self._with_leaf_values(tree, raw, places)
-            if losses is None:
-                raw = read_only(advanced(raw, self.rate, tree, self.data))
+                tree = self._with_leaf_values(tree, scores.raw, places)
+            if is_checked:
+                tree, scores = self._downhill(tree, scores, places)
             else:
-                tree, raw, losses = self._downhill(tree, raw, losses, places)
+                scores = scores.after(tree, self.rate)
             yield tree
 
-    def _first_losses(self, raw: Floats) -> Floats | None:
-        """Each row's loss at the start, or None if the loss cannot tell."""
-        with suppress(NoLosses):
-            if np.shape(self.loss.losses(raw, self.data)) == (len(raw),):
-                return row_losses(self.loss, raw, self.data)
+    def _has_losses(self, raw: Floats) -> bool:
+        try:
+            losses = self.loss.losses(raw, self.data)
+        except NoLosses:
+            return False
+        is_by_row = np.shape(losses) == (len(raw),)
+        if not is_by_row:
             warn(
                 f"The losses of {type(self.loss).__name__} are not one number for each row, so "
                 "nothing checks that a round does not raise them."
             )
-        return None
+        return is_by_row
 
     def _blank_view(self, raw: Floats) -> View:
         """The view for the learner, with zeros where each round puts its derivatives."""
@@ -79,10 +81,10 @@ class Rounds:
         view = self.data.assign(target=zeros, task="regression").as_root(self.target)
         return in_context(view, keeps_leaves=not has_leaf_values(self.loss))
 
-    def _with_derivatives(self, blank: View, raw: Floats, is_first: bool) -> View:
+    def _with_derivatives(self, blank: View, scores: Scores, is_first: bool) -> View:
         """`blank.assign(target=derivatives)`, but without the cost of reading a table."""
-        gradients = derivative(self.loss, "gradients", raw, self.data)
-        hessians = derivative(self.loss, "hessians", raw, self.data)
+        gradients = checked(self.loss, "gradients", scores.gradients, scores.raw)
+        hessians = derivative(self.loss, "hessians", scores.raw, self.data)
         self._check_size(max(gradients.max(), -gradients.min()), is_first)
         outcomes = np.column_stack([gradients, hessians])
         assert blank.store.outcomes is not None
@@ -139,21 +141,14 @@ class Rounds:
             numbers = self.monotone.clipped(tree, numbers)
         return with_predictions(tree, numbers)
 
-    def _downhill(
-        self, tree: Tree, raw: Floats, losses: Floats, places: Ints | slice
-    ) -> tuple[Tree, Floats, Floats]:
-        """Halve a tree until it does not raise its rows' loss. Give it, new scores and losses."""
-        weights = self.data.weights[places]
-        before = weighted_sum(weights, losses[places])
-        scaled = tree
-        for halvings in range(1, _MOST_HALVINGS):
+    def _downhill(self, tree: Tree, old: Scores, places: Ints | slice) -> tuple[Tree, Scores]:
+        """Halve a tree until it does not raise its rows' loss. Give it, and the new scores."""
+        for halvings in range(_MOST_HALVINGS):
+            scaled = _scaled(tree, 0.5**halvings) if halvings else tree
             with np.errstate(all="ignore"):  # A step that is far too long may overflow.
-                new_raw = read_only(advanced(raw, self.rate, scaled, self.data))
-                new_losses = row_losses(self.loss, new_raw, self.data)
-                after = weighted_sum(weights, new_losses[places])
-            if after <= before + TOLERANCE * abs(before) or not np.isfinite(before):
-                return scaled, new_raw, new_losses
-            scaled = _scaled(tree, 0.5**halvings)
+                new = old.after(scaled, self.rate)
+                if new.are_no_worse_than(old, places):
+                    return scaled, new
         raise PartError(
             f"However short its step, a round raises the loss {type(self.loss).__name__}. Either "
             "a leaf's value is not finite, which a larger l2 mends, or the losses are random."
@@ -163,11 +158,6 @@ class Rounds:
 def has_leaf_values(loss: Loss) -> bool:
     """Whether a loss may replace the Newton steps."""
     return "leaf_value" in overrides(type(loss), Loss)
-
-
-def advanced(raw: Floats, rate: float, tree: Tree, view: View) -> Floats:
-    """The scores after one more round."""
-    return raw + rate * predict(tree, view).reshape(raw.shape)
 
 
 def _scaled(tree: Tree, share: float) -> Tree:

@@ -213,3 +213,17 @@ def test_bins_are_those_of_the_whole_data():
 
 def test_a_model_that_stopped_at_round_zero_has_importances_of_zero():
     assert ft.importances(boost(NUMBERS, rounds=0)) == {0: 0, 1: 0, 2: 0}
+
+
+@pytest.mark.parametrize("loss", [Squared, Poisson])
+@pytest.mark.parametrize("rate", [0.1, 1.5, 7])
+def test_the_claim_that_a_loss_is_convex_changes_no_tree(loss, rate):
+    class Unclaimed(loss):
+        def losses(self, raw, view):
+            return super().losses(raw, view)
+
+    assert loss().convex
+    assert not Unclaimed().convex
+    data = NUMBERS.assign(target=np.exp(4 * NUMBERS.y))
+    fit = partial(boost, data, rate=rate, share=0.8)
+    assert fit(loss=loss()).trees == fit(loss=Unclaimed()).trees
