@@ -19,7 +19,7 @@ from functree.core.schema import Feature, Schema
 from functree.parts.targets.classes import Majority
 from functree.parts.targets.numbers import Summed
 from functree.tree import layout
-from functree.tree.encoding import encode_tests
+from functree.tree.encoding import encode_tests, predicates_of_records
 from functree.tree.encoding import predicate_of_record as predicate_of_record
 from functree.tree.grid import takes_matrix
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, empty_leaf, unchecked_split
@@ -38,7 +38,7 @@ class TreeArrays(Structure):
     """A tree as read-only arrays. All but the records is in preorder, or keyed by place in it.
 
     - `features`: what the records' columns index. The schema's features come first.
-    - `own_predicates`: the Python objects that splits hold. Other tests are made from the records.
+    - `own_predicates`: the objects that splits hold, in preorder. Others are made from the records.
     - `own_notes`: splits' notes. With `keeps_scores`, any other split has its record's score.
     - `own_leaves`, `counts`, `predictions`, `losses`: what the nodes hold. That is a `Leaf` for
       each; or else weights by class; or else predicted numbers and losses.
@@ -84,7 +84,9 @@ class TreeArrays(Structure):
         if len(self.nodes) == 1:
             return leaf
         root = self.nodes[0]
-        test = self._predicate(0, root)
+        test = self.own_predicates.get(0)
+        if test is None:
+            test = predicate_of_record(self.features, root, self.entries)
         notes = self._notes(0, root["score"])
         return unchecked_split(test, leaf, len(self.nodes), notes, "_arrays", self)
 
@@ -110,18 +112,15 @@ class TreeArrays(Structure):
 
     @lazy
     def predicates(self) -> Mapping[int, Predicate]:
-        """Each split's test, by its place."""
-        splits = self.in_preorder(self.nodes)[~self.is_leaf]
-        if len(self.own_predicates) == len(splits):
+        """Each split's test, by its place, in preorder."""
+        unmade = ~self.is_leaf
+        unmade[list(self.own_predicates)] = False
+        if not unmade.any():
             return self.own_predicates
-        names = layout.NODE.names or ()
-        records = (dict(zip(names, values, strict=True)) for values in splits.tolist())
-        return _locked({node["place"]: self._predicate(node["place"], node) for node in records})
-
-    def _predicate(self, at: int, node: Any) -> Predicate:
-        if at in self.own_predicates:
-            return self.own_predicates[at]
-        return predicate_of_record(self.features, node, self.entries)
+        records = self.in_preorder(self.nodes)[unmade]
+        made = predicates_of_records(self.features, records, self.entries)
+        by_place = {**self.own_predicates, **dict(zip(records["place"].tolist(), made, strict=True))}
+        return _locked(dict(sorted(by_place.items())))
 
     def notes(self) -> Mapping[int, Notes]:
         """The notes of the splits that have any, by place."""
@@ -196,8 +195,10 @@ class TreeArrays(Structure):
             return np.where(self.weights[:, None] > 0, self.counts, 0.0)
         classes = self.schema.classes
         counts = np.zeros((len(self.nodes), len(classes)))
-        for at in np.flatnonzero(self.weights).tolist():
-            counts[at] = self.leaves[at].counts_in(classes)
+        full = np.flatnonzero(self.weights).tolist()
+        if full:
+            leaves = self.leaves
+            counts[full] = [leaves[at].counts_in(classes) for at in full]
         return counts
 
     @lazy
@@ -301,7 +302,7 @@ def grown_tree(
             predicates[at] if missing < 0 else MissingTo(predicates[at], missing)
             for at, missing in nodes[["start", "missing"]][asked].tolist()
         ]
-        own_predicates = dict(zip(places[asked].tolist(), tests, strict=True))
+        own_predicates = dict(sorted(zip(places[asked].tolist(), tests, strict=True)))
         features, added = encode_tests(schema, tests, asked, nodes, len(entries))
 
     records = Structure(nodes, entries).records

@@ -1,10 +1,12 @@
 """Between predicates and the records of `tree.layout`, in both directions."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
 
 from functree.core.common import Array, Name
-from functree.core.predicate import Predicate
+from functree.core.predicate import Predicate, features_of
 from functree.core.schema import Feature, Schema
 from functree.tree import layout
 from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
@@ -15,7 +17,7 @@ Entry = tuple[int, float]
 
 def predicate_of_record(features: Sequence[Feature], node: Any, entries: Array) -> Predicate:
     """The test of one node's record, which may be of any kind but `LEAF` and `PREDICATE`."""
-    kind = node["test"]
+    kind = int(node["test"])
     test: Predicate
     if kind == layout.THRESHOLD:
         test = _cut_at(features[node["column"]], node["cut"], node["margin"])
@@ -26,6 +28,18 @@ def predicate_of_record(features: Sequence[Feature], node: Any, entries: Array) 
         test = _with_entries(features, node, entries[start : start + node["count"]].tolist())
     missing = int(node["missing"])
     return MissingTo(test, missing) if missing >= 0 else test
+
+
+def predicates_of_records(
+    features: Sequence[Feature], nodes: Array, entries: Array
+) -> Iterator[Predicate]:
+    """`predicate_of_record` for many. Most are bare cuts, which are quicker to read from lists."""
+    fields = nodes[["test", "missing", "column", "cut", "margin"]].tolist()
+    for at, (kind, missing, column, cut, margin) in enumerate(fields):
+        if kind == layout.THRESHOLD and missing < 0:
+            yield _cut_at(features[column], cut, margin)
+        else:
+            yield predicate_of_record(features, nodes[at], entries)
 
 
 def _cut_at(feature: Feature, cut: float, margin: float) -> Predicate:
@@ -48,13 +62,11 @@ def _with_entries(features: Sequence[Feature], node: Any, entries: list[Entry]) 
     return Levels(feature.name, groups)
 
 
-class Encoded(NamedTuple):
-    """What a test puts in its node's record, and in the entries."""
-
-    kind: int
-    column: int = 0
-    cut: float = 0.0
-    entries: Sequence[Entry] = ()
+# What a test puts in its node's record, which is its kind, column and cut, and its entries.
+Encoded = tuple[int, int, float, Sequence[Entry]]
+_CALLED: Encoded = (layout.PREDICATE, 0, 0.0, ())
+_WRAPPERS = (MissingTo, WithSurrogates)
+_WRITTEN = ["test", "column", "cut", "missing", "start", "count"]
 
 
 def encode_tests(
@@ -68,25 +80,25 @@ def encode_tests(
     unwrapped = [_unwrapped(test) for test in tests]
     features = _features_for(schema, [test for test, _ in unwrapped])
     positions = schema.positions
-    if features is not schema.features:
+    if len(features) > len(schema.features):
         positions = {feature.name: at for at, feature in enumerate(features)}
 
     entries: list[Entry] = []
     records = []
     for test, missing in unwrapped:
-        kind, column, cut, own = _encoded(test, features, positions) or Encoded(layout.PREDICATE)
+        kind, column, cut, own = _encoded(test, features, positions) or _CALLED
         records.append((kind, column, cut, missing, used + len(entries), len(own)))
         entries += own
-    names = "test", "column", "cut", "missing", "start", "count"
-    for name, values in zip(names, zip(*records, strict=True), strict=False):  # There may be none.
-        nodes[name][places] = values
+    written = np.array(records, [(name, layout.NODE[name]) for name in _WRITTEN])
+    for name in _WRITTEN:
+        nodes[name][places] = written[name]
     return features, entries
 
 
 def _unwrapped(test: Predicate) -> tuple[Predicate, int]:
     """The test that places the known rows, and what becomes of the others."""
     missing = layout.SHARED
-    while isinstance(test, MissingTo | WithSurrogates) and test.is_standard:
+    while isinstance(test, _WRAPPERS) and test.is_standard:
         if isinstance(test, MissingTo):
             missing = test.branch
             test = test.predicate
@@ -106,7 +118,7 @@ def _features_for(schema: Schema, tests: Sequence[Predicate]) -> tuple[Feature, 
     for test in tests:
         if not isinstance(test, Threshold):
             return schema.features
-        if test.exact_cut is not None and test.feature not in schema.positions:
+        if test.feature not in schema.positions and test.exact_cut is not None:
             names[test.feature] = None
     return (*schema.features, *map(Feature, names)) if names else schema.features
 
@@ -115,32 +127,29 @@ def _encoded(
     test: Predicate, features: Sequence[Feature], positions: Mapping[Name, int]
 ) -> Encoded | None:
     """A test as a record, if one can hold it."""
-    if isinstance(test, Linear) and test.is_standard:
-        columns = [positions.get(name, -1) for name in test.features]
-        if any(column < 0 or features[column].kind != "continuous" for column in columns):
-            return None
-        terms = [(positions[name], coefficient) for name, coefficient in test.terms]
-        return Encoded(layout.LINEAR, cut=test.value, entries=terms)
-
-    if not isinstance(test, Threshold | Levels | Intervals | IsMissing):
-        return None
-    if (column := positions.get(test.feature)) is None:
-        return None
-    feature = features[column]
     if isinstance(test, Threshold):
+        column = positions.get(test.feature)
         cut = test.exact_cut
-        if cut is None or feature.kind != "continuous":
+        if column is None or cut is None or features[column].kind != "continuous":
             return None
-        return Encoded(layout.THRESHOLD, column, cut)
-    if not test.is_standard:
+        return layout.THRESHOLD, column, cut, ()
+
+    if not (isinstance(test, Levels | Linear | Intervals | IsMissing) and test.is_standard):
         return None
+    if any(name not in positions for name in features_of(test)):
+        return None
+    columns = [positions[name] for name in features_of(test)]
     if isinstance(test, IsMissing):
-        return Encoded(layout.IS_MISSING, column)
+        return layout.IS_MISSING, columns[0], 0.0, ()
     if isinstance(test, Levels):
-        return _encoded_levels(test, feature, column)
-    if feature.kind != "continuous":
+        return _encoded_levels(test, features[columns[0]], columns[0])
+
+    if any(features[column].kind != "continuous" for column in columns):
         return None
-    return Encoded(layout.INTERVALS, column, entries=[(0, cut) for cut in test.cuts])
+    if isinstance(test, Intervals):
+        return layout.INTERVALS, columns[0], 0.0, [(0, cut) for cut in test.cuts]
+    terms = [(positions[name], coefficient) for name, coefficient in test.terms]
+    return layout.LINEAR, 0, test.value, terms
 
 
 def _encoded_levels(test: Levels, feature: Feature, column: int) -> Encoded | None:
@@ -148,4 +157,4 @@ def _encoded_levels(test: Levels, feature: Feature, column: int) -> Encoded | No
     if not listed or any(level not in feature.codes for level, _ in listed):
         return None
     entries = sorted((feature.codes[level], branch) for level, branch in listed)
-    return Encoded(layout.LEVELS, column, entries=entries)
+    return layout.LEVELS, column, 0.0, entries

@@ -1,9 +1,10 @@
 """Sending rows down the array form in NumPy. `engine.kernels.route` does the same in machine code.
 
-`descend` is the quick way, for as long as a row meets only thresholds on known values. `spread`
+`descend` is the quick way, for as long as a row meets only simple tests of known values. `spread`
 takes rows on from any node, whatever they meet.
 """
 
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,10 @@ _LEVELS_AT_ONCE = 4  # Setting finished rows aside costs about as much as a leve
 def descend(tree: TreeArrays, grid: Grid) -> Ints:
     """Where each row stops, as in `TreeArrays.stops`: at its leaf, or short of it."""
     size = len(grid.offsets)
+    if size <= _FEW_ROWS and tree.tested:
+        return tree.stops.take(_descend_one_by_one(tree, grid))
     if layout.THRESHOLD not in tree.kinds:
         return np.full(size, tree.stops[0])
-    if size <= _FEW_ROWS:
-        return tree.stops.take(_descend_one_by_one(tree, grid))
     starts = grid.starts.take(tree.steps[0])
     blocks = (grid.offsets[at : at + _BLOCK] for at in range(0, size, _BLOCK))
     records = [_descend_block(tree, grid.values, starts, offsets) for offsets in blocks]
@@ -41,14 +42,17 @@ def _descend_one_by_one(tree: TreeArrays, grid: Grid) -> list[int]:
     columns, cuts, successors = tree.listed_steps
     starts = grid.starts.tolist()
     cell = grid.values.item
+    by_level = tree.listed_levels if layout.LEVELS in tree.kinds else None
     records = []
     for offset in grid.offsets.tolist():
         at = 0
-        while successors[2 * at] != at:
-            value = cell(starts[columns[at]] + offset)
-            if value != value:
+        while not isnan(value := cell(starts[columns[at]] + offset)):
+            following = successors[2 * at + (value > cuts[at])]
+            if following == at and by_level and 0 <= value < 1 << 32:
+                following = by_level.get(at << 32 | int(value), at)
+            if following == at:
                 break
-            at = successors[2 * at + (value > cuts[at])]
+            at = following
         records.append(at)
     return records
 
@@ -99,6 +103,8 @@ def spread(
         going = nodes["branches"][at] > 0
         listed = slice(None) if inner else ~going
         pieces.append((rows[listed], nodes["place"][at[listed]], shares[listed]))
+        if not going.any():
+            break
         rows = rows[going]
         at = at[going]
         shares = shares[going]

@@ -1,6 +1,7 @@
 """How the nodes of a tree are related, worked out from its records for all the nodes at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 
 import numpy as np
 from attrs import frozen
@@ -131,7 +132,8 @@ class Structure:
         threshold is its own successor.
         """
         is_threshold = self.nodes["test"] == layout.THRESHOLD
-        columns = np.where(is_threshold, self.nodes["column"], 0).astype(np.intp)
+        columns = np.where(reads_its_column(self.nodes["test"]), self.nodes["column"], 0)
+        columns = columns.astype(np.intp)
         first = np.where(is_threshold, self.nodes["first"], np.arange(len(columns)))
         successors = np.column_stack([first, first + is_threshold]).ravel()
         return read_only(columns), read_only(self.nodes["cut"].copy()), read_only(successors)
@@ -156,6 +158,13 @@ class Structure:
         entries = self.entries[runs(self.nodes["start"][splits], counts)]
         keys = splits.repeat(counts) << 32 | entries["key"]
         return read_only(keys), read_only(entries["value"].astype(np.intp))
+
+    @lazy
+    def listed_levels(self) -> Mapping[int, int]:
+        """`level_keys` for one row: the record that each key leads to."""
+        keys, branches = self.level_keys
+        children = self.nodes["first"][keys >> 32] + branches
+        return MappingProxyType(dict(zip(keys.tolist(), children.tolist(), strict=True)))
 
 
 def reads_its_column(kinds: Array) -> Bools:
