@@ -14,7 +14,8 @@ from benchmarks.measure import Row, classes, race
 def run(options: Namespace) -> Iterator[Row]:
     rows = round(100_000 * options.scale)
     x, y = classes(2 * rows, options.seed)
-    train, new = (x[:rows], y[:rows]), x[rows:]
+    train = x[:rows], y[:rows]
+    new = x[rows:]
     for depth, title in [(8, "depth 8"), (None, "fully grown")]:
         ours = partial(ft.predict, ft.cart(ft.compiled(ft.dataset(*train)), max_depth=depth))
         plain = partial(ft.predict, ft.loads(ft.dumps(ours.args[0])))

@@ -14,7 +14,8 @@ from functree.sklearn import from_sklearn
 
 
 def run(options: Namespace) -> Iterator[Row]:
-    size, seed = round(2000 * options.scale), options.seed
+    size = round(2000 * options.scale)
+    seed = options.seed
     classifier = partial(RandomForestClassifier, 10, random_state=seed)
     regressor = partial(RandomForestRegressor, 10, max_features=1 / 3, random_state=seed)
     for name, theirs, (x, y), count in [

@@ -15,10 +15,10 @@ from functree.tree.structure import Structure
 _VISIT = np.dtype([("record", np.intp), ("share", float)])
 
 
-def can_run() -> bool:
-    """Whether there is a kernel. If numba is installed but cannot be used, a warning says why."""
+def can_run(expected: bool) -> bool:
+    """Whether there is a kernel. If the user `expected` one, a broken numba gets a warning."""
     fault, installed = _state_of_numba()
-    if fault and installed:
+    if fault and installed and expected:
         warn(f"Prediction ran in Python, which is slower, because {fault}.")
     return not fault
 

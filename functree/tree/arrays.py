@@ -119,7 +119,10 @@ class TreeArrays(Structure):
             return self.own_predicates
         records = self.in_preorder(self.nodes)[unmade]
         made = predicates_of_records(self.features, records, self.entries)
-        by_place = {**self.own_predicates, **dict(zip(records["place"].tolist(), made, strict=True))}
+        by_place = {
+            **self.own_predicates,
+            **dict(zip(records["place"].tolist(), made, strict=True)),
+        }
         return _locked(dict(sorted(by_place.items())))
 
     def notes(self) -> Mapping[int, Notes]:

@@ -16,7 +16,7 @@ from functree.tree.walk import Path, paths, scan
 
 
 def equivalent(a: Tree, b: Tree) -> bool:
-    """Whether two trees have the same shape and tests, and like predictions and shares of weight.
+    """Whether the trees `a` and `b` have the same tests, predictions and shares of weight.
 
     Numbers may differ by a relative 1e-9; `==` is exact.
 
@@ -29,7 +29,9 @@ def equivalent(a: Tree, b: Tree) -> bool:
 
 
 def first_difference(a: Tree, b: Tree) -> Path | None:
-    """The path of the first node, in preorder, at which two trees are not `equivalent`.
+    """The path of the first node, in preorder, at which `a` and `b` are not `equivalent`.
+
+    It is None if they are equivalent.
 
     >>> tree = ft.id3(ft.datasets.watermelon_2())
     >>> ft.first_difference(tree, ft.cut(tree, (0, 1)))
@@ -85,10 +87,10 @@ def _alike(a: Any, b: Any, slack: float) -> bool:
 
 
 def repeated_subtrees(tree: Tree) -> tuple[tuple[Path, ...], ...]:
-    """The paths of subtrees that have the same tests and predictions, grouped, largest first.
+    """The paths of the subtrees of `tree` that have the same tests and predictions, in groups.
 
-    Repeats that lie wholly inside larger repeats are left out. Many repeats suggest that the
-    tests on offer cannot express the concept.
+    The largest come first. Repeats that lie wholly inside larger repeats are left out. Many repeats
+    suggest that the tests on offer cannot express the concept.
 
     >>> ask = ft.Split(ft.Threshold("b", 0), [ft.Leaf("no"), ft.Leaf("yes")])
     >>> other = ft.Split(ft.Threshold("c", 0), [ask, ft.Leaf("yes")])

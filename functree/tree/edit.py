@@ -21,7 +21,7 @@ Refitting = tuple[Tree, View, Leaf | None]
 
 
 def subtree(tree: Tree, path: Sequence[int]) -> Tree:
-    """The node that these branches lead to.
+    """The node of `tree` that `path` leads to. A path lists branch numbers, from the root down.
 
     >>> ft.subtree(ft.id3(ft.datasets.watermelon_2()), (0, 1)).predicate.feature
     'colour'
@@ -31,6 +31,10 @@ def subtree(tree: Tree, path: Sequence[int]) -> Tree:
 
 def replace(tree: Tree, path: Sequence[int], new: Tree) -> Tree:
     """Put another subtree at a path. The nodes above keep their weights; `refit` renews them.
+
+    - `tree`: the tree, which is not changed.
+    - `path`: the branch numbers that lead from the root to the node.
+    - `new`: the subtree that takes its place.
 
     >>> tree = ft.cart(ft.datasets.weather(), max_depth=1)
     >>> ft.replace(tree, [0], ft.Leaf("no", weight=10)).children[0].prediction
@@ -51,6 +55,9 @@ def replace(tree: Tree, path: Sequence[int], new: Tree) -> Tree:
 
 def cut(tree: Tree, path: Sequence[int]) -> Tree:
     """Make the node at a path a leaf.
+
+    - `tree`: the tree, which is not changed.
+    - `path`: the branch numbers that lead from the root to the node.
 
     >>> len(ft.leaves(ft.cut(ft.id3(ft.datasets.watermelon_2()), [0])))
     4
@@ -110,6 +117,10 @@ def rows_for(tree: Tree, view: View) -> View:
 def view_at(tree: Tree, view: View, path: Sequence[int]) -> View:
     """The rows of a view that reach the node at a path, unknown ones in fractions.
 
+    - `tree`: any tree.
+    - `view`: the rows, with their targets.
+    - `path`: the branch numbers that lead from the root to the node.
+
     >>> data = ft.datasets.watermelon_2()
     >>> ft.view_at(ft.id3(data), data, (0, 1))["id"]
     array([6, 8, 15], dtype=object)
@@ -127,6 +138,10 @@ def force(view: View, predicate: Predicate, learner: Learner) -> Tree:
 
     The learner counts depth from the branch. To force a split lower down, `replace` the node with
     `force(view_at(tree, view, path), ...)`.
+
+    - `view`: the rows.
+    - `predicate`: the test at the root.
+    - `learner`: a function from a view to a tree.
 
     >>> tree = ft.force(ft.datasets.weather(), ft.Levels.each("windy", [False, True]), ft.id3)
     >>> tree.predicate.feature, ft.depth(tree) > 1

@@ -65,6 +65,11 @@ class Leaf(_Node):
 
     Written by hand it needs only the prediction: a float for regression, or else a label.
 
+    - `prediction`: a label, a number, or whatever else its target gives.
+    - `weight`, `loss`: the totals over its training rows.
+    - `schema`: the features, the classes and the target.
+    - `counts`: the weight of each of `schema.classes`.
+
     >>> ft.Leaf("yes").weight
     1.0
     >>> print(ft.Leaf.from_counts({"yes": 3, "no": 1}))
@@ -157,10 +162,14 @@ def _pooled(split: Split) -> Leaf:
 class Split(_Node):
     """A predicate and one child for each of its branches.
 
-    `leaf` is what the node would be if it were cut: it gives the node's `prediction`, `weight`,
-    `loss`, `counts` and `schema`. Left out, it is pooled from the children. `size` is the number
-    of nodes. `notes` are numbers from the search, such as a score or a p-value: they are printed
-    and saved, but are no part of `==`.
+    - `predicate`: the test, which gives each row a branch.
+    - `children`: a tree for each branch.
+    - `leaf`: what the node would be if it were cut. It gives the node's `prediction`, `weight`,
+      `loss`, `counts` and `schema`. By default it is pooled from the children.
+    - `notes`: numbers from the search, such as a score or a p-value. They are printed and saved,
+      but are no part of `==`.
+
+    `size` is the number of nodes.
 
     >>> tree = ft.Split(ft.Threshold("age", 17.5), (ft.Leaf("child"), ft.Leaf("adult", weight=3)))
     >>> match tree:
@@ -286,7 +295,7 @@ def unchecked_split(
 
 
 def nodes(tree: Tree) -> Iterator[Tree]:
-    """Every node, in preorder: a parent first, and then its children from first to last.
+    """Every node of `tree`, in preorder: a parent first, and then its children from first to last.
 
     >>> [node.weight for node in ft.nodes(ft.cart(ft.datasets.weather(), max_depth=1))]
     [14.0, 10.0, 4.0]

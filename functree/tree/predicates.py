@@ -49,8 +49,10 @@ class BuiltInTest(Declaring):
 class Threshold(BuiltInTest):
     """x <= value takes the first branch, and x > value the second.
 
-    `margin` is the distance to the nearest training value. It only tells printing how far it may
-    round, and is ignored by `==`.
+    - `feature`: the name of a column, or a formula.
+    - `value`: the cut.
+    - `margin`: the distance to the nearest training value. It only tells printing how far it may
+      round, and is ignored by `==`.
 
     >>> ft.Threshold("humidity", 80)(ft.datasets.weather())[:4]
     array([1, 1, 1, 1])
@@ -86,7 +88,12 @@ def _cuts(values: Iterable[float]) -> tuple[float, ...]:
 
 @frozen
 class Intervals(BuiltInTest):
-    """Branch b holds cuts[b - 1] < x <= cuts[b]. `margin` is as in `Threshold`.
+    """Branch b holds cuts[b - 1] < x <= cuts[b].
+
+    - `feature`: the name of a column, or a formula.
+    - `cuts`: rising numbers. There is one more branch than there are cuts.
+    - `margin`: the distance to the nearest training value. It only tells printing how far it may
+      round, and is ignored by `==`.
 
     >>> ft.Intervals("humidity", [70, 90])(ft.datasets.weather())[:5]
     array([1, 1, 1, 2, 1])
@@ -127,6 +134,9 @@ def _groups(groups: Iterable[Iterable[Hashable]]) -> tuple[tuple[Hashable, ...],
 @frozen(slots=False, getstate_setstate=True)
 class Levels(BuiltInTest):
     """Branch b holds the levels in groups[b]. A level that is in no group is unknown.
+
+    - `feature`: the name of a column.
+    - `groups`: a list of levels for each branch.
 
     >>> weather = ft.datasets.weather()
     >>> ft.Levels("outlook", [["sunny", "rainy"], ["overcast"]])(weather)[:4]
@@ -187,6 +197,8 @@ class Levels(BuiltInTest):
 class IsMissing(BuiltInTest):
     """A known value takes the first branch, and a missing one the second.
 
+    - `feature`: the name of a column, or a formula.
+
     >>> ft.IsMissing("colour")(ft.datasets.watermelon_2a())[:3]
     array([1, 0, 0])
     """
@@ -206,6 +218,9 @@ class IsMissing(BuiltInTest):
 @frozen
 class MissingTo(BuiltInTest):
     """Another predicate, whose unknown rows all take one branch instead of a share of each.
+
+    - `predicate`: the test of the known rows.
+    - `branch`: the branch of the others.
 
     >>> green = ft.Levels("colour", [["green"], ["dark", "pale"]])
     >>> ft.MissingTo(green, 0)(ft.datasets.watermelon_2a())[:3]
@@ -258,7 +273,10 @@ def _terms(
 class Linear(BuiltInTest):
     """w . x <= value takes the first branch. A row that lacks one of the inputs is unknown.
 
-    `terms` pairs columns with coefficients, in the columns' own units. Zero terms are left out.
+    - `terms`: pairs columns with coefficients, in the columns' own units. Zero terms are left out.
+    - `value`: the cut.
+    - `margin`: the distance to the nearest training value. It only tells printing how far it may
+      round, and is ignored by `==`.
 
     >>> line = ft.Linear({"density": -0.8, "sugar": -0.044, "id": 0}, -0.313)
     >>> data = ft.datasets.watermelon_3a()

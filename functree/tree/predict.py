@@ -37,6 +37,9 @@ from functree.tree.send import send, send_each
 def predict(tree: AnyModel, rows: Any) -> Array:
     """The label or the value of each row; `(rows, outputs)` if there are several.
 
+    - `tree`: a tree, or any other model.
+    - `rows`: any table that `dataset` takes, or a view.
+
     >>> tree = ft.id3(ft.datasets.weather())
     >>> ft.predict(tree, [{"outlook": "rainy", "temperature": 70, "humidity": 80, "windy": True}])
     array(['no'], dtype=object)
@@ -128,6 +131,9 @@ def blend(target: Target, said: Sequence[Any], weights: Sequence[float] | Floats
 def predict_proba(tree: AnyModel, rows: Any) -> Floats:
     """The class proportions of each row's leaf, `(rows, classes)`, in the order of `classes`.
 
+    - `tree`: a tree, or any other model, with classes.
+    - `rows`: any table that `dataset` takes, or a view.
+
     >>> tree = ft.cart(ft.dataset({"c": list("aaabb")}, [0, 0, 0, 1, 1]))
     >>> ft.predict_proba(tree, {"c": ["a", "z"]})
     array([[1. , 0. ],
@@ -154,6 +160,10 @@ def apply(tree: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
 
     For an empty leaf, `f` gets the leaf of its nearest ancestor that is not empty. Over a model's
     trees the results are added by their `weights`, so a forest gives their mean.
+
+    - `tree`: a tree, or a model that is made of trees.
+    - `rows`: any table that `dataset` takes, or a view.
+    - `f`: a function of a `Leaf`.
 
     >>> tree = ft.cart(ft.dataset({"x": [1, 2, 3, 4]}, list("abbb")))
     >>> ft.apply(tree, {"x": [1, 4, None]}, lambda leaf: leaf.weight)
@@ -185,7 +195,7 @@ def _applied(arrays: TreeArrays, arrivals: Arrivals, f: Callable[[Leaf], ArrayLi
 
 
 def classes(tree: AnyModel) -> Array:
-    """The labels, in declared order, else sorted.
+    """The labels of `tree`, or of any model: in declared order, or else sorted.
 
     >>> ft.classes(ft.id3(ft.datasets.weather()))
     array(['yes', 'no'], dtype=object)
@@ -205,6 +215,9 @@ def leaf_index(tree: Tree, rows: Any) -> Ints:
     """The place in `leaves(tree)` of the leaf that each row, or the most of it, reaches.
 
     `route` gives all the fractions of a row that meets an unknown value.
+
+    - `tree`: a single tree.
+    - `rows`: any table that `dataset` takes, or a view.
 
     >>> data = ft.datasets.weather()
     >>> ft.leaf_index(ft.cart(data, max_depth=1), data)[:4]

@@ -6,6 +6,7 @@ plain rows never imports numba.
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -33,8 +34,7 @@ def send(tree: TreeArrays, rows: Any, *, inner: bool = False, compiled: bool = F
     else:
         rows = read_rows(rows, tree.schema)
         grid = Grid.of_view(rows, tree.features, tree.tested)
-        compiled = compiled or rows.context.engine is not None
-    return _send(tree, grid, rows, inner, compiled or tree.compiled)
+    return _send(tree, grid, rows, inner, compiled)
 
 
 def send_each(trees: Sequence[TreeArrays], view: View) -> Iterator[Arrivals]:
@@ -43,16 +43,19 @@ def send_each(trees: Sequence[TreeArrays], view: View) -> Iterator[Arrivals]:
         return
     features = trees[0].features
     alike = [tree.features == features for tree in trees]
-    tested = {x for tree, same in zip(trees, alike, strict=True) if same for x in tree.tested}
+    tested = set().union(*(tree.tested for tree in compress(trees, alike)))
     grid = Grid.of_view(read_rows(view, trees[0].schema), features, sorted(tested))
-    for tree, same in zip(trees, alike, strict=True):
-        yield _send(tree, grid, view, False, True) if same else send(tree, view, compiled=True)
+    for tree, is_alike in zip(trees, alike, strict=True):
+        if is_alike:
+            yield _send(tree, grid, view, inner=False, compiled=True)
+        else:
+            yield send(tree, view, compiled=True)
 
 
 def send_afresh(tree: TreeArrays, view: View) -> Arrivals:
     """The leaves that a view's rows reach, if their own weights share out the unknown ones."""
     grid = Grid.of_view(view, tree.features, tree.tested)
-    kernel = _kernel_for(tree, grid, tree.compiled or view.context.engine is not None)
+    kernel = _kernel_for(tree, grid, view, compiled=False)
     stops = (kernel or router).descend(tree, grid)
     if not np.count_nonzero(stops < 0):
         return Arrivals.whole(stops)
@@ -60,7 +63,7 @@ def send_afresh(tree: TreeArrays, view: View) -> Arrivals:
 
 
 def _send(tree: TreeArrays, grid: Grid, table: Any, inner: bool, compiled: bool) -> Arrivals:
-    kernel = _kernel_for(tree, grid, compiled)
+    kernel = _kernel_for(tree, grid, table, compiled)
     if inner:
         stops = np.full(len(grid.offsets), _ROOT)
     else:
@@ -72,13 +75,14 @@ def _send(tree: TreeArrays, grid: Grid, table: Any, inner: bool, compiled: bool)
     return router.spread(tree, grid, table, stops, inner)
 
 
-def _kernel_for(tree: TreeArrays, grid: Grid, wanted: bool) -> Any:
+def _kernel_for(tree: TreeArrays, grid: Grid, table: Any, compiled: bool) -> Any:
     """The kernel's router, if it is wanted and can serve; or else None."""
-    if not (wanted and tree.tested):
+    expected = tree.compiled or (isinstance(table, View) and table.context.engine is not None)
+    if not ((expected or compiled) and tree.tested):
         return None
     if grid.has_new_levels and layout.IS_MISSING in tree.kinds:
         return None  # In a grid, a new level looks like a gap.
-    return _kernels() if _kernels().can_run() else None
+    return _kernels() if _kernels().can_run(expected) else None
 
 
 @cache

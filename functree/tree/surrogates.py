@@ -29,11 +29,13 @@ def check_binary(predicate: Predicate) -> None:
 
 @frozen
 class Surrogate:
-    """A test that stands in for another. If it is `flipped`, its two branches change places.
+    """A test that stands in for another. `==` ignores its two measures, which describe the search.
 
-    Of the training weight that the other test could place, `agreement` is the share that this one
-    sends the same way. `adjusted` is (agreement - m) / (1 - m), where m is the share of the heavier
-    branch. Both describe the search, so `==` ignores them.
+    - `predicate`: its own test, which has two branches.
+    - `agreement`: of the training weight that the other test could place, the share that this one
+      sends the same way.
+    - `adjusted`: (agreement - m) / (1 - m), where m is the share of the heavier branch.
+    - `flipped`: whether its two branches change places.
 
     >>> dry = ft.missing.Surrogate(ft.Threshold("humidity", 80), 0.9, 0.75, flipped=True)
     >>> dry(ft.datasets.weather())[3:6], dry.describe(0, ft.datasets.weather().schema)
@@ -77,6 +79,10 @@ class WithSurrogates(BuiltInTest):
     """A row follows `primary`, or else the first surrogate that knows it, or else `majority`.
 
     So no row is unknown, and none is divided. `ft.missing.surrogates` makes these.
+
+    - `primary`: a test with two branches.
+    - `surrogates`: `Surrogate` values, with the best first.
+    - `majority`: the branch of a row that none of them can place.
 
     >>> z = ft.missing.Surrogate(ft.Threshold("z", 0), 0.9, 0.8)
     >>> test = ft.missing.WithSurrogates(ft.Threshold("x", 5), [z], majority=1)

@@ -1,4 +1,4 @@
-"""The recursion, written once and with a stack of its own: everything else hands it one step."""
+"""Walks over a tree. Each has a stack of its own, so that a tree may be of any depth."""
 
 from __future__ import annotations
 
@@ -20,7 +20,12 @@ Path = tuple[int, ...]
 
 
 class Fork(NamedTuple, Generic[Seed]):
-    """A split whose children have yet to be unfolded from their seeds."""
+    """A split whose children have yet to be unfolded from their seeds.
+
+    - `predicate`: its test.
+    - `seeds`: one for each branch.
+    - `leaf`: what it would be if it were cut. By default that is pooled from its children.
+    """
 
     predicate: Predicate
     seeds: Sequence[Seed]
@@ -60,8 +65,10 @@ def unfold(
 ) -> Tree:
     """Build a tree from the top: `step` turns a seed into a finished tree, or into a `Fork`.
 
-    Given `size`, the smallest sibling goes first. As in quicksort, few seeds then wait at any
-    time, so a lopsided tree needs no more memory than a balanced one.
+    - `step`: a function of a seed.
+    - `seed`: the root's. It may be any value, such as a view.
+    - `size`: a function of a seed. With it, the smallest sibling goes first. As in quicksort, few
+      seeds then wait at any time, so a lopsided tree needs no more memory than a balanced one.
 
     >>> def halve(span):
     ...     if len(span) == 1:
@@ -97,15 +104,13 @@ def _builder(made: Fork[Seed] | Sprout[Seed]) -> Callable[[Sequence[Tree]], Spli
     """What makes the split from its children. It lets go of the seeds, which may be large."""
     if isinstance(made, Sprout):
         return made.reseeded(lambda _: None).build
-    return (
-        partial(Split, made.predicate, leaf=made.leaf)
-        if made.leaf
-        else partial(Split, made.predicate)
-    )
+    if made.leaf is None:
+        return partial(Split, made.predicate)
+    return partial(Split, made.predicate, leaf=made.leaf)
 
 
 def fold(step: Callable[[Tree, tuple[Result, ...]], Result], tree: Tree) -> Result:
-    """Reduce a tree from the bottom: `step` gets a node and the results of its children.
+    """Reduce `tree` from the bottom: `step` gets a node and the results of its children.
 
     >>> ft.fold(lambda node, below: sum(below) or 1, ft.id3(ft.datasets.watermelon_2()))
     9
@@ -130,12 +135,12 @@ def scan(step: Callable[[int, Tree, tuple[Result, ...]], Result], tree: Tree) ->
     return results
 
 
-# A test of many levels has mostly empty branches, which share one leaf. The next three walks take
-# no step of their own for each of those.
+# A test of many levels has mostly empty branches, which share one leaf. To save time, the next
+# three walks do not visit that leaf once for each branch.
 
 
 def families(listed: Sequence[Tree]) -> Iterator[tuple[int, Split, list[int]]]:
-    """Given the nodes in preorder, each split from the bottom up: its place, it, its children's."""
+    """Given the nodes in preorder, `(place, split, children's places)`, from the bottom up."""
     for at in reversed([at for at, node in enumerate(listed) if node.children]):
         split = cast(Split, listed[at])
         sizes = [child.size for child in split.children[:-1]]
@@ -161,7 +166,7 @@ def fold_distinct(step: Callable[[Tree, list[Result]], Result], tree: Tree) -> R
 
 
 def with_children(node: Tree, children: Sequence[Tree]) -> Tree:
-    """Give a node new children; if none of them is new, it is the very same node.
+    """Give `node` new `children`. If none of them is new, it is the very same node.
 
     >>> tree = ft.id3(ft.datasets.weather())
     >>> ft.fold(ft.with_children, tree) is tree
@@ -173,7 +178,7 @@ def with_children(node: Tree, children: Sequence[Tree]) -> Tree:
 
 
 def paths(tree: Tree) -> Iterator[tuple[Path, Tree]]:
-    """Every node in preorder, with its path: the branches taken from the root.
+    """Every node of `tree` in preorder, with its path: the branches taken from the root.
 
     >>> [path for path, node in ft.paths(ft.cart(ft.datasets.weather(), max_depth=1))]
     [(), (0,), (1,)]
@@ -187,9 +192,10 @@ def paths(tree: Tree) -> Iterator[tuple[Path, Tree]]:
 
 
 def route(tree: Tree, view: View) -> Iterator[tuple[int, Tree, View]]:
-    """Send rows down a tree. Give each node that any reach: its place in `nodes`, it, and they.
+    """Send the rows of `view` down `tree`, and yield `(place, node, rows)` for each node reached.
 
-    An unknown row goes down every branch, in proportion to the training weight.
+    `place` is the node's number in `nodes(tree)`, and `rows` is a view. An unknown row goes down
+    every branch, in proportion to the training weight.
 
     >>> data = ft.datasets.weather()
     >>> [(at, len(rows)) for at, node, rows in ft.route(ft.cart(data, max_depth=1), data)]
@@ -207,7 +213,7 @@ def route(tree: Tree, view: View) -> Iterator[tuple[int, Tree, View]]:
 
 
 def leaves(tree: Tree) -> tuple[Leaf, ...]:
-    """The leaves from first to last, empty ones included.
+    """The leaves of `tree` from first to last, empty ones included.
 
     >>> len(ft.leaves(ft.id3(ft.datasets.watermelon_2())))
     9
@@ -216,7 +222,7 @@ def leaves(tree: Tree) -> tuple[Leaf, ...]:
 
 
 def depth(tree: Tree) -> int:
-    """The most splits on any path; a leaf has depth 0.
+    """The most splits on any path of `tree`; a leaf has depth 0.
 
     >>> ft.depth(ft.id3(ft.datasets.watermelon_2()))
     4
@@ -226,7 +232,8 @@ def depth(tree: Tree) -> int:
 
 def recurse(call: Generator[Any, Any, Result]) -> Result:
     """Run a recursion that is neither a fold nor an unfold: `result = yield f(child)` is a call."""
-    stack, result = [call], None
+    stack = [call]
+    result = None
     while True:
         try:
             stack.append(stack[-1].send(result))

@@ -9,7 +9,8 @@ from functree.core.formulas import name_text
 
 # Control characters, all that `str.splitlines` breaks at, and what UTF-8 cannot hold.
 _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_MOST_IN_LIST, _SHOWN_OF_MORE = 12, 8
+_MOST_IN_LIST = 12
+_SHOWN_OF_MORE = 8  # Of a list that is longer than that.
 
 
 def one_line(text: str) -> str:

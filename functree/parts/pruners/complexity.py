@@ -53,8 +53,9 @@ class cost_complexity:
 class PruningSequence(Sequence[Tree]):
     """The nested subtrees that are optimal as alpha rises, from the largest to the root alone.
 
-    Item k is optimal from `alphas[k]` up to the next; it has `sizes[k]` leaves and a risk of
-    `risks[k]`, as a share of the total weight. Trees are built only when they are asked for.
+    `weakest_links` makes one from `tree`. Item k is optimal from `alphas[k]` up to the next. It has
+    `sizes[k]` leaves and a risk of `risks[k]`, as a share of the total weight. Trees are built only
+    when they are asked for.
 
     >>> sequence = ft.prune.weakest_links(ft.id3(ft.datasets.watermelon_2()))
     >>> sequence.sizes, len(ft.leaves(sequence[1]))

@@ -22,9 +22,10 @@ Pruner = Callable[[Tree], Tree]
 class replacement:
     """From the bottom up, make a split a leaf wherever that lowers the tree's estimate.
 
-    An equal estimate prunes too, unless `ties="keep"`. `slack` favours the leaf by that many
-    errors. An `Additive` estimate takes one pass, and the result is the best of all prunings. Any
-    other function is called on the whole tree for every cut tried, which takes time nodes^2.
+    - `estimate`: a function of a tree. An `Additive` takes one pass, and the result is the best of
+      all prunings. Any other is called on the whole tree for every cut tried, in time nodes^2.
+    - `ties`: whether an equal estimate means "prune" or "keep".
+    - `slack`: favours the leaf by this many errors.
 
     >>> tree = ft.id3(ft.datasets.watermelon_2())
     >>> pruner = ft.prune.replacement(lambda t: max(ft.depth(t), 3), ties="keep")
@@ -40,8 +41,10 @@ class replacement:
         estimates.check_measurable(tree)
         if not isinstance(self.estimate, estimates.Additive):
             return self._by_trial(tree)
-        costs, listed = self.estimate.costs(tree), list(nodes(tree))
-        best, least = listed.copy(), [as_leaf for as_leaf, _ in costs]
+        costs = self.estimate.costs(tree)
+        listed = list(nodes(tree))
+        best = listed.copy()  # The best pruning of each subtree, and its cost.
+        least = [as_leaf for as_leaf, _ in costs]
         for at, split, children in families(listed):
             as_leaf, test = costs[at]
             as_split = test + sum([least[child] for child in children])
@@ -53,25 +56,29 @@ class replacement:
         return best[0]
 
     def _prefers(self, as_leaf: float, as_split: float) -> bool:
-        excess, noise = (
-            as_leaf - as_split - self.slack,
-            TOLERANCE * min(abs(as_leaf), abs(as_split)),
-        )
+        excess = as_leaf - as_split - self.slack
+        noise = TOLERANCE * min(abs(as_leaf), abs(as_split))
         return excess <= noise if self.ties == "prune" else excess < -noise
 
     def _by_trial(self, tree: Tree) -> Tree:
-        start, cost = None, estimate_of(self.estimate, tree)
+        cost = estimate_of(self.estimate, tree)
+        start = None
         while tree is not start:  # One cut may make another worth while.
             start = tree
             for path in [path for path, node in paths(tree) if node.children][::-1]:
                 smaller = cut(tree, path)
-                if self._prefers(trial := estimate_of(self.estimate, smaller), cost):
-                    tree, cost = smaller, trial
+                trial = estimate_of(self.estimate, smaller)
+                if self._prefers(trial, cost):
+                    tree = smaller
+                    cost = trial
         return tree
 
 
 def reduced_error(held: View, *, ties: str = "prune") -> replacement:
     """Quinlan's reduced-error pruning: the pruning with the least loss on held-out rows.
+
+    - `held`: the held-out rows, with their targets.
+    - `ties`: whether an equal estimate means "prune" or "keep".
 
     >>> train, held = ft.datasets.watermelon_holdout()
     >>> tree = ft.id3(train)
@@ -84,6 +91,9 @@ def reduced_error(held: View, *, ties: str = "prune") -> replacement:
 def pessimistic(penalty: float = 0.5, *, ties: str = "prune") -> replacement:
     """Minimise errors + penalty x leaves.
 
+    - `penalty`: the errors that each leaf is charged.
+    - `ties`: whether an equal estimate means "prune" or "keep".
+
     >>> len(ft.leaves(ft.prune.pessimistic(1)(ft.id3(ft.datasets.watermelon_2()))))
     3
     """
@@ -92,6 +102,9 @@ def pessimistic(penalty: float = 0.5, *, ties: str = "prune") -> replacement:
 
 def mdl(attributes: int | None = None, *, ties: str = "prune") -> replacement:
     """Minimise the description length, `ft.estimate.mdl`. For classification.
+
+    - `attributes`: how many a test chooses among. By default, the number of features.
+    - `ties`: whether an equal estimate means "prune" or "keep".
 
     >>> len(ft.leaves(ft.prune.mdl()(ft.id3(ft.datasets.watermelon_2()))))
     4
@@ -102,6 +115,9 @@ def mdl(attributes: int | None = None, *, ties: str = "prune") -> replacement:
 def upper_bound(level: float = 0.25, *, ties: str = "prune") -> replacement:
     """Minimise the two-sided upper bound on errors, `ft.estimate.upper_bound`. For classification.
 
+    - `level`: the probability that the interval leaves out. A lower one prunes more.
+    - `ties`: whether an equal estimate means "prune" or "keep".
+
     >>> len(ft.leaves(ft.prune.upper_bound(0.05)(ft.id3(ft.datasets.watermelon_2()))))
     4
     """
@@ -109,7 +125,7 @@ def upper_bound(level: float = 0.25, *, ties: str = "prune") -> replacement:
 
 
 def collapse(tree: Tree) -> Tree:
-    """Remove the splits under which every leaf predicts what the split itself would.
+    """Remove the splits of `tree` under which every leaf predicts what the split itself would.
 
     Class probabilities do change, as do the answers that average them over an unknown value.
 

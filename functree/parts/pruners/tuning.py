@@ -1,7 +1,7 @@
 """Choosing cost complexity's alpha by cross-validation.
 
-The folds are reproducible for one seed and one order of the rows. They depend on that order, and
-tell k copies of a row from one row of weight k.
+The folds are reproducible for one seed and one order of the rows. They depend on that order. A row
+of weight 3 goes into one fold, whereas three copies of it may go into different ones.
 """
 
 from __future__ import annotations
@@ -35,8 +35,13 @@ def alpha_scores(
     """The cross-validated error of each subtree in the weakest-link sequence, like rpart's table.
 
     Each fold's tree is pruned at the geometric mean of the alphas between which the subtree is
-    optimal. Pass `tree` if `learner(view)` is already grown. The result depends on the order of
-    the rows, as `ft.folds` does.
+    optimal. The result depends on the order of the rows, as `ft.folds` does.
+
+    - `learner`: a function from a view to a tree.
+    - `view`: the training rows.
+    - `folds`, `seed`: the number of folds, and the seed that draws them.
+    - `impurity`: makes the risk weight x impurity. Without it, the risk is the training loss.
+    - `tree`: `learner(view)`, if it has been grown already.
 
     >>> list(ft.prune.alpha_scores(ft.cart, ft.datasets.tan_customers()))
     ['alpha', 'leaves', 'risk', 'error', 'standard_error']
@@ -79,8 +84,14 @@ def choose_alpha(
 ) -> float:
     """The alpha of the smallest subtree that has the least error in `alpha_scores`.
 
-    With `one_se`, it is that of the smallest within one standard error of the least. The result
-    depends on the order of the rows, as `ft.folds` does.
+    The result depends on the order of the rows, as `ft.folds` does.
+
+    - `learner`: a function from a view to a tree.
+    - `view`: the training rows.
+    - `folds`, `seed`: the number of folds, and the seed that draws them.
+    - `impurity`: makes the risk weight x impurity. Without it, the risk is the training loss.
+    - `tree`: `learner(view)`, if it has been grown already.
+    - `one_se`: take the smallest subtree within one standard error of the least.
 
     >>> data = ft.datasets.tan_customers()
     >>> alpha = ft.prune.choose_alpha(ft.cart, data, one_se=True)

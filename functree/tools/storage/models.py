@@ -18,8 +18,7 @@ from functree.tree.nodes import Tree
 def write_settings(model: Model, codec: Codec) -> dict[str, Any]:
     """The kind of model, and its settings."""
     if isinstance(model, Forest) and model == Forest(model.trees, model.schema, bags=model.bags):
-        fields = {} if model.bags is None else asdict(model.bags, recurse=False)
-        return {"kind": "forest", "bags": {k: codec.write(fields[k]) for k in fields} or None}
+        return {"kind": "forest", "bags": model.bags and _write_bags(model.bags, codec)}
     if isinstance(model, Boosted):
         fields = {"loss": model.loss, "start": model.start, "rate": model.rate}
         if model == Boosted(model.trees, model.schema, **fields):
@@ -28,6 +27,15 @@ def write_settings(model: Model, codec: Codec) -> dict[str, Any]:
         f"dumps does not know how to make a {type(model).__name__} again. Save each of its trees, "
         "or pickle it."
     )
+
+
+def _write_bags(bags: Bags, codec: Codec) -> dict[str, Any]:
+    fields = asdict(bags, recurse=False)
+    if bags.by_weight:
+        codec.needs(3)
+    else:
+        del fields["by_weight"]
+    return {name: codec.write(value) for name, value in fields.items()}
 
 
 def read_model(written: Any, trees: Sequence[Tree], schema: Schema, codec: Codec) -> Model:

@@ -10,12 +10,11 @@ from typing import Any
 import attrs
 import numpy as np
 
-from functree import weka
+from functree import ensemble, weka
 from functree.algorithms.survival.targets import Brier, Curve, KaplanMeier, LogRankScores
 from functree.core.common import parameters_of
 from functree.core.errors import ArgumentError, DataError, part_name, some
 from functree.core.formulas import Formula
-from functree.ensemble import Logistic, Newton, Softmax, Squared
 from functree.parts.targets.classes import Costs, Majority
 from functree.parts.targets.numbers import Centroid, Mean, Median, Poisson
 from functree.tools.exchange.parts import Among, Objective
@@ -47,12 +46,16 @@ _VERSION_2: Mapping[str, type] = {
     "ft.survival.Brier": Brier,
     "ft.survival.LogRankScores": LogRankScores,
     "ft.targets.Poisson": Poisson,
-    "ft.ensemble.Newton": Newton,
-    "ft.ensemble.Squared": Squared,
-    "ft.ensemble.Logistic": Logistic,
-    "ft.ensemble.Softmax": Softmax,
+    "ft.ensemble.Newton": ensemble.Newton,
+    "ft.ensemble.Squared": ensemble.Squared,
+    "ft.ensemble.Logistic": ensemble.Logistic,
+    "ft.ensemble.Softmax": ensemble.Softmax,
 }
 _VERSION_3: Mapping[str, type] = {
+    "ft.ensemble.Absolute": ensemble.Absolute,
+    "ft.ensemble.Quantile": ensemble.Quantile,
+    "ft.ensemble.Huber": ensemble.Huber,
+    "ft.ensemble.Poisson": ensemble.Poisson,
     "ft.exchange.Among": Among,
     "ft.exchange.Objective": Objective,
 }

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import functree as ft
 from tests import references
-from tests.tools.storage.trees import LATER, TREES, TYPES
+from tests.tools.storage.trees import LATER, THIRD, TREES, TYPES
 
 SAVED = Path(__file__).parents[2] / "release/saved/version_1"
 SAVED_LATER = Path(__file__).parents[2] / "release/saved/version_2"
@@ -44,6 +44,16 @@ def test_version_2_opens_and_is_written_where_version_1_will_not_do(name):
     assert loaded == ft.loads(text) == LATER[name]
     assert ft.dumps(loaded) == text  # Notes and types too.
     assert json.loads(text, parse_constant=refuse)["version"] == 2
+
+
+@pytest.mark.parametrize("name", THIRD)
+def test_version_3_opens_and_is_written_where_version_2_will_not_do(name):
+    loaded = ft.loads((SAVED.with_name("version_3") / f"{name}.json").read_bytes())
+    text = ft.dumps(THIRD[name])
+    assert loaded == ft.loads(text) == THIRD[name]
+    assert loaded.schema.outputs == THIRD[name].schema.outputs
+    assert ft.dumps(loaded) == text
+    assert json.loads(text, parse_constant=refuse)["version"] == 3
 
 
 def test_what_version_1_can_hold_is_written_in_it():

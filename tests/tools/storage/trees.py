@@ -1,7 +1,7 @@
 """A tree for each thing that format version 1 can hold. `version_1/` has each one as it was saved.
 
-`LATER` and `version_2/` do the same for version 2. Those files are never written again:
-they must open in every later release.
+`LATER` and `version_2/` do the same for version 2, and `THIRD` and `version_3/` for version 3.
+Those files are never written again: they must open in every later release.
 """
 
 import datetime as dt
@@ -132,4 +132,24 @@ LATER = {
     "boosted": Boosted([_STEP, _STEP.leaf], _LABELS.schema, Logistic(), 0.5, 0.1),
     "squared": Boosted([_STEP], TREES["mean"].schema, Squared(), 2.0, 1),
     "softmax": Boosted([_STEPS], _THREE, Softmax(), (-1.0, -2.0, -0.5), 0.3),
+}
+
+_NAMED = Schema(FEATURES[:1], (), ft.Mean(), outputs=["p", "q"])
+_OFFSET = Schema([ft.Feature("t", unit="datetime", zone="UTC+05:30")], (), ft.Mean())
+_AMONG = ft.MissingTo(ft.exchange.Among("x", [1]), 0)
+THIRD = {
+    "named_outputs": Leaf((1.0, 2.0), 3.0, 0.25, _NAMED),
+    "offset": Leaf(1.0, 3.0, 0.25, _OFFSET),
+    "drawn_by_weight": Forest([_LABELS], bags=Bags([5], None, False, 77, by_weight=True)),
+    "among": evolve(_LABELS, predicate=_AMONG),
+    **{
+        type(loss).__name__.lower(): Boosted([_STEP], TREES["mean"].schema, loss, 2.0, 0.5)
+        for loss in (
+            ft.ensemble.Absolute(),
+            ft.ensemble.Quantile(0.9),
+            ft.ensemble.Huber(1.5),
+            ft.ensemble.Poisson(),
+            ft.exchange.Objective("count:poisson", "log"),
+        )
+    },
 }
