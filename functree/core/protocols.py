@@ -1,4 +1,4 @@
-"""The contracts beneath a view: how a part declares things, what a target is, and an engine.
+"""The contracts beneath a view: what a target is, and what an engine is.
 
 A view holds its target and its engine, so this module cannot name `View`; `view` is one throughout.
 The other contracts are beside their parts: `Scorer`, `Rule`, and `core.predicate`.
@@ -6,34 +6,15 @@ The other contracts are beside their parts: `Scorer`, `Rule`, and `core.predicat
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from functree.core import claims
-from functree.core.claims import Claim, overrides
+from functree.core.claims import Claim, Declaring, overrides
 from functree.core.common import Floats, add_by_bin, weighted_sum
 from functree.core.errors import PartError, call, some
 from functree.core.routing import in_proportion
-
-
-class Declaring:
-    """A base for parts that make claims about their own methods.
-
-    `_rests_on` lists the methods that each claim is about. In a subclass that overrides one of
-    them the claim is None, unless that subclass makes it again.
-    """
-
-    __slots__ = ()
-    _rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {}
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        for claim, methods in cls._rests_on.items():
-            nearest = next(base for base in cls.__mro__ if vars(base).keys() & {claim, *methods})
-            if claim not in vars(nearest):
-                setattr(cls, claim, None)
 
 
 class Summary(NamedTuple):
@@ -53,7 +34,7 @@ JUDGING = frozenset({"losses", "cost"})
 SUMMING = frozenset({"values", "prediction_of", "loss_of"})
 
 
-class Target(claims.Declaring):
+class Target(Declaring):
     """The base of all targets. Give `statistics` and `fit`, and `losses` if there is a loss.
 
     >>> class Range(ft.targets.Target):
@@ -88,11 +69,6 @@ class Target(claims.Declaring):
 
     follows_from_sums: ClassVar[Any] = Claim(survives=ANSWERING)
     """Its statistics, leaves, purity and shares are those of `Majority`, `Mean` or `Summed`."""
-
-    answers_as_usual: ClassVar[Any] = Claim(
-        True, survives=(ANSWERING - {"answer"}) | COUNTING | FITTING | JUDGING | SUMMING
-    )
-    _rests_on: ClassVar[Any] = {}
 
     @property
     def kernel_form(self) -> str | None:
@@ -174,16 +150,14 @@ def no_loss(target: Target) -> PartError:
 class Engine(Protocol):
     """Another way to evaluate the same definitions. A view carries one; `ft.compiled` makes it."""
 
-    def grow(self, root: Any, parts: Any, in_python: Callable[[Any], Any]) -> Any:
-        """The tree that `in_python(root)` would give."""
+    def grow(self, root: Any, parts: Any) -> Any:
+        """The tree that Python would grow, or None if the engine cannot run here."""
 
     def search(self, view: Any, criterion: Any, form: Any) -> Any:
         """The candidates of a splitter that has this form, or None to leave it to Python."""
 
-    def sweep(
-        self, view: Any, criterion: Any, order: Any, block: slice
-    ) -> tuple[Floats, Floats] | None:
-        """The scores of all cuts of a block of sorted columns and each column's scale, or None."""
+    def sweep(self, view: Any, criterion: Any, values: Floats | None) -> Any:
+        """The same for `sweep`: the score of every cut, the sorted values and the scale."""
 
-    def arrivals(self, flat: Any, view: Any, inner: bool = False) -> Any:
-        """The leaves that rows reach in a tree, and with `inner` the splits too; or None."""
+    def score(self, table: Any, criterion: Any) -> Any:
+        """The same for `score`: the scores of some `Branchings`, and their scale."""

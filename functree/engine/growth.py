@@ -1,248 +1,225 @@
-"""Setting the kernel up for one growth, and giving it what it comes back for."""
+"""One growth in the kernel: setting it up, and making a tree of what it leaves."""
 
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from functree.core.common import Array, Floats, Ints
-from functree.core.errors import call, part_name
-from functree.core.forms import Limits, Searches, kernel_form_of
-from functree.core.order import UNKNOWN
+from functree.core.context import NO_DRAW
+from functree.core.errors import FunctreeError, PartError, warn
+from functree.core.forms import Bins, Limits, Searches
 from functree.core.view import View
-from functree.engine import records
-from functree.engine.kernels import grow as kernels
-from functree.engine.kernels.columns import MOST_ORDERS
-from functree.engine.loops import MOST_SUMS, Shape, Traces, loops_for
-from functree.engine.old_records import packed_tree
-from functree.engine.records import Arena, Data, Grown, Plan, Scratch, Sheet, fixed, new_sheet
-from functree.engine.table import matrix_of
-from functree.growth.decide import Parts, too_many_splits, weighted_score
-from functree.parts.criteria.base import as_scorer
-from functree.parts.routing.by_weight import fractions
-from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS
-from functree.parts.targets.numbers import Mean, Summed
+from functree.engine import room
+from functree.engine.asking import Asker
+from functree.engine.clock import Clock
+from functree.engine.kernels import records
+from functree.engine.kernels.grow import GROW, grow_or_search
+from functree.engine.kernels.records import Growth
+from functree.engine.loops import Untraced
+from functree.engine.plan import Plan
+from functree.engine.searcher import Searcher, Use, multiway_entries
+from functree.engine.table import Held, columns_of, held_for_growth, ranks_of
+from functree.engine.tracing import Tracing
+from functree.growth.decide import Parts
+from functree.tree.arrays import grown_tree
 from functree.tree.nodes import Leaf, Tree
 
-Arrays = TypeVar("Arrays", Arena, Grown)
+# Nodes inherit their sorted orders if they search at least this share of the columns.
+_SHARE_TO_INHERIT = 0.5
 
-_KINDS = {"classes": records.CLASSES, "moments": records.MOMENTS, "values": records.VALUES}
-_SEARCHES = {
-    None: records.SKIP,
-    "cuts": records.CUTS,
-    "subsets": records.SUBSETS,
-    "multiway": records.MULTIWAY,
-}
+_MOST_HISTOGRAMS = 64
+_MOST_HISTOGRAM_WORDS = 1 << 22
 
 
-class Formless(Exception):
-    """Something in this growth has no form in the kernel. The message says what."""
+def grow_in_kernel(
+    root: View, parts: Parts, tracing: Tracing, strict: bool, clock: Clock | None
+) -> Tree:
+    """The tree that `grow` defines. Under `strict`, Python may take no step of it."""
+    plan = Plan.of(root, parts)
+    if strict and (obstacle := plan.obstacle(root, parts)):
+        raise not_strict(obstacle)
+    held = held_for_growth(root)
+    space = Growth()
+    with Searcher.idle() as searcher:
+        asker = Asker(root, parts, plan, space, searcher, held.rows)
+        try:
+            use = Use(root, held, root.schema.names, tracing, lambda: asker.view(space.focus))
+            _set_up_search(space, searcher, use, plan)
+            _set_up_steps(space, root, parts, plan)
+            _set_up_root(space, root, held, plan)
+            _set_up_questions(space, asker, tracing, strict)
+            if clock:
+                clock.watch(space, root, parts, plan)
+            grow_or_search(GROW, space.address)
+            tree = _tree_of(space, asker)
+        finally:
+            space.held.clear()  # The questions refer to it, and no cycle should keep its arrays.
+    # This comes afterwards, so that a part that is simply wrong gets Python's error alone.
+    if isinstance(tracing.fault, Untraced):
+        warn(f"The search ran in Python, which is slower, because {tracing.fault}.")
+    return tree
 
 
-def grow_in_kernel(root: View, parts: Parts, traces: Traces | None) -> Tree | None:
-    """The whole tree, or None where only Python can tell what happens, as when a score is NaN."""
-    searches, limits, selector = _forms(root, parts)
-    matrix, slots, rows = matrix_of(root)
-    data, width = _data(root, searches, matrix.values, slots, rows)
-    target, draw = root.schema.target, root.context.draw
-    scorer = as_scorer(parts.criterion.criterion)
-    plan = Plan(
-        kind=_KINDS[target.statistics_kind or ""],
-        width=width,
-        compacts=bool(scorer.ignores_absent and parts.rule.ignores_absent),
-        reads=0,
-        convex=bool(scorer.convex),
-        max_levels=int(searches.max_levels or 0),
-        by_ratio=selector == "best_ratio",
-        max_depth=float(limits.max_depth),
-        min_weight=float(limits.min_weight),
-        min_rows=_capped(limits.min_rows),
-        min_whole_rows=_capped(limits.min_whole_rows),
-        min_gain=float(limits.min_gain),
-        max_leaves=_capped(parts.max_leaves or 0),
-        max_splits=_capped(parts.max_splits),
-        drawn=_capped(draw.count or 0) if draw else 0,
-    )
-    sheet, scratch, most_branches = _room(plan, data.features, len(root))
-    arena = _arena(root, matrix.ranking, slots, rows)
-    grown = _seed(root, plan, data)
-    complete = not (arena.order[:, len(root) - 1] & UNKNOWN).any()
-    shape = Shape(
-        target, root.schema.classes, complete, not complete or root.fractions is not None, True
-    )
-    loops = loops_for(parts, shape, width, most_branches, traces)
-    loops.add(width, 2, root)
-    plan, state = plan._replace(reads=loops.reads or 0), grown.state[0]
+def not_strict(reason: object) -> PartError:
+    """The error for a step that `strict=True` forbids."""
+    return PartError(f"With strict=True, growth must be wholly in the kernel, but {reason}.")
 
-    while status := kernels.grow(plan, data, arena, grown, sheet, scratch, loops.addresses):
-        match status:
-            case records.GAVE_UP:
-                return None
-            case records.TOO_MANY_SPLITS:
-                raise too_many_splits(parts.max_splits, len(root))
-            case records.NEEDS_LOOP:
-                loops.add(int(state["wanted"]), int(state["wanted_branches"]), root)
-            case records.NEEDS_ROWS:
-                arena = _enlarged(arena, state["wanted"], state["top"], -1, *Arena._fields)
-            case records.NEEDS_NODES:
-                names = ("nodes", "spans", "summaries", "waiting")
-                grown = _enlarged(grown, state["wanted"], state["nodes"], 0, *names)
-            case records.NEEDS_LEVELS:
-                grown = _enlarged(grown, state["wanted"], state["levels"], 0, "levels")
-    count = int(state["nodes"])
-    if count == 1:
-        if not root.is_pure:
-            parts.rule.before(root)  # It may have a warning to give.
-        return Leaf.of(root)
-    levels = grown.levels[: state["levels"]]
-    return packed_tree(
-        root.schema, grown.nodes[:count], levels, grown.summaries[:count], parts.keep_scores
-    )
+
+def _set_up_search(space: Growth, searcher: Searcher, use: Use, plan: Plan) -> None:
+    form = plan.searches or Searches()
+    searcher.set_up(use, columns_of(use.view.schema, form), form, plan.outcomes)
+    space.search = search = searcher.space
+    search.release("order")
+    search.wants_information = plan.selector == "best_ratio"
+    width = len(use.names)
+    space.offered = search.offered = np.arange(width)
+    space.deck = np.empty(width, np.intp)
+    space.turn_of_column = np.zeros(width, np.intp)
+    space.entries = multiway_entries(search.shared_entries)
+    space.entry_count = search.shared_entries
+    room.make_room_for_branches(space, search.shared_entries)
+
+
+def _set_up_steps(space: Growth, root: View, parts: Parts, plan: Plan) -> None:
+    """Give the kernel the settings of the steps that it takes."""
+    before = plan.before or Limits()
+    space.max_depth = before.max_depth
+    space.min_weight = before.min_weight
+    space.min_rows = _capped(before.min_rows)
+    space.min_whole_rows = _capped(before.min_whole_rows)
+    space.min_gain = (plan.after or Limits()).min_gain
+    space.by_ratio = plan.selector == "best_ratio"
+    space.to_heaviest = plan.routing == "heaviest"
+    space.max_leaves = _capped(parts.max_leaves or 0)
+    space.max_splits = _capped(parts.max_splits)
+    draw = root.context.draw or NO_DRAW
+    space.drawn = _capped(draw.count or 0)
+    space.drawn_ties = draw.drawn_ties
 
 
 def _capped(count: int) -> int:
     return min(int(count), 1 << 62)
 
 
-def _forms(root: View, parts: Parts) -> tuple[Searches, Limits, str]:
-    target = root.schema.target
-    searches, selector = kernel_form_of(parts.splitter), kernel_form_of(parts.select)
-    limits = parts.rule.kernel_form
-    for role, part, has_form in [
-        (
-            "splitter",
-            parts.splitter,
-            isinstance(searches, Searches)
-            and all(isinstance(x, str | int | None) for x in searches)
-            and not searches.learns_missing,
-        ),
-        ("inherit", parts.inherit, parts.inherit is None and not len(root.state)),
-        ("draw", root.context.draw, not (root.context.draw and root.context.draw.drawn_ties)),
-        ("selector", parts.select, selector in ("best", "best_ratio")),
-        ("stop rule", parts.rule, isinstance(limits, Limits)),
-        ("target", target, target.follows_from_sums and target.statistics_kind in _KINDS),
-        ("routing", parts.missing, parts.missing is fractions),
-        ("priority", parts.priority, parts.priority is weighted_score),
-        ("criterion", parts.criterion.criterion, not parts.criterion.reads_rows),
-    ]:
-        if not has_form:
-            raise Formless(f"the {role} {part_name(part)} has no form there")
-    if not root.schema.features:
-        raise Formless("there are no features")
-    assert limits is not None
-    return searches, limits, selector
+def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
+    """Put the root in the arena, with what its nodes need to sort their rows or count them."""
+    size = len(root)
+    width = len(held.slots)
+    continuous = plan.searches and plan.searches.continuous
+    sorts = continuous == "cuts" and bool(root.schema.continuous)
+    inherits = sorts and (space.drawn or width) >= _SHARE_TO_INHERIT * width
+    room.start_arrays(space, size, plan.outcomes.summary_width, len(root.state), width * inherits)
+    space.rows[:size] = held.rows
+    space.weights[:size] = root.weights
+    if root.fractions is not None:
+        space.fractions[:size] = root.fractions
+    space.states[0] = root.state
+    key = (root.context.draw or NO_DRAW).key()
+    fields = ["size", "parent", "has_fractions", "key"]
+    space.spans[fields][0] = (size, -1, root.fractions is not None, key)
+
+    if inherits:
+        space.ranking = held.matrix.ranking.reshape(-1)
+        space.position_of_row = np.full(held.length, -1, np.int32)
+        space.position_of_row[held.rows] = np.arange(size)
+    elif sorts:
+        ranks, unknown_ranks = ranks_of(held.matrix)
+        space.search.ranks = ranks.reshape(-1)
+        space.search.unknown_ranks = unknown_ranks[held.slots]
+    elif isinstance(continuous, Bins) and _suits_histograms(space, root, plan):
+        _set_up_histograms(space, held)
 
 
-def _data(
-    root: View, searches: Searches, values: Floats, slots: Ints, rows: Ints
-) -> tuple[Data, int]:
-    """The table as the kernel reads it, and the number of statistics."""
-    features = np.zeros(len(slots), records.FEATURE)
-    features["slot"], features["search"] = slots, _SEARCHES[searches.continuous]
-    if root.schema.discrete:
-        listed = root.schema.features
-        features["search"] = [_SEARCHES[getattr(searches, feature.kind)] for feature in listed]
-        features["levels"] = counts = np.array([len(feature.levels) for feature in listed])
-        features["sides"] = counts.cumsum() - counts
-
-    def by_row(own: Array) -> Array:
-        if len(rows) == values.shape[1]:
-            return own
-        spread = np.empty((values.shape[1], *own.shape[1:]), own.dtype)
-        spread[rows] = own
-        return spread
-
-    target, codes, numbers = root.schema.target, np.empty(0, np.intp), np.empty((0, 0))
-    if isinstance(target, Mean | Summed):
-        own = (
-            target.outcomes(root)
-            if isinstance(target, Mean)
-            else call("target's", target.values, root)
-        )
-        own = np.asarray(own, float)
-        if own.shape[:1] != (len(root),) or own.ndim > 2 or not np.isfinite(own).all():
-            raise Formless("the target's numbers have gaps, or are not one row for each row")
-        numbers = by_row(own.reshape(len(root), -1))
-        width = 1 + numbers.shape[1] * (2 if isinstance(target, Mean) else 1)
-    else:
-        codes, width = by_row(root.class_codes), len(root.schema.classes)
-    arrays = fixed(values, float), fixed(codes, np.intp), fixed(numbers, float)
-    return Data(features, *arrays), width
-
-
-def _room(plan: Plan, features: Array, size: int) -> tuple[Sheet, Scratch, int]:
-    """Arrays that are large enough for any node, and the most branches that a test can have."""
-    search, counts, width = features["search"], features["levels"], plan.width
-    branches, candidates, levels = 2, 0, 0
-    if counts.any():
-        branches = int(counts.max(initial=2, where=search == records.MULTIWAY))
-        levels = min(size, int(counts.max(initial=0, where=search == records.SUBSETS)))
-        divisions = 1 << min(levels, plan.max_levels)
-        if width * divisions > MOST_DIVISION_SUMS:
-            raise Formless("there are too many ways to divide a feature's levels")
-        candidates = max(divisions // 2, MOST_ORDERS * levels)
-    if branches * width > MOST_SUMS:
-        raise Formless(
-            f"a test has {branches} branches of {width} sums, and over {MOST_SUMS} in all"
-        )
-    sheet = new_sheet(size, width, plan.kind == records.CLASSES, candidates, branches)
-    scratch = Scratch(
-        offers=np.empty(len(features), records.OFFER),
-        deck=np.empty(len(features), np.intp),
-        sides=np.zeros(int(counts.sum()) + levels, np.uint8),
-        orders=np.empty(MOST_ORDERS * levels + width + 1, np.intp),
-        keys=np.empty(max(levels, branches, width, len(features))),
-        destinations=np.empty(2 * size, np.uint64),
-        by_branch=np.empty((5, branches), np.intp),
-        known=np.empty(branches),
+def _suits_histograms(space: Growth, root: View, plan: Plan) -> bool:
+    """Whether a row adds the same at every node, and none is too light to be a whole number."""
+    adds_the_same = plan.outcomes.kind == records.VALUES and root.fractions is None
+    searches_most = not space.drawn or space.drawn >= _SHARE_TO_INHERIT * len(root.schema.names)
+    has_sums = len(space.search.units) >= space.search.width and bool(root.schema.continuous)
+    return (
+        adds_the_same and searches_most and has_sums and root.weights.min() > root.weight * 2**-30
     )
-    return sheet, scratch, branches
 
 
-def _arena(root: View, ranking: Array, slots: Ints, rows: Ints) -> Arena:
-    """The root's rows. If the table has gaps, there is as much room again for their copies."""
-    size, has_gaps = len(root), (ranking[slots, -1] & UNKNOWN).any()
-    room = (2 if has_gaps else 1) * size + 1
-    arena = Arena(
-        np.empty(room, np.uint32),
-        np.empty(room),
-        np.empty(room),
-        np.empty((len(slots), room), np.uint32),
+def _set_up_histograms(space: Growth, held: Held) -> None:
+    search = space.search
+    search.bins_in_column = bins = int(search.columns["edges"].max()) + 2
+    lanes = -(-search.width // 4) * 4
+    words = search.codes.shape[1] * bins * lanes
+    count = min(_MOST_HISTOGRAMS, _MOST_HISTOGRAM_WORDS // words)
+    if count > 1 and len(held.rows) >= bins:
+        space.histograms = np.empty((count, words), np.int64)
+        space.free_histograms = np.arange(count)
+        space.free_count = count
+        search.whole_addends = np.empty(held.length * lanes, np.int64)
+
+
+def _set_up_questions(space: Growth, asker: Asker, tracing: Tracing, strict: bool) -> None:
+    plan = asker.plan
+    parts = asker.parts
+    if not plan.takes_target:
+        space.ask_leaf = asker.leaf
+        space.ask_is_pure = asker.is_pure
+        space.ask_shares = asker.shares
+    if plan.outcomes.kind == records.GIVEN:
+        space.ask_statistics = asker.statistics
+    if plan.before is None:
+        space.ask_before = asker.before
+    if plan.selector is None:
+        space.ask_select = asker.select
+    if plan.routing is None or plan.after is None:
+        space.ask_after = asker.after
+    if not plan.takes_priority:
+        space.ask_priority = asker.priority
+    if parts.inherit is not None:
+        space.ask_states = asker.states
+    space.ask_branches = asker.branches
+    space.search.wants_tried = plan.obstacle(asker.root, parts) is not None
+
+    space.search_instead = partial(_search_instead, asker, tracing, strict)
+    if plan.searches is None:
+        space.ask_search = asker.search
+    elif tracing.fault:
+        space.ask_search = space.search_instead
+    space.make_room = partial(room.make_room, space)
+    space.refuse_test = asker.refuse_test
+    space.refuse_more_splits = asker.refuse_more_splits
+    space.pause = _pause
+
+
+def _search_instead(asker: Asker, tracing: Tracing, strict: bool, at: int) -> bool:
+    """Have Python search a node that the kernel could not. If a part is wrong, that raises."""
+    fault: Any = tracing.fault
+    may_be_wrong = fault is None or isinstance(fault.__cause__ or fault, FunctreeError)
+    if strict and not may_be_wrong:
+        raise not_strict(fault)
+    if fault:
+        asker.space.ask_search = asker.space.search_instead
+    has_test = asker.search(at)
+    if strict:
+        raise not_strict(fault or "a number there was too large or small for float64")
+    return has_test
+
+
+def _pause(_: int) -> int:
+    """Merely running Python lets it raise a Ctrl-C that is pending."""
+    return 0
+
+
+def _tree_of(space: Growth, asker: Asker) -> Tree:
+    root = asker.root
+    plan = asker.plan
+    count = space.node_count
+    if count == 1:
+        if space.spans["meets_a_limit"][0] and not root.is_pure:
+            asker.parts.rule.before(root)  # It may have a warning to give.
+        return asker.leaves.get(0) or Leaf.of(root)
+    return grown_tree(
+        root.schema,
+        space.nodes[:count],
+        space.entries[: space.entry_count],
+        predicates=asker.predicates,
+        summaries=space.summaries[:count] if plan.takes_target else None,
+        leaves=None if plan.takes_target else asker.all_leaves(),
+        notes={at: notes for at, notes in asker.notes.items() if space.nodes["branches"][at]},
+        keeps_scores=asker.parts.keep_scores,
     )
-    arena.rows[:size], arena.weights[:size] = rows, root.weights
-    arena.fractions[:size] = 1 if root.fractions is None else root.fractions
-    places = np.full(ranking.shape[1], -1, np.int32)
-    places[rows] = np.arange(size)
-    kernels.inherit(fixed(ranking, np.uint32), fixed(slots, np.intp), places, size, arena.order)
-    return arena
-
-
-def _seed(root: View, plan: Plan, data: Data) -> Grown:
-    """A tree that has yet to get its root."""
-    room = min(2 * len(root), 4096)
-    summary = 2 + data.numbers.shape[1] if plan.kind == records.MOMENTS else plan.width
-    grown = Grown(
-        nodes=np.empty(room, records.NODE),
-        spans=np.empty(room, records.SPAN),
-        summaries=np.empty((room, summary)),
-        levels=np.empty((room, 2), np.int32),
-        waiting=np.empty(room, np.intp),
-        state=np.zeros(1, records.STATE),
-    )
-    key = root.context.draw.key() if root.context.draw else 0
-    grown.spans[0] = (0, len(root), 0, key, root.fractions is not None, False, 0.0)
-    grown.state["top"] = len(root)
-    return grown
-
-
-def _enlarged(arrays: Arrays, wanted: int, used: int, axis: int, *names: str) -> Arrays:
-    """Give some of the arrays twice the room that is wanted along an axis."""
-
-    def larger(array: Array) -> Array:
-        shape = list(array.shape)
-        shape[axis] = 2 * wanted
-        new = np.empty(shape, array.dtype)
-        new.swapaxes(0, axis)[:used] = array.swapaxes(0, axis)[:used]
-        return new
-
-    changes: dict[str, Any] = {name: larger(getattr(arrays, name)) for name in names}
-    return arrays._replace(**changes)

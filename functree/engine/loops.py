@@ -1,255 +1,178 @@
-"""A criterion and its vetoes as native loops: traced, and then checked against the original."""
+"""A criterion as native loops: traced for each shape of table, and checked against the original."""
 
 import threading
-from collections.abc import Hashable
-from functools import lru_cache, partial
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import frozen
 
-from functree.core.common import TOLERANCE, Floats, as_floats, lazy, possibly, read_only
-from functree.core.errors import PartError, part_name
-from functree.core.protocols import Target
+from functree.core.common import TOLERANCE, Ints, Name, read_only
+from functree.core.errors import FunctreeError, PartError, part_name
 from functree.core.view import View
-from functree.engine import records
-from functree.engine.records import EXTRAS, PARENT
-from functree.engine.tracer.graph import Graph, Program
-from functree.engine.tracer.native import Loop, compiled_loop
+from functree.engine import layout
+from functree.engine.cells import Cells, ColumnSum, Reading, Setting, Shape
+from functree.engine.tracer.graph import Graph, Program, TooLong
+from functree.engine.tracer.machine import Loop, compiled_loop
 from functree.engine.tracer.scalars import Untraceable
-from functree.engine.tracer.tracing import Traced
-from functree.growth.decide import Parts
-from functree.parts.criteria.base import as_scorer, largest, scores_of, vetoed
-from functree.parts.criteria.counts import Sums
-from functree.parts.criteria.table import midpoints
-from functree.parts.stop_rules.rules import any_of
+from functree.engine.trial import Trial, trial_of
+from functree.parts.criteria.base import Scorer, largest, scores_of, vetoed
 
 # A loop is unrolled over branches and statistics, and past this many it takes too long to compile.
 MOST_SUMS = 5000
 
-as_floats.register(Traced, lambda values: values if values.dtype == float else values.astype(float))
-possibly.register(Traced, lambda condition: True)
+# The original scores about this many sums in a trial, so that even a rare random veto shows.
+_SUMS_IN_TRIAL = 8192
+
+_ANY_NAME = object()
+_BY_COLUMN = {layout.MISSING, layout.LARGEST_MISSING, layout.CONTINUOUS}
 
 
 class Untraced(Exception):
     """A criterion or a veto cannot run in the kernel. The message says which, and why."""
 
 
-@frozen
-class Shape:
-    """What a loop depends on, apart from the parts and the size of the table."""
+class Found(NamedTuple):
+    """A loop that has passed its check, and what a `records.LOOP` says of it, after the key."""
 
-    target: Target
-    classes: tuple[Any, ...]
-    complete: bool
-    has_fractions: bool
-    fractional: bool
-
-
-@frozen(eq=False, repr=False)
-class _Cells(Sums):
-    """The table that the kernel's cells and totals stand for, be they traced or real."""
-
-    filled: bool  # type: ignore[misc]
-    fractional: bool
-    classes: tuple[Any, ...]
-    rows: Floats
-    node_rows: Any
-    whole_rows: Floats | None
-    largest_missing: Floats
-    continuous: Any
-    neighbours: tuple[Floats, Floats]
+    loop: Loop
+    record: tuple[int, int, bool]
 
     @classmethod
-    def of(cls, cells: Any, totals: Any, shape: Shape, branches: int) -> "_Cells":
-        """Read cells and totals, both `(rows, candidates)`, as `records` lays them out."""
-        count = cells.shape[1]
-        by_branch = cells[:-2].reshape(branches, -1, count).transpose(2, 0, 1)
-        node, continuous = totals[:, 0], totals[records.CONTINUOUS] > 0
-        low, high = (np.where(continuous, cells[at], np.nan) for at in (-2, -1))
-        return cls(
-            sums=by_branch[..., :-EXTRAS],
-            parent=node[PARENT:],
-            missing=np.zeros(count) if shape.complete else totals[records.MISSING],
-            weight=node[records.WEIGHT],
-            target=shape.target,
-            complete=shape.complete,
-            depth=node[records.DEPTH],
-            filled=branches == 2,
-            fractional=shape.fractional,
-            classes=shape.classes,
-            rows=by_branch[..., -2],
-            node_rows=node[records.NODE_ROWS],
-            whole_rows=by_branch[..., -1] if shape.has_fractions else None,
-            largest_missing=totals[records.LARGEST_MISSING],
-            continuous=continuous,
-            neighbours=(low, high) if branches == 2 else (np.full(count, np.nan),) * 2,
-        )
-
-    @property
-    def view(self) -> View:  # type: ignore[override]
-        raise Untraceable("table.view or table.tally, which read the rows")
-
-    @property
-    def tested(self) -> Any:  # type: ignore[override]
-        raise Untraceable("table.features, the names of the columns")
-
-    @lazy
-    def thresholds(self) -> Floats:
-        return midpoints(*self.neighbours)
-
-    def predicate(self, candidate: int) -> Any:
-        raise Untraceable("table.predicate")
+    def of(cls, loop: Loop) -> "Found":
+        reads_cuts = any(row < layout.FIRST_SUM for row in loop.program.cells)
+        return cls(loop, (loop.address, loop.constants.ctypes.data, reads_cuts))
 
 
 class Loops:
-    """The loops of one criterion, each compiled when a kernel first wants it.
+    """The loops of one criterion in one setting, each made when a kernel first wants it.
 
-    `addresses[width, branches]` is what the kernel reads, with 0 for those not made yet.
+    Whatever the criterion can read as a plain Python value is in the `setting`, in the `Shape`, or
+    is the column's name. A loop is traced for each of those, and so holds for all of its inputs.
     """
 
-    def __init__(self, criterion: vetoed, shape: Shape, width: int, most_branches: int) -> None:
-        self.criterion, self.shape = criterion, shape
-        self.addresses = np.zeros((width + 1, most_branches + 1), np.intp)
-        self.reads: int | None = None
-        self._alive: list[Loop] = []
-        self._lock = threading.Lock()
+    def __init__(self, criterion: Scorer, setting: Setting) -> None:
+        self.criterion = criterion
+        self.setting = setting
+        self.reading = Reading()
+        self._found: dict[tuple[Shape, Any], Found] = {}
+        self._lock = threading.RLock()
 
-    def add(self, width: int, branches: int, view: View) -> None:
-        """Trace, compile and check one loop, unless it is there. `view` lends rows to the check."""
-        with self._lock:
-            if self.addresses[width, branches]:
-                return
+    def suits(self, view: View) -> bool:
+        """Whether a view has the columns that these loops add up, with the same levels."""
+        summed = {x.feature for x in self.reading.extras if isinstance(x, ColumnSum)}
+        try:
+            return all(view.feature(feature.name) == feature for feature in summed)
+        except FunctreeError:
+            return False
+
+    def known(self, shape: Shape, name: Name) -> Found | None:
+        """The loop for a column, if it has been made."""
+        return self._found.get((shape, _ANY_NAME)) or self._found.get((shape, name))
+
+    def make(self, shape: Shape, name: Name, view: View, most: int | None) -> Found:
+        """Trace, compile and check one loop, of at `most` so many instructions.
+
+        `view` lends its rows to the check.
+        """
+        with self._lock, np.errstate(all="ignore"):
+            if found := self.known(shape, name):
+                return found
             try:
-                program = self._trace(width, branches)
-                reads = _reads(program, width, branches)
-                if self.reads is not None and reads & ~self.reads:
-                    raise Untraceable("a table that is read in other ways as its shape changes")
-                self._check(loop := compiled_loop(program), width, branches, view)
+                names_before = self.reading.names
+                program = self._trace(shape, name, view, most)
+                reads_name = self.reading.names > names_before
+                found = Found.of(compiled_loop(program))
+                self._check(found.loop, shape, name, view, most)
+            except (TooLong, Untraced):
+                raise
             except Exception as error:  # If the part is simply wrong, Python will say so.
                 raise Untraced(_complaint(self.criterion, error)) from error
-            self._alive.append(loop)
-            self.reads = reads if self.reads is None else self.reads
-            self.addresses[width, branches] = loop.address
+            self._found[shape, name if reads_name else _ANY_NAME] = found
+            return found
 
-    def _trace(self, width: int, branches: int) -> Program:
-        graph = Graph()
-        cells = graph.cells(np.arange(branches * (width + EXTRAS) + 2)[:, None])
-        totals = graph.totals(np.arange(PARENT + width)[:, None])
-        table = _Cells.of(cells, totals, self.shape, branches)
-        with np.errstate(all="ignore"):
-            program = graph.program(scores_of(self.criterion, table), self.criterion.scale(table))
+    def _trace(self, shape: Shape, name: Name, view: View, most: int | None) -> Program:
+        """Trace a candidate alone, and again after another. Both must give one program."""
+        graph = Graph(most=most and 2 * most)
+
+        def table_of(names: Sequence[Name]) -> Cells:
+            def repeated(places: Ints) -> Ints:
+                return np.broadcast_to(places, (len(names), *places.shape))
+
+            return Cells(
+                cells=lambda rows: graph.cells(repeated(rows)),
+                totals=lambda places: graph.totals(repeated(places)),
+                names=names,
+                setting=self.setting,
+                shape=shape,
+                reading=self.reading,
+                lender=view,
+            )
+
+        table = table_of([name])
+        names_before = self.reading.names
+        scale = self.criterion.scale(table)
+        scale_reads_name = self.reading.names > names_before
+        alone = scores_of(self.criterion, table)
+        program = graph.program(alone, scale)
         # The kernel scores one column at a time, where Python takes one scale for several.
-        if program.totals_of_scale & {records.MISSING, records.LARGEST_MISSING, records.CONTINUOUS}:
+        if scale_reads_name or program.totals_of_scale & _BY_COLUMN:
             raise Untraceable("a scale that differs from column to column")
+        other = next((each for each in view.schema.names if each != name), name)
+        second = scores_of(self.criterion, table_of([other if name is not None else name, name]))
+        if graph.program(alone) != graph.program(second[1:]):
+            raise Untraceable("a score that depends on the other candidates, or is random")
         return program
 
-    def _check(self, loop: Loop, width: int, branches: int, view: View) -> None:
+    def _check(self, loop: Loop, shape: Shape, name: Name, view: View, most: int | None) -> None:
         """Require that the loop gives the numbers of the original, or fails where that does."""
-        if self.shape.target.statistics_kind == "classes":
-            trial = partial(_trial_of_classes, width)
-        else:
-            statistics = view.statistics[np.linspace(0, len(view) - 1, 32).astype(np.intp)]
-            trial = partial(_trial, statistics, self.shape.target.weight(statistics))
-        # As in a growth, the loop gets one column at a time, and Python gets a column without gaps
-        # beside one with them. So a score that reads other columns' candidates shows itself.
-        columns = [trial(branches, complete=self.shape.complete)]
-        if not self.shape.complete:
-            columns.append(trial(branches, complete=True))
-        results = [loop(cells, totals) for cells, totals in columns]
-        scores = np.concatenate([of_column for of_column, _ in results])
+        # Python may score a column that has no gaps in one table with a column that has some.
+        loops = {shape: loop}
+        if not shape.complete:
+            whole = shape._replace(complete=True)
+            loops[whole] = self.make(whole, name, view, most).loop
+        trials = [trial_of(view, each, self.reading.extras) for each in loops]
+        results = [each(*trial) for each, trial in zip(loops.values(), trials, strict=True)]
+        copies = max(1, _SUMS_IN_TRIAL // (len(trials) * trials[0].cells.size))
+        scores = np.tile(np.concatenate([of_column for of_column, _ in results]), copies)
         _, scale = results[0]  # `_trace` has refused any scale that differs by column.
-        table = _Cells.of(*_joined(columns), self.shape, branches)
+
+        table = self._real_table(trials * copies, shape, name, view)
         try:
-            with np.errstate(all="ignore"):
-                expected, declared = scores_of(self.criterion, table), self.criterion.scale(table)
+            expected = scores_of(self.criterion, table)
+            declared = self.criterion.scale(table)
         except PartError:
             if (scores < np.inf).all():
                 raise Untraceable("a trace that hides an error of the original") from None
             return
         size = largest(expected) + abs(declared or 0)
-        with np.errstate(invalid="ignore"):
-            alike = (scores == expected) | (abs(scores - expected) <= TOLERANCE / 10 * size)
+        alike = (scores == expected) | (abs(scores - expected) <= TOLERANCE / 10 * size)
         if not alike.all() or not (declared is None or abs(scale - declared) <= TOLERANCE * size):
             raise Untraceable("a trace that does not give the numbers of the original")
 
+    def _real_table(self, trials: Sequence[Trial], shape: Shape, name: Name, view: View) -> Cells:
+        cells = np.hstack([trial.cells for trial in trials])
+        totals = np.column_stack([trial.totals for trial in trials])
+        each = trials[0].cells.shape[1]
 
-def _reads(program: Program, width: int, branches: int) -> int:
-    """Which extras a program reads, as a sum of flags."""
-    rows = width + EXTRAS
-    extras = {cell % rows - width if cell < branches * rows else EXTRAS for cell in program.cells}
-    return sum(1 << extra for extra in extras if extra >= 0)
+        def by_candidate(values: Any) -> Any:
+            return read_only(np.moveaxis(values, -1, 0))
+
+        return Cells(
+            cells=lambda rows: by_candidate(cells[rows]),
+            totals=lambda places: by_candidate(totals[places].repeat(each, axis=-1)),
+            names=[name] * cells.shape[1],
+            setting=self.setting,
+            shape=shape,
+            reading=self.reading,
+            lender=view,
+        )
 
 
-def _complaint(criterion: vetoed, error: Exception) -> str:
+def _complaint(criterion: Scorer, error: Exception) -> str:
     """Name the part that was running, as `call` noted it, and the operation."""
     notes = [x for x in getattr(error, "__notes__", ()) if x.startswith("Raised by ")]
-    part = notes[0].removeprefix("Raised by ").removesuffix(".") if notes else None
-    whole = f"the criterion {part_name(criterion.criterion)}"
-    return f"{part or whole} cannot be traced: {str(error).removesuffix('.')}"
-
-
-@lru_cache(64)
-def _trial_of_classes(width: int, branches: int, complete: bool) -> tuple[Floats, Floats]:
-    rng = np.random.default_rng(0)
-    codes = np.append(np.arange(width), rng.integers(width, size=32))
-    weights = rng.uniform(0.5, 3, len(codes))
-    return _trial(
-        (codes[:, None] == np.arange(width)) * weights[:, None], weights, branches, complete
-    )
-
-
-def _trial(
-    statistics: Floats, weights: Floats, branches: int, complete: bool
-) -> tuple[Floats, Floats]:
-    """The cells and totals of 64 tests that deal some rows out at random, evenly or not."""
-    rng, known = np.random.default_rng(0), len(weights) - (0 if complete else 3)
-    skew = np.geomspace(0.05, 20, 64)[:, None]
-    taken = (rng.random((64, known)) ** skew * branches).astype(np.intp).clip(max=branches - 1)
-    taken[:, :2] = [0, 1]
-    by_row = np.column_stack([statistics, np.ones(len(weights)), rng.random(len(weights)) < 0.7])
-    sums = (taken[:, None] == np.arange(branches)[:, None]) @ by_row[:known]
-    cells = np.concatenate([sums.reshape(64, -1).T, np.sort(rng.normal(size=(2, 64)), axis=0)])
-    scalars = [weights.sum(), weights[known:].sum(), 2, len(weights), 0.0 if complete else 0.9, 1]
-    return read_only(cells), read_only(np.append(scalars, statistics.sum(axis=0)))
-
-
-def _joined(columns: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-    """The cells of several trials side by side, and each candidate's totals."""
-    cells, totals = zip(*columns, strict=True)
-    repeated = np.repeat(np.column_stack(totals), [x.shape[1] for x in cells], axis=1)
-    return read_only(np.hstack(cells)), read_only(repeated)
-
-
-Traces = dict[Hashable, Loops]
-
-
-def loops_for(
-    parts: Parts, shape: Shape, width: int, most_branches: int, traces: Traces | None
-) -> Loops:
-    """New loops at every fit, since a closure can change, unless all the parts are sealed.
-
-    The trees of an ensemble are one fit, and so share their `traces`.
-    """
-    key = (parts.criterion.criterion, parts.rule.vetoing, shape, width, most_branches)
-    sealed = as_scorer(key[0]).sealed and parts.rule.sealed
-    if not ((sealed or traces is not None) and _is_hashable(key)):
-        return Loops(parts.criterion, shape, width, most_branches)
-    if sealed or traces is None:
-        return _sealed(*key)
-    return traces.setdefault(key, Loops(parts.criterion, shape, width, most_branches))
-
-
-def _is_hashable(value: object) -> bool:
-    try:
-        hash(value)
-    except TypeError:
-        return False
-    return True
-
-
-@lru_cache(64)
-def _sealed(
-    criterion: Any, rules: tuple[Any, ...], shape: Shape, width: int, most_branches: int
-) -> Loops:
-    return Loops(vetoed(criterion, any_of(*rules).vetoes), shape, width, most_branches)
+    inner = criterion.criterion if isinstance(criterion, vetoed) else criterion
+    part = f"the criterion {part_name(inner)}"
+    if notes:
+        part = notes[0].removeprefix("Raised by ").removesuffix(".")
+    return f"{part} cannot be traced: {str(error).removesuffix('.')}"

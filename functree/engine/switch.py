@@ -1,28 +1,32 @@
 """The one way into the engine. Nothing here imports numba until a kernel is needed."""
 
-from collections.abc import Callable
+import time
+from types import ModuleType
 from typing import Any
 
 from attrs import evolve, field, frozen
 
 from functree.core.common import Floats
-from functree.core.errors import FunctreeError, PartError, check_choice, optional_import, warn
-from functree.core.order import Order
+from functree.core.errors import PartError, check_choice, optional_import, warn
+from functree.core.forms import Searches
 from functree.core.view import View, check_view, in_context
-from functree.engine.available import numba_installed
+from functree.engine.available import numba_fault, numba_installed
+from functree.engine.clock import Clock
 from functree.growth.decide import Parts
+from functree.parts.criteria.base import Criterion
+from functree.parts.criteria.table import Branchings
 from functree.tree.nodes import Tree
-
-_STRICT = "With strict=True, growth must be wholly in the kernel"
 
 
 def compiled(view: View, *, strict: bool = False) -> View:
     """The same view, on which growth and prediction run as machine code and give the same tree.
 
-    Views made from it inherit that, so folds, pruners and your own learners gain too. It needs
-    numba, from the extra `fast`. Impurities, criteria and vetoes are traced from their NumPy; one
-    that cannot be runs in Python, with a warning. Python also drives any growth whose other parts
-    the kernel does not know. With `strict`, either of those is a `PartError` instead.
+    Views made from it inherit that, so folds, pruners and your own learners gain too. Criteria and
+    vetoes are traced from their NumPy. The kernel calls any other part of yours in Python, and
+    takes the remaining steps itself. It needs numba, from the extra `fast`.
+
+    - `view`: any view.
+    - `strict`: raise a `PartError` if any step of growth would be taken in Python.
 
     >>> def tsallis(p):
     ...     return 2 * (1 - (p**1.5).sum(axis=-1))
@@ -38,69 +42,82 @@ def compiled(view: View, *, strict: bool = False) -> View:
 
 
 def with_engine(view: View, wanted: bool | None) -> View:
-    """Turn the engine on or off for one fit of many trees. None is on if numba is installed."""
+    """Turn the engine on or off for one fit of many trees. None is on if numba works."""
     check_choice("compiled", wanted, [None, True, False])
-    if wanted is False or not (wanted or numba_installed()):
-        return in_context(view, engine=None)
-    optional_import("numba", "fast")
-    strict = isinstance(view.context.engine, Compiled) and view.context.engine.strict
-    return in_context(view, engine=Compiled(strict, traces={}))
+    if wanted:
+        optional_import("numba", "fast")
+    engine = view.context.engine if isinstance(view.context.engine, Compiled) else Compiled(False)
+    is_on = wanted is not False and (numba_installed() or engine.strict) and engine.can_run()
+    return in_context(view, engine=evolve(engine, traces={}) if is_on else None)
 
 
 @frozen
 class Compiled:
     """The engine that a view carries.
 
-    Within an ensemble's fit it keeps `traces`, and within a growth that Python drives, a `sweeper`.
+    Within an ensemble's fit it keeps the `traces` that the trees share. Within a growth, `growing`
+    holds that growth's `Tracing`, for the searches that its parts call.
     """
 
     strict: bool
     traces: dict[Any, Any] | None = field(default=None, eq=False, repr=False)
-    sweeper: Any = field(default=None, eq=False, repr=False)
+    growing: list[Any] = field(factory=list, eq=False, repr=False, kw_only=True)
+    clock: Clock | None = field(default=None, eq=False, repr=False, kw_only=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Compiled, (self.strict, None if self.traces is None else {})
 
-    def grow(self, root: View, parts: Parts, in_python: Callable[[View], Tree]) -> Tree:
-        """Grow in the kernel if it can be done, and otherwise let Python drive."""
-        optional_import("numba", "fast")
-        from functree.engine.growth import Formless, grow_in_kernel
-        from functree.engine.loops import Untraced
-        from functree.engine.sweeps import Sweeper
-
-        fault = reason = None
-        try:
-            if tree := grow_in_kernel(root, parts, self.traces):
-                return tree
-        except Formless as error:
-            reason = str(error)
-        except Untraced as error:
-            # If the part is simply wrong, even strictness gives way to Python's own error.
-            fault, reason = (
-                error,
-                None if isinstance(error.__cause__, FunctreeError) else str(error),
-            )
-        if self.strict and reason:
-            raise PartError(f"{_STRICT}, but {reason}.")
-        sweeper = Sweeper(parts, root.schema.target, self.traces)
-        sweeper.fault = fault
-        engine = evolve(self, sweeper=None if parts.criterion.reads_rows else sweeper)
-        tree = in_python(in_context(root, engine=engine))
-        # These come afterwards, so that a part that is simply wrong gets Python's error alone.
+    def can_run(self) -> bool:
+        """Whether the kernels can run here. If they cannot, the user is told why."""
+        if not (fault := numba_fault()):
+            return True
         if self.strict:
-            reason = str(sweeper.fault or "a number there was too large or small for float64")
-            raise PartError(f"{_STRICT}, but {reason}.")
-        if sweeper.fault:
-            warn(f"Growth ran in Python, which is slower, because {sweeper.fault}.")
-        return tree
+            raise PartError(f"With strict=True, growth must be in the kernel, but {fault}.")
+        warn(f"Growth runs in Python, which is slower, because {fault}.")
+        return False
 
-    def search(self, view: View, criterion: Any, form: Any) -> Any:
-        return None
-
-    def sweep(
-        self, view: View, criterion: Any, order: Order, block: slice
-    ) -> tuple[Floats, Floats] | None:
-        """The scores of a block of columns' cuts, if the criterion is that of this growth."""
-        if self.sweeper is None or criterion is not self.sweeper.parts.criterion:
+    def grow(self, root: View, parts: Parts) -> Tree | None:
+        """The tree that Python would grow, or None if the kernels cannot run here."""
+        if not self.can_run():
             return None
-        return self.sweeper.scores(view, order, block)  # type: ignore[no-any-return]
+        from functree.engine.growth import grow_in_kernel
+        from functree.engine.tracing import Tracing
+
+        start = time.perf_counter()
+        tracing = Tracing(parts.criterion, root, self.traces, thrifty=not self.strict)
+        within = Compiled(self.strict, self.traces, growing=[(parts.criterion, tracing)])
+        try:
+            root = in_context(root, engine=within)
+            return grow_in_kernel(root, parts, tracing, self.strict, self.clock)
+        finally:
+            within.growing.clear()  # A part may keep a view, but the trace is only for this fit.
+            if self.clock:
+                self.clock.seconds_growing += time.perf_counter() - start
+
+    def search(self, view: View, criterion: Criterion, form: Searches) -> Any:
+        """The candidates of a splitter that has this form, or None to leave it to Python."""
+        tracing = self._tracing(view, criterion, len(view.schema.features))
+        return tracing and _calls().search(view, form, tracing)
+
+    def sweep(self, view: View, criterion: Criterion, values: Floats | None) -> Any:
+        """The same for `sweep`."""
+        columns = len(view.schema.continuous if values is None else values)
+        tracing = self._tracing(view, criterion, columns)
+        return tracing and _calls().sweep(view, values, tracing)
+
+    def score(self, table: Branchings, criterion: Criterion) -> Any:
+        """The same for `score`."""
+        tracing = self._tracing(table.view, criterion, len(table.tested) * (table.count > 1))
+        return tracing and _calls().score(table, tracing)
+
+    def _tracing(self, view: View, criterion: Criterion, columns: int) -> Any:
+        """The loops for a search of so many columns, if there are any to be had."""
+        if len(view.rows) < 2 or not columns or (not self.growing and numba_fault()):
+            return None
+        return _calls().tracing_for(view, criterion, columns, self.growing)
+
+
+def _calls() -> ModuleType:
+    from functree.engine import calls
+
+    return calls

@@ -20,7 +20,7 @@ from functree.core.errors import (
     some,
 )
 from functree.core.forms import kernel_form_of
-from functree.core.predicate import branch_count
+from functree.core.predicate import Predicate, branch_count
 from functree.core.protocols import Target
 from functree.core.view import View, check_view, divide, in_context, in_state
 from functree.parts.candidates import Candidate, Splitter, propose
@@ -28,7 +28,7 @@ from functree.parts.criteria.base import Criterion, as_scorer, check_criterion_k
 from functree.parts.criteria.gain import default_criterion
 from functree.parts.routing.by_weight import Routing, fractions
 from functree.parts.selectors import Selector, choose
-from functree.parts.stop_rules.rules import Stop, any_of
+from functree.parts.stop_rules.rules import Stop, Vetoes, any_of
 from functree.tree.nodes import Leaf
 from functree.tree.walk import Sprout
 
@@ -99,7 +99,7 @@ def prepare(
     scorer = default_criterion(root.schema.target) if criterion is None else criterion
     return root, Parts(
         splitter=splitter,
-        criterion=vetoed(scorer, rule.vetoes),
+        criterion=vetoed(scorer, Vetoes(rule.vetoing)),
         select=select,
         rule=rule,
         missing=missing,
@@ -150,7 +150,7 @@ def sprout(view: View, leaf: Leaf, winner: Candidate, inherit: Inherit | None) -
     count = branch_count(winner.predicate)
     children, _ = divide(view, winner.predicate, count)
     if len(view) in map(len, children.values()):
-        raise not_separating(winner)
+        raise not_separating(winner.predicate)
     if inherit is not None:
         states = states_below(view, winner, inherit)
         children = {branch: in_state(child, states[branch]) for branch, child in children.items()}
@@ -178,10 +178,10 @@ def _as_numbers(values: ArrayLike) -> Floats | None:
         return None
 
 
-def not_separating(winner: Candidate) -> PartError:
+def not_separating(test: Predicate) -> PartError:
     """The error for a test that gives some branch every row."""
     return PartError(
-        f"The winning test {part_name(winner.predicate)} does not separate the rows, so growth "
+        f"The winning test {part_name(test)} does not separate the rows, so growth "
         "would never end. A splitter must leave such tests out, as ft.score does."
     )
 

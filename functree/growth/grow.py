@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from itertools import count
 
 from numpy.typing import ArrayLike
@@ -86,9 +85,10 @@ def grow(
         inherit=inherit,
         state=state,
     )
-    in_python = partial(depth_first if max_leaves is None else best_first, parts=parts)
     engine = root.context.engine
-    return engine.grow(root, parts, in_python) if engine else in_python(root)
+    if engine and (tree := engine.grow(root, parts)):
+        return tree  # type: ignore[no-any-return]
+    return depth_first(root, parts) if max_leaves is None else best_first(root, parts)
 
 
 def depth_first(root: View, parts: Parts) -> Tree:

@@ -233,6 +233,9 @@ def score_branchings(table: Branchings, criterion: Criterion) -> Candidates:
     view = table.view
     branches = table.branches
     names = table.tested
+    engine = view.context.engine
+    if engine and (scored := engine.score(table, criterion)):
+        return Candidates(view, scored.scores, names, [1] * len(names), table.make, scored.scale)
     highest = branches.max(axis=1, keepdims=True, initial=-1)
     kept = ((branches >= 0) & (branches < highest)).any(axis=1).nonzero()[0].tolist()
     scores = np.full(len(names), -np.inf)

@@ -62,6 +62,12 @@ ANY = {
     "own_criterion": partial(ft.cart, criterion=balance),
     "all_totals": partial(ft.cart, criterion=reads_everything, max_depth=3),
     "drawn": lambda view: ft.cart(in_context(view, draw=Draw(1, 5))),
+    "drawn_ties": lambda view: ft.cart(in_context(view, draw=Draw(3, 5, drawn_ties=True))),
+    "heaviest": partial(ft.cart, missing=ft.missing.heaviest, min_leaf=2),
+    "learn_missing": partial(ft.cart, splitter=ft.learn_missing()),
+    "binned": lambda view: ft.cart(view, splitter=ft.binned(view, 3)),
+    "random_cuts": partial(ft.cart, splitter=ft.ensemble.random_cuts(3, count=2)),
+    "random_projections": partial(ft.cart, splitter=ft.ensemble.random_projections()),
 }
 FOR_CLASSES = {
     "id3": partial(ft.id3, max_depth=4),
@@ -74,11 +80,10 @@ FOR_CLASSES = {
     "hellinger": partial(ft.cart, criterion=ft.hellinger()),
     "chi_square": partial(ft.cart, criterion=ft.chi_square()),
 }
-DRIVEN = {
+ASKED = {
     "j48": ft.j48,
     "own_selector": partial(ft.grow, select=lambda found: found[-1], stop=ft.stop.max_depth(3)),
     "own_rule": partial(ft.cart, criterion=balance, stop=lambda view, _: view.depth > 2),
-    "heaviest": partial(ft.cart, missing=ft.missing.heaviest, min_leaf=2),
 }
 light = pytest.mark.filterwarnings("ignore:These .* rows weigh")
 
@@ -100,11 +105,11 @@ def test_classes(name, view):
 
 
 @light
-@pytest.mark.parametrize("name", DRIVEN)
+@pytest.mark.parametrize("name", ASKED)
 @some
 @given(views(task="classification"))
-def test_python_drives_and_the_kernel_sweeps(name, view):
-    same(DRIVEN[name], view, strict=False)
+def test_parts_that_are_asked(name, view):
+    same(ASKED[name], view, strict=False)
 
 
 @some
@@ -112,6 +117,7 @@ def test_python_drives_and_the_kernel_sweeps(name, view):
 def test_several_outputs_and_a_users_sums(view):
     same(ft.cart, view.assign(target=np.column_stack([view.y, view.y[::-1]])))
     same(partial(ft.cart, target=Rate(), criterion=rate_gain), view)
+    same(partial(ft.cart, target=ft.targets.Poisson()), view.assign(target=abs(view.y)))
     same(partial(ft.cart, target=ft.Median()), view, strict=False)
 
 

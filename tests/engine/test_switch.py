@@ -4,17 +4,17 @@ import pickle
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import pytest
 from hypothesis import given
 
 import functree as ft
-from functree.engine import growth, sweeps
-from functree.engine.kernels import jit
 from functree.engine.switch import Compiled, with_engine
 from functree.testing.strategies import views
 from functree.tree.arrays import TreeArrays
@@ -59,9 +59,9 @@ def tallying(table):
     return table.tally(table.view.weights).min(axis=-1)
 
 
-class by_name(ft.stop.Rule):
+class by_test(ft.stop.Rule):
     def vetoes(self, table):
-        return table.features == 0
+        return np.array([table.predicate(at).feature == 0 for at in range(len(table))])
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ class by_name(ft.stop.Rule):
         ({"impurity": lambda p: np.median(p, axis=-1)}, "numpy.median"),
         ({"impurity": two_faced}, "two_faced.* does not give the numbers"),
         ({"criterion": tallying}, "criterion tallying .*table.tally"),
-        ({"stop": by_name()}, "veto by_name.vetoes .*table.features"),
+        ({"stop": by_test()}, "veto by_test.vetoes .*table.predicate"),
         ({"impurity": branching, "missing": ft.missing.heaviest}, "impurity branching"),
     ],
 )
@@ -110,7 +110,7 @@ def wrapped(view, criterion):
         {"criterion": ft.lookahead(GINI), "stop": ft.stop.max_depth(1)},
     ],
 )
-def test_parts_without_a_form_leave_python_to_drive_in_silence(options):
+def test_parts_without_a_form_are_asked_in_silence(options):
     assert ft.grow(FAST, **options) == ft.grow(DATA, **options)
     with pytest.raises(ft.PartError, match="has no form"):
         ft.grow(STRICT, **options)
@@ -126,7 +126,6 @@ def levels(count, classes):
     ("view", "options", "reason"),
     [
         (lambda: levels(72, 70), {"splitter": ft.multiway}, "72 branches of 70 sums"),
-        (lambda: DATA.select([]), {}, "no features"),
         (lambda: noisy(gaps=0.2).assign(task="unsupervised"), {}, "numbers have gaps"),
     ],
 )
@@ -137,11 +136,12 @@ def test_tables_that_the_kernel_cannot_hold_are_left_to_python(view, options, re
         ft.cart(ft.compiled(view, strict=True), **options)
 
 
-def test_the_kernel_sweeps_for_j48(monkeypatch):
-    calls, sweep = [], sweeps.sweep
-    monkeypatch.setattr(sweeps, "sweep", lambda *x: calls.append(sweep(*x)) or calls[-1])
-    assert ft.j48(FAST) == ft.j48(DATA)
-    assert len(calls) > 3 and all(calls)
+def test_a_view_without_features_is_a_leaf_unless_the_splitter_has_its_own():
+    assert ft.cart(STRICT.select([])) == ft.cart(DATA.select([]))
+    splitter = ft.on_features(ft.thresholds, [0, 1])
+    assert ft.cart(FAST.select([]), splitter=splitter) == ft.cart(
+        DATA.select([]), splitter=splitter
+    )
 
 
 @pytest.mark.parametrize("view", [FAST, STRICT])
@@ -229,45 +229,48 @@ def test_threads_and_processes_grow_the_serial_trees():
             assert list(pool.map(ft.cart, samples)) == expected
 
 
-def test_a_long_growth_comes_back_to_python_so_that_ctrl_c_is_seen(monkeypatch):
-    view, statuses, grow = ft.compiled(noisy(100_000, columns=20)), [], growth.kernels.grow
+def test_ctrl_c_ends_a_long_growth_that_asks_nothing():
+    view = ft.compiled(noisy(200_000, columns=20))
+    ft.cart(view, max_depth=1)
 
-    def interrupted(*arguments):
-        status = grow(*arguments)
-        if status == growth.records.PAUSED:
-            signal.raise_signal(signal.SIGINT)
-        return status
+    def interrupt(*_):
+        raise KeyboardInterrupt
 
-    monkeypatch.setattr(
-        growth.kernels, "grow", lambda *x: statuses.append(grow(*x)) or statuses[-1]
-    )
-    tree = ft.cart(view)
-    assert growth.records.PAUSED in statuses and ft.error(tree, view) == 0
-    monkeypatch.setattr(growth.kernels, "grow", interrupted)
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell may ignore it.
+    before = signal.signal(signal.SIGALRM, interrupt)
     try:
-        with pytest.raises(KeyboardInterrupt):
+        with pytest.raises(KeyboardInterrupt) as caught:
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
             ft.cart(view)
     finally:
-        signal.signal(signal.SIGINT, before)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+    # Had the kernel run to its end, the interrupt would have been raised in its caller.
+    frames = [entry.name for entry in caught.traceback]
+    assert frames[-2] != "grow_in_kernel" and "grow_in_kernel" in frames
 
 
-def test_another_thread_runs_while_the_kernel_does(monkeypatch):
-    view, grow = ft.compiled(noisy(50_000, columns=20)), growth.kernels.grow
-    states, between_calls, seen = [], {0}, set()
+def test_another_thread_runs_while_the_kernel_does():
+    view = ft.compiled(noisy(50_000, columns=20))
+    ft.cart(view, max_depth=1)
+    started = Event()
+    ticks = []
 
-    def watched(*arguments):
-        states.append(state := arguments[3].state[0])
-        status = grow(*arguments)
-        between_calls.add(int(state["nodes"]))
-        return status
+    def note_the_start(table):
+        started.set()
+        return GINI(table)
 
-    monkeypatch.setattr(growth.kernels, "grow", watched)
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(ft.cart, view)
-        while not future.done():
-            seen.update(int(state["nodes"]) for state in states[-1:])
-    assert future.result().size > 1 and seen - between_calls
+    # A thread that holds Python's lock is never made to give it up, so only the kernel can.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            future = pool.submit(ft.cart, view, criterion=note_the_start)
+            started.wait()
+            while not future.done():
+                ticks.append(time.sleep(0.001))
+    finally:
+        sys.setswitchinterval(interval)
+    assert future.result().size > 1 and len(ticks) > 20
 
 
 def test_without_numba_the_error_names_the_extra_and_a_pickled_tree_still_predicts():
@@ -299,16 +302,6 @@ def test_a_forest_traces_once_and_the_next_forest_again():
         assert len(calls) == times * once
 
 
-@pytest.mark.parametrize("terminal", [True, False])
-def test_compiling_is_announced_once_and_only_on_a_terminal(terminal, monkeypatch, capsys):
-    source = {}
-    exec("def twice(x): return 2 * x", source)  # With no file, numba has nothing to load.
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    twice = jit.entry(source["twice"])
-    assert (twice(1), twice(2)) == (2, 4)
-    assert capsys.readouterr().err.count("compiling its kernel twice") == terminal
-
-
 def test_a_side_of_next_to_no_weight_is_scored_as_in_python():
     table = {"x": [1, 2, 3, 4, np.nan], "z": [1, 2, 1, 2, 3]}
     data = ft.dataset(table, [0, 0, 1, 1, 0], weights=[1, 1, 1, 1, 5e-324])
@@ -324,13 +317,10 @@ def test_a_row_whose_share_underflows_drops_out_as_in_python():
 
 
 def test_an_engine_is_its_strictness_and_pickles_without_its_traces():
-    engine = Compiled(True, traces={"a": 1}, sweeper=lambda: None)
+    engine = Compiled(True, traces={"a": 1})
     assert (engine, repr(engine)) == (Compiled(True), "Compiled(strict=True)")
     copies = pickle.loads(pickle.dumps([engine, Compiled(False)]))
-    assert [(x.strict, x.traces, x.sweeper) for x in copies] == [
-        (True, {}, None),
-        (False, None, None),
-    ]
+    assert [(x.strict, x.traces) for x in copies] == [(True, {}), (False, None)]
 
 
 @pytest.mark.parametrize("wanted", [None, True, False])
@@ -340,11 +330,14 @@ def test_a_fit_of_many_trees_turns_the_engine_on_or_off(view, wanted):
     assert with_engine(view, wanted).context.engine == expected
 
 
-def test_strictness_refuses_a_growth_that_the_kernel_gave_up():
-    table = {"x": [1, 1, 2, 2, np.nan]}
-    data = ft.dataset(table, [0, 0, 1, 1, 0], weights=[1, 1, 1, 1, 5e-324])
+def test_strictness_refuses_a_node_that_the_kernel_could_not_score():
+    def two_faced(table):
+        is_traced = type(table.sums) is not np.ndarray
+        return np.where((table.depth == 2) & is_traced, np.nan, GINI(table))
+
+    assert ft.cart(FAST, criterion=two_faced) == ft.cart(DATA, criterion=two_faced)
     with pytest.raises(ft.PartError, match="too large or small for float64"):
-        ft.cart(ft.compiled(data, strict=True))
+        ft.cart(STRICT, criterion=two_faced)
 
 
 def test_a_target_has_a_form_only_if_its_leaves_follow_from_the_usual_sums():
@@ -366,23 +359,13 @@ def test_a_targets_numbers_must_be_a_row_for_each_row(shape):
         ft.cart(ft.compiled(noisy(classes=0), strict=True), target=Misshapen(), criterion=len)
 
 
-@pytest.mark.parametrize(
-    ("limit", "needed", "splitter"),
-    [
-        ("MOST_DIVISION_SUMS", 3 << 4, ft.subsets()),
-        ("MOST_SUMS", 3 * 4, ft.multiway),
-        ("MOST_SUMS", 3 * 2, ft.binary),
-    ],
-)
-def test_the_kernel_takes_a_table_up_to_its_limits(limit, needed, splitter, monkeypatch):
-    at = np.arange(12)
-    table = {"c": at % 4, "o": at % 2 if splitter is ft.multiway else at}
-    view = ft.dataset(table, at % 3, nominal=["c"], ordinal=["o"])
-    monkeypatch.setattr(growth, limit, needed)
-    assert from_kernel(ft.cart(ft.compiled(view, strict=True), splitter=splitter))
-    monkeypatch.setattr(growth, limit, needed - 1)
-    with pytest.raises(ft.PartError, match=r"too many ways|branches of 3 sums"):
-        ft.cart(ft.compiled(view, strict=True), splitter=splitter)
+def test_too_many_divisions_get_pythons_error():
+    at = np.arange(40)
+    view = ft.dataset({"c": at % 22}, at, nominal=["c"], task="classification")
+    with pytest.raises(ft.LimitError, match="too much memory"):
+        ft.cart(ft.compiled(view), splitter=ft.subsets(22))
+    with pytest.raises(ft.PartError, match="too many ways"):
+        ft.cart(ft.compiled(view, strict=True), splitter=ft.subsets(22))
 
 
 def test_a_limit_may_be_larger_than_any_machine_integer():
@@ -392,8 +375,8 @@ def test_a_limit_may_be_larger_than_any_machine_integer():
 
 
 @pytest.mark.parametrize("gaps", [0, 1])
-def test_a_table_is_complete_just_if_no_row_has_a_gap(gaps):
+def test_a_table_without_gaps_is_traced_only_as_complete(gaps):
     seen = set()
     view = ft.dataset({"x": [1, 2, 3, None if gaps else 4]}, [0, 1, 0, 1])
     ft.cart(ft.compiled(view), criterion=lambda table: seen.add(table.complete) or GINI(table))
-    assert seen == {not gaps}
+    assert seen == {True, not gaps}

@@ -1,253 +1,165 @@
-"""What happens at one node, as in `growth/decide.py`."""
+"""What happens at one node, step by step as in `growth/decide.py`.
+
+Each step is taken here, unless the growth has a question for it. Then Python takes it.
+"""
 
 import math
 from typing import Any
 
-from functree.core.common import TOLERANCE, Array, Floats, Ints
-from functree.core.hashing import mix
-from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
-from functree.engine.kernels.columns import (
-    FAULT,
-    best_subset,
-    first_best,
-    score,
-    score_cuts,
-    split_information,
-)
-from functree.engine.kernels.jit import inlined, kernel
-from functree.engine.kernels.sums import Rows, count_runs, lay_levels, sum_runs, value_of_runs
-from functree.engine.records import (
-    CLASSES,
-    CONTINUOUS,
-    CUTS,
-    DEPTH,
-    DONE,
-    GAVE_UP,
-    MOMENTS,
-    MULTIWAY,
-    NEEDS_LEVELS,
-    NEEDS_LOOP,
-    NODE_ROWS,
-    PARENT,
-    SKIP,
-    SUBSETS,
-    WEIGHT,
-    Arena,
-    Data,
-    Grown,
-    Plan,
-    Scratch,
-    Sheet,
-    padded_width,
-)
-from functree.parts.splitters.axis.sweep import margin_between, midpoint
+from functree.core.common import TOLERANCE
+from functree.core.hashing import place_to_swap
+from functree.engine.kernels.divide import find_branches
+from functree.engine.kernels.histograms import NO_HISTOGRAM
+from functree.engine.kernels.nodes import focus_on, make_room
+from functree.engine.kernels.offers import select
+from functree.engine.kernels.orders import sort_afresh
+from functree.engine.kernels.records import FINE, Growth, Search
+from functree.engine.kernels.search import search
+from functree.engine.kernels.subroutines import subroutine
+from functree.engine.kernels.workspace import ask
+
+subroutine(place_to_swap)
+
+# About a fifth of a second, in cells read. Python then gets the chance to see a Ctrl-C.
+_WORK_BETWEEN_PAUSES = 40_000_000
 
 
-@kernel
-def number_classes(counts: Floats, compacts: bool, places: Ints, totals: Floats) -> int:
-    """Give each class a statistic, and say how many there are.
+@subroutine
+def decide(g: Growth, at: int) -> bool:
+    """Give a node its test. Say False if it is a leaf."""
+    if g.spans[at].is_pure or (g.ask_is_pure and ask(g.ask_is_pure, at)):
+        return False
+    if g.spans[at].meets_a_limit or (g.ask_before and ask(g.ask_before, at)):
+        return False
 
-    Where absent classes do not matter they are left out, so the work follows those present.
-    """
-    present = 0
-    for code in range(len(counts)):
-        places[code], totals[PARENT + code] = present, 0.0
-        if counts[code] or not compacts:
-            totals[PARENT + present] = counts[code]
-            present += 1
-    return padded_width(present, len(counts))
+    s = g.search
+    focus_on(g, at)
+    draw_columns(g, g.spans[at].key)
+    if g.ask_search:
+        return ask(g.ask_search, at) != 0
+    if g.ask_statistics and not ask(g.ask_statistics, at):
+        return ask(g.search_instead, at) != 0
+    lend_order_and_histogram(g, at)
+    search(s)
+    count_work(g)
+    if s.status != FINE:
+        return ask(g.search_instead, at) != 0
+    if not s.offer_count:
+        return False
+    if g.ask_select:
+        return ask(g.ask_select, at) != 0
 
-
-@inlined
-def fill_addends(sheet: Sheet, node: Rows, numbers: Floats, summary: Floats, kind: int) -> None:
-    """Each row's statistics, as `Mean` or `Summed` gives them, and their totals."""
-    outputs, width, stretch = numbers.shape[1], node.width, 1.0
-    if kind == MOMENTS and summary[1] < 1e-200 * summary[0]:  # The squares might underflow.
-        spread = 0.0
-        for row in node.rows:
-            for j in range(outputs):
-                spread = max(spread, abs(numbers[row, j] - summary[2 + j]))
-        stretch = 1e-100 / spread if 0 < spread < 1e-100 else 1.0
-    size, addends, totals = len(node.rows), sheet.addends, sheet.totals[PARENT:]
-    for at in range(size):
-        addends[at] = node.weights[at]
-    for j in range(outputs):
-        own = addends[(1 + j * (2 if kind == MOMENTS else 1)) * size :]
-        for at in range(size):
-            y, weight = numbers[node.rows[at], j], node.weights[at]
-            if kind == MOMENTS:
-                z = (y - summary[2 + j]) * stretch
-                own[at], own[size + at] = weight * z, weight * z * z
-            else:
-                own[at] = weight * y
-    for j in range(width):
-        total = 0.0
-        for addend in addends[j * size : (j + 1) * size]:
-            total += addend
-        totals[j] = total
+    take_offer(g, at, s.offers[select(s, g.by_ratio != 0, g.turn_of_column)])
+    if g.to_heaviest:
+        send_unknown_to_heaviest(g, at)
+    if g.ask_after:
+        return ask(g.ask_after, at) != 0
+    return g.nodes[at].score > g.min_gain + TOLERANCE * s.scale  # type: ignore[no-any-return]
 
 
-@inlined
-def varies(entries: Ranking) -> bool:
-    """Whether a column has two different known values."""
-    for at in range(1, len(entries)):
-        if entries[at] & NEW_VALUE:
-            return not entries[at] & UNKNOWN
+@subroutine
+def draw_columns(g: Growth, key: int) -> None:
+    """Offer the search the columns that `View.offered` has, and note the order of their draw."""
+    s = g.search
+    width = len(s.columns)
+    deck, turns = g.deck, g.turn_of_column
+    if not g.drawn:
+        return
+    for column in range(width):
+        deck[column] = column
+        turns[column] = width
+    count = 0
+    for at in range(width):
+        other = place_to_swap(key, at, width)
+        deck[at], deck[other] = deck[other], deck[at]
+        if varies(s, deck[at]):
+            turns[deck[at]] = count if g.drawn_ties else 0
+            count += 1
+        if count == g.drawn:
+            break
+    count = 0
+    for column in range(width):
+        g.offered[count] = column
+        count += turns[column] < width
+    g.offered_count = count
+    s.offered = g.offered[:count]
+
+
+@subroutine
+def varies(s: Search, column: int) -> bool:
+    """Whether a column has two different known values at the node."""
+    values = s.values[s.starts[column] :]
+    first = math.nan
+    for row in s.rows:
+        if values[row] < first or values[row] > first:
+            return True
+        if math.isnan(first):
+            first = values[row]
     return False
 
 
-@kernel
-def draw(order: Ranking, span: Any, count: int, deck: Ints, offers: Array) -> None:
-    """Mark the features that the splitter sees, as `Draw.choose` does. A count of 0 means all."""
-    width = len(offers)
-    for at in range(width):
-        deck[at], offers[at].drawn, offers[at].score = at, count == 0, -math.inf
-    for at in range(width):
-        if count == 0:
-            break
-        other = at + mix(span.key ^ 0x5BD1E995, at) % (width - at)
-        deck[at], deck[other] = deck[other], deck[at]
-        if varies(order[deck[at], span.start : span.start + span.size]):
-            offers[deck[at]].drawn = True
-            count -= 1
+@subroutine
+def lend_order_and_histogram(g: Growth, at: int) -> None:
+    """Show the search what the node has inherited."""
+    s = g.search
+    span = g.spans[at]
+    if len(g.order):
+        if not span.has_order:
+            sort_afresh(g, at)
+        s.order = g.order[span.start :]
+        s.order_stride = len(g.rows)
+    uses_histogram = span.histogram != NO_HISTOGRAM and span.keeps_digits
+    s.histogram = g.histograms[span.histogram] if uses_histogram else s.entries[:0]
 
 
-@kernel
-def select(offers: Array, scale: float, by_ratio: bool, ranks: Floats) -> int:
-    """The winning column under `best` or `best_ratio`, or a negative number if there is none."""
-    total, count = 0.0, 0
-    for column in range(len(offers)):
-        ranks[column] = offers[column].score
-        if ranks[column] > -math.inf:
-            total, count = total + ranks[column], count + 1
-    for column in range(len(offers) if by_ratio and count else 0):
-        gain, bits = ranks[column], offers[column].information
-        if gain < total / count - TOLERANCE * scale:
-            ranks[column] = -math.inf
-        else:
-            ranks[column] = gain / bits if abs(gain) > TOLERANCE * scale and bits else 0.0
-    return first_best(ranks, len(offers), scale)[0]
+@subroutine
+def count_work(g: Growth) -> None:
+    s = g.search
+    g.work += (len(s.rows) + 20) * len(s.columns) * (s.width + 2)
+    if g.work > _WORK_BETWEEN_PAUSES:
+        g.work = 0
+        ask(g.pause, 0)
 
 
-@kernel
-def write_cut(
-    node: Any, entries: Ranking, rows: Array, column: Floats, cut: int, ordinal: bool
-) -> None:
-    """Make a node's test the cut after one run."""
-    at = 0
-    while cut >= 0:
-        at += 1
-        cut -= entries[at] & NEW_VALUE
-    low, high = column[rows[entries[at - 1] >> 2]], column[rows[entries[at] >> 2]]
-    node.cut = (low + high) // 2 if ordinal else midpoint(low, high)
-    node.margin = margin_between(low, high)
+@subroutine
+def take_offer(g: Growth, at: int, offer: Any) -> None:
+    """Make an offer the node's test."""
+    s = g.search
+    start = offer.start
+    if offer.count and start >= s.shared_entries:
+        make_room(g, g.node_count, g.top, g.entry_count + offer.count)
+        start = g.entry_count
+        g.entry_count += offer.count
+        for entry in range(offer.count):
+            g.entries[start + entry].key = s.test_entries[offer.start + entry].key
+            g.entries[start + entry].value = s.test_entries[offer.start + entry].value
+    node = g.nodes[at]
+    node.test = offer.test
+    node.column = offer.column
+    node.branches = offer.branches
+    node.cut = offer.cut
+    node.margin = offer.margin
+    node.missing = offer.missing
+    node.start = start
+    node.count = offer.count
+    node.score = offer.score
+    span = g.spans[at]
+    span.scale = s.scale
+    span.tried = offer.tried
+    span.compared = 0
+    for each in s.offers[: s.offer_count]:
+        span.compared += each.tried
 
 
-@inlined
-def decide(
-    at: int,
-    plan: Plan,
-    data: Data,
-    arena: Arena,
-    grown: Grown,
-    sheet: Sheet,
-    scratch: Scratch,
-    loops: Ints,
-) -> int:
-    """Search node `at`, and write its winning test, if it has one. Give a status."""
-    record, span, summary, state = (
-        grown.nodes[at],
-        grown.spans[at],
-        grown.summaries[at],
-        grown.state[0],
-    )
-    start, end, totals, offers = span.start, span.start + span.size, sheet.totals, scratch.offers
-    rows, width = arena.rows[start:end], plan.width
-    if plan.kind == CLASSES:
-        width = number_classes(summary, plan.compacts, scratch.orders, totals)
-        for row in range(span.size):
-            sheet.slots[row] = scratch.orders[data.codes[rows[row]]]
-    weights, fractions = arena.weights[start:end], arena.fractions[start:end]
-    node = Rows(rows, weights, fractions, plan.kind == CLASSES, width, plan.reads)
-    if plan.kind != CLASSES:
-        fill_addends(sheet, node, data.numbers, summary, plan.kind)
-    totals[WEIGHT], totals[DEPTH], totals[NODE_ROWS] = record.weight, span.depth, span.size
-    own_loops = loops[width]
-    draw(arena.order, span, plan.drawn, scratch.deck, offers)
-
-    span.scale = 0.0
-    for column in range(len(offers)):
-        feature, entries = data.features[column], arena.order[column, start:end]
-        if feature.search == SKIP or not offers[column].drawn:
-            continue
-        runs, known = count_runs(entries)
-        if runs < 2:
-            continue
-        branches, values = (
-            feature.levels if feature.search == MULTIWAY else 2,
-            data.values[feature.slot],
-        )
-        loop = own_loops[branches]
-        if not loop:
-            state.wanted, state.wanted_branches = width, branches
-            return NEEDS_LOOP
-        totals[CONTINUOUS] = feature.levels == 0
-        sum_runs(sheet, node, entries, runs, known)
-        cut, sides = -1, scratch.sides[:0]
-        if feature.search == CUTS:
-            scale = score_cuts(sheet, node, loop, entries[:known], values, runs)
-            cut = choice = first_best(sheet.scores, runs - 1, scale)[0]
-        elif feature.search == SUBSETS:
-            sides = scratch.sides[feature.sides : feature.sides + runs]
-            choice, scale = best_subset(sheet, node, scratch, plan, loop, sides, span.divided != 0)
-        else:
-            value_of_runs(entries[:known], rows, values, sheet.values)
-            lay_levels(sheet, node, sheet.values, runs, branches)
-            scale = score(sheet, loop, 1, 1)
-            choice = first_best(sheet.scores, 1, scale)[0]
-        if choice == FAULT:
-            return GAVE_UP
-        if choice >= 0:
-            offers[column].score, offers[column].choice = sheet.scores[choice], choice
-            span.scale = max(span.scale, scale)
-            if plan.by_ratio:
-                offers[column].information = split_information(sheet, node, runs, sides, cut)
-
-    column = select(offers, span.scale, plan.by_ratio, scratch.keys)
-    if column >= 0 and offers[column].score > plan.min_gain + TOLERANCE * span.scale:
-        if state.levels + data.features[column].levels > len(grown.levels):
-            state.wanted = state.levels + data.features[column].levels
-            return NEEDS_LEVELS
-        write_test(record, column, arena.order[column, start:end], rows, data, grown, scratch)
-    span.decided = True
-    return DONE
-
-
-@inlined
-def write_test(
-    node: Any,
-    column: int,
-    entries: Ranking,
-    rows: Array,
-    data: Data,
-    grown: Grown,
-    scratch: Scratch,
-) -> None:
-    """Make a node's test the one that a column offered."""
-    feature, offer, state = data.features[column], scratch.offers[column], grown.state[0]
-    node.column, node.score, node.levels = column, offer.score, state.levels
-    values = data.values[feature.slot]
-    if feature.search == CUTS:
-        write_cut(node, entries, rows, values, offer.choice, feature.levels > 0)
-    elif feature.search == SUBSETS:
-        node.level_count, known = count_runs(entries)
-        value_of_runs(entries[:known], rows, values, scratch.keys)
-    else:
-        node.level_count = feature.levels
-    for at in range(node.level_count):
-        pair = grown.levels[state.levels + at]
-        if feature.search == SUBSETS:
-            pair[0], pair[1] = scratch.keys[at], scratch.sides[feature.sides + at]
-        else:
-            pair[0] = pair[1] = at
-    state.levels += node.level_count
+@subroutine
+def send_unknown_to_heaviest(g: Growth, at: int) -> None:
+    """As `missing.heaviest`: the first of the branches that have the most known weight."""
+    find_branches(g, at)
+    known = g.known[: g.nodes[at].branches]
+    most = 0.0
+    for weight in known:
+        most = max(most, weight)
+    branch = 0
+    while known[branch] < most * (1 - TOLERANCE):
+        branch += 1
+    g.nodes[at].missing = branch

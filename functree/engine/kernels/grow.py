@@ -1,129 +1,194 @@
-"""Depth-first and best-first growth. Each call does some work, and says why it came back."""
+"""Depth-first and best-first growth, as in `growth/grow.py` and `growth/best_first.py`.
+
+Nodes are visited in the same order as there, so that a part which is asked sees no difference.
+"""
 
 import math
 
-import numpy as np
-
-from functree.core.common import TOLERANCE, Array, Ints
-from functree.core.order import NEW_VALUE, UNKNOWN, Ranking
+from functree.core.common import TOLERANCE
 from functree.engine.kernels.decide import decide
-from functree.engine.kernels.divide import branches_of, divide, start_node
-from functree.engine.kernels.jit import entry, inlined, kernel
-from functree.engine.records import (
-    DONE,
-    PAUSED,
-    TOO_MANY_SPLITS,
-    Arena,
-    Data,
-    Grown,
-    Plan,
-    Scratch,
-    Sheet,
+from functree.engine.kernels.divide import divide
+from functree.engine.kernels.histograms import (
+    free_histogram,
+    keeps_digits,
+    make_whole_addends,
+    new_histogram,
 )
+from functree.engine.kernels.jit import entry
+from functree.engine.kernels.nodes import (
+    make_leaf,
+    may_be_searched,
+    rows_of,
+    start_node,
+    weights_of,
+)
+from functree.engine.kernels.orders import order_root
+from functree.engine.kernels.records import Growth, Search
+from functree.engine.kernels.search import search
+from functree.engine.kernels.statistics import summarise
+from functree.engine.kernels.subroutines import subroutine
+from functree.engine.kernels.workspace import ask, opener
 
-# About a fifth of a second, in cells read. Python then gets the chance to see a Ctrl-C.
-_WORK = 40_000_000
+GROW, SEARCH = range(2)
+
+_growth_at = opener(Growth)
+_search_at = opener(Search)
 
 
 @entry
-def inherit(ranking: Ranking, slots: Ints, places: Array, size: int, order: Ranking) -> None:
-    """Rank a view's rows, given the table's ranking and each row's place in the view, or -1."""
-    for column in range(len(slots)):
-        entries, kept, count, new = ranking[slots[column]], order[column], np.uint64(0), 0
-        if len(places) == size:
-            for at in range(size):
-                kept[at] = entries[at]
+def grow_or_search(task: int, address: int) -> None:
+    """Grow a tree, or search one node. One way in means one compilation for both."""
+    if task == GROW:
+        grow(_growth_at(address))
+    else:
+        s = _search_at(address)
+        s.weight = summarise(s, s.rows, s.weights, s.summary)
+        search(s)
+
+
+@subroutine
+def grow(g: Growth) -> None:
+    start_root(g)
+    if g.max_leaves:
+        best_first(g)
+    else:
+        depth_first(g)
+    finish(g)
+
+
+@subroutine
+def start_root(g: Growth) -> None:
+    g.node_count = 1
+    start_node(g, 0)
+    if not may_be_searched(g, 0):
+        return
+    if len(g.order):
+        order_root(g)
+    if len(g.histograms):
+        make_whole_addends(g.search, rows_of(g, 0), weights_of(g, 0))
+        g.spans[0].keeps_digits = keeps_digits(g.search)
+        g.spans[0].histogram = new_histogram(g, 0)
+
+
+@subroutine
+def visit(g: Growth, at: int, may_split: bool) -> bool:
+    """Give a node its leaf, and decide it. Say whether it has a test."""
+    if g.ask_leaf:
+        ask(g.ask_leaf, at)
+    if may_split and decide(g, at):
+        return True
+    make_leaf(g, at)
+    let_go(g, at)
+    return False
+
+
+@subroutine
+def let_go(g: Growth, at: int) -> None:
+    """Note that a node's rows are no longer needed."""
+    g.spans[at].waits = False
+    free_histogram(g, at)
+
+
+@subroutine
+def depth_first(g: Growth) -> None:
+    """The smallest sibling goes first. It is on top of the stack, and of the arena."""
+    g.stack[0] = 0
+    height = 1
+    while height:
+        height -= 1
+        at = g.stack[height]
+        g.top = g.spans[at].start + g.spans[at].size
+        if not visit(g, at, True):
             continue
-        for at in range(len(entries)):
-            place, new = places[entries[at] >> 2], new | entries[at] & NEW_VALUE
-            # Every entry is written, and only those of the view are moved on from.
-            kept[count] = place << 2 | entries[at] & UNKNOWN | new
-            count, new = count + np.uint64(place >= 0), new & (place < 0)
+        divide(g, at)
+        let_go(g, at)
+        for rank in range(g.nodes[at].branches - 1, -1, -1):
+            child = g.nodes[at].first + g.by_size[rank]
+            if g.spans[child].size:
+                g.stack[height] = child
+                height += 1
 
 
-@kernel
-def next_best(grown: Grown) -> int:
-    """Where in the waiting list the first undecided node is, or else the best decided one."""
-    waiting, highest = grown.waiting[: grown.state[0].waiting], -math.inf
-    for place in range(len(waiting)):
-        if not grown.spans[waiting[place]].decided:
-            return place
-        highest = max(
-            highest, grown.nodes[waiting[place]].weight * grown.nodes[waiting[place]].score
-        )
-    enough = highest - TOLERANCE * grown.nodes[0].weight * grown.spans[0].scale
-    place = 0
-    while grown.nodes[waiting[place]].weight * grown.nodes[waiting[place]].score < enough:
-        place += 1
-    return place
+@subroutine
+def best_first(g: Growth) -> None:
+    """Of the leaves whose priority ties with the highest, split the earliest in preorder."""
+    leaves = 1
+    wait_if_decided(g, 0, leaves < g.max_leaves)
+    tie = TOLERANCE * g.spans[0].weight * g.spans[0].scale
+    while leaves < g.max_leaves and not math.isnan(g.spans[0].best_below):
+        at = earliest_leaf(g, g.spans[0].best_below - tie)
+        g.spans[at].best_below = math.nan
+        branches = g.nodes[at].branches
+        if leaves + branches - 1 <= g.max_leaves:
+            leaves += branches - 1
+            divide(g, at)
+            let_go(g, at)
+            first = g.nodes[at].first
+            for child in range(first, first + branches):
+                if g.spans[child].size:
+                    wait_if_decided(g, child, leaves < g.max_leaves)
+        else:
+            make_leaf(g, at)
+            let_go(g, at)
+        note_priorities_above(g, at)
+    for at in range(g.node_count):
+        if g.spans[at].waits:
+            make_leaf(g, at)
 
 
-@inlined
-def replace_by_children(grown: Grown, place: int, in_preorder: bool) -> None:
-    """Take a node off the waiting list, and put there any children that have yet to be decided.
-
-    Depth first, the list follows the arena instead, so that the next node is always on its top.
-    """
-    waiting, state, spans = grown.waiting, grown.state[0], grown.spans
-    node, start = grown.nodes[waiting[place]], spans[waiting[place]].start
-    state.waiting -= 1
-    for at in range(place, state.waiting):
-        waiting[at] = waiting[at + 1]
-    end = place
-    for child in range(node.first, node.first + node.branches):
-        if not spans[child].decided:
-            to = place if spans[child].start == start and not in_preorder else end
-            for at in range(state.waiting, to, -1):
-                waiting[at] = waiting[at - 1]
-            waiting[to], state.waiting, end = child, state.waiting + 1, end + 1
+@subroutine
+def wait_if_decided(g: Growth, at: int, may_split: bool) -> None:
+    """Visit a node. If it has a test, it waits with its priority."""
+    if not visit(g, at, may_split):
+        return
+    if g.ask_priority:
+        ask(g.ask_priority, at)
+    else:
+        g.spans[at].best_below = g.spans[at].weight * g.nodes[at].score
 
 
-@kernel
-def number_in_preorder(nodes: Array, sizes: Ints) -> None:
-    """Give each node its place. Children come after their parents in `nodes`."""
-    for at in range(len(nodes) - 1, -1, -1):
+@subroutine
+def earliest_leaf(g: Growth, enough: float) -> int:
+    """The first waiting leaf that has this priority, found from the root by `best_below`."""
+    at = 0
+    while not g.spans[at].waits:
+        at = g.nodes[at].first
+        while not g.spans[at].best_below >= enough:
+            at += 1
+    return at
+
+
+@subroutine
+def note_priorities_above(g: Growth, at: int) -> None:
+    """Bring `best_below` up to date, from a node that no longer waits up to the root."""
+    while at >= 0:
+        node = g.nodes[at]
+        best = math.nan
+        for child in range(node.first, node.first + node.branches):
+            if math.isnan(best) or g.spans[child].best_below > best:
+                best = g.spans[child].best_below
+        g.spans[at].best_below = best
+        at = g.spans[at].parent
+
+
+@subroutine
+def finish(g: Growth) -> None:
+    """Give each node its share of its parent, and its place in preorder."""
+    nodes = g.nodes[: g.node_count]
+    sizes = g.stack
+    for at in range(len(nodes) - 1, -1, -1):  # Children come after their parents.
+        children = range(nodes[at].first, nodes[at].first + nodes[at].branches)
         sizes[at] = 1
-        for child in range(nodes[at].first, nodes[at].first + nodes[at].branches):
+        total = 0.0
+        for child in children:
             sizes[at] += sizes[child]
+            total += nodes[child].weight
+        for child in children:
+            nodes[child].share = nodes[child].weight / total if total else 1 / nodes[at].branches
+    nodes[0].share = 1.0
     nodes[0].place = 0
     for node in nodes:
         place = node.place + 1
         for child in range(node.first, node.first + node.branches):
-            nodes[child].place, place = place, place + sizes[child]
-
-
-@entry
-def grow(
-    plan: Plan, data: Data, arena: Arena, grown: Grown, sheet: Sheet, scratch: Scratch, loops: Ints
-) -> int:
-    """Decide and divide the waiting nodes until none is left. `max_leaves` 0 is depth first."""
-    state, best_first, work = grown.state[0], plan.max_leaves > 0, 0
-    if not state.nodes:
-        start_node(state.nodes, plan, data, arena, grown)
-        grown.waiting[0], grown.nodes[0].share = 0, 1.0
-        state.nodes, state.leaves, state.waiting = 1, 1, not grown.spans[0].decided
-    while state.waiting and state.leaves != plan.max_leaves:
-        if work > _WORK:
-            return PAUSED
-        place = next_best(grown) if best_first else state.waiting - 1
-        at = grown.waiting[place]
-        node, span = grown.nodes[at], grown.spans[at]
-        work += (span.size + 20) * len(data.features) * (plan.width + 2) + state.waiting
-        if not span.decided:
-            status = decide(at, plan, data, arena, grown, sheet, scratch, loops)
-            if status != DONE:
-                return status
-            if best_first and node.column >= 0:
-                continue
-        leaves = state.leaves + branches_of(data.features[max(node.column, 0)]) - 1
-        if node.column >= 0 and not (best_first and leaves > plan.max_leaves):
-            if state.splits == plan.max_splits:
-                return TOO_MANY_SPLITS
-            state.top = state.top if best_first else span.start + span.size
-            status = divide(at, plan, data, arena, grown, sheet, scratch)
-            if status != DONE:
-                return status
-            state.leaves, state.splits = leaves, state.splits + 1
-        replace_by_children(grown, place, best_first)
-    number_in_preorder(grown.nodes[: state.nodes], grown.waiting)
-    return DONE
+            nodes[child].place = place
+            place += sizes[child]

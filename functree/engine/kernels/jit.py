@@ -12,10 +12,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, register_jitable
 
-from functree.core.hashing import mix
-from functree.engine import records
 from functree.engine.kernels.fingerprint import fingerprint
-from functree.parts.splitters.axis.sweep import margin_between, midpoint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,17 +26,6 @@ def shared(function: Function) -> Function:
     """Let kernels call a plain Python function, which stays as it is for Python's callers."""
     register_jitable(function)
     return function
-
-
-_SHARED: tuple[Any, ...] = (
-    mix,
-    midpoint,
-    margin_between,
-    records.padded_width,
-    records.cuts_in_block,
-)
-for _function in _SHARED:
-    shared(_function)
 
 
 def kernel(function: Function) -> Function:
@@ -163,9 +149,3 @@ def run_loop(
 
     whole = numba.int64
     return numba.float64(whole, cells, whole, totals, whole, scores, whole), emit
-
-
-@inlined
-def call_loop(address: int, cells: Any, stride: int, totals: Any, count: int, scores: Any) -> Any:
-    """`run_loop` for a loop of `tracer.native`, which has its constants compiled in."""
-    return run_loop(address, cells, stride, totals, count, scores, 0)

@@ -15,6 +15,7 @@ scores may be negative, and -inf vetoes. It may also have:
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import singledispatch
 from typing import Any, ClassVar
 
 import numpy as np
@@ -221,8 +222,12 @@ def scales_of(criterion: Criterion, table: Table, grid: Floats) -> float | Float
     return largest(grid) if size is None else abs(float(size))
 
 
+@singledispatch
 def largest(scores: Floats) -> Any:
-    """The default scale: the largest finite score in size, along the last axis."""
+    """The default scale: the largest finite score in size, along the last axis.
+
+    To the engine's tracer, which knows one candidate at a time, it is that candidate's own.
+    """
     return abs(scores).max(axis=-1, initial=0, where=scores > -np.inf)
 
 
@@ -255,6 +260,14 @@ class vetoed(Wrapper):
     def convex(self) -> bool:
         """As the inner criterion. Under a veto, only `subsets` may miss the best, as rpart does."""
         return bool(self._inner.convex)
+
+    @property
+    def sealed(self) -> bool:
+        return bool(self._inner.sealed and claim_of(self.veto, "sealed"))
+
+    @property
+    def ignores_absent(self) -> bool:
+        return bool(self._inner.ignores_absent and claim_of(self.veto, "ignores_absent"))
 
     def score(self, table: Table) -> Floats:
         scores = scores_of(self.criterion, table)

@@ -61,6 +61,9 @@ class gain(Scorer):
 
     def scale(self, table: Table) -> float:
         """The parent's impurity."""
+        return self._of_parent(table)
+
+    def _of_parent(self, table: Table) -> float:
         # Three axes, so that a function that reduces the wrong one cannot pass by luck.
         return table.once(self, lambda: self._of_sums(table.parent[None, None], table).item())
 
@@ -68,7 +71,7 @@ class gain(Scorer):
         impurities = self._of(table.proportions, table)
         after = add_last(table.weights * impurities) / table.weight
         if table.complete:
-            return self.scale(table) - after
+            return self._of_parent(table) - after
         known = add_last(table.sums.swapaxes(1, 2))
         return table.target.weight(known) / table.weight * self._of_sums(known, table) - after
 

@@ -186,6 +186,7 @@ def classification_error(p: Floats) -> Any:
     return 1 - np.maximum.reduce(p, axis=-1) + _rounding(p)
 
 
+@declare(loss_name="squared error")  # That is what it gives, times the weight.
 @impurity(concave=True, task="regression", sealed=True)
 def variance(moments: Floats) -> Any:
     """E[y^2] - E[y]^2. By itself it takes the sums (n, sum of y, sum of y^2).

@@ -90,9 +90,14 @@ class min_leaf(Rule):
         return _too_light(self, view, 2 * self.weight)
 
     def vetoes(self, table: Table) -> Bools:
-        shared = table.fractional and not table.complete
-        weights = table.shares * table.weight if shared else table.weights
-        return np.asanyarray(((weights > 0) & (weights < self.weight * _ALMOST)).any(axis=-1))
+        return has_light_branch(table, self.weight)
+
+
+def has_light_branch(table: Table, weight: float) -> Bools:
+    """Which candidates give a branch some weight, but less than this."""
+    shared = table.fractional and not table.complete
+    weights = table.shares * table.weight if shared else table.weights
+    return np.asanyarray(((weights > 0) & (weights < weight * _ALMOST)).any(axis=-1))
 
 
 @frozen

@@ -113,11 +113,11 @@ class any_of(Rule):
 
     @property
     def sealed(self) -> bool:
-        return all(rule.sealed for rule in self.vetoing)
+        return Vetoes(self.vetoing).sealed
 
     @property
     def ignores_absent(self) -> bool:
-        return all(rule.ignores_absent for rule in self.vetoing)
+        return Vetoes(self.vetoing).ignores_absent
 
     @lazy
     def _befores(self) -> tuple[Callable[..., Any], ...]:
@@ -132,14 +132,32 @@ class any_of(Rule):
         return _any(self._befores, view)
 
     def vetoes(self, table: Table) -> Bools | None:
-        found = None
-        for rule in self.vetoing:
-            if (mask := vetoes_of(rule.vetoes, table)) is not None:
-                found = mask if found is None else np.logical_or(found, mask)
-        return found
+        return Vetoes(self.vetoing)(table)
 
     def after(self, view: View, candidate: Candidate) -> bool:
         return _any(self._afters, view, candidate)
+
+
+@frozen
+class Vetoes:
+    """The vetoes of some rules as one veto, which makes the claims that they all make."""
+
+    rules: tuple[Rule, ...]
+
+    @property
+    def sealed(self) -> bool:
+        return all(rule.sealed for rule in self.rules)
+
+    @property
+    def ignores_absent(self) -> bool:
+        return all(rule.ignores_absent for rule in self.rules)
+
+    def __call__(self, table: Table) -> Bools | None:
+        found = None
+        for rule in self.rules:
+            if (mask := vetoes_of(rule.vetoes, table)) is not None:
+                found = mask if found is None else np.logical_or(found, mask)
+        return found
 
 
 def limits_of(rules: Iterable[Stop]) -> Limits | None:

@@ -13,7 +13,7 @@ from functree.core.arrays import index_of
 from functree.core.claims import Claim, overrides
 from functree.core.common import TOLERANCE, Floats, Ints, add_by_bin, add_last
 from functree.core.errors import ArgumentError, some, warn
-from functree.core.protocols import ANSWERING, COUNTING, FITTING, JUDGING, Summary, Target
+from functree.core.protocols import ANSWERING, COUNTING, FITTING, Summary, Target
 from functree.core.view import View
 
 CostMatrix = tuple[tuple[float, ...], ...]
@@ -39,11 +39,6 @@ class Majority(Target):
 
     picks_heaviest: ClassVar[Any] = Claim(True, survives=ANSWERING)
     """A leaf says its heaviest class, the first on a tie, and its loss is the other weight."""
-
-    counts_as_usual: ClassVar[Any] = Claim(
-        True, survives=ANSWERING | COUNTING | JUDGING | (FITTING - {"fit", "summarise"})
-    )
-    votes_as_usual: ClassVar[Any] = Claim(True, survives=ANSWERING)
 
     def decide(self, proportions: Floats) -> Ints:
         """Choose a class for proportions `(..., classes)`; ties go to the first."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from attrs import frozen
@@ -89,7 +89,8 @@ class Cuts(Table):
     @lazy
     def neighbours(self) -> tuple[Floats, Floats]:
         """The values on either side of each cut."""
-        values, at = self.order.values(self.block), self.places + self.groups
+        values = self.order.values(self.block)
+        at = self.places + self.groups
         return read_only(values.take(at)), read_only(values.take(at + 1))
 
     @lazy
@@ -107,7 +108,8 @@ class Cuts(Table):
 
     def predicate(self, candidate: int) -> Predicate:
         column, rank = divmod(int(self.places[candidate]), len(self.view) - 1)
-        return _cut(self.order, self.make, self.block.start + column, rank)
+        column += self.block.start
+        return self.make(column, self.order.value(column, rank), self.order.value(column, rank + 1))
 
 
 def _gaps(values: Floats) -> tuple[Ints, Bools | None]:
@@ -116,8 +118,11 @@ def _gaps(values: Floats) -> tuple[Ints, Bools | None]:
     return kept, values == values if np.isnan(values[:, -1]).any() else None
 
 
-def _cut(order: Order, make: Maker, column: int, rank: int) -> Predicate:
-    return make(column, order.value(column, rank), order.value(column, rank + 1))
+class Swept(NamedTuple):
+    """The scores of all cuts with their scales, by block of columns, and `value(column, rank)`."""
+
+    grids: Iterable[tuple[Floats, float | Floats]]
+    value: Callable[[int, int], float]
 
 
 def lowest_best(scores: Floats, scale: float) -> Ints:
@@ -156,27 +161,32 @@ def sweep(
         names = [None] * len(matrix)
     if not names or size < 2:
         return Candidates(view)
-    order = view.order if values is None else Order.of(names, matrix)
+    engine = view.context.engine
+    swept = engine and engine.sweep(view, criterion, None if values is None else matrix)
+    if not swept:
+        order = view.order if values is None else Order.of(names, matrix)
+        swept = Swept(_grids(view, criterion, order, make), order.value)
     best: list[float] = []
     ranks: list[int] = []
     tried: list[int] = []
     scale = 0.0
-    for grid, scales in _from_engine(view, criterion, order) or _grids(
-        view, criterion, order, make
-    ):
+    for grid, scales in swept.grids:
         highest = scales if isinstance(scales, float) else float(scales.max())
         if isinstance(scales, float) or ((scales == highest) | (scales == 0)).all():
             chosen = pick(grid, highest)
         else:  # The criterion declares no scale, so each column has its own.
-            chosen = np.concatenate(
-                [pick(x[None], own) for x, own in zip(grid, scales, strict=True)]
-            )
+            by_column = zip(grid, scales, strict=True)
+            chosen = np.concatenate([pick(scores[None], own) for scores, own in by_column])
         scale = max(scale, highest)
         ranks += chosen.tolist()
         best += map(grid.item, range(len(grid)), chosen.tolist())
         tried += _admissible(grid)
-    found = Candidates(view, best, [*names], tried, lambda j: _cut(order, make, j, ranks[j]), scale)
-    return found.admissible()
+    value = swept.value
+
+    def test(column: int) -> Predicate:
+        return make(column, value(column, ranks[column]), value(column, ranks[column] + 1))
+
+    return Candidates(view, best, [*names], tried, test, scale).admissible()
 
 
 def _admissible(grid: Floats) -> list[int]:
@@ -184,15 +194,6 @@ def _admissible(grid: Floats) -> list[int]:
     if holds(allowed := grid > -math.inf):
         return [grid.shape[1]] * len(grid)
     return [int(np.count_nonzero(row)) for row in allowed]
-
-
-def _from_engine(view: View, criterion: Criterion, order: Order) -> list[Any] | None:
-    """The same as `_grids`, if the view has an engine that can give them."""
-    if (engine := view.context.engine) is None:
-        return None
-    large_blocks = blocks(len(order.names), len(view) // 32 + 1)
-    grids = [engine.sweep(view, criterion, order, block) for block in large_blocks]
-    return grids if all(grids) else None
 
 
 def _grids(

@@ -11,6 +11,9 @@ from functree.parts.criteria.table import Table
 from functree.parts.splitters.levels.present import Present
 from functree.tree.predicates import Levels
 
+MOST_ORDERS = 10  # Where the levels are too many to divide, they are sorted in so many ways.
+MOST_TIES = 64  # A tie is settled among this many prefixes at most.
+
 
 @frozen(slots=False, eq=False, repr=False)
 class Groupings(Table):
@@ -66,8 +69,10 @@ class Groupings(Table):
 
     def predicate(self, candidate: int) -> Levels:
         at, division = divmod(candidate, self.each)
-        feature, codes = self.present.features[at], self.present.codes[at]
-        first, levels = self.first_group(at, division), feature.levels
+        feature = self.present.features[at]
+        codes = self.present.codes[at]
+        first = self.first_group(at, division)
+        levels = feature.levels
         if feature.kind == "ordinal":
             cut = (codes[first][-1] + codes[~first][0]) // 2 + 1
             return Levels(feature.name, [levels[:cut], levels[cut:]])
@@ -119,4 +124,6 @@ class Prefixes(Groupings):
         return inside if inside[0] else ~inside
 
     def earliest(self, feature: int, tied: Ints) -> int:
-        return int(min(tied[:64], key=lambda at: self.first_group(feature, at)[::-1].tobytes()))
+        return int(
+            min(tied[:MOST_TIES], key=lambda at: self.first_group(feature, at)[::-1].tobytes())
+        )

@@ -19,7 +19,7 @@ from functree.core.view import View
 from functree.parts.candidates import Candidates, by_engine, score_branchings
 from functree.parts.criteria.base import Criterion, as_scorer, scales_of, scores_of
 from functree.parts.criteria.table import Branchings
-from functree.parts.splitters.levels.groupings import Divisions, Groupings, Prefixes
+from functree.parts.splitters.levels.groupings import MOST_ORDERS, Divisions, Groupings, Prefixes
 from functree.parts.splitters.levels.present import Present, present_levels
 from functree.tree.predicates import Levels
 
@@ -52,7 +52,12 @@ def multiway(view: View, criterion: Criterion) -> Candidates:
 
 
 def _each_level(features: Sequence[Feature], at: int) -> Levels:
-    return _shared_test(features[at], id(features[at]))
+    return each_level_of(features[at])
+
+
+def each_level_of(feature: Feature) -> Levels:
+    """The test that has a branch for each of a feature's levels."""
+    return _shared_test(feature, id(feature))
 
 
 @lru_cache(maxsize=64)
@@ -143,7 +148,9 @@ def _by_mean(present: Present, plain: bool) -> Ints:
     keys = [min(1, len(sums) - 1)]
     if not plain:
         sizes = rounded(abs(present.view.statistics).sum(axis=0))
-        keys = sorted(at for at in (-sizes).argsort(kind="stable")[:10].tolist() if sizes[at])
+        keys = sorted(
+            at for at in (-sizes).argsort(kind="stable")[:MOST_ORDERS].tolist() if sizes[at]
+        )
     means = sums[keys] / present.view.schema.target.weight(sums.transpose(1, 2, 0))
     return rounded(means).argsort(kind="stable").transpose(1, 0, 2)
 

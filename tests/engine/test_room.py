@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.engine import growth, records, routes
+from functree.engine import calls, growth, layout, room, searcher
+from functree.engine.kernels import workspace
 from tests.engine.agreement import (
     MULTIWAY,
     cases,
@@ -45,7 +46,8 @@ class Guarded:
 @pytest.fixture
 def guarded(monkeypatch):
     numpy = Guarded()
-    for module in growth, records, routes:
+    monkeypatch.setattr(searcher, "_IDLE", [])
+    for module in calls, growth, room, searcher, workspace:
         monkeypatch.setattr(module, "np", numpy)
     yield
     assert numpy.zones and all((zone == JUNK).all() for zone in numpy.zones)
@@ -83,12 +85,23 @@ class TestRoom:
         said = ft.predict_proba(same(learner, view), view)
         assert said == pytest.approx(ft.predict_proba(learner(view), view))
 
+    @pytest.mark.parametrize("rows", [2, 9, 300])
+    @pytest.mark.parametrize(
+        "splitter",
+        [
+            lambda view: ft.learn_missing(),
+            lambda view: ft.learn_missing(ft.binned(view, 5)),
+            lambda view: ft.learn_missing(ft.ensemble.random_cuts(count=3)),
+            lambda view: ft.learn_missing(ft.ensemble.random_projections(7, 4)),
+            lambda view: lambda rows, criterion: ft.binary(rows, criterion),
+        ],
+    )
+    def test_other_searches(self, splitter, rows):
+        view = mixed(1, rows=rows, gaps=0.2)
+        same(grows(splitter=splitter(view)), view, strict=False)
+
 
 def test_few_widths_serve_any_number_of_classes():
-    widths = [records.padded_width(present, 150) for present in range(1, 151)]
+    widths = [layout.padded_width(present, 150) for present in range(1, 151)]
     assert sorted(set(widths)) == [2, 4, 8, 16, 24, 32, 48, 64, 96, 128, 150]
     assert all(widths[width - 1] == width for width in widths)
-
-
-def test_wider_sums_go_in_shorter_blocks():
-    assert [records.cuts_in_block(width) for width in (1, 8, 9, 32, 33)] == [256, 256, 64, 64, 32]

@@ -1,0 +1,136 @@
+"""Built-in searches that Python calls on a compiled view. Each is one call of the kernel.
+
+Each gives None where only Python can tell what happens, as when a score is NaN.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from functree.core.common import Array, Floats, Name
+from functree.core.forms import DrawnCuts, Projections, Searches
+from functree.core.order import gather
+from functree.core.schema import Feature
+from functree.core.view import View, node_key
+from functree.engine.kernels import records
+from functree.engine.kernels.grow import SEARCH, grow_or_search
+from functree.engine.outcomes import asked_outcomes, has_plain_weight, native_outcomes
+from functree.engine.searcher import Searcher, Use
+from functree.engine.table import columns_of, held_apart, number_columns, stacked
+from functree.engine.tracing import Tracing, is_sealed
+from functree.parts.candidates import Candidates
+from functree.parts.criteria.base import Criterion, as_scorer
+from functree.parts.criteria.table import Branchings
+from functree.parts.splitters.axis.sweep import Swept
+
+_EVERY_CUT = Searches(continuous="cuts")
+
+# A criterion that is not sealed is traced for one search, if that has at least so many cells.
+_CELLS_TO_REPAY_A_TRACE = 100_000
+
+
+class Scored(NamedTuple):
+    """The score of each of some tests, or -inf, and their scale."""
+
+    scores: list[float]
+    scale: float
+
+
+def tracing_for(
+    view: View, criterion: Criterion, columns: int, growing: Sequence[tuple[Criterion, Tracing]]
+) -> Tracing | None:
+    """The loops for one search: those of the growth that it is part of, or its own, or None."""
+    scorer = as_scorer(criterion)
+    if scorer.reads_rows or not has_plain_weight(view.schema.target):
+        return None
+    for known, tracing in growing:
+        if criterion is known and tracing.loops.setting.is_that_of(view):
+            return tracing if not tracing.fault and tracing.loops.suits(view) else None
+    if is_sealed(scorer, view) or len(view) * columns >= _CELLS_TO_REPAY_A_TRACE:
+        return Tracing(scorer, view, None, thrifty=True)
+    return None
+
+
+def search(view: View, form: Searches, tracing: Tracing) -> Candidates | None:
+    """The candidates of a splitter of this form."""
+    schema = view.schema
+    columns = columns_of(schema, form)
+    values = _values_of(view, schema.features)
+    with Searcher.idle() as searcher:
+        draws = any(isinstance(way, DrawnCuts | Projections) for way in form)
+        searcher.space.key = node_key(view) if draws else 0
+        if not _run(searcher, view, values, schema.names, columns, form, tracing):
+            return None
+        return searcher.candidates(view, schema.features)
+
+
+def sweep(view: View, values: Floats | None, tracing: Tracing) -> Swept | None:
+    """The score of every cut of the continuous features, or of each row of `values`."""
+    names: Sequence[Name] = view.schema.continuous if values is None else [None] * len(values)
+    if values is None:
+        values = _values_of(view, [Feature(name) for name in names])
+    columns = number_columns(len(names), records.CUTS)
+    with Searcher.idle() as searcher:
+        space = searcher.space
+        space.grid = grid = np.full((2, *values.shape), -np.inf)
+        space.grid_scales = scales = np.zeros(len(names))
+        if not _run(searcher, view, values, names, columns, _EVERY_CUT, tracing):
+            return None
+    scores, in_order = grid
+    return Swept([(scores[:, :-1], scales)], in_order.item)
+
+
+def score(table: Branchings, tracing: Tracing) -> Scored | None:
+    """The scores of tests that are given as the branch of each row. Each is a column of levels."""
+    columns = number_columns(len(table.tested), records.MULTIWAY)
+    columns["levels"] = table.count
+    columns["continuous"] = table.continuous
+    columns["threshold"] = table.thresholds
+    values = np.where(table.branches < 0, np.nan, table.branches)
+    with Searcher.idle() as searcher:
+        if not _run(searcher, table.view, values, table.tested, columns, Searches(), tracing):
+            return None
+        space = searcher.space
+        offers = space.offers[: space.offer_count]
+        scores = np.full(len(columns), -np.inf)
+        scores[offers["column"]] = offers["score"]
+        return Scored(scores.tolist(), space.scale)
+
+
+def _values_of(view: View, features: Sequence[Feature]) -> Floats:
+    slots = view.store.slots_of([feature.name for feature in features])
+    if slots is None:
+        return stacked(view, features)
+    return gather(view.store.matrix.values, slots, view.rows)
+
+
+def _run(
+    searcher: Searcher,
+    view: View,
+    values: Floats,
+    names: Sequence[Name],
+    columns: Array,
+    form: Searches,
+    tracing: Tracing,
+) -> bool:
+    """Search a view whose columns are `values`. Say whether the offers count."""
+    held = held_apart(values)
+    outcomes = native_outcomes(view) or asked_outcomes(view)
+    searcher.set_up(Use(view, held, names, tracing, lambda: view), columns, form, outcomes)
+    if tracing.fault or (outcomes.kind == records.GIVEN and not searcher.give_statistics(view)):
+        return False
+    space = searcher.space
+    space.release("order", "histogram")
+    space.rows = held.rows
+    space.offered = held.slots
+    space.weights = view.weights
+    if view.fractions is not None:
+        space.fractions = view.fractions
+    space.summary = np.empty(outcomes.summary_width)
+    space.state = view.state
+    space.depth = view.depth
+    space.wants_tried = True
+    space.wants_information = False
+    grow_or_search(SEARCH, space.address)
+    return space.status == records.FINE

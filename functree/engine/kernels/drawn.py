@@ -1,0 +1,174 @@
+"""Searches that draw what they try: `random_cuts` and `random_projections`."""
+
+import math
+
+from functree.core.common import Floats
+from functree.core.hashing import mix, uniform
+from functree.engine.kernels.cuts import offer_best_cut
+from functree.engine.kernels.offers import (
+    finish_offer,
+    lay_sides,
+    list_levels,
+    needs_sides,
+    new_offer,
+)
+from functree.engine.kernels.records import FINE, PROJECTED, Search
+from functree.engine.kernels.runs import sum_column, sum_runs, value_of_run
+from functree.engine.kernels.scoring import NO_CHOICE, first_best, load_loop, score_cells, size_of
+from functree.engine.kernels.sorting import (
+    entry_of,
+    finite_range,
+    sort_entries,
+    sort_floats,
+    unsigned,
+    values_here,
+)
+from functree.engine.kernels.subroutines import subroutine
+from functree.parts.splitters.projections import coefficient, drawn_term
+from functree.parts.splitters.randomised import drawn_cut, drawn_side
+from functree.tree.layout import LINEAR, THRESHOLD
+
+for _function in mix, uniform, drawn_cut, drawn_side, coefficient, drawn_term:
+    subroutine(_function)
+
+_UNKNOWN_SIDE = 2
+
+
+@subroutine
+def offer_drawn_cuts(s: Search, key: int) -> None:
+    """Draw thresholds of the column in hand, or cuts along its levels, and offer each."""
+    values = values_here(s, s.column)
+    low, high = math.inf, -math.inf
+    for at in range(len(values)):
+        low = values[at] if values[at] < low else low
+        high = values[at] if values[at] > high else high
+    if not low < high:
+        return
+    has_levels = s.columns[s.column].levels > 0
+    for draw in range(s.drawn_tests):
+        cut = drawn_cut(low, high, mix(key, draw))
+        if has_levels:
+            cut = float(math.floor(cut))
+        margin = sum_sides_of(s, values, cut)
+        s.sides[0] = 0
+        s.sides[1] = 1
+        offer_sides(s, cut, margin)
+        if s.status != FINE:
+            return
+
+
+@subroutine
+def sum_sides_of(s: Search, values: Floats, cut: float) -> float:
+    """Make a run of each side of a cut. Give the cut's distance from the nearest value."""
+    unsorted = s.spare_entries[: len(values)]
+    below, above = -math.inf, math.inf
+    for at in range(len(values)):
+        value = values[at]
+        below = max(below, value if value <= cut else -math.inf)
+        above = min(above, value if value > cut else math.inf)
+        unsorted[at] = entry_of(_UNKNOWN_SIDE if math.isnan(value) else int(value > cut), at)
+    entries = s.entries[: len(values)]
+    sort_entries(s, unsorted, entries)
+    sum_runs(s, entries, _UNKNOWN_SIDE)
+    return min(cut - below, above - cut) if math.isfinite(below) and math.isfinite(above) else 0.0
+
+
+@subroutine
+def offer_drawn_subsets(s: Search, key: int) -> None:
+    """Draw divisions of the levels of the column in hand, and offer each."""
+    sum_column(s)
+    if s.runs < 2:
+        return
+    s.sides[0] = 0
+    for draw in range(s.drawn_tests):
+        attempt = in_second = 0
+        while not in_second:
+            for at in range(1, s.runs):
+                s.sides[at] = drawn_side(int(value_of_run(s, at)), attempt, mix(key, draw))
+                in_second += s.sides[at]
+            attempt += 1
+        offer_sides(s, math.nan, 0.0)
+        if s.status != FINE:
+            return
+
+
+@subroutine
+def offer_sides(s: Search, cut: float, margin: float) -> None:
+    """Score and offer the test that `sides` describes. It is a cut, unless that is NaN."""
+    loop = load_loop(s, 2)
+    if s.status != FINE:
+        return
+    lay_sides(s, math.nan if s.columns[s.column].levels else cut)
+    scores = s.scores[:1]
+    scale = size_of(score_cells(s, loop, 1, 1, s.scores), scores)
+    if first_best(s, scores, scale) == NO_CHOICE:
+        return
+    offer = s.offers[new_offer(s, THRESHOLD, scores, 0, scale)]
+    if math.isnan(cut):
+        list_levels(s, offer)
+    else:
+        offer.cut = cut
+        offer.margin = margin
+    if needs_sides(s):
+        finish_offer(s, offer, loop)
+
+
+@subroutine
+def offer_projections(s: Search) -> None:
+    """Draw sums of the continuous columns that are offered, and offer the best cut of each."""
+    continuous = usable = 0
+    for column in s.offered:
+        if not s.columns[column].levels:
+            continuous += 1
+            low, high = finite_range(values_here(s, column))
+            s.coefficients[usable] = coefficient(low, high)
+            s.places[usable] = column
+            usable += s.coefficients[usable] != 0
+    if not usable:
+        return
+    s.column = PROJECTED
+    entries = s.entries[: len(s.rows)]
+    for which in range(continuous if s.projections < 0 else s.projections):
+        start = s.entry_count
+        draw_terms(s, mix(mix(s.key, s.key_of_projections), which), usable)
+        project(s, start)
+        sum_runs(s, entries, sort_floats(s, s.projected[: len(entries)], entries))
+        earlier = s.offer_count
+        if s.runs > 1:
+            offer_best_cut(s)
+        if s.status != FINE:
+            return
+        if s.offer_count > earlier:
+            offer = s.offers[earlier]
+            offer.test = LINEAR
+            offer.start = start
+            offer.count = s.entry_count - start
+
+
+@subroutine
+def draw_terms(s: Search, key: int, usable: int) -> None:
+    """Add the terms of one sum to the entries."""
+    start = s.entry_count
+    for term in range(s.terms):
+        place, sign = drawn_term(key, term, usable)
+        is_new = True
+        for earlier in range(start, s.entry_count):
+            is_new &= s.test_entries[earlier].key != s.places[place]
+        if is_new:
+            s.test_entries[s.entry_count].key = s.places[place]
+            s.test_entries[s.entry_count].value = sign * s.coefficients[place]
+            s.entry_count += 1
+
+
+@subroutine
+def project(s: Search, start: int) -> None:
+    """The sum of the latest terms, added in order as `Linear` does when it routes a row."""
+    rows = s.rows
+    projected = s.projected[: len(rows)]
+    for at in range(len(rows)):
+        projected[at] = 0.0
+    for term in s.test_entries[start : s.entry_count]:
+        values = s.values[s.starts[term.key] :]
+        weight = term.value
+        for at in range(len(rows)):
+            projected[at] += weight * values[unsigned(rows[at])]

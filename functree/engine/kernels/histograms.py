@@ -1,0 +1,144 @@
+"""Histograms: the sums of every bin of every binned column, from one pass over a node's rows.
+
+They serve a `Summed` target, whose rows add the same at every node. So the larger child's histogram
+is its parent's less its sibling's. The sums are whole numbers, which makes that subtraction exact.
+A node that has no histogram sorts its rows by their bins instead.
+"""
+
+import math
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+
+from functree.core.common import Floats, Ints
+from functree.engine.kernels.records import Growth, Search
+from functree.engine.kernels.runs import note_unknown_rows
+from functree.engine.kernels.sorting import entry_of, key_of, unsigned
+from functree.engine.kernels.subroutines import subroutine
+
+NO_HISTOGRAM = -1
+
+# A whole number is 2^-61 of the root's sums or so. A node of this share of them keeps 45 bits.
+_LEAST_SHARE = 2.0**-16
+
+
+@subroutine
+def lanes_of(s: Search) -> int:
+    """The statistics of a bin are padded to a multiple of four."""
+    return (s.width + 3) // 4 * 4
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_four(_: Any, sums: Any, to: Any, addends: Any, start: Any) -> Any:
+    """`sums[to : to + 4] += addends[start : start + 4]`, as one instruction."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        four = ir.VectorType(ir.IntType(64), 4)
+
+        def pointer(array: int, index: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, values[array]).data
+            return builder.bitcast(builder.gep(data, [values[index]]), ir.PointerType(four))
+
+        target, source = pointer(0, 1), pointer(2, 3)
+        total = builder.add(builder.load(target, align=8), builder.load(source, align=8))
+        builder.store(total, target, align=8)
+        return context.get_dummy_value()
+
+    return numba.void(sums, numba.int64, addends, numba.int64), emit
+
+
+@subroutine
+def make_whole_addends(s: Search, rows: Ints, weights: Floats) -> None:
+    """Round the root's statistics to whole numbers, by row. `magnitudes` must be the root's."""
+    numbers, whole = s.numbers, s.whole_addends
+    lanes = lanes_of(s)
+    for which in range(s.width):
+        unit = s.units[which] = math.ldexp(1.0, max(math.frexp(s.magnitudes[which])[1] - 62, -1000))
+        units_in_one = 1 / unit
+        for at in range(len(rows)):
+            row = unsigned(rows[at])
+            addend = weights[at] * numbers[row, which - 1] if which else weights[at]
+            whole[row * unsigned(lanes) + unsigned(which)] = np.int64(
+                np.rint(addend * units_in_one)
+            )
+
+
+@subroutine
+def keeps_digits(s: Search) -> bool:
+    """Whether whole numbers are fine enough for the node that was last summarised."""
+    for which in range(s.width):
+        magnitude = s.magnitudes[which]
+        if not math.isfinite(magnitude) or 0 < magnitude < s.units[which] * 2.0**62 * _LEAST_SHARE:
+            return False
+    return True
+
+
+@subroutine
+def new_histogram(g: Growth, at: int) -> int:
+    """Count a node's rows into a free histogram, and give its place."""
+    if not g.free_count:
+        return NO_HISTOGRAM
+    g.free_count -= 1
+    place = g.free_histograms[g.free_count]
+    histogram = g.histograms[place]
+    for cell in range(len(histogram)):
+        histogram[cell] = 0
+    s = g.search
+    span = g.spans[at]
+    codes, addends = s.codes, s.whole_addends
+    lanes = lanes_of(s)
+    column_length = s.bins_in_column * lanes
+    for lane in range(0, lanes, 4):
+        for row in g.rows[span.start : span.start + span.size]:
+            for slot in range(codes.shape[1]):
+                cell = slot * column_length + codes[unsigned(row), slot] * lanes + lane
+                add_four(histogram, cell, addends, row * lanes + lane)
+    return place  # type: ignore[no-any-return]
+
+
+@subroutine
+def free_histogram(g: Growth, at: int) -> None:
+    span = g.spans[at]
+    if span.histogram != NO_HISTOGRAM:
+        g.free_histograms[g.free_count] = span.histogram
+        g.free_count += 1
+        span.histogram = NO_HISTOGRAM
+
+
+@subroutine
+def hand_histogram_down(g: Growth, parent: int, smaller: int, larger: int) -> None:
+    """Give two children that share no row their histograms. The larger takes its parent's."""
+    place = g.spans[smaller].histogram = new_histogram(g, smaller)
+    if place == NO_HISTOGRAM:
+        return
+    part = g.histograms[place]
+    whole = g.histograms[g.spans[parent].histogram]
+    for cell in range(len(whole)):
+        whole[cell] -= part[cell]
+    g.spans[larger].histogram = g.spans[parent].histogram
+    g.spans[parent].histogram = NO_HISTOGRAM
+
+
+@subroutine
+def read_runs(s: Search) -> None:
+    """Make a run of each bin of the column in hand that has any weight."""
+    column = s.columns[s.column]
+    lanes = lanes_of(s)
+    histogram = s.histogram[column.code_slot * s.bins_in_column * lanes :]
+    heads, bins = s.heads, s.bins
+    unknown = column.edges + 1
+    count = 0
+    for code in range(unknown + 1):
+        heads[count] = entry_of(code, 0)
+        count += histogram[code * lanes] != 0
+    s.all_runs = count
+    s.runs = count - (key_of(heads[count - 1]) == unknown)
+    for which in range(s.width):
+        unit = s.units[which]
+        for run in range(count):
+            whole = histogram[unsigned(key_of(heads[run]) * lanes + which)]
+            bins[unsigned(which * count + run)] = whole * unit
+    note_unknown_rows(s)

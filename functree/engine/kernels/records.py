@@ -1,0 +1,288 @@
+"""What Python and the kernels share: the workspaces of a search and of a growth.
+
+A *row* is a place in the table, and a *position* is a place among the rows of one node.
+"""
+
+import numpy as np
+
+from functree.core.common import Array, Floats, Ints
+from functree.engine.kernels.workspace import Workspace, array, inner, integer, question, real
+from functree.tree.layout import ENTRY, NODE
+
+# What a row adds up. They are the statistics of `Majority`, `Mean` and `Summed`; `Mean`'s under
+# `Poisson`'s loss; or statistics that Python gives for each node.
+CLASSES, MOMENTS, VALUES, DEVIANCE, GIVEN = range(5)
+
+# Which tests of a column are tried.
+SKIP, CUTS, BINNED, DRAWN, SUBSETS, MULTIWAY = range(6)
+
+# How a search ended. After AGAIN it starts afresh, and after FAULT only Python can make it.
+FINE, AGAIN, FAULT = range(3)
+
+# What an extra sum adds for a row: 1; 1 if most of the row is here; or a value times its weight.
+ONE, IS_WHOLE, WEIGHTED = range(3)
+
+# A column. `levels` is 0 for numbers. A binned one has its `edges` from `first_edge` on, and its
+# codes at `code_slot`. `continuous` and `threshold` are what a criterion is told of its test.
+COLUMN = np.dtype(
+    [
+        ("search", "i8"),
+        ("levels", "i8"),
+        ("is_ordered", "i8"),
+        ("continuous", "i8"),
+        ("threshold", "f8"),
+        ("code_slot", "i8"),
+        ("first_edge", "i8"),
+        ("edges", "i8"),
+    ]
+)
+PROJECTED = -1  # In place of a column, for a sum of several.
+
+# A scored test. It starts as a `NODE` does. `low` and `high` are the values on each side of its
+# cut, `tried` is as in `Candidate`, and `information` is its split information.
+TEST_FIELDS = ("test", "column", "branches", "cut", "margin", "missing", "start", "count", "score")
+OFFER = np.dtype(
+    [
+        *((name, "f8" if NODE[name].kind == "f" else "i8") for name in TEST_FIELDS),
+        ("low", "f8"),
+        ("high", "f8"),
+        ("tried", "i8"),
+        ("information", "f8"),
+    ]
+)
+
+# A traced loop, under the key of the tables that it is for.
+LOOP = np.dtype([(name, "i8") for name in ("key", "address", "constants", "reads_cuts")])
+
+
+class Search(Workspace):
+    """The search of one node for its candidates."""
+
+    # The table. Column c of row r is `values[starts[c] + r]`, and so is its rank, if it has one.
+    columns: Array = array(COLUMN)
+    values: Floats = array(float)
+    starts: Ints = array(np.intp)
+    ranks: Array = array(np.int32)
+    unknown_ranks: Ints = array(np.intp)  # For each column, one more than its highest rank.
+    codes: Array = array(np.uint16, 2)  # The bin of each row, in each binned column.
+    edges: Floats = array(float, 2)  # The value below each edge, and the value above it.
+
+    # The target. `width` is the number of its statistics.
+    kind: int = integer()
+    width: int = integer()
+    classes: Ints = array(np.intp)
+    numbers: Floats = array(float, 2)
+    given: Floats = array(float, 2)  # (statistics, positions)
+
+    # The splitter.
+    max_levels: int = integer()
+    sorts_by_one_mean: int = integer()
+    drawn_tests: int = integer()
+    projections: int = integer()  # -1 means one for each continuous column that is offered.
+    terms: int = integer()
+    key_of_cuts: int = integer()
+    key_of_projections: int = integer()
+    learns_missing: int = integer()
+    wants_information: int = integer()
+    wants_tried: int = integer()
+
+    # The criterion. `find_loop` puts the loop that has the key `wanted_loop` at a place in `loops`.
+    convex: int = integer()
+    ignores_absent: int = integer()
+    reads_names: int = integer()
+    extras: Ints = array(np.intp)
+    extra_values: Floats = array(float, 2)  # (extras, rows)
+    loops: Array = array(LOOP)
+    find_loop: int = question()
+    wanted_loop: int = integer()
+    wanted_column: int = integer()
+    wanted_branches: int = integer()
+    wanted_complete: int = integer()
+
+    # The node. `order` has a sorted run of entries for each column, `order_stride` apart, if the
+    # node inherited them. `offered` lists the columns to search, in rising order.
+    rows: Ints = array(np.intp)
+    weights: Floats = array(float)
+    fractions: Floats = array(float)  # Empty if all the rows are whole.
+    summary: Floats = array(float)
+    state: Floats = array(float)
+    weight: float = real()
+    depth: int = integer()
+    key: int = integer()
+    order: Ints = array(np.int64)
+    order_stride: int = integer()
+    histogram: Ints = array(np.int64)  # Empty if the node has none.
+    offered: Ints = array(np.intp)
+
+    # What each position adds up. For classes, it adds its weight to the statistic `slots[p]`.
+    # Otherwise, and for the extras that follow, it adds `addends[j * positions + p]` to sum j.
+    present: int = integer()  # How many statistics the node has.
+    summed: int = integer()  # The same, with the extras.
+    slots: Array = array(np.uint32)
+    addends: Floats = array(float)
+    has_addends: int = integer()
+
+    # The column in hand, as runs of rows that no test parts. The unknown rows are a last run.
+    column: int = integer()
+    entries: Ints = array(np.int64)
+    in_order: Ints = array(np.int64)  # A slice of `entries`, or of `order`.
+    heads: Ints = array(np.int64)  # One entry of each run.
+    runs: int = integer()  # Those of known rows.
+    all_runs: int = integer()
+    bins: Floats = array(float)  # Sum j of run r is at `j * all_runs + r`.
+    missing: float = real()
+    largest_missing: float = real()
+    sides: Array = array(np.uint8)  # The branch of each run, under one test.
+
+    # The candidates in hand, as `engine.layout` lays them out for a loop.
+    totals: Floats = array(float)
+    cells: Floats = array(float)
+    scores: Floats = array(float)
+
+    # Histograms are sums of whole numbers, of which one is `units[j]` of statistic j.
+    whole_addends: Ints = array(np.int64)
+    units: Floats = array(float)
+    magnitudes: Floats = array(float)
+    bins_in_column: int = integer()
+
+    # The result. For `sweep`, `grid` gets the score and the value at each rank of each column.
+    status: int = integer()
+    scale: float = real()
+    offers: Array = array(OFFER)
+    offer_count: int = integer()
+    test_entries: Array = array(ENTRY)  # It starts with each level in a branch of its own.
+    shared_entries: int = integer()
+    entry_count: int = integer()
+    grid: Floats = array(float, 3)
+    grid_scales: Floats = array(float)
+    scale_of_cuts: float = real()
+
+    # Room for what is needed only for a moment.
+    spare_entries: Ints = array(np.int64)
+    spare_cells: Floats = array(float)
+    spare_scores: Floats = array(float)
+    spare_sides: Array = array(np.uint8)
+    counts: Array = array(np.uint32)
+    carried: Floats = array(float)
+    projected: Floats = array(float)
+    keys: Floats = array(float)
+    orders: Ints = array(np.int64)
+    places: Ints = array(np.int64)
+    coefficients: Floats = array(float)
+
+
+# While a tree grows, a node also has this. Its rows are `size` places of the arena from `start` on.
+SPAN = np.dtype(
+    [
+        ("start", "i8"),
+        ("size", "i8"),
+        ("depth", "i8"),
+        ("parent", "i8"),
+        ("has_fractions", "i8"),
+        ("waits", "i8"),  # Its rows are still needed.
+        ("is_pure", "i8"),  # These two are as far as the kernel can tell.
+        ("meets_a_limit", "i8"),
+        ("has_order", "i8"),
+        ("key", "i8"),
+        ("histogram", "i8"),  # Its place in `histograms`, or -1.
+        ("keeps_digits", "i8"),  # A histogram is fine enough for it.
+        ("tried", "i8"),  # These three are as in its winning `Candidate`.
+        ("compared", "i8"),
+        ("scale", "f8"),
+        ("weight", "f8"),
+        ("weight_in_turn", "f8"),  # As in `Turn.weights`.
+        ("best_below", "f8"),  # The highest priority that waits at it or below it, or NaN.
+    ]
+)
+
+
+class Growth(Workspace):
+    """The growth of one tree. Where a question is None, the kernel takes that step itself."""
+
+    search: Search = inner(Search)
+
+    # The steps that Python takes. Each gets the number of a node.
+    ask_leaf: int = question()
+    ask_is_pure: int = question()
+    ask_before: int = question()
+    ask_statistics: int = question()
+    ask_search: int = question()  # Python proposes the candidates, and takes it from there.
+    ask_select: int = question()  # It chooses among the kernel's offers, and takes it from there.
+    ask_after: int = question()  # It routes the kernel's winner, and asks the rule about it.
+    ask_priority: int = question()
+    ask_branches: int = question()
+    ask_shares: int = question()
+    ask_states: int = question()
+
+    # What else the kernel comes back for.
+    search_instead: int = question()
+    make_room: int = question()
+    refuse_test: int = question()
+    refuse_more_splits: int = question()
+    pause: int = question()
+    wanted_nodes: int = integer()
+    wanted_rows: int = integer()
+    wanted_entries: int = integer()
+
+    # The settings of the steps that it takes itself. A `max_leaves` of 0 is depth first.
+    max_depth: float = real()
+    min_weight: float = real()
+    min_rows: int = integer()
+    min_whole_rows: int = integer()
+    min_gain: float = real()
+    by_ratio: int = integer()
+    to_heaviest: int = integer()
+    max_leaves: int = integer()
+    max_splits: int = integer()
+    drawn: int = integer()
+    drawn_ties: int = integer()
+
+    # The arena: the rows of the nodes that wait, end to end. `order` is empty if nodes sort their
+    # own rows. Otherwise the root takes its order from the table's `ranking`.
+    rows: Ints = array(np.intp)
+    weights: Floats = array(float)
+    fractions: Floats = array(float)
+    order: Ints = array(np.int64)  # For each column, as many entries as the arena has places.
+    top: int = integer()
+    ranking: Array = array(np.uint32)
+    position_of_row: Array = array(np.int32)
+
+    # The tree so far.
+    nodes: Array = array(NODE)
+    spans: Array = array(SPAN)
+    summaries: Floats = array(float, 2)
+    states: Floats = array(float, 2)
+    entries: Array = array(ENTRY)
+    stack: Ints = array(np.intp)
+    node_count: int = integer()
+    entry_count: int = integer()
+    focus: int = integer()  # The node that is being searched.
+    splits: int = integer()
+    work: int = integer()
+
+    # Histograms, and the places among them that are free.
+    histograms: Ints = array(np.int64, 2)
+    free_histograms: Ints = array(np.intp)
+    free_count: int = integer()
+
+    # The draw at one node, and each column's turn in a tie.
+    deck: Ints = array(np.intp)
+    offered: Ints = array(np.intp)
+    offered_count: int = integer()
+    turn_of_column: Ints = array(np.intp)
+
+    # The division of one node: each position's branch, and each branch's known weight, share of an
+    # unknown row, size and place in line. `sources` has the position of each row of the children.
+    taken: Array = array(np.int32)
+    known: Floats = array(float)
+    shares: Floats = array(float)
+    sizes: Ints = array(np.int64)
+    size_keys: Floats = array(float)
+    sharing: Ints = array(np.int64)
+    sharing_count: int = integer()
+    by_size: Ints = array(np.int64)
+    cursors: Ints = array(np.int64)
+    sources: Array = array(np.int32)
+    new_positions: Array = array(np.int32)
+    spare: Floats = array(float)
+    spare_rows: Ints = array(np.intp)  # The same memory.

@@ -1,0 +1,147 @@
+"""From sorted rows to the sums of each *run*: the rows that no test of the column can part.
+
+Every search starts from runs, whether they are equal values, levels, bins or the two sides of a
+drawn cut.
+"""
+
+import math
+
+from functree.core.common import Floats, Ints
+from functree.engine.kernels.records import BINNED, CLASSES, PROJECTED, Search
+from functree.engine.kernels.sorting import (
+    LAST_KEY,
+    key_of,
+    position_of,
+    sort_bins,
+    sort_column,
+    unsigned,
+)
+from functree.engine.kernels.statistics import addends_of, fill_addends
+from functree.engine.kernels.subroutines import slicing, subroutine
+
+
+@subroutine
+def sum_column(s: Search) -> None:
+    """Find the runs of the column in hand, from the order that the node inherited or by sorting."""
+    size = len(s.rows)
+    if len(s.order):
+        s.in_order = s.order[s.column * s.order_stride :][:size]
+        sum_runs(s, s.in_order, LAST_KEY)
+        return
+    s.in_order = s.entries[:size]
+    if s.columns[s.column].search == BINNED:
+        sum_runs(s, s.in_order, sort_bins(s, s.column, s.in_order))
+    else:
+        sum_runs(s, s.in_order, sort_column(s, s.column, s.in_order))
+
+
+@subroutine
+def sum_runs(s: Search, entries: Ints, unknown_key: int) -> None:
+    """Find the runs of equal keys, and add each one up. A single run is not worth adding."""
+    heads = s.heads
+    count = 0
+    previous = -1
+    for entry in entries:
+        count += key_of(entry) != previous
+        previous = key_of(entry)
+        heads[unsigned(count - 1)] = entry
+    s.all_runs = count
+    s.runs = count - (previous == unknown_key)
+    if count < 2:
+        return
+    if not s.has_addends:
+        fill_addends(s)
+    first_addend = 0
+    if s.kind == CLASSES:
+        sum_classes(s, entries)
+        first_addend = s.present
+    for which in range(first_addend, s.summed):
+        sum_addends(addends_of(s, which), entries, bins_of(s, which))
+    note_unknown_rows(s)
+    if s.missing and len(s.fractions):
+        s.largest_missing = largest_fraction(s.fractions, entries, unknown_key)
+
+
+@slicing
+def bins_of(s: Search, which: int) -> Floats:
+    """One sum of each run, the unknown rows' included."""
+    return s.bins[which * s.all_runs : (which + 1) * s.all_runs]
+
+
+@subroutine
+def sum_classes(s: Search, entries: Ints) -> None:
+    slots, weights = s.slots, s.weights
+    stride = s.all_runs
+    bins = s.bins[: s.present * stride]
+    for at in range(len(bins)):
+        bins[at] = 0.0
+    run = previous = -1
+    for entry in entries:
+        run += key_of(entry) != previous
+        previous = key_of(entry)
+        position = position_of(entry)
+        bins[unsigned(slots[position] * stride + run)] += weights[position]
+
+
+@subroutine
+def sum_addends(addends: Floats, entries: Ints, bins: Floats) -> None:
+    if len(bins) == len(entries):  # Each row is a run.
+        for at in range(len(entries)):
+            bins[at] = addends[position_of(entries[at])]
+        return
+    for at in range(len(bins)):
+        bins[at] = 0.0
+    run = previous = -1
+    for entry in entries:
+        run += key_of(entry) != previous
+        previous = key_of(entry)
+        bins[unsigned(run)] += addends[position_of(entry)]
+
+
+@subroutine
+def note_unknown_rows(s: Search) -> None:
+    """Set what a criterion is told of the unknown rows, if they are whole."""
+    has_gaps = s.all_runs > s.runs
+    s.missing = weight_of_run(s, s.runs) if has_gaps else 0.0
+    s.largest_missing = 1.0 if has_gaps else 0.0
+
+
+@subroutine
+def largest_fraction(fractions: Floats, entries: Ints, unknown_key: int) -> float:
+    largest = 0.0
+    at = len(entries) - 1
+    while key_of(entries[at]) == unknown_key:
+        largest = max(largest, fractions[position_of(entries[at])])
+        at -= 1
+    return largest
+
+
+@subroutine
+def weight_of_run(s: Search, run: int) -> float:
+    weight = s.bins[run]
+    if s.kind == CLASSES:
+        for j in range(1, s.present):
+            weight += s.bins[j * s.all_runs + run]
+    return weight  # type: ignore[no-any-return]
+
+
+@subroutine
+def value_of_run(s: Search, run: int) -> float:
+    """The value, or the level's code, that the rows of a run share."""
+    position = position_of(s.heads[run])
+    if s.column == PROJECTED:
+        return s.projected[position]  # type: ignore[no-any-return]
+    return s.values[s.starts[s.column] + s.rows[position]]  # type: ignore[no-any-return]
+
+
+@subroutine
+def neighbours_of(s: Search, run: int) -> tuple[float, float]:
+    """The values on either side of the cut after a run, or NaN if they are not numbers."""
+    if s.column != PROJECTED:
+        column = s.columns[s.column]
+        if column.levels:
+            return math.nan, math.nan
+        if column.search == BINNED:
+            edge = column.first_edge + key_of(s.heads[run])
+            return s.edges[0, edge], s.edges[1, edge]
+    return value_of_run(s, run), value_of_run(s, run + 1)

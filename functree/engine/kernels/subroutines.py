@@ -1,0 +1,73 @@
+"""How the many small functions of growth are compiled: once each, into their caller's library.
+
+`numba.njit` optimises a function together with all that it calls, and again at each level above.
+For a kernel that is a dozen calls deep, that takes many minutes. Here the annotations give a
+function's types, and everything is optimised once, with the entry point.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from weakref import WeakKeyDictionary
+
+import numba
+from numba.core import compiler, types
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.void}
+
+# The functions that each library has so far, by their signatures.
+_LOWERED: WeakKeyDictionary[Any, dict[Any, Any]] = WeakKeyDictionary()
+
+
+def subroutine(function: Function) -> Function:
+    """Let kernels call a function. It must return numbers or nothing, and say which."""
+    hints = get_type_hints(function)
+    result = _type_of(hints.pop("return"))
+
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: Any, _: Any) -> Any:
+            pairs = zip(hints.values(), arguments, strict=True)
+            return result(*(_SCALARS.get(hint, types.unliteral(given)) for hint, given in pairs))
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lowered = _LOWERED.setdefault(context.active_code_library, {})
+        if (function, signature) not in lowered:
+            lowered[function, signature] = _lower(function, context, signature)
+        return context.call_internal(builder, lowered[function, signature], signature, values)
+
+    infer_global(function, types.Function(Typing))
+    lower_builtin(function, types.VarArg(types.Any))(call)
+    return function
+
+
+def slicing(function: Function) -> Function:
+    """The same for a function that gives a slice of a workspace's array.
+
+    numba lets no array be returned where it counts no references, so its caller gets a copy of it.
+    """
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+def _type_of(hint: Any) -> Any:
+    if get_origin(hint) is tuple:
+        return types.BaseTuple.from_types([_SCALARS[each] for each in get_args(hint)])
+    return _SCALARS[hint]
+
+
+def _lower(function: Callable[..., Any], context: Any, signature: Any) -> Any:
+    """Add a function to the library that is being made, and give its description."""
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.nrt = False
+    flags.error_model = "numpy"
+    library = context.active_code_library
+    contexts = (context.typing_context, context)
+    types_of = (signature.args, signature.return_type)
+    described = compiler.compile_extra(*contexts, function, *types_of, flags, {}, library).fndesc
+    library.get_function(described.llvm_func_name).linkage = "linkonce_odr"  # It may be dropped.
+    return described

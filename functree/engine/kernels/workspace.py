@@ -1,0 +1,236 @@
+"""Workspaces: objects whose attributes Python and the kernels can both read and set.
+
+A kernel gets a workspace as one pointer, however many arrays it holds. So calls are cheap, and
+Python can enlarge an array while a kernel waits for it to answer a question.
+"""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numba
+import numpy as np
+from numba.core import cgutils, types
+from numba.core.imputils import impl_ret_borrowed
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+)
+from numba.np.arrayobj import populate_array
+
+_WORD = 8
+
+
+class _Field:
+    """An attribute of a workspace, which takes `words` words of its memory from `word` on."""
+
+    def __init__(self, kind: Any, words: int = 1) -> None:
+        self.kind = kind
+        self.words = words
+        self.word = 0
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, space: Any, owner: type) -> Any:
+        return space.integers[self.word]
+
+    def __set__(self, space: Any, value: Any) -> None:
+        space.integers[self.word] = int(value)
+
+
+class _Real(_Field):
+    def __get__(self, space: Any, owner: type) -> Any:
+        return space.reals[self.word]
+
+    def __set__(self, space: Any, value: Any) -> None:
+        space.reals[self.word] = float(value)
+
+
+class _Array(_Field):
+    """Its words are the address of the data, and the shape."""
+
+    def __init__(self, dtype: Any, axes: int) -> None:
+        self.dtype = np.dtype(dtype)
+        self.empty = np.empty((0,) * axes, dtype)
+        super().__init__(types.Array(numba.from_dtype(self.dtype), axes, "C"), 1 + axes)
+
+    def __get__(self, space: Any, owner: type) -> Any:
+        return space.held.get(self.name, self.empty)
+
+    def __set__(self, space: Any, value: Any) -> None:
+        array = space.held[self.name] = np.ascontiguousarray(value, self.dtype)
+        assert array.ndim == self.empty.ndim
+        for word, number in enumerate((array.ctypes.data, *array.shape), self.word):
+            space.integers[word] = number
+
+
+class _Pointer(_Field):
+    """Its word is the address of a Python function or of another workspace, or 0 for None."""
+
+    def __get__(self, space: Any, owner: type) -> Any:
+        return space.held.get(self.name)
+
+    def __set__(self, space: Any, value: Any) -> None:
+        space.held[self.name] = value
+        address = value.address if isinstance(value, Workspace) else id(value)
+        space.integers[self.word] = 0 if value is None else address
+
+
+def integer() -> Any:
+    """An attribute that is a whole number, or a flag."""
+    return _Field(types.int64)
+
+
+def real() -> Any:
+    """An attribute that is a float."""
+    return _Real(types.float64)
+
+
+def array(dtype: Any, axes: int = 1) -> Any:
+    """An attribute that is a contiguous array. A kernel may set it to a slice of another."""
+    return _Array(dtype, axes)
+
+
+def question() -> Any:
+    """An attribute that is a Python function for a kernel to `ask`, or None."""
+    return _Pointer(types.int64)
+
+
+def inner(kind: type["Workspace"]) -> Any:
+    """An attribute that is another workspace."""
+    return _Pointer(_WorkspaceType(kind))
+
+
+class Workspace:
+    """A base for workspaces. Every attribute starts as 0, empty or None."""
+
+    fields: ClassVar[dict[str, _Field]]
+    words: ClassVar[int]
+
+    def __init_subclass__(cls) -> None:
+        cls.fields = {name: x for name, x in vars(cls).items() if isinstance(x, _Field)}
+        cls.words = 0
+        for field in cls.fields.values():
+            field.word = cls.words
+            cls.words += field.words
+
+    def __init__(self) -> None:
+        memory = np.zeros(self.words, np.int64)
+        self.address = memory.ctypes.data
+        self.integers = memory.data
+        self.reals = memory.view(float).data
+        self.held: dict[str, Any] = {}  # What the memory points to must stay alive.
+
+    def reserve(self, **lengths: int) -> None:
+        """Make each of these arrays at least so long. A longer one does not keep the contents."""
+        for name, length in lengths.items():
+            if length > len(current := getattr(self, name)):
+                setattr(self, name, np.zeros(length, current.dtype))
+
+    def release(self, *names: str) -> None:
+        """Let go of what these attributes point to."""
+        for name in names:
+            self.held.pop(name, None)
+            field = self.fields[name]
+            self.integers[field.word + (field.words > 1)] = 0  # A pointer, or an array's length.
+
+
+def opener(kind: type[Workspace]) -> Callable[[int], Any]:
+    """Make the function by which a kernel gets a workspace of this kind from its `address`."""
+
+    def opened(_: Any, address: Any) -> Any:
+        return _WorkspaceType(kind)(types.int64), lambda _, __, ___, values: values[0]
+
+    return intrinsic(opened)  # type: ignore[no-any-return]
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def ask(_: Any, function: Any, number: Any) -> Any:
+    """Call a `question` with a whole number, and give the whole number that it returns.
+
+    If it raises, every kernel returns at once, and the exception goes on to their caller.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        python = context.get_python_api(builder)
+        lock = python.gil_ensure()
+        argument = python.long_from_longlong(values[1])
+        result = python.call_function_objargs(builder.inttoptr(values[0], python.pyobj), [argument])
+        python.decref(argument)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+            python.gil_release(lock)
+            context.call_conv.return_exc(builder)
+        answer = python.long_as_longlong(result)
+        python.decref(result)
+        python.gil_release(lock)
+        return answer
+
+    return types.int64(types.int64, types.int64), emit
+
+
+# The rest tells numba how to reach the attributes.
+
+
+class _WorkspaceType(types.Type):  # type: ignore[misc]
+    def __init__(self, kind: type[Workspace]) -> None:
+        self.kind = kind
+        super().__init__(name=f"functree.{kind.__name__}")
+
+
+@register_model(_WorkspaceType)
+class _AsAddress(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, manager.lookup(types.int64).get_value_type())
+
+
+@infer_getattr
+class _TypeOfAttribute(AttributeTemplate):  # type: ignore[misc]
+    key = _WorkspaceType
+
+    def generic_resolve(self, space: _WorkspaceType, name: str) -> Any:
+        field = space.kind.fields.get(name)
+        return field and field.kind
+
+
+def _word(context: Any, builder: Any, address: Any, word: int, kind: Any) -> Any:
+    """A pointer to one word, as a value of this type."""
+    at = builder.add(address, address.type(word * _WORD))
+    return builder.inttoptr(at, context.get_value_type(types.CPointer(kind)))
+
+
+@lower_getattr_generic(_WorkspaceType)  # type: ignore[untyped-decorator]
+def _get(context: Any, builder: Any, space: Any, address: Any, name: str) -> Any:
+    field = space.kind.fields[name]
+    if not isinstance(field, _Array):
+        return builder.load(_word(context, builder, address, field.word, field.kind))
+    start, *shape = (
+        builder.load(_word(context, builder, address, field.word + at, types.int64))
+        for at in range(field.words)
+    )
+    item = address.type(field.dtype.itemsize)
+    strides = [item]
+    for length in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], length))
+    made = context.make_array(field.kind)(context, builder)
+    populate_array(made, builder.inttoptr(start, made.data.type), shape, strides, item, None)
+    return impl_ret_borrowed(context, builder, field.kind, made._getvalue())
+
+
+@lower_setattr_generic(_WorkspaceType)  # type: ignore[untyped-decorator]
+def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
+    space, given = signature.args
+    address, value = values
+    field = space.kind.fields[name]
+    value = context.cast(builder, value, given, field.kind)
+    if not isinstance(field, _Array):
+        builder.store(value, _word(context, builder, address, field.word, field.kind))
+        return
+    made = context.make_array(field.kind)(context, builder, value)
+    words = [builder.ptrtoint(made.data, address.type), *cgutils.unpack_tuple(builder, made.shape)]
+    for at, word in enumerate(words):
+        builder.store(word, _word(context, builder, address, field.word + at, types.int64))

@@ -1,0 +1,95 @@
+"""Which steps of a growth the kernel takes itself, and which it asks Python to take."""
+
+from typing import Any, NamedTuple
+
+from functree.core.errors import part_name
+from functree.core.forms import Limits, Searches, kernel_form_of
+from functree.core.view import NO_STATE, View, in_state
+from functree.engine.kernels import records
+from functree.engine.outcomes import Outcomes, asked_outcomes, has_plain_weight, native_outcomes
+from functree.growth.decide import Parts
+from functree.parts.stop_rules.rules import limits_of
+
+
+class Plan(NamedTuple):
+    """The form of each step that the kernel takes. None, or False, means that Python is asked.
+
+    Once Python has a node's candidates, it takes all the later steps of deciding that node.
+    """
+
+    outcomes: Outcomes
+    takes_target: bool
+    before: Limits | None
+    searches: Searches | None
+    selector: str | None
+    routing: str | None
+    after: Limits | None
+    takes_priority: bool
+
+    @classmethod
+    def of(cls, root: View, parts: Parts) -> "Plan":
+        native = _native_outcomes(root, parts)
+        outcomes = native or asked_outcomes(root)
+        searches = kernel_form_of(parts.splitter)
+        can_score = not parts.criterion.reads_rows and has_plain_weight(root.schema.target)
+        if not (isinstance(searches, Searches) and can_score):
+            searches = None
+        return cls(
+            outcomes=outcomes,
+            takes_target=native is not None,
+            before=limits_of(parts.rule.acting_before),
+            searches=searches,
+            selector=_selector(parts, searches, outcomes),
+            routing=_routing(parts, searches),
+            after=limits_of(parts.rule.acting_after),
+            takes_priority=kernel_form_of(parts.priority) == "weighted_score",
+        )
+
+    def obstacle(self, root: View, parts: Parts) -> str | None:
+        """The first part that must be asked, in words."""
+        target = root.schema.target
+        criterion = parts.criterion
+        takes: list[tuple[str, Any, Any]] = [
+            ("criterion", criterion.criterion, not criterion.reads_rows),
+            ("target", target, self.takes_target),
+            ("splitter", parts.splitter, self.searches),
+            ("selector", parts.select, self.selector),
+            ("stop rule", parts.rule, self.before and self.after),
+            ("routing", parts.missing, self.routing),
+            ("priority", parts.priority, self.takes_priority),
+            ("inheritance", parts.inherit, parts.inherit is None),
+        ]
+        if target.kernel_form and not self.takes_target and parts.inherit is None:
+            return "the target's numbers have gaps, or are not one row for each row"
+        for role, part, is_taken in takes:
+            if not is_taken:
+                return f"the {role} {part_name(part)} has no form there"
+        return None
+
+
+def _native_outcomes(root: View, parts: Parts) -> Outcomes | None:
+    if parts.inherit is None:
+        return native_outcomes(root)
+    # The kernel would read a target's values once, so they must not depend on the node's state.
+    try:
+        return native_outcomes(in_state(root, NO_STATE))
+    except (IndexError, ValueError):
+        return None
+
+
+def _selector(parts: Parts, searches: Searches | None, outcomes: Outcomes) -> str | None:
+    form = kernel_form_of(parts.select)
+    if form == "best":
+        return "best"
+    # The kernel reads the split information from the sums of a test that shares unknown rows out.
+    has_information = outcomes.kind != records.GIVEN and not (searches and searches.learns_missing)
+    return "best_ratio" if form == "best_ratio" and has_information else None
+
+
+def _routing(parts: Parts, searches: Searches | None) -> str | None:
+    form = kernel_form_of(parts.missing)
+    if form == "fractions":
+        return "fractions"
+    # A node's record has room for one branch of unknown rows, and `learn_missing` takes that.
+    is_free = not (searches and searches.learns_missing)
+    return "heaviest" if form == "heaviest" and is_free else None
