@@ -28,7 +28,8 @@ def run(options: Namespace) -> Iterator[Row]:
     for name in (name for name in TABLES if options.only in name):
         x = pd.read_csv(FOLDER / f"{name}.csv")
         y = x.pop(x.columns[-1])
-        one_hot, seeds = pd.get_dummies(x), range(options.seed, options.seed + options.repeats)
+        one_hot = pd.get_dummies(x)
+        seeds = range(options.seed, options.seed + options.repeats)
         peers = (RandomForestClassifier(oob_score=True, random_state=seed) for seed in seeds)
         theirs = np.mean([peer.fit(one_hot, y).oob_score_ for peer in peers])
         yield {

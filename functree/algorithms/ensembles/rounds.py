@@ -79,7 +79,9 @@ class Rounds:
         """The view for the learner, with zeros where each round puts its derivatives."""
         zeros = np.zeros((len(raw), 2 * raw[0].size))
         view = self.data.assign(target=zeros, task="regression").as_root(self.target)
-        return in_context(view, keeps_leaves=not has_leaf_values(self.loss))
+        # A loss's own leaf values would break a constraint that only the learner knows of.
+        is_safe = self.monotone is not None or not has_leaf_values(self.loss)
+        return in_context(view, keeps_leaves=is_safe)
 
     def _with_derivatives(self, blank: View, scores: Scores, is_first: bool) -> View:
         """`blank.assign(target=derivatives)`, but without the cost of reading a table."""
