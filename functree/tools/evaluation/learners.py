@@ -75,7 +75,7 @@ class CrossValidation:
             "error": [self.error, self.error_sd, min(self.errors), max(self.errors)],
             "leaves": [self.leaves, self.leaves_sd, float(min(self.sizes)), float(max(self.sizes))],
         }
-        return Report(columns, f"Cross-validation over {len(self.errors)} folds")._repr_html_()
+        return Report(columns, f"Over {len(self.errors)} folds")._repr_html_()
 
 
 def _spread(values: Sequence[float]) -> float:

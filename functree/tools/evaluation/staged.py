@@ -94,7 +94,8 @@ class _Known:
         places = self.view.rows.searchsorted(rows.rows)
         if not np.array_equal(self.view.rows.take(places, mode="clip"), rows.rows):
             return None
-        return self.outputs.take(places, axis=0)
+        outputs: Floats = self.outputs.take(places, axis=0)
+        return outputs
 
 
 # The stages below do not check their trees again, for that would take quadratic time.

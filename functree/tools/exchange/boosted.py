@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from attrs import frozen
 
-from functree.algorithms.ensembles.losses import Logistic, Loss, Softmax, Squared
+from functree.algorithms.ensembles.losses import Logistic, Loss, Poisson, Softmax, Squared
 from functree.algorithms.ensembles.newton import Newton
+from functree.algorithms.ensembles.robust import Absolute
 from functree.core.common import Floats
 from functree.core.errors import DataError
 from functree.core.predicate import Predicate
@@ -24,10 +25,11 @@ Place = TypeVar("Place")  # However a dump refers to a node.
 # A leaf of weight 0 would answer as its parent, but in the source it gives its own value.
 _LEAST_WEIGHT = 1e-30
 
+# Each under the names that XGBoost, LightGBM and scikit-learn give it.
 _BUILT_IN_LOSSES: dict[str, Loss] = {
-    "reg:squarederror": Squared(),
-    "regression": Squared(),
-    "squared_error": Squared(),
+    **dict.fromkeys(["reg:squarederror", "regression", "squared_error"], Squared()),
+    **dict.fromkeys(["reg:absoluteerror", "regression_l1", "absolute_error"], Absolute()),
+    **dict.fromkeys(["count:poisson", "poisson"], Poisson()),
 }
 
 

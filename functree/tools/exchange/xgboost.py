@@ -26,7 +26,7 @@ from functree.tools.exchange.boosted import (
 )
 from functree.tools.exchange.columns import float32_below, plain, read_features, unless_numbered
 from functree.tools.exchange.parts import Among
-from functree.tree.nodes import Tree
+from functree.tree.nodes import Split, Tree
 from functree.tree.predicates import MissingTo
 
 Dump = Mapping[str, Any]
@@ -55,11 +55,13 @@ _LINKS = {
 
 def from_xgboost(model: Any, names: Iterable[Name] | None) -> Boosted:
     """Convert one of XGBoost's estimators, or its `Booster`."""
-    learner = json.loads(_booster(model).save_raw("json"))["learner"]
-    booster = learner["gradient_booster"]
-    if booster["name"] == "gblinear":
+    booster = _booster(model)
+    saved = json.loads(booster.save_raw("json"))
+    learner = saved["learner"]
+    boosting = learner["gradient_booster"]
+    if boosting["name"] == "gblinear":
         raise DataError("This model was fitted with booster='gblinear', so it has no trees.")
-    forest = booster.get("gbtree", booster)["model"]  # DART wraps the usual booster.
+    forest = boosting.get("gbtree", boosting)["model"]  # DART used to wrap the usual booster.
     sizes = learner["learner_model_param"]
     scores = max(int(sizes["num_class"]), int(sizes["num_target"]))
 
@@ -71,15 +73,36 @@ def from_xgboost(model: Any, names: Iterable[Name] | None) -> Boosted:
         raise DataError(f"This model gives {scores} labels to a row; fit one model for each.")
 
     own_names = unless_numbered(learner["feature_names"]) or range(int(sizes["num_feature"]))
-    features = read_features(own_names, names, _levels(learner, forest))
+    features = read_features(own_names, names, _levels(learner, forest, saved["version"]))
     schema = tree_schema(features)
-    scales = booster.get("weight_drop") or [1.0] * len(forest["trees"])
+    scales = (
+        forest.get("weight_drop") or boosting.get("weight_drop") or [1.0] * len(forest["trees"])
+    )
     trees = [
         _tree(dump, scale, unit_step(score, scores), schema)
         for dump, score, scale in zip(forest["trees"], forest["tree_info"], scales, strict=True)
     ]
     start = _start(sizes["base_score"], link, scores)
+    _check_scores(booster, trees, start)
     return Boosted(trees, model_schema(features, classes), loss, start, 1.0)
+
+
+def _check_scores(booster: Any, trees: Sequence[Tree], start: float | Floats) -> None:
+    """Compare the raw scores of a row of gaps, for the format changes between releases."""
+    terms = [start]
+    for node in trees:
+        while isinstance(node, Split):
+            test = node.predicate
+            node = node.children[test.branch if isinstance(test, MissingTo) else 1]
+        terms.append(node.prediction)
+    row = np.full((1, booster.num_features()), np.nan)
+    expected = booster.inplace_predict(row, predict_type="margin", validate_features=False)
+    rounding = 1e-6 + 1e-4 * np.abs(terms).sum(axis=0)
+    if (abs(np.sum(terms, axis=0) - expected) > rounding).any():
+        raise DataError(
+            "The saved trees do not add up to this model's own scores. This release of XGBoost "
+            "may save them in a way that functree does not know."
+        )
 
 
 def _booster(model: Any) -> Any:
@@ -119,11 +142,11 @@ def _start(base_score: str, link: str | None, scores: int) -> float | Floats:
     return base.item() if scores == 1 else np.broadcast_to(base, scores)
 
 
-def _levels(learner: Dump, forest: Dump) -> dict[int, Sequence[Any]]:
+def _levels(learner: Dump, forest: Dump, version: list[int]) -> dict[int, Sequence[Any]]:
     """The levels of each categorical column: their names if the model kept any, or else codes."""
     columns = [at for at, kind in enumerate(learner["feature_types"]) if kind == "c"]
     if encodings := forest.get("cats", {}).get("enc"):
-        return {at: _decoded(encodings[at], at) for at in columns}
+        return {at: _decoded(encodings[at], at, version) for at in columns}
     if columns and learner["feature_names"]:
         warn(
             f"This model does not know the levels of {some(columns)} among its columns, as none "
@@ -137,18 +160,18 @@ def _levels(learner: Dump, forest: Dump) -> dict[int, Sequence[Any]]:
     return {at: range(count) for at, count in counts.items()}
 
 
-def _decoded(encoding: Dump, column: int) -> list[Any]:
+def _decoded(encoding: Dump, column: int, version: list[int]) -> list[Any]:
     """Levels are saved as whole numbers, or as bytes of text with the offset of each level."""
     values: list[int] = encoding["values"]
     if "offsets" not in encoding:
         return values
-    if not all(0 <= byte < 128 for byte in values):
+    text = bytes(value % 256 for value in values)  # The bytes are saved with a sign.
+    if not text.isascii() and version < [3, 4]:
         raise DataError(
             f"The column at position {column} has levels that are not ASCII, whose names XGBoost "
-            "does not save whole. Rename or number those levels, and fit again."
+            "before 3.4 may cut short. Upgrade it or rename those levels, and fit again."
         )
-    text = bytes(values).decode()
-    return [text[start:end] for start, end in pairwise(encoding["offsets"])]
+    return [text[start:end].decode() for start, end in pairwise(encoding["offsets"])]
 
 
 def _codes_by_node(tree: Dump) -> dict[int, list[int]]:

@@ -220,6 +220,21 @@ def test_dask_takes_learners_that_pickle_cannot(dask):
     assert run(executor=dask) == run()
 
 
+def test_an_executor_may_run_any_tuple_that_starts_with_a_function():
+    class OldDask(ThreadPoolExecutor):
+        """Dask did that with its arguments before 2024.11."""
+
+        def submit(self, function, *arguments):
+            def evaluated(x):
+                return x[0](*x[1:]) if isinstance(x, tuple) and callable(x[0]) else x
+
+            return super().submit(function, *map(evaluated, arguments))
+
+    run = partial(ft.cross_validate, ft.cart, ft.datasets.weather(), folds=2)
+    with OldDask(1) as pool:
+        assert run(executor=pool) == run()
+
+
 def test_the_data_is_sent_once_a_repeat_and_not_once_a_fold(processes, monkeypatch):
     sent, reduce = [], ft.View.__reduce__
     monkeypatch.setattr(ft.View, "__reduce__", lambda view: sent.append(view) or reduce(view))

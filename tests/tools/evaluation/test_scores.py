@@ -140,4 +140,4 @@ def test_bad_options_are_refused(options, message):
 
 def test_a_cross_validation_shows_its_spread_in_a_notebook():
     page = ft.CrossValidation((0.1, 0.3), (4, 6), (1.0, 1.0))._repr_html_()
-    assert all(text in page for text in ("over 2 folds", ">0.200<", ">0.141<", ">6.00<"))
+    assert all(text in page for text in ("Over 2 folds", ">0.200<", ">0.141<", ">6.00<"))

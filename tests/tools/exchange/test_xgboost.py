@@ -14,6 +14,9 @@ SMALL = {"n_estimators": 4, "max_depth": 3, "n_jobs": 1}
 Regressor = partial(xgboost.XGBRegressor, **SMALL)
 Classifier = partial(xgboost.XGBClassifier, **SMALL)
 
+# XGBoost 3.4 deprecates the boosters dart and gblinear, whose models still exist.
+pytestmark = pytest.mark.filterwarnings("ignore:.*(dart|gblinear).* deprecated")
+
 
 def since(version):
     is_older = Version(xgboost.__version__) < Version(version)
@@ -146,10 +149,21 @@ def test_what_cannot_be_converted_is_refused():
 
 
 @since("3.1")
-def test_levels_whose_names_xgboost_cuts_short_are_refused():
+def test_levels_that_are_not_ascii_are_read_or_refused_by_release():
     X = pd.DataFrame({"drink": pd.Categorical(["café", "tea"] * 5)})
-    with pytest.raises(ft.DataError, match="not ASCII"):
-        from_model(Regressor(enable_categorical=True).fit(X, [0, 1] * 5))
+    fitted = Regressor(enable_categorical=True).fit(X, [0, 1] * 5)
+    if Version(xgboost.__version__) >= Version("3.4"):
+        assert_agrees(from_model(fitted), fitted, X)
+    else:
+        with pytest.raises(ft.DataError, match="not ASCII"):
+            from_model(fitted)
+
+
+def test_a_dump_that_does_not_explain_the_predictions_is_refused(monkeypatch):
+    booster = Regressor().fit(*numbers()).get_booster()
+    monkeypatch.setattr(booster, "save_raw", booster[:2].save_raw)
+    with pytest.raises(ft.DataError, match="do not add up"):
+        from_model(booster)
 
 
 def test_a_model_that_has_only_the_codes_of_its_levels_says_so():
