@@ -1,6 +1,7 @@
 """Measuring models and learners. The measures themselves are at the top level, as `ft.error` is."""
 
 from functree.core.sampling import balanced
+from functree.engine.profile import profile
 from functree.tools.evaluation.dependence import partial_dependence
 
 # The release defined these here, and its pickles look for them here.
@@ -20,5 +21,6 @@ __all__ = [
     "plot_importances",
     "plot_partial_dependence",
     "plot_staged",
+    "profile",
     "staged",
 ]

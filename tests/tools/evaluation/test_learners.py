@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestRegressor
 
 import functree as ft
 from tests import references
@@ -198,6 +199,16 @@ def test_every_executor_gives_exactly_the_serial_result(executor):
     learners = {"j48": ft.j48, "cart": shallow, "the same again": shallow}
     views = {"labor": references.view("j48", "labor"), "noisy": noisy(60, "classification")}
     run = partial(ft.compare, learners, views, folds=2, repeats=2)
+    assert run(executor=executor) == run()
+
+
+@pytest.mark.slow
+def test_every_executor_fits_estimators_and_chooses_the_measure_alike(executor):
+    learners = {
+        "median": partial(ft.cart, criterion=ft.absolute_error(), max_depth=2),
+        "forest": RandomForestRegressor(3),
+    }
+    run = partial(ft.compare, learners, {"noisy": noisy(60, "regression")}, folds=2)
     assert run(executor=executor) == run()
 
 
