@@ -24,8 +24,8 @@ def kearns_mansour(p: np.ndarray) -> np.ndarray:
 
 
 # 2. Check its laws.
-check_impurity(kearns_mansour)
-check_criterion(ft.gain(kearns_mansour))
+check_impurity(kearns_mansour, examples=30)
+check_criterion(ft.gain(kearns_mansour), examples=30)
 
 
 # 3. Compare it with CART and J48.
@@ -42,7 +42,7 @@ print(results)
 # 4. Plot the winner's tree.
 winner = pd.DataFrame(results).groupby("learner")["error"].mean().idxmin()
 tree = learners[winner](tables["vote"])
-ft.plot_tree(tree)
+ft.plot_tree(tree, max_nodes=7)
 plt.show()
 
 # 5. Save it as JSON, and load it.

@@ -59,5 +59,5 @@ show("Figure 4.13, written by hand", ft.refit(by_hand, plane))
 assert ft.error(by_hand, plane) == 0
 
 ft.plot_tree(ft.id3(melons))
-ft.plot_regions(by_hand, plane)
+ft.plot_regions(ft.refit(by_hand, plane), plane)
 plt.show()

@@ -40,5 +40,5 @@ print(tree)
 assert ft.error(tree, disc) < 0.02 < ft.error(ft.cart(disc, max_depth=3), disc)
 assert ft.loads(ft.dumps(tree, types={"Circle": Circle}), types={"Circle": Circle}) == tree
 
-ft.plot_regions(tree, disc)
+ft.plot_regions(tree, disc).set_aspect("equal")
 plt.show()
