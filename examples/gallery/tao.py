@@ -2,7 +2,8 @@
 
 Improve a greedy tree by choosing one test at a time again. With all else fixed, a test matters only
 to the rows that one child gets right and the other wrong. Sending those the right way is a small
-problem of classification, so the error never rises.
+problem of classification, so the error never rises. The search is local, and may stop short of the
+best tree.
 
 Paper: Carreira-Perpiñán and Tavallali (2018), *Alternating optimization of decision trees, with
 application to learning sparse oblique trees*.
@@ -38,8 +39,8 @@ def tao(tree: ft.Tree, view: ft.View, passes: int = 3) -> ft.Tree:
     return tree
 
 
-x = np.random.default_rng(0).random((500, 2))
-data = ft.dataset(x, (x[:, 0] > 0.5) ^ (x[:, 1] > 0.4))
+x = np.random.default_rng(1).random((500, 2))
+data = ft.dataset(x, (x[:, 0] > 0.5) ^ (x[:, 1] > 0.5))
 greedy = ft.cart(data, max_depth=2)
 improved = tao(greedy, data)
 before = ft.error(greedy, data)
