@@ -114,7 +114,7 @@ def forest(
     tasks: int | None = None,
     progress: bool = False,
     compiled: bool | None = None,
-    ties: str = "first",
+    ties: str = "drawn",
     draw_by_weight: bool = False,
 ) -> Forest:
     """Breiman's random forest (2001): `size` trees, each grown by `learner` on a bootstrap sample.
