@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from functree.algorithms.ensembles.bags import Bags
 from functree.core.common import Floats, Name, add_by_bin
 from functree.core.errors import PartError
 from functree.core.report import Report
@@ -15,14 +16,13 @@ from functree.core.view import View
 from functree.tools.show.branches import percent
 from functree.tools.show.importance import importances
 from functree.tools.show.text import amount_text
+from functree.tree.arrays import TreeArrays
 from functree.tree.model import Model, leaf_count
 from functree.tree.numbers import number_text
 from functree.tree.words import column_text, label_text, list_text
 
 _MOST_COLUMNS = 50
 _MOST_IMPORTANCES = 10
-# These fields of an ensemble are its contents and its bookkeeping, not its settings.
-_NOT_SETTINGS = ("trees", "schema", "seeds", "checksum")
 
 
 def view_html(view: View) -> str:
@@ -44,7 +44,8 @@ def view_html(view: View) -> str:
 
 def ensemble_html(model: Model) -> str:
     """An ensemble's size and settings, and a table of its most important features."""
-    size = f"{len(model.trees):,} trees, {leaf_count(model):,} leaves"
+    depth = max((TreeArrays.of(tree).depths.max() for tree in model.trees), default=0)
+    size = f"{len(model.trees):,} trees, {leaf_count(model):,} leaves, depth up to {depth}"
     heading = f"{type(model).__name__} of {size}, {model.schema.task}"
     lines = []
     if classes := model.schema.classes:
@@ -62,7 +63,8 @@ def _display(heading: str, lines: Iterable[str], table: Report | None = None) ->
     text = "<br>".join([f"<b>{escape(heading)}</b>", *map(escape, lines)])
     below = table._repr_html_() if table else ""
     # The classes keep notebooks from reading a pair of $ as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{text}</p>{below}</div>'
+    opening = '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
+    return f"{opening}<p>{text}</p>{below}</div>"
 
 
 def _kind_text(view: View, name: Name) -> str:
@@ -109,15 +111,15 @@ def _target_lines(view: View) -> Iterator[str]:
         yield f"Rows left out for having no target: {len(view.unlabelled):,}"
 
 
-def _settings(holder: Any) -> Iterator[str]:
-    """The fields of an ensemble, and of its bags, as `name=value`."""
-    for field in attrs.fields(type(holder)):
-        value = getattr(holder, field.name)
-        if field.name in _NOT_SETTINGS or value is None:
-            continue
-        if field.name == "bags":
-            yield from _settings(value)
-        else:
+def _settings(model: Any) -> Iterator[str]:
+    """What an ensemble keeps of the options that it was grown with, as `name=value`."""
+    for field in attrs.fields(type(model)):
+        value = getattr(model, field.name)
+        if isinstance(value, Bags):
+            yield "bootstrap samples" if value.share is None else f"share={value.share:g}"
+            yield f"honest={value.honest}"
+            yield f"draw_by_weight={value.by_weight}"
+        elif field.name not in ("trees", "schema") and value is not None:
             yield f"{field.name}={_setting_text(value)}"
 
 

@@ -67,6 +67,7 @@ def test_a_forest_shows_its_size_settings_and_importances_in_order():
     model = ft.forest(ft.datasets.weather(), size=5, share=0.8, compiled=False)
     shown = words(ensemble_html(model))
     assert "Forest of 5 trees" in shown
+    assert f"depth up to {max(map(ft.depth, model.trees))}," in shown
     assert "share=0.8, honest=False" in shown
     listed = {name: float(share) for name, share in re.findall(r"(\w+)\|([\d.]+)\|", shown)}
     assert listed == pytest.approx(ft.importances(model), abs=5e-4)
