@@ -24,7 +24,8 @@ def uri_of(topic: str) -> str:
 
 
 def navigation() -> list[object]:
-    return ["reference.md", *({row["topic"]: uri_of(row["topic"])} for row in rows())]
+    topics = ({row["topic"]: uri_of(row["topic"])} for row in rows())
+    return [{"All names": "reference.md"}, *topics]
 
 
 def names_in(row: re.Match[str]) -> Iterator[tuple[str, re.Match[str]]]:

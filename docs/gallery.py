@@ -64,7 +64,7 @@ def navigation() -> list[object]:
         {heading: [f"examples/{each.name}.md" for each in examples_in(folder)]}
         for heading, folder in SECTIONS.items()
     )
-    return [INDEX, *sections]
+    return [{"All examples": INDEX}, *sections]
 
 
 def gallery_files() -> Iterator[tuple[str, str | bytes]]:
