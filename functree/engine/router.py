@@ -40,7 +40,7 @@ def spread(tree: Structure, grid: Grid, stops: Ints, inner: bool) -> Arrivals:
     inputs = _inputs(grid)
     stack = np.empty(len(tree.nodes), _VISIT)
     room = len(tree.nodes) + min((16 if inner else 4) * len(stops), 1 << 20)
-    pieces = []
+    pieces: list[list[Array]] = []
     done = 0
     while done < len(stops) or not pieces:
         out = np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room)

@@ -226,7 +226,8 @@ class TreeArrays(Structure):
     def answers(self) -> Array:
         """What `predict` gives for each node, where leaves hold neither labels nor models."""
         target = self.schema.target
-        if "answer" not in overrides(type(target), Target) and self.numbers is not None:
+        kind: type = type(target)
+        if "answer" not in overrides(kind, Target) and self.numbers is not None:
             return self.numbers
         answers = [call("target's", target.answer, each) for each in self._said()]
         numbers = as_numbers(answers)
@@ -371,7 +372,7 @@ def _from_nodes(listed: Sequence[Tree]) -> TreeArrays:
 
 def as_values(numbers: Floats) -> list[Any]:
     """Each node's float, or tuple of floats."""
-    return numbers.tolist() if numbers.ndim == 1 else list(map(tuple, numbers.tolist()))  # type: ignore[no-any-return]
+    return numbers.tolist() if numbers.ndim == 1 else list(map(tuple, numbers.tolist()))
 
 
 def as_numbers(values: Sequence[Any]) -> Floats | None:

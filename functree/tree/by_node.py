@@ -87,7 +87,7 @@ def with_predictions(tree: Tree, predictions: Any) -> Tree:
         said = list(said.tolist() if isinstance(said, np.ndarray) else said)
         given = np.array([not _is_blank(each) for each in said])
     else:
-        given = ~np.isnan(numbers.reshape(tree.size, -1)).any(axis=1)
+        given = np.count_nonzero(np.isnan(numbers.reshape(tree.size, -1)), axis=1) == 0
     if not given[0]:
         raise ArgumentError("The root has no parent, so its prediction cannot be NaN or None.")
     sources = arrays.nearest(given)

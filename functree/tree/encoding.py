@@ -114,7 +114,7 @@ def _features_for(schema: Schema, tests: Sequence[Predicate]) -> tuple[Feature, 
     In any other tree, a test of such a column stays a predicate. So a hand-written tree needs only
     the columns of the tests that its rows come to.
     """
-    names = {}
+    names: dict[Name, None] = {}
     for test in tests:
         if not isinstance(test, Threshold):
             return schema.features

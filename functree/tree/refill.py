@@ -1,5 +1,7 @@
 """`refit` on the array form, for the targets whose leaves follow from sums."""
 
+from typing import Any
+
 import numpy as np
 from attrs import evolve
 
@@ -44,7 +46,7 @@ def refill(tree: Tree, view: View) -> Tree:
     nodes = arrays.nodes.copy()
     nodes["weight"] = weights.take(nodes["place"])
     nodes["share"] = shares_by_weight(nodes)
-    held = dict.fromkeys(["own_leaves", "counts", "predictions", "losses"])
+    held: dict[str, Any] = dict.fromkeys(["own_leaves", "counts", "predictions", "losses"])
     held |= held_by(view.schema, summaries.take(arrays.nearest(weights > 0), axis=0))
     return evolve(arrays, nodes=nodes, schema=view.schema, compiled=True, **held).tree()
 

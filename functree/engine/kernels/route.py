@@ -41,7 +41,7 @@ def branch_of_level(node: Any, entries: Array, code: float) -> int:
         half = count // 2
         low += half * (entries[low + half].key <= code)
         count -= half
-    return int(entries[low].value) if entries[low].key == code else node.missing  # type: ignore[no-any-return]
+    return int(entries[low].value) if entries[low].key == code else node.missing
 
 
 @kernel
@@ -74,13 +74,13 @@ def step(at: int, row: int, nodes: Array, entries: Array, values: Floats, starts
     if not node.branches:
         return at
     branch = branch_of(node, entries, values, starts, row)
-    return node.first + branch if branch >= 0 else at  # type: ignore[no-any-return]
+    return node.first + branch if branch >= 0 else at
 
 
 @inlined
 def stop_at(nodes: Array, at: int) -> int:
     """A leaf's place, or -1 - at for a split."""
-    return -1 - at if nodes[at].branches else nodes[at].place  # type: ignore[no-any-return]
+    return -1 - at if nodes[at].branches else nodes[at].place
 
 
 @entry

@@ -31,7 +31,8 @@ def resent(branch: Tree, view: View, parent: Leaf) -> Tree:
             return node
         return refit_step(seed)
 
-    return unfold(step, (branch, view, parent))
+    root: Refitting = (branch, view, parent)
+    return unfold(step, root)
 
 
 def changed_nodes(old: Tree, new: Tree) -> Iterator[tuple[Tree, Tree]]:
@@ -102,7 +103,8 @@ def _leaves_reached(tree: Tree, view: View) -> list[tuple[Leaf, Ints]] | None:
 
 def _counts_suffice(target: Majority) -> bool:
     """Whether a leaf is what `from_counts` makes of its rows' weights by class."""
-    return overrides(type(target), Majority).isdisjoint({"fit", "summarise"})
+    kind: type = type(target)
+    return overrides(kind, Majority).isdisjoint({"fit", "summarise"})
 
 
 def true_to(view: View, tree: Tree) -> Tree:

@@ -20,7 +20,7 @@ def write_settings(model: Model, codec: Codec) -> dict[str, Any]:
     if isinstance(model, Forest) and model == Forest(model.trees, model.schema, bags=model.bags):
         return {"kind": "forest", "bags": model.bags and _write_bags(model.bags, codec)}
     if isinstance(model, Boosted):
-        fields = {"loss": model.loss, "start": model.start, "rate": model.rate}
+        fields: dict[str, Any] = {"loss": model.loss, "start": model.start, "rate": model.rate}
         if model == Boosted(model.trees, model.schema, **fields):
             return {"kind": "boosted", **{k: codec.write(fields[k]) for k in fields}}
     raise ArgumentError(
