@@ -7,13 +7,13 @@ weight, and the answers of its leaves are averaged. An empty branch answers as i
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from functree.core.arrays import label_array
+from functree.core.claims import claim_of
 from functree.core.common import TOLERANCE, Array, Floats, Ints
 from functree.core.errors import DataError, PartError, call, check_callable, part_name, some
 from functree.core.protocols import Target
@@ -32,6 +32,7 @@ from functree.tree.model import (
 )
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.send import send, send_each
+from functree.tree.structure import runs
 
 
 def predict(tree: AnyModel, rows: Any) -> Array:
@@ -115,10 +116,20 @@ def _blended(arrays: TreeArrays, arrivals: Arrivals) -> Array:
     target = arrays.schema.target
     starts = arrivals.starts
     answers = arrays.answers.take(arrivals.nodes[starts[:-1]], axis=0)
-    for row, (start, end) in enumerate(pairwise(starts.tolist())):
-        if end - start > 1:
-            said = [arrays.leaf(at).prediction for at in arrivals.nodes[start:end].tolist()]
-            answers[row] = blend(target, said, arrivals.shares[start:end])
+    counts = np.diff(starts)
+    divided = np.flatnonzero(counts > 1)
+    answer_blends = claim_of(target, "answer_blends")
+    if answer_blends and len(divided):
+        entries = runs(starts[divided], counts[divided])
+        reached, which = np.unique(arrivals.nodes[entries], return_inverse=True)
+        said = [arrays.leaf(at).prediction for at in reached.tolist()]
+        rows = np.arange(len(divided)).repeat(counts[divided])
+        answers[divided] = answer_blends(said, rows, which, arrivals.shares[entries], len(divided))
+        return answers
+    for row in divided.tolist():
+        own = slice(starts[row], starts[row + 1])
+        said = [arrays.leaf(at).prediction for at in arrivals.nodes[own].tolist()]
+        answers[row] = blend(target, said, arrivals.shares[own])
     return answers
 
 
