@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 from attrs import field, frozen
 
-from functree.core.common import TOLERANCE, Bools
+from functree.core.common import Bools
 from functree.core.errors import number
 from functree.core.predicate import Predicate, branch_count
 from functree.core.view import View
 from functree.parts.criteria.table import Table
+from functree.parts.stop_rules.limits import has_light_branch
 from functree.parts.stop_rules.rules import Rule
 from functree.tree.predicates import MissingTo
 
@@ -27,11 +28,7 @@ class min_share(Rule):
     share: float = field(validator=number(0, 0.5))
 
     def vetoes(self, table: Table) -> Bools:
-        least = np.ceil(self.share * table.weight) * (1 - TOLERANCE)
-        shared = table.fractional and not table.complete
-        weights = table.shares * table.weight if shared else table.weights
-        too_light: Bools = np.asanyarray(((weights > 0) & (weights < least)).any(axis=-1))
-        return too_light
+        return has_light_branch(table, np.ceil(self.share * table.weight))
 
 
 def most_rows(view: View, predicate: Predicate) -> Predicate:

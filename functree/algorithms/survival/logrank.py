@@ -6,7 +6,6 @@ import numpy as np
 from attrs import frozen
 
 from functree.algorithms.survival.dominance import earlier_and_lower
-from functree.algorithms.survival.targets import distinct_times
 from functree.core.common import Bools, Floats, Ints, add_by_bin
 from functree.core.errors import LimitError, PartError
 from functree.core.order import BLOCK
@@ -47,7 +46,7 @@ class logrank(Scorer):
         if view.schema.task != "survival":
             raise PartError(f"The criterion {self!r} is for survival, not {view.schema.task}.")
         # A row is at risk at the first `ranks[i]` of the times that have an event.
-        ranks = distinct_times(view.y[view.events]).searchsorted(view.y, "right")
+        ranks = np.unique(view.y[view.events]).searchsorted(view.y, "right")
         if not ranks.any():
             return np.zeros(len(table))
         if not isinstance(table, Cuts):

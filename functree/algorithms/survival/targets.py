@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from attrs import field, frozen
@@ -43,7 +43,6 @@ def _floats(values: Iterable[float]) -> tuple[float, ...]:
 
 
 def _check_steps(times: Sequence[float], heights: Sequence[float]) -> None:
-    # Every node makes a curve, and on a few steps plain Python is quicker than NumPy.
     rising = all(map(operator.lt, times, times[1:]))
     if len(times) != len(heights) or not rising or (times and times[0] < 0):
         raise ArgumentError(
@@ -109,20 +108,37 @@ class Curve:
         return f"<Curve with median {self.median:g}>"
 
 
-def risk_sets(times: Floats, events: Bools, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """The distinct times, the weight of the events at each, and the weight still at risk."""
-    distinct = distinct_times(times)
-    places = distinct.searchsorted(times)
-    at_risk = add_by_bin(places, weights)[::-1].cumsum()[::-1]
-    return distinct, add_by_bin(places, weights * events), at_risk
+def _trusted_curve(times: Floats, survival: Floats, end: float) -> Curve:
+    """Make a curve that is known to be valid. The checks would take longer than finding it did."""
+    curve = object.__new__(Curve)
+    object.__setattr__(curve, "times", tuple(times.tolist()))
+    object.__setattr__(curve, "survival", tuple(survival.tolist()))
+    object.__setattr__(curve, "end", end)
+    return curve
 
 
-def distinct_times(times: Floats) -> Floats:
-    """`np.unique`, whose own overhead would be much of the time of a small node."""
-    ordered = np.sort(times)
-    is_new = np.ones(len(times), bool)
-    is_new[1:] = ordered[1:] != ordered[:-1]
-    return ordered[is_new]
+class RiskSets(NamedTuple):
+    """Sums at each of some rows' times. Where times are equal, the first of them has the sums.
+
+    - `times`: the times in rising order. Repeats are kept, as finding them would take longer.
+    - `places`: where each row's time first stands in `times`.
+    - `events`: the weight of the events at each place.
+    - `at_risk`: the weight of the rows whose place is this one or later.
+    """
+
+    times: Floats
+    places: Ints
+    events: Floats
+    at_risk: Floats
+
+
+def risk_sets(times: Floats, events: Bools, weights: Floats) -> RiskSets:
+    """Add up the events, and the rows at risk, at each time."""
+    ordered = times.copy()
+    ordered.sort()
+    places = ordered.searchsorted(times)
+    at_risk = np.add.accumulate(add_by_bin(places, weights)[::-1])[::-1]
+    return RiskSets(ordered[: len(at_risk)], places, add_by_bin(places, weights * events), at_risk)
 
 
 def check_censored(view: View) -> None:
@@ -168,24 +184,27 @@ class KaplanMeier(Target):
     def fit(self, view: View) -> Any:
         if not len(view):
             raise DataError("A survival curve needs rows, and this view has none.")
-        times, events, at_risk = risk_sets(view.y, view.events, view.weights)
-        survival = ((at_risk - events) / at_risk).cumprod()
-        steps = events > 0
-        return Curve(times[steps], survival[steps], end=times.item(-1))
+        times, _, events, at_risk = risk_sets(view.y, view.events, view.weights)
+        survival = np.multiply.accumulate((at_risk - events) / at_risk)
+        steps = events.nonzero()[0]
+        return _trusted_curve(times[steps], survival[steps], end=times.item(-1))
 
     def statistics(self, view: View) -> Floats:
-        times, events, at_risk = risk_sets(view.y, view.events, view.weights)
-        hazards = (events / at_risk).cumsum()
-        scores = hazards.take(times.searchsorted(view.y)) - view.events
+        _, places, events, at_risk = risk_sets(view.y, view.events, view.weights)
+        hazards = np.add.accumulate(events / at_risk)
+        scores = hazards[places] - view.events
         return moments(scores - mean(scores, view), view.weights)
 
     def is_pure(self, view: View) -> bool:
         """Whether no row is known to have outlasted an event, so that none can be compared."""
         times = view.y
-        first_event = times.min(where=view.events, initial=np.inf)
-        if times.max(initial=-np.inf) > first_event:
+        event_times = times[view.events]
+        if not len(event_times):
+            return True
+        first_event = event_times[event_times.argmin()]
+        if times[times.argmax()] > first_event:
             return False
-        return not (times[~view.events] == first_event).any()
+        return first_event not in times[~view.events]
 
     def answer(self, prediction: Any) -> Any:
         return curve_of(prediction).median
@@ -240,7 +259,7 @@ class Brier(KaplanMeier):
     def of(cls, view: View, *, horizon: float | None = None) -> Self:
         """Estimate G from `view`. By default, `horizon` is when 90% of its weight has left."""
         check_censored(view)
-        times, censored, at_risk = risk_sets(view.y, ~view.events, view.weights)
+        times, _, censored, at_risk = risk_sets(view.y, ~view.events, view.weights)
         later = np.append(at_risk[1:], 0)
         if horizon is None:
             few_remain = later <= 0.1 * view.weight * (1 + TOLERANCE)
@@ -309,7 +328,7 @@ class LogRankScores(Mean):
     def of(cls, view: View) -> Self:
         """H is the running sum of events / at risk. As in partykit, it counts rows, not weight."""
         check_censored(view)
-        times, events, at_risk = risk_sets(view.y, view.events, np.ones(len(view)))
+        times, _, events, at_risk = risk_sets(view.y, view.events, np.ones(len(view)))
         return cls(times[events > 0], (events / at_risk).cumsum()[events > 0])
 
     def outcomes(self, view: View) -> Floats:
