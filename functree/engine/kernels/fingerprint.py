@@ -9,21 +9,30 @@ import inspect
 from collections.abc import Callable
 from enum import Enum
 from numbers import Number
-from types import CodeType, ModuleType
+from types import CodeType, GenericAlias, ModuleType, NoneType
 from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
 
-_CONSTANTS = (Number, str, bytes, Enum, np.generic, np.dtype, numba.types.Type, type(None))
+_CONSTANTS = (
+    Number,
+    str,
+    bytes,
+    Enum,
+    np.generic,
+    np.dtype,
+    numba.types.Type,
+    GenericAlias,
+    NoneType,
+)
 
 
 def fingerprint(kernel: Callable[..., Any]) -> str:
     """Hash a kernel, and all that it reaches by name within its own package.
 
-    Code that extends numba is registered with it, and not called by name. So an intrinsic brings
-    in all the functions and classes of its file, and that is where such code must be.
+    Code that extends numba, such as a decorator, is not called by name. So a file that imports
+    numba counts as a whole, if a file of kernels imports any function from it.
     """
     walk = _Walk(package=str(kernel.__module__).partition(".")[0])
     walk.describe([kernel, bool(numba.config.BOUNDSCHECK)])
@@ -82,9 +91,21 @@ class _Walk:
         options = getattr(value, "targetoptions", None)
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
         self.describe([options, function.__code__, function.__defaults__, enclosed])
+        self.describe(function.__annotations__)  # They give the types of a `subroutine`.
         self._named(_names(function.__code__), function.__globals__)
-        if type(value).__module__ == intrinsic.__module__:
-            self.describe(_defined_beside(function))
+        self._extensions(function.__globals__)
+
+    def _extensions(self, namespace: dict[str, Any]) -> None:
+        """The files that import numba, among this one and those whose functions it imports."""
+        if not self._is_new(namespace):
+            return
+        if "numba" in namespace:
+            self.describe(_defined_in(namespace))
+        for value in namespace.values():
+            function = inspect.unwrap(value) if callable(value) else value
+            is_own = inspect.isfunction(function) and self._is_own(function.__module__)
+            if is_own and "numba" in function.__globals__:
+                self._extensions(function.__globals__)
 
     def _named(self, names: list[str], namespace: dict[str, Any]) -> None:
         """The values of these names, also where they are attributes as in `records.DONE`."""
@@ -107,10 +128,10 @@ class _Walk:
         return str(module).partition(".")[0] == self._package
 
 
-def _defined_beside(function: Any) -> list[Any]:
-    """The functions and classes of the same file."""
-    values = function.__globals__.values()
-    return [x for x in values if getattr(x, "__module__", None) == function.__module__]
+def _defined_in(namespace: dict[str, Any]) -> list[Any]:
+    """The functions and classes that a file defines, and does not merely import."""
+    module = namespace["__name__"]
+    return [x for x in namespace.values() if getattr(x, "__module__", None) == module]
 
 
 def _names(code: CodeType) -> list[str]:

@@ -38,14 +38,21 @@ def offset(_):
 @overload_attribute(numba.types.Integer, "not_called_by_name")
 def attribute(x): return lambda x: 10
 """,
+    "decorators": """
+import numba
+def registered(function): return numba.extending.register_jitable(fastmath=False)(function)
+""",
     "inner": """
 from functree.engine.kernels.jit import kernel, shared
 from sample import numbers
 from sample.extension import offset
 from sample.plain import times
+from sample.decorators import registered
+@registered
+def same(x: int): return x
 shared(times)
 @kernel
-def shifted(x): return times(x) + numbers.SHIFT + offset()
+def shifted(x): return times(same(x)) + numbers.SHIFT + offset()
 """,
     "outer": """
 from functree.engine.kernels.jit import entry
@@ -59,7 +66,7 @@ def answer(x): return SCALE * shifted(x)
 
 @pytest.fixture(autouse=True)
 def package(tmp_path, monkeypatch):
-    """A folder with a kernel that reaches into four other files, and an empty cache."""
+    """A folder with a kernel that reaches into other files, and an empty cache."""
     folder = tmp_path / "sample"
     folder.mkdir()
     for name, text in FILES.items():
@@ -109,6 +116,8 @@ def test_a_kernel_is_compiled_and_announced_once(run):
         ("inner", "+ numbers", "- numbers", (4, 1)),
         ("extension", "Field(0)", "Field(1)", (18, 1)),
         ("extension", "x: 10", "x: 11", (16, 1)),
+        ("decorators", "False", "True", (16, 1)),
+        ("inner", "x: int", "x: float", (16, 1)),
         ("numbers", "UNUSED = 7", "UNUSED = 8", (16, 0)),
         ("plain", "x - 1", "x - 2", (16, 0)),
         ("inner", "@kernel", "# A comment.\n@kernel", (16, 0)),
