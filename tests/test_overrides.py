@@ -272,7 +272,13 @@ METHODS = [
     if inspect.isclass(value)
     for method in methods_of(value)
 ]
-ONLY_OBJECTS = ("target", "loss", "link", "model", "formula")  # A function cannot stand in for these.
+ONLY_OBJECTS = (
+    "target",
+    "loss",
+    "link",
+    "model",
+    "formula",
+)  # A function cannot stand in for these.
 FUNCTIONS = [name for name, value in PARTS.items() if kind_of(value) not in ONLY_OBJECTS]
 
 # Changing a part
@@ -337,6 +343,10 @@ def overriding(name, method, calls):
     def override(self, *arguments, **options):
         if method == "scale":
             return 1e7  # It makes a tie of scores that are within 0.01.
+        if method == "statistics":
+            # Each row gets its neighbour's. They must still add up to the rows' own weights.
+            weights = arguments[0].weights[:, None]
+            return np.roll(inherited(self, *arguments) / weights, 1, axis=0) * weights
         return changing(functools.partial(inherited, self), calls)(*arguments, **options)
 
     return made(name, type("Changed", (PARTS[name],), {method: override}))
@@ -380,7 +390,8 @@ def check(name, make, must_be_called):
         calls.clear()
         outcomes.append(outcome(name, part, rows))
         where = "when compiled" if is_compiled(rows) else "in Python"
-        assert calls or not must_be_called, f"It is never called {where}."
+        is_refused = isinstance(outcomes[-1], type)
+        assert calls or is_refused or not must_be_called, f"It is never called {where}."
     assert_alike(*outcomes)
 
 

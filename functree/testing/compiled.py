@@ -4,13 +4,13 @@ import math
 from functools import partial
 from typing import Any
 
-from attrs import field, frozen
 from hypothesis import assume, reject
 
 import functree as ft
 from functree.core.errors import optional_import
 from functree.core.view import in_context
 from functree.engine.available import numba_fault
+from functree.engine.clock import Clock
 from functree.engine.switch import Compiled
 from functree.testing.claims import ROUNDING, comparable_tree, require_same_tree
 from functree.tree.learner import Learner
@@ -44,14 +44,14 @@ def require_same_in_machine_code(learner: Learner, view: ft.View) -> None:
     """Require that all of growth is in machine code, and gives Python's tree and scores."""
     optional_import("numba", "fast")
     plain = learner(in_python(view))
-    engine = _Witness(strict=True)
+    clock = Clock()
     try:
-        fast = learner(in_context(view, engine=engine))
+        fast = learner(in_context(view, engine=Compiled(strict=True, clock=clock)))
     except ft.PartError as error:
         if "float64" in str(error):  # These numbers are beyond the kernel, which proves nothing.
             reject()
         raise AssertionError(f"It does not compile: {error}") from None
-    if not engine.roots:
+    if not clock.seconds_growing:
         assume(plain.children)
         raise AssertionError("It does not compile: no view made from its own reaches `grow`.")
     require_same_tree(plain, fast, view, lambda: "Compiled, it grows:")
@@ -66,17 +66,6 @@ def require_same_in_machine_code(learner: Learner, view: ft.View) -> None:
 def require_same_growth(view: ft.View, **part: Any) -> None:
     """The same, for `grow` with one part of its own."""
     require_same_in_machine_code(partial(ft.grow, keep_scores=True, **part), view)
-
-
-@frozen
-class _Witness(Compiled):
-    """An engine that notes each view that it is asked to grow a tree from."""
-
-    roots: list[ft.View] = field(factory=list, eq=False)
-
-    def grow(self, root: ft.View, *arguments: Any) -> ft.Tree:  # type: ignore[override]
-        self.roots.append(root)
-        return Compiled.grow(self, root, *arguments)
 
 
 def _part_at_a_tie(plain: ft.Tree, fast: ft.Tree, view: ft.View) -> bool:

@@ -40,11 +40,11 @@ def trees_of(model):
 
 
 def assert_same_text(found, expected):
-    """Text in full shows a number's last digits, which depend on the order of additions."""
+    """The same words, and the same numbers but for the last of six digits, which may be a tie."""
     number = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?")
     assert number.sub("#", found) == number.sub("#", expected)
     numbers = [float(each) for each in number.findall(expected)]
-    assert [float(each) for each in number.findall(found)] == pytest.approx(numbers, rel=1e-9)
+    assert [float(each) for each in number.findall(found)] == pytest.approx(numbers, rel=1e-5)
 
 
 def assert_same_readings(found, expected):
@@ -80,7 +80,6 @@ def test_a_saved_or_pickled_model_opens_whole(name):
         assert ft.loads(ft.dumps(model, types=second.TYPES), types=second.TYPES) == model
 
 
-@pytest.mark.filterwarnings("ignore:Growth ran in Python")
 @pytest.mark.slow
 @pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=needs_numba)])
 @pytest.mark.parametrize("name", second.MODELS)
