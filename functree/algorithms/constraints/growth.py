@@ -34,7 +34,7 @@ def constrained(
         return grow(root, stop=stop)
 
     def inherit(view: View, winner: Candidate) -> Floats:
-        return np.hstack([each.inherit(view, winner) for each in constraints])
+        return np.concatenate([each.inherit(view, winner) for each in constraints], axis=1)
 
     state = np.concatenate([each.state(root) for each in constraints])
     tree = grow(root, stop=any_of(stop, *constraints), inherit=inherit, state=state)

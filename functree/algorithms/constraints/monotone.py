@@ -4,7 +4,8 @@ Each node has bounds on its value. A split on a constrained column divides them 
 two branches' values, so that nothing on one side can pass anything on the other. Growth vetoes the
 splits that the bounds would undo. Clipping each node's value then makes the tree monotone.
 
-A node's state is (low, high, mean). It has the mean because regression's sums are centred on it.
+A node's state is (low, high, origin). The sums of `Mean` are measured from the node's own mean,
+which is then its origin. For other targets, the origin is 0.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
-from functree.core.common import TOLERANCE, Bools, Floats, weighted_sum
+from functree.core.common import TOLERANCE, Bools, Floats, Name, lazy
 from functree.core.errors import ArgumentError, check_choice, part_name, some
 from functree.core.formulas import input_names
 from functree.core.predicate import Predicate, branch_count, feature_of, features_of
@@ -29,15 +30,16 @@ from functree.parts.criteria.table import Table
 from functree.parts.stop_rules.rules import Rule
 from functree.parts.targets.classes import Majority
 from functree.parts.targets.numbers import Mean, Summed, mean
+from functree.tree.arrays import TreeArrays
 from functree.tree.by_node import with_predictions
-from functree.tree.nodes import Leaf, Split, Tree, nodes, placed
+from functree.tree.nodes import Leaf, Split, Tree, nodes
 from functree.tree.predicates import IsMissing, Levels, MissingTo, Threshold
 from functree.tree.walk import route
 
 Bounds = tuple[float, float]
 
 
-@frozen
+@frozen(slots=False)
 class Monotone(Rule):
     """Veto a test whose branches are in the wrong order, or lie beyond the same bound."""
 
@@ -70,21 +72,26 @@ class Monotone(Rule):
                 "This tree's leaves will get new values, which would not be monotone. Do not grow "
                 "an honest forest under monotone; in boost, pass monotone= in place of a learner."
             )
-        return np.array([-math.inf, math.inf, _value_of_rows(root)])
+        return np.array([-math.inf, math.inf, _origin(root)])
 
-    def inherit(self, view: View, winner: Candidate) -> Floats:
-        """The bounds and the mean of each branch."""
-        low, high, own = view.state[:3].tolist()
+    def inherit(self, view: View, winner: Candidate) -> list[tuple[float, ...]]:
+        """The bounds and the origin of each branch."""
+        low, high, origin = view.state[:3].tolist()
         direction = self._direction(winner.predicate)
-        values = [own] * branch_count(winner.predicate)
-        if direction or isinstance(view.schema.target, Mean):
+        values = origins = [origin] * branch_count(winner.predicate)
+        if isinstance(view.schema.target, Mean):
             branches = view.partition(winner.predicate)
-            values = [_value_of_rows(rows) if len(rows) else own for rows in branches]
-        return np.column_stack([_divided((low, high), values, direction), values])
+            values = origins = [_origin(rows) if len(rows) else origin for rows in branches]
+        elif direction:
+            values = _values_of_branches(winner.table)[0].tolist()
+        bounds = _divided((low, high), values, direction)
+        return [(*pair, each) for pair, each in zip(bounds, origins, strict=True)]
 
     def vetoes(self, table: Table) -> Bools:
-        values, origin, slack = _values_of_branches(table)
-        low, high = table.state[0] - origin, table.state[1] - origin
+        values = _values_of_branches(table)
+        slack = _slack(table, values)
+        low = table.state[0] - table.state[2]
+        high = table.state[1] - table.state[2]
         within = np.minimum(np.maximum(values, low), high)
         vetoed: Bools = (_range(within) <= slack) & (_range(values) > slack)
         rise = values[:, 1] - values[:, 0]
@@ -96,28 +103,33 @@ class Monotone(Rule):
         """Given a value for each node in preorder, move each into its node's bounds."""
         numbers = values.ravel().tolist()
         bounds = {0: (-math.inf, math.inf)}
-        for at, node in enumerate(nodes(tree)):
-            if isinstance(node, Split):
-                places = [place for place, _ in placed(at, node)]
-                below = [numbers[place] for place in places]
-                divided = _divided(bounds[at], below, self._direction(node.predicate))
-                bounds.update(zip(places, divided, strict=True))
+        arrays = TreeArrays.of(tree)
+        for at, places in reversed(arrays.families()):
+            below = [numbers[place] for place in places]
+            divided = _divided(bounds[at], below, self._direction(arrays.predicates[at]))
+            bounds.update(zip(places, divided, strict=True))
         return np.reshape([_clip(x, bounds[at]) for at, x in enumerate(numbers)], values.shape)
 
     def enforced(self, tree: Tree, root: View) -> Tree:
         """A tree that was grown on these rows, with every node within its bounds."""
-        listed = list(nodes(tree))
-        values = np.array([_value_of_leaf(node.leaf) for node in listed])
+        arrays = TreeArrays.of(tree)
+        values = arrays.proportions[:, -1] if tree.schema.classes else arrays.numbers
+        assert values is not None
         clipped = self.clipped(tree, values)
-        if np.array_equal(clipped, values, equal_nan=True):
+        if np.array_equal(clipped, values):
             return tree
         if isinstance(tree.schema.target, Summed):
             return with_predictions(tree, clipped)
-        leaves = [node.leaf for node in listed]
+        leaves = list(arrays.leaves)
         for at, _, rows in route(tree, root):
             if clipped[at] != values[at]:
                 leaves[at] = _moved(leaves[at], rows, clipped.item(at))
-        return _with_leaves(listed, leaves)
+        return _with_leaves(list(nodes(tree)), leaves)
+
+    @lazy
+    def _inputs(self) -> list[tuple[Name, ...]]:
+        """The columns that each constrained feature reads: itself, unless it is a formula."""
+        return [input_names((feature.name,)) for feature, _ in self.directions]
 
     def _direction(self, test: Predicate) -> int:
         """1 if a test's second branch must predict no less than its first, -1 if no more, or 0."""
@@ -126,12 +138,13 @@ class Monotone(Rule):
                 return self._direction(inner)
             case IsMissing(is_standard=True):  # It sends all the known values the same way.
                 return 0
-        columns = input_names(features_of(test))
+        name = feature_of(test)
+        columns = set(input_names(features_of(test)))
         found = 0
-        for feature, direction in self.directions:
-            if feature_of(test) == feature.name and _is_a_cut(test, feature):
+        for (feature, direction), inputs in zip(self.directions, self._inputs, strict=True):
+            if name == feature.name and _is_a_cut(test, feature):
                 found = direction
-            elif not columns or not set(columns).isdisjoint(input_names((feature.name,))):
+            elif not columns or not columns.isdisjoint(inputs):
                 raise ArgumentError(
                     f"The test {part_name(test)} may read {feature.name!r}, and is no threshold on "
                     "it, so the tree would not be monotone. Use binary splits on one named column, "
@@ -175,7 +188,7 @@ def _check_has_one_number(root: View) -> None:
     if isinstance(target, Majority):
         has_one = len(root.schema.classes) <= 2
     elif isinstance(target, Mean | Summed) and target.task == "regression":
-        has_one = isinstance(root.summary.prediction, float)
+        has_one = isinstance(target.fit(root), float)
     if not has_one or not target.statistics_kind:
         raise ArgumentError(
             "monotone constrains one number: a regression of one output, a single raw score, or "
@@ -184,33 +197,24 @@ def _check_has_one_number(root: View) -> None:
         )
 
 
-def _value_of_rows(view: View) -> float:
-    """The number that growth keeps in order."""
+def _origin(view: View) -> float:
+    """What a node's sums are measured from."""
     target = view.schema.target
-    if isinstance(target, Mean):
-        return mean(target.outcomes(view), view)
-    if isinstance(target, Summed):
-        return float(target.fit(view))
-    return weighted_sum(view.weights, view.class_codes.astype(float)) / view.weight
+    return mean(target.outcomes(view), view) if isinstance(target, Mean) else 0.0
 
 
-def _values_of_branches(table: Table) -> tuple[Floats, Any, Any]:
-    """That number for each branch, as measured from an origin; the origin; and a tolerance."""
-    target = table.target
-    if isinstance(target, Mean):
-        deviation = np.sqrt(table.parent[2] / table.parent[0])
-        return table.proportions[..., 1], table.state[2], TOLERANCE * deviation
-    if isinstance(target, Summed):
-        values = target.prediction_of(table.sums)
-    else:
-        values = table.proportions[..., 1]
-    return values, 0.0, TOLERANCE * abs(values).max(axis=-1)
+def _values_of_branches(table: Table) -> Floats:
+    """`(candidates, branches)`: the number to keep in order, as measured from the origin."""
+    if isinstance(table.target, Summed):
+        return table.target.prediction_of(table.sums)
+    return table.proportions[..., 1]
 
 
-def _value_of_leaf(leaf: Leaf) -> float:
-    if leaf.schema.classes:
-        return sum(leaf.counts[1:]) / leaf.weight if leaf.weight else math.nan
-    return float(leaf.prediction)
+def _slack(table: Table, values: Floats) -> Any:
+    """How far apart rounding may put two values that are equal."""
+    if isinstance(table.target, Mean):
+        return TOLERANCE * np.sqrt(table.parent[2] / table.parent[0])
+    return TOLERANCE * abs(values).max(axis=-1)
 
 
 def _moved(leaf: Leaf, rows: View, value: float) -> Leaf:

@@ -16,6 +16,7 @@ from functree.core.common import Floats, Ints, read_only
 from functree.core.context import Draw
 from functree.core.errors import DataError, PartError, warn
 from functree.core.sampling import subsample
+from functree.core.schema import Schema
 from functree.core.view import View, in_context
 from functree.tree.arrays import TreeArrays
 from functree.tree.by_node import with_predictions
@@ -49,7 +50,7 @@ class Rounds:
         """One tree for each seed, starting from these raw scores."""
         scores = Scores(self.loss, self.data, read_only(raw))
         is_checked = self._has_losses(raw)
-        blank = self._blank_view(raw)
+        blank = self._blank_view()
         for number, seed in enumerate(seeds):
             slopes = self._with_derivatives(blank, scores, is_first=number == 0)
             rows, places = self._sample(slopes, seed)
@@ -75,10 +76,11 @@ class Rounds:
             )
         return is_by_row
 
-    def _blank_view(self, raw: Floats) -> View:
-        """The view for the learner, with zeros where each round puts its derivatives."""
-        zeros = np.zeros((len(raw), 2 * raw[0].size))
-        view = self.data.assign(target=zeros, task="regression").as_root(self.target)
+    def _blank_view(self) -> View:
+        """The view for the learner, but for its outcomes, which each round supplies."""
+        schema = Schema(self.data.schema.features, (), self.target)
+        store = evolve(self.data.store, outcomes=None, events=None)
+        view = evolve(self.data, store=store, schema=schema, path=None)
         # A loss's own leaf values would break a constraint that only the learner knows of.
         is_safe = self.monotone is not None or not has_leaf_values(self.loss)
         return in_context(view, keeps_leaves=is_safe)
@@ -89,12 +91,17 @@ class Rounds:
         hessians = derivative(self.loss, "hessians", scores.raw, self.data)
         self._check_size(max(gradients.max(), -gradients.min()), is_first)
         outcomes = np.column_stack([gradients, hessians])
-        assert blank.store.outcomes is not None
-        if len(outcomes) < len(blank.store.outcomes):
-            in_table = np.zeros_like(blank.store.outcomes)
+        table_size = self._table_size()
+        if len(outcomes) < table_size:
+            in_table = np.zeros((table_size, outcomes.shape[1]))
             in_table[blank.rows] = outcomes
             outcomes = in_table
         return evolve(blank, store=evolve(blank.store, outcomes=outcomes))
+
+    def _table_size(self) -> int:
+        """The store holds outcomes for all the table's rows, of which the data may have some."""
+        columns = self.data.store.columns.values()
+        return max([int(self.data.rows[-1]) + 1, *(len(column.values) for column in columns)])
 
     def _check_size(self, size: float, is_first: bool) -> None:
         subject = f"The gradients of the loss {type(self.loss).__name__}"
