@@ -138,10 +138,20 @@ def arguments_text(value):
     return text.replace(repr(Context()), "Context()")  # Its fields are not public.
 
 
+@cache
+def fitted_attributes(kind):
+    """Those that an estimator gains in `fit`."""
+    if not hasattr(kind, "get_params"):
+        return set()
+    estimator = kind(compiled=False).fit([[0], [1]], [0, 1])
+    return {name for name in vars(estimator) if name.endswith("_")}
+
+
 def members(kind):
     """The public methods and attributes that this package gives a class."""
     ours = [base for base in kind.__mro__ if base.__module__.startswith("functree")]
     names = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
+    names |= fitted_attributes(kind)
     for name in sorted(name for name in names if not name.startswith("_")):
         member = getattr(kind, name, None)
         yield name + (

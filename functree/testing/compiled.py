@@ -70,13 +70,16 @@ def require_same_growth(view: ft.View, **part: Any) -> None:
 
 def _part_at_a_tie(plain: ft.Tree, fast: ft.Tree, view: ft.View) -> bool:
     """Whether the trees first differ at two tests whose scores differ only by rounding."""
-    path = ft.first_difference(comparable_tree(plain, view), comparable_tree(fast, view))
+    trees = [comparable_tree(tree, view) for tree in (plain, fast)]
+    path = ft.first_difference(*trees)
     if path is None:
         return False
-    nodes = [ft.subtree(tree, path) for tree in (plain, fast)]
-    if not all(isinstance(node, ft.Split) and "score" in node.notes for node in nodes):
+    node, twin = (ft.subtree(tree, path) for tree in trees)
+    if not (node.children and twin.children and ft.equivalent(node.leaf, twin.leaf)):
         return False
-    return math.isclose(*map(_score, nodes), abs_tol=_noise(plain))
+    node, twin = (ft.subtree(tree, path) for tree in (plain, fast))
+    has_scores = isinstance(node, ft.Split) and "score" in node.notes
+    return has_scores and math.isclose(_score(node), _score(twin), abs_tol=_noise(plain))
 
 
 def _score(node: ft.Tree) -> float:

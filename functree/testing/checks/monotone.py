@@ -173,8 +173,8 @@ def _values_to_try(model: AnyModel, data: ft.View | None) -> dict[ft.Feature, li
         if feature.levels:
             values[feature] = list(feature.levels)
             continue
-        known = np.array([*numbers[name], *([] if data is None else data.numbers(name))])
-        known = np.unique(known[np.isfinite(known)]).tolist() or [-100.0, -1.0, 0.0, 1.0, 100.0]
+        found = np.array([*numbers[name], *([] if data is None else data.numbers(name))])
+        known = np.unique(found[np.isfinite(found)]).tolist() or [-100.0, -1.0, 0.0, 1.0, 100.0]
         # A cut stands for the values below it, so those above the last need one more.
         values[feature] = [*known, known[-1] + max(1.0, abs(known[-1]) / 8)]
     return values
