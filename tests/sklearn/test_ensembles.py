@@ -33,7 +33,8 @@ def test_the_checks_of_scikit_learn_pass(model, failures):
 
 def test_the_options_reach_the_model():
     X = np.random.default_rng(0).random((30, 4))
-    y, options = X.sum(axis=1), {"features": 2, "share": 0.8, "compiled": False}
+    y = X.sum(axis=1)
+    options = {"features": 2, "share": 0.8, "compiled": False}
     data = ft.dataset(X, y)
     forest = ForestRegressor(size=3, max_depth=2, random_state=4, n_jobs=2, **options).fit(X, y)
     assert forest.model_ == ft.forest(

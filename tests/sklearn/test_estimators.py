@@ -57,7 +57,8 @@ def test_any_table_with_names_is_read_by_name(make):
 
 def test_columns_go_by_position_when_either_table_has_no_names(shop):
     X, y = shop
-    named, unnamed = TreeClassifier().fit(X, y), TreeClassifier().fit(X.to_numpy().tolist(), y)
+    named = TreeClassifier().fit(X, y)
+    unnamed = TreeClassifier().fit(X.to_numpy().tolist(), y)
     assert not hasattr(unnamed, "feature_names_in_")
     with pytest.warns(UserWarning, match="feature names"):
         assert (named.predict(X.to_numpy()) == named.predict(X)).all()
@@ -89,7 +90,8 @@ def test_columns_can_be_declared_dropped_and_kept_aside():
     ],
 )
 def test_labels_keep_their_type_and_classes_are_sorted(y):
-    X, labels = [[1], [2], [3]], np.asarray(y)
+    X = [[1], [2], [3]]
+    labels = np.asarray(y)
     model = TreeClassifier().fit(X, y)
     np.testing.assert_array_equal(model.predict(X), labels, strict=True)
     assert model.classes_.tolist() == sorted(set(labels.tolist()))
@@ -108,7 +110,8 @@ def test_a_row_without_a_target_is_an_error():
 
 def test_pipeline_and_cross_val_score(shop):
     X, y = shop
-    data, folds = ft.dataset(X, y), list(KFold(3).split(X))
+    data = ft.dataset(X, y)
+    folds = list(KFold(3).split(X))
     held = [np.isin(data.rows, rows) for _, rows in folds]
     errors = [ft.error(ft.j48(data.filter(~each)), data.filter(each)) for each in held]
     assert 1 - cross_val_score(TreeClassifier(ft.j48), X, y, cv=folds) == pytest.approx(errors)
@@ -131,7 +134,8 @@ def test_grid_search_tunes_depth_leaf_size_impurity_and_pruning(shop):
     }
     search = GridSearchCV(TreeClassifier(), grid, cv=2, error_score="raise").fit(X, y)
     best = dict(search.best_params_)
-    pruner, alpha = best.pop("pruner"), best.pop("alpha")
+    pruner = best.pop("pruner")
+    alpha = best.pop("alpha")
     assert (best["max_depth"], alpha) == (4, 0.02)
     expected = ft.prune.cost_complexity(alpha)(pruner(ft.cart(ft.dataset(X, y), **best)))
     assert pickle.loads(pickle.dumps(search)).best_estimator_.tree_ == expected
@@ -157,7 +161,8 @@ def test_each_option_reaches_the_learner(shop, options):
 
 
 def test_a_limit_that_the_learner_lacks_joins_its_own_stop_rule(shop):
-    own, data = ft.stop.min_leaf(12), ft.dataset(*shop)
+    own = ft.stop.min_leaf(12)
+    data = ft.dataset(*shop)
     learner = partial(ft.grow, stop=own)
     tree = TreeClassifier(learner, max_depth=3).fit(*shop).tree_
     assert tree == ft.grow(data, stop=own | ft.stop.max_depth(3))
@@ -204,7 +209,8 @@ def test_limits_in_rows_ignore_the_weights(learner):
 
 def test_a_masked_cell_is_a_gap_and_a_masked_target_or_weight_an_error():
     X = np.ma.array([[1], [2], [99], [4]], mask=[[0], [0], [1], [0]])
-    y, gaps = [0.0, 0.0, 1.0, 1.0], X.astype(float).filled(np.nan)
+    y = [0.0, 0.0, 1.0, 1.0]
+    gaps = X.astype(float).filled(np.nan)
     model = TreeRegressor().fit(X, y)
     assert model.tree_ == TreeRegressor().fit(gaps, y).tree_
     assert (model.predict(X) == model.predict(gaps)).all()

@@ -21,7 +21,8 @@ def shown(screen):
     ids=["none", "before", "vetoes", "after"],
 )
 def test_the_bar_counts_the_splits_and_changes_no_tree(learner, stop):
-    data, screen = ft.datasets.watermelon_3(), io.StringIO()
+    data = ft.datasets.watermelon_3()
+    screen = io.StringIO()
     with progress_bar(stop, file=screen) as watched:
         tree = learner(data, stop=watched)
     assert tree == learner(data, stop=stop)

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestRegressor
 
 import functree as ft
 from tests import references
@@ -75,9 +74,11 @@ def test_a_measure_refuses_what_it_cannot_measure(measure, tree, view, message):
     ("task", "measure"), [("classification", ft.error), ("regression", ft.squared_error)]
 )
 def test_cross_validate_is_the_loop_over_folds(task, measure):
-    data, learner = noisy(60, task), partial(ft.cart, min_leaf=8)
+    data = noisy(60, task)
+    learner = partial(ft.cart, min_leaf=8)
     fits = [(learner(train), held) for train, held in ft.folds(data, 4, seed=3)]
-    errors, sizes = [measure(*fit) for fit in fits], [len(ft.leaves(tree)) for tree, _ in fits]
+    errors = [measure(*fit) for fit in fits]
+    sizes = [len(ft.leaves(tree)) for tree, _ in fits]
     weights = [held.weight for _, held in fits]
     result = ft.cross_validate(learner, data, folds=4, seed=3)
     assert result == ft.CrossValidation(tuple(errors), tuple(sizes), tuple(weights))
@@ -93,7 +94,8 @@ def test_cross_validate_is_the_loop_over_folds(task, measure):
 
 def test_repeats_and_seeds_draw_different_folds_and_more_repeats_extend_fewer():
     run = partial(ft.cross_validate, ft.Leaf.of, noisy(60, "regression"), folds=3)
-    first, second = run(repeats=3, seed=0).errors, run(repeats=3, seed=1).errors
+    first = run(repeats=3, seed=0).errors
+    second = run(repeats=3, seed=1).errors
     assert len(set(first + second)) == 18
     assert run(repeats=2, seed=0).errors == first[:6]
 
@@ -191,7 +193,8 @@ def executor(request):
 
 @pytest.mark.slow
 def test_every_executor_gives_exactly_the_serial_result(executor):
-    shallow, numbers = partial(ft.cart, max_depth=3), noisy(200, "regression")
+    shallow = partial(ft.cart, max_depth=3)
+    numbers = noisy(200, "regression")
     assert numbers.order is not None  # A cache that the caller's process has and the others lack.
     run = partial(ft.cross_validate, shallow, numbers, folds=3, repeats=3)
     assert run(executor=executor) == run()
@@ -204,6 +207,8 @@ def test_every_executor_gives_exactly_the_serial_result(executor):
 
 @pytest.mark.slow
 def test_every_executor_fits_estimators_and_chooses_the_measure_alike(executor):
+    from sklearn.ensemble import RandomForestRegressor  # Here, since workers import this file.
+
     learners = {
         "median": partial(ft.cart, criterion=ft.absolute_error(), max_depth=2),
         "forest": RandomForestRegressor(3),
@@ -247,7 +252,8 @@ def test_an_executor_may_run_any_tuple_that_starts_with_a_function():
 
 
 def test_the_data_is_sent_once_a_repeat_and_not_once_a_fold(processes, monkeypatch):
-    sent, reduce = [], ft.View.__reduce__
+    sent = []
+    reduce = ft.View.__reduce__
     monkeypatch.setattr(ft.View, "__reduce__", lambda view: sent.append(view) or reduce(view))
     data = ft.datasets.weather()
     ft.cross_validate(ft.cart, data, folds=7, repeats=2, executor=processes)
@@ -256,7 +262,8 @@ def test_the_data_is_sent_once_a_repeat_and_not_once_a_fold(processes, monkeypat
 
 @pytest.mark.parametrize("parallel", [False, True])
 def test_the_bar_counts_every_fold_and_changes_nothing(parallel, threads, capsys):
-    learners, views = {"id3": ft.id3, "cart": ft.cart}, {"weather": ft.datasets.weather()}
+    learners = {"id3": ft.id3, "cart": ft.cart}
+    views = {"weather": ft.datasets.weather()}
     run = partial(ft.compare, learners, views, folds=3, repeats=2)
     quiet = run()
     assert capsys.readouterr().err == ""
@@ -285,7 +292,8 @@ def fails_on_an_even_sample(view):
 
 
 def test_a_failing_worker_gives_the_cause_and_the_trees_number(executor):
-    data, sizes = noisy(40, "regression"), []
+    data = noisy(40, "regression")
+    sizes = []
     grow = partial(ft.forest, data, size=4, seed=2, compiled=False)
     grow(lambda view: sizes.append(len(view) % 2) or ft.Leaf(1.0))
     with pytest.raises(ZeroDivisionError, match=f"Raised at tree {sizes.index(0)},"):
@@ -299,7 +307,8 @@ def test_a_task_that_cannot_be_sent_is_explained(processes):
 
 @pytest.mark.parametrize(("name", "tasks"), [("processes", None), ("dask", 2)])
 def test_a_forests_data_is_sent_once_a_worker(name, tasks, request, monkeypatch, capsys):
-    executor, sent = request.getfixturevalue(name), []
+    executor = request.getfixturevalue(name)
+    sent = []
     submit = executor.submit
     monkeypatch.setattr(executor, "submit", lambda *task: sent.append(task) or submit(*task))
     ft.forest(LABELS, size=30, executor=executor, tasks=tasks, progress=True, compiled=False)
@@ -308,7 +317,8 @@ def test_a_forests_data_is_sent_once_a_worker(name, tasks, request, monkeypatch,
 
 
 def test_a_lone_repeat_is_shared_out_by_fold(processes, monkeypatch):
-    sent, submit = [], processes.submit
+    sent = []
+    submit = processes.submit
     monkeypatch.setattr(processes, "submit", lambda *task: sent.append(task) or submit(*task))
     run = partial(ft.cross_validate, ft.cart, ft.datasets.weather(), folds=3)
     assert run(executor=processes) == run()

@@ -17,7 +17,8 @@ forest = partial(ft.forest, learner=stump, size=3, compiled=False)
 @pytest.mark.parametrize("classes", [2, 3])
 def test_log_loss_and_auc_are_scikit_learns(classes):
     data = noisy(50, classes=classes, weighted=True)
-    model, by = forest(data), {"sample_weight": data.weights}
+    model = forest(data)
+    by = {"sample_weight": data.weights}
     p = ft.predict_proba(model, data)
     assert ft.log_loss(model, data) == pytest.approx(metrics.log_loss(data.y, p, **by))
     area = metrics.roc_auc_score(data.y, p if classes > 2 else p[:, 1], multi_class="ovr", **by)
@@ -25,7 +26,8 @@ def test_log_loss_and_auc_are_scikit_learns(classes):
 
 
 def test_a_class_that_the_model_never_saw_has_no_probability():
-    model, data = ft.Leaf("a"), ft.dataset({"x": [1, 2]}, ["a", "b"])
+    model = ft.Leaf("a")
+    data = ft.dataset({"x": [1, 2]}, ["a", "b"])
     assert ft.log_loss(model, data) == pytest.approx(-np.log(1e-15) / 2)
     assert ft.auc(model, data) == 0.5
     with pytest.raises(ft.DataError, match="two classes"):
@@ -34,7 +36,8 @@ def test_a_class_that_the_model_never_saw_has_no_probability():
 
 class Prior(ft.ensemble.Model):
     def __init__(self, view, scale=1):
-        self.schema, self.shares = view.schema, np.array(view.summary.counts) / view.weight * scale
+        self.schema = view.schema
+        self.shares = np.array(view.summary.counts) / view.weight * scale
 
     def predict_proba(self, view):
         return np.tile(self.shares, (len(view), 1))
@@ -58,7 +61,8 @@ def test_a_model_of_your_own_is_measured_and_checked():
 
 @pytest.mark.parametrize(("classes", "target"), [(0, ft.Median()), (2, ft.Costs([[0, 1], [3, 0]]))])
 def test_a_forest_is_measured_by_its_targets_own_loss(classes, target):
-    data, learner = noisy(30, classes=classes), partial(stump, target=target)
+    data = noisy(30, classes=classes)
+    learner = partial(stump, target=target)
     lone = partial(forest, learner=learner, size=1, share=1, features=1.0)
     assert ft.cross_validate(lone, data, folds=3).errors == pytest.approx(
         ft.cross_validate(learner, data, folds=3).errors
@@ -75,7 +79,8 @@ def test_importances_add_the_falls_of_all_the_trees():
 
 def test_folds_of_your_own_as_views_places_or_a_function():
     data = noisy(30)
-    run, pairs = partial(ft.cross_validate, stump, data), ft.folds(data, 3)
+    run = partial(ft.cross_validate, stump, data)
+    pairs = ft.folds(data, 3)
     places = [(train.rows, held.rows) for train, held in pairs]
     assert run(folds=3) == run(folds=pairs) == run(folds=places)
     assert run(folds=3, repeats=2) == run(folds=partial(ft.folds, k=3), repeats=2)
@@ -105,7 +110,8 @@ def test_a_group_stays_in_one_fold():
 
 
 def test_scores_by_fold_are_paired_across_learners():
-    learners, views = {"stump": stump, "forest": forest}, {"a": noisy(20), "b": noisy(20, 1)}
+    learners = {"stump": stump, "forest": forest}
+    views = {"a": noisy(20), "b": noisy(20, 1)}
     report = ft.compare(learners, views, folds=2, repeats=2, by_fold=True)
     assert (report["data"], report["fold"]) == (tuple("aaaabbbb"), (0, 1, 2, 3) * 2)
     for name, learner in learners.items():
@@ -123,6 +129,7 @@ def test_shuffling_a_feature_that_matters_raises_the_error_out_of_bag_and_noise_
     data = ft.dataset(x, x[:, 0] + rng.normal(0, 0.3, 80))
     model = forest(data, learner=partial(ft.cart, max_depth=4), size=20)
     rises = partial(ft.evaluation.permutation_importances, model, data, repeats=2)
-    fair, flattered = rises(out_of_bag=True), rises()
+    fair = rises(out_of_bag=True)
+    flattered = rises()
     assert fair[0] > 0.05 > 5 * fair[1]
     assert flattered[1] > fair[1] + 0.01

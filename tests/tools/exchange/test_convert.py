@@ -72,6 +72,7 @@ def test_a_forest_converts_as_from_sklearn_does_and_other_things_are_refused():
             from_model(other)
 
 
+@pytest.mark.slow
 def test_importing_functree_loads_none_of_the_libraries():
     code = "import sys, functree; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

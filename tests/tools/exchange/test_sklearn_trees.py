@@ -37,7 +37,8 @@ def awkward(seed, gaps):
 
 def probes(model, X):
     """At each split, a row that reaches it, with the tested cell missing or on every edge."""
-    fitted, rows = model.tree_, [X]
+    fitted = model.tree_
+    rows = [X]
     reached = model.decision_path(X).toarray().argmax(axis=0)
     for at in np.isfinite(fitted.threshold).nonzero()[0]:
         if fitted.children_left[at] >= 0:
@@ -129,7 +130,8 @@ def test_names_come_from_the_frame_or_the_caller(shop):
 def test_every_pruner_takes_a_converted_tree(shop):
     X, y = pd.get_dummies(shop[0]), shop[1]
     tree = from_sklearn(DecisionTreeClassifier(random_state=0).fit(X[:100], y[:100]))
-    train, held = ft.dataset(X[:100], y[:100]), ft.dataset(X[100:], y[100:])
+    train = ft.dataset(X[:100], y[:100])
+    held = ft.dataset(X[100:], y[100:])
     for pruner in (
         ft.prune.reduced_error(held),
         ft.prune.pessimistic(1),
@@ -155,7 +157,8 @@ def test_weakest_links_are_ccp_alphas_with_repeats_merged(name, model, impurity)
     data = references.view("rpart", name)
     given = np.column_stack([data[feature] for feature in data.schema.names]), data.y, data.weights
     model = clone(model).set_params(random_state=0)
-    path, tree = model.cost_complexity_pruning_path(*given), from_sklearn(model.fit(*given))
+    path = model.cost_complexity_pruning_path(*given)
+    tree = from_sklearn(model.fit(*given))
     alphas = path.ccp_alphas
     last = np.append(~np.isclose(alphas[1:], alphas[:-1], rtol=1e-7, atol=1e-10), True)
     sequence = ft.prune.weakest_links(tree, impurity=impurity)
