@@ -63,7 +63,7 @@ def test_a_model_of_your_own_is_measured_and_checked():
 def test_a_forest_is_measured_by_its_targets_own_loss(classes, target):
     data = noisy(30, classes=classes)
     learner = partial(stump, target=target)
-    lone = partial(forest, learner=learner, size=1, share=1, features=1.0)
+    lone = partial(forest, learner=learner, size=1, share=1, features=1.0, ties="first")
     assert ft.cross_validate(lone, data, folds=3).errors == pytest.approx(
         ft.cross_validate(learner, data, folds=3).errors
     )
