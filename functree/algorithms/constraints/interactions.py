@@ -62,7 +62,8 @@ class Interactions(Rule):
         for at, group in enumerate(self.groups):
             is_open = table.state[at - len(self.groups)] > 0
             allowed = allowed | (np.array([_holds(group, x) for x in table.features]) & is_open)
-        return np.logical_not(allowed)
+        vetoed: Bools = np.logical_not(allowed)
+        return vetoed
 
 
 def _holds(group: frozenset[Name], feature: Name) -> bool:

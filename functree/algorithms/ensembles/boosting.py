@@ -100,7 +100,7 @@ class Boosted(Ensemble):
                 raise ArgumentError(f"Tree {at} must predict one number for each raw score.")
 
     @property
-    def weights(self) -> tuple[float, ...]:
+    def weights(self) -> tuple[float, ...]:  # type: ignore[override]
         """The rate, for each tree."""
         return (self.rate,) * len(self.trees)
 

@@ -49,7 +49,7 @@ class Rounds:
     def trees(self, raw: Floats, seeds: Iterable[int]) -> Iterator[Tree]:
         """One tree for each seed, starting from these raw scores."""
         scores = Scores(self.loss, self.data, read_only(raw))
-        is_checked = self._has_losses(raw)
+        is_checked = self._has_losses(raw) and not self._has_anothers_losses(scores)
         blank = self._blank_view()
         for number, seed in enumerate(seeds):
             slopes = self._with_derivatives(blank, scores, is_first=number == 0)
@@ -75,6 +75,17 @@ class Rounds:
                 "nothing checks that a round does not raise them."
             )
         return is_by_row
+
+    def _has_anothers_losses(self, scores: Scores) -> bool:
+        """Whether the loss inherits `losses` from a class whose gradients it has changed."""
+        for base in type(self.loss).__mro__:
+            methods = vars(base)
+            if "losses" in methods:
+                if base is type(self.loss) or "gradients" not in methods:
+                    return False
+                inherited = methods["gradients"].__get__(self.loss)(scores.raw, self.data)
+                return not np.array_equal(inherited, scores.gradients)
+        return False
 
     def _blank_view(self) -> View:
         """The view for the learner, but for its outcomes, which each round supplies."""
@@ -166,7 +177,8 @@ class Rounds:
 
 def has_leaf_values(loss: Loss) -> bool:
     """Whether a loss may replace the Newton steps."""
-    return "leaf_value" in overrides(type(loss), Loss)
+    kind: type = type(loss)
+    return "leaf_value" in overrides(kind, Loss)
 
 
 def _scaled(tree: Tree, share: float) -> Tree:
@@ -185,4 +197,5 @@ class Scaled:
 
     def __call__(self, view: View) -> Floats:
         said = self.model(view) if callable(self.model) else np.full(len(view), self.model)
-        return np.asarray(said, float) * self.share
+        scaled: Floats = np.asarray(said, float) * self.share
+        return scaled

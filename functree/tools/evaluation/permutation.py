@@ -71,7 +71,8 @@ def permutation_importances(
 def _has_own_loss(model: AnyModel) -> bool:
     """A target's loss judges a leaf's value, but a model gives only the answer made from it."""
     target = model.schema.target
-    hides_values = isinstance(model, Model) and "answer" in overrides(type(target), Target)
+    kind: type = type(target)
+    hides_values = isinstance(model, Model) and "answer" in overrides(kind, Target)
     return target.has_loss and not hides_values
 
 

@@ -72,6 +72,20 @@ def test_a_loss_without_losses_is_never_halved():
     assert boost(data, loss=Slopes(), rate=9, l2=0, rounds=1).raw(data) == pytest.approx([-32, 40])
 
 
+def test_inherited_losses_count_only_while_the_gradients_are_theirs():
+    class Expectile(Squared):
+        def gradients(self, raw, view):
+            return (raw - view.y) * np.where(raw < view.y, 1, 1 / 9)
+
+    class Watched(Squared):
+        def gradients(self, raw, view):
+            return super().gradients(raw, view)
+
+    flat = ft.dataset({"x": [0, 0]}, [0.0, 10.0])
+    assert boost(flat, loss=Expectile(), rate=1, rounds=30).raw(flat) == pytest.approx(9)
+    assert boost(NUMBERS, loss=Watched(), rate=9).trees == boost(NUMBERS, rate=9).trees
+
+
 def test_losses_that_are_not_by_row_are_told_and_the_fit_goes_on():
     class Total(Squared):
         def losses(self, raw, view):
