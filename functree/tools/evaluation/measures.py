@@ -180,7 +180,8 @@ def view_loss(model: AnyModel, view: View) -> float:
 
 def _loss_of_predictions(model: AnyModel, view: View, target: Target) -> float:
     """A target's loss is that of a leaf, so each row is taken as a leaf with its own prediction."""
-    if not target.has_loss or "answer" in overrides(type(target), Target):
+    kind: type = type(target)
+    if not target.has_loss or "answer" in overrides(kind, Target):
         raise PartError(
             f"The target {type(target).__name__} has no loss for what a {type(model).__name__} "
             "predicts. Pass a metric of your own, (model, view) -> number."
