@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 def read_only(array: Array) -> Array:
     """Lock an array that this package made, before anyone else sees it."""
-    array.setflags(write=False)
+    array.setflags(False)  # By keyword, as `write=`, it takes three times as long.
     return array
 
 

@@ -61,3 +61,7 @@ class Context:
     fractional: bool = True
     keeps_leaves: bool = True
     precedence: tuple[Name, ...] = ()
+
+    def with_precedence(self, names: tuple[Name, ...]) -> "Context":
+        """The same context, with ties in this order. `evolve` is too slow for every node."""
+        return Context(self.engine, self.draw, self.fractional, self.keeps_leaves, names)

@@ -355,7 +355,7 @@ def with_drawn(view: View, drawn: Sequence[int]) -> View:
     context = view.context
     if context.draw and context.draw.drawn_ties:
         precedence = tuple([schema.names[at] for at in drawn])
-        context = evolve(context, precedence=precedence)
+        context = context.with_precedence(precedence)
     features = [schema.features[at] for at in sorted(drawn)]
     narrower = Schema(features, schema.classes, schema.target, outputs=schema.outputs)
     rows = (view.rows, view.weights, view.fractions, view.path, view.unlabelled)

@@ -1,32 +1,25 @@
 """Python's answers to the kernel. Each calls a part with the arguments that `grow` gives it."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
-from functree.core.common import Ints
-from functree.core.path import Turn
 from functree.core.predicate import Predicate, branch_count
 from functree.core.view import View, with_drawn
-from functree.engine.kernels.records import Growth
+from functree.engine.guests import Guests
+from functree.engine.kernels.records import FIRST_OFFER, NO_TEST, WRITTEN, Growth
+from functree.engine.paths import Paths
 from functree.engine.plan import Plan
 from functree.engine.room import make_room_for_branches
-from functree.engine.searcher import Searcher, predicate_of
+from functree.engine.searcher import Offered, Searcher, Use
+from functree.engine.table import Held
+from functree.engine.tracing import Tracing
 from functree.growth.best_first import priority_of
 from functree.growth.decide import Parts, not_separating, settled, states_below, too_many_splits
 from functree.parts.candidates import Candidate, Candidates, propose
 from functree.parts.selectors import choose
-from functree.tree.layout import PREDICATE, SHARED
+from functree.tree.layout import PREDICATE, SHARED, THRESHOLD
 from functree.tree.nodes import Leaf, empty_leaf
 from functree.tree.notes import NO_NOTES, Notes
-
-
-class _Fork(NamedTuple):
-    """What the children of a split share of their paths."""
-
-    turn: Turn | None
-    predicate: Predicate
-    weights: Sequence[float]
-    first: int
+from functree.tree.predicates import Threshold
 
 
 class Asker:
@@ -36,9 +29,15 @@ class Asker:
     """
 
     def __init__(
-        self, root: View, parts: Parts, plan: Plan, space: Growth, searcher: Searcher, rows: Ints
+        self,
+        root: View,
+        parts: Parts,
+        plan: Plan,
+        space: Growth,
+        searcher: Searcher,
+        held: Held,
+        tracing: Tracing,
     ) -> None:
-        """`rows` are the root's, as the kernel numbers them."""
         self.root = root
         self.parts = parts
         self.plan = plan
@@ -47,11 +46,18 @@ class Asker:
         self.predicates: list[Predicate] = []
         self.notes: dict[int, Notes] = {}
         self.leaves: dict[int, Leaf] = {}
-        self._is_renumbered = rows is not root.rows
-        self._forks: dict[int, _Fork] = {}
-        self._tests: dict[int, Predicate] = {}
+        self._is_renumbered = held.rows is not root.rows
+        self.paths = Paths(root.schema.features, space)
         self._winners: dict[int, Candidate] = {}
         self._latest = (0, root)
+        use = Use(root, held, root.schema.names, tracing, lambda: self.view(space.focus))
+        self.guests = Guests(parts.criterion, use, plan.outcomes, space)
+
+    def close(self) -> None:
+        """Break the cycles of references, so that the table is freed as soon as it is dropped."""
+        self.guests.close()
+        del self.guests
+        self.paths.close()
 
     # The arguments of the parts
 
@@ -72,57 +78,30 @@ class Asker:
             root.rows.take(rows) if self._is_renumbered else rows.copy(),
             space.weights[start : start + size].copy(),
             space.fractions[start : start + size].copy() if has_fractions else None,
-            self._turn(at, parent, depth),
+            self.paths.turn(at, parent, depth),
             state=space.states[at].copy() if self.parts.inherit else root.state,
             context=root.context,
         )
         self._latest = (at, view)
         return view
 
-    def _turn(self, at: int, parent: int, depth: int) -> Turn:
-        fork = self._forks.get(parent) or self._make_forks(parent)
-        return Turn(fork.turn, fork.predicate, at - fork.first, fork.weights, depth)
-
-    def _make_forks(self, at: int) -> _Fork:
-        """Make the fork of a split, after those above it that no earlier question needed."""
-        spans = self.space.spans
-        nodes = self.space.nodes
-        line = []
-        while at >= 0 and at not in self._forks:
-            depth, parent = spans.item(at)[2:4]
-            line.append((at, parent, depth))
-            at = parent
-        for at, parent, depth in reversed(line):
-            first, branches = nodes.item(at)[2:4]
-            weights = spans["weight_in_turn"][first : first + branches].tolist()
-            turn = self._turn(at, parent, depth) if at else None
-            fork = self._forks[at] = _Fork(turn, self._test(at), weights, first)
-        return fork
-
-    def _test(self, at: int) -> Predicate:
-        if at not in self._tests:
-            space = self.space
-            shared = space.search.shared_entries
-            features = self.root.schema.features
-            self._tests[at] = predicate_of(features, space.nodes[at], space.entries, shared)
-        return self._tests[at]
-
     def _offered(self, at: int) -> View:
         space = self.space
         view = self.view(at)
         if not space.drawn:
             return view
-        drawn = space.offered[: space.offered_count].tolist()
-        return with_drawn(view, sorted(drawn, key=space.turn_of_column.item))
+        return with_drawn(view, space.in_drawn_order[: space.offered_count].tolist())
 
     def _winner(self, at: int) -> Candidate:
         """A node's winner: the one that Python chose, or else the kernel's."""
         if at in self._winners:
             return self._winners[at]
-        tried, compared, scale = self.space.spans[["tried", "compared", "scale"]].item(at)
-        score = self.space.nodes["score"].item(at)
+        tried, compared, scale = self.space.spans.item(at)[5:8]
+        score = self.space.nodes.item(at)[-1]
         notes = Notes({"score": score}) if self.parts.keep_scores else NO_NOTES
-        return Candidate(self._test(at), score, self.view(at), scale, tried, compared, notes=notes)
+        return Candidate(
+            self.paths.test(at), score, self.view(at), scale, tried, compared, notes=notes
+        )
 
     # The steps of deciding a node
 
@@ -142,18 +121,22 @@ class Asker:
         return self.searcher.give_statistics(self.view(at))
 
     def search(self, at: int) -> bool:
-        return self._choose(
-            at, propose(self.parts.splitter, self._offered(at), self.parts.criterion)
-        )
-
-    def select(self, at: int) -> bool:
-        return self._choose(
-            at, self.searcher.candidates(self._offered(at), self.root.schema.features)
-        )
-
-    def _choose(self, at: int, candidates: Candidates) -> bool:
+        self.guests.node = self.view(at)
+        candidates = propose(self.parts.splitter, self._offered(at), self.parts.criterion)
+        self.guests.node = None
         winner = choose(self.parts.select, candidates)
         return winner is not None and self._settle(at, winner)
+
+    def select(self, at: int) -> int:
+        candidates = self.searcher.candidates(self._offered(at), self.root.schema.features)
+        winner = choose(self.parts.select, candidates)
+        if winner is None:
+            return NO_TEST
+        offer = _offer_of(winner, candidates)
+        if offer is None:
+            return WRITTEN if self._settle(at, winner) else NO_TEST
+        self.paths.tests[at] = winner.predicate
+        return FIRST_OFFER + offer
 
     def after(self, at: int) -> bool:
         winner = self._winner(at)
@@ -167,32 +150,62 @@ class Asker:
         winner = settled(view, chosen, self.parts)
         if self.parts.rule.after(view, winner):
             return False
-        self._winners[at] = winner
+        if self.parts.inherit or not self.plan.takes_priority:
+            self._winners[at] = winner
         if winner.notes:
             self.notes[at] = winner.notes
-        if winner.predicate is self._tests.get(at):
-            return True
-        self._tests[at] = winner.predicate
-        branches = branch_count(winner.predicate)
-        make_room_for_branches(self.space, branches)
-        record = (PREDICATE, branches, SHARED, len(self.predicates), 0, winner.score)
-        self.space.nodes[["test", "branches", "missing", "start", "count", "score"]][at] = record
-        self.predicates.append(winner.predicate)
+        if winner.predicate is not self.paths.tests.get(at):
+            self._write_test(at, winner.predicate, winner.score)
         if not at:  # The root's scale says which priorities tie.
             self.space.spans["scale"][0] = winner.scale or 0
         return True
 
+    def _write_test(self, at: int, test: Predicate, score: float) -> None:
+        """Give a node a test from Python. The kernel can apply a plain threshold by itself."""
+        self.paths.tests[at] = test
+        schema = self.root.schema
+        nodes = self.space.nodes
+        *_, share, weight, _, _ = nodes.item(at)
+        column = schema.positions.get(test.feature) if type(test) is Threshold else None
+        if (
+            isinstance(test, Threshold)
+            and column is not None
+            and not schema.features[column].levels
+        ):
+            nodes[at] = (
+                THRESHOLD,
+                column,
+                0,
+                2,
+                test.value,
+                SHARED,
+                0,
+                0,
+                0,
+                share,
+                weight,
+                test.margin,
+                score,
+            )
+            return
+        branches = branch_count(test)
+        make_room_for_branches(self.space, branches)
+        start = len(self.predicates)
+        self.predicates.append(test)
+        nodes[at] = (PREDICATE, 0, 0, branches, 0.0, SHARED, start, 0, 0, share, weight, 0.0, score)
+
     def priority(self, at: int) -> int:
         self.space.spans["best_below"][at] = priority_of(self.parts.priority, self._winner(at))
+        if not self.parts.inherit:
+            self._winners.pop(at, None)
         return 0
 
     # The steps of dividing it
 
     def branches(self, at: int) -> int:
-        winner = self._winners[at] if self.parts.inherit else self._winners.pop(at)
-        view = winner.view
-        count = branch_count(winner.predicate)
-        self.space.taken[: len(view)] = view.branches(winner.predicate, count)
+        view = self.view(at)
+        test = self.paths.tests[at]
+        self.space.taken[: len(view.rows)] = view.branches(test, branch_count(test))
         return 0
 
     def shares(self, at: int) -> int:
@@ -210,7 +223,7 @@ class Asker:
         return 0
 
     def refuse_test(self, at: int) -> NoReturn:
-        raise not_separating(self._test(at))
+        raise not_separating(self.paths.test(at))
 
     def refuse_more_splits(self, _: int) -> NoReturn:
         raise too_many_splits(self.parts.max_splits, len(self.root))
@@ -223,3 +236,19 @@ class Asker:
         for at, parent in enumerate(self.space.spans["parent"][: self.space.node_count].tolist()):
             leaves.append(self.leaves.get(at) or empty_leaf(leaves[parent], self.root.schema))
         return leaves
+
+
+def _offer_of(winner: Candidate, candidates: Candidates) -> int | None:
+    """Which of the kernel's offers a selector chose, if it left that as it was."""
+    assert isinstance(candidates.predicate, Offered)
+    for at, predicate in candidates.predicate.made.items():
+        if predicate is winner.predicate:
+            found = (winner.score, winner.scale, winner.tried, winner.compared)
+            offered = (
+                candidates.scores[at],
+                candidates.scale,
+                candidates.tried[at],
+                sum(candidates.tried),
+            )
+            return at if found == offered and not winner.notes else None
+    return None

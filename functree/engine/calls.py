@@ -1,6 +1,7 @@
 """Built-in searches that Python calls on a compiled view. Each is one call of the kernel.
 
-Each gives None where only Python can tell what happens, as when a score is NaN.
+One that is of the node which a growth is asking about goes to that growth's `Guests`. Any other
+copies its columns. Each gives None where only Python can tell what happens, as when a score is NaN.
 """
 
 from collections.abc import Sequence
@@ -13,9 +14,10 @@ from functree.core.forms import DrawnCuts, Projections, Searches
 from functree.core.order import gather
 from functree.core.schema import Feature
 from functree.core.view import View, node_key
+from functree.engine.guests import Guests
 from functree.engine.kernels import records
-from functree.engine.kernels.grow import SEARCH, grow_or_search
-from functree.engine.outcomes import asked_outcomes, has_plain_weight, native_outcomes
+from functree.engine.kernels.grow import SEARCH_ROWS, grow_or_search
+from functree.engine.outcomes import has_plain_weight, outcomes_of
 from functree.engine.searcher import Searcher, Use
 from functree.engine.table import columns_of, held_apart, number_columns, stacked
 from functree.engine.tracing import Tracing, is_sealed
@@ -37,24 +39,17 @@ class Scored(NamedTuple):
     scale: float
 
 
-def tracing_for(
-    view: View, criterion: Criterion, columns: int, growing: Sequence[tuple[Criterion, Tracing]]
-) -> Tracing | None:
-    """The loops for one search: those of the growth that it is part of, or its own, or None."""
-    scorer = as_scorer(criterion)
-    if scorer.reads_rows or not has_plain_weight(view.schema.target):
-        return None
-    for known, tracing in growing:
-        if criterion is known and tracing.loops.setting.is_that_of(view):
-            return tracing if not tracing.fault and tracing.loops.suits(view) else None
-    if is_sealed(scorer, view) or len(view) * columns >= _CELLS_TO_REPAY_A_TRACE:
-        return Tracing(scorer, view, None, thrifty=True)
-    return None
-
-
-def search(view: View, form: Searches, tracing: Tracing) -> Candidates | None:
+def search(
+    view: View, criterion: Criterion, form: Searches, growing: Sequence[Guests]
+) -> Candidates | None:
     """The candidates of a splitter of this form."""
     schema = view.schema
+    for guests in growing:
+        if guests.serve(view, criterion, form, schema.names):
+            searcher = guests.search(form, schema.names)
+            return searcher and searcher.candidates(view, guests.use.view.schema.features)
+    if not (tracing := _tracing_for(view, criterion, len(schema.names), growing)):
+        return None
     columns = columns_of(schema, form)
     values = _values_of(view, schema.features)
     with Searcher.idle() as searcher:
@@ -65,25 +60,39 @@ def search(view: View, form: Searches, tracing: Tracing) -> Candidates | None:
         return searcher.candidates(view, schema.features)
 
 
-def sweep(view: View, values: Floats | None, tracing: Tracing) -> Swept | None:
+def sweep(
+    view: View, criterion: Criterion, values: Floats | None, growing: Sequence[Guests]
+) -> Swept | None:
     """The score of every cut of the continuous features, or of each row of `values`."""
     names: Sequence[Name] = view.schema.continuous if values is None else [None] * len(values)
+    guests = next(
+        (x for x in growing if values is None and x.serve(view, criterion, _EVERY_CUT, names)), None
+    )
+    tracing = None if guests else _tracing_for(view, criterion, len(names), growing)
+    if not (guests or tracing):
+        return None
+    grid = np.full((2, len(names), len(view)), -np.inf)
+    scales = np.zeros(len(names))
+    scores, in_order = grid
+    swept = Swept([(scores[:, :-1], scales)], in_order.item)
+    if guests:
+        return swept if guests.search(_EVERY_CUT, names, grid, scales) else None
+    assert tracing
     if values is None:
         values = _values_of(view, [Feature(name) for name in names])
     columns = number_columns(len(names), records.CUTS)
     with Searcher.idle() as searcher:
-        space = searcher.space
-        space.grid = grid = np.full((2, *values.shape), -np.inf)
-        space.grid_scales = scales = np.zeros(len(names))
-        if not _run(searcher, view, values, names, columns, _EVERY_CUT, tracing):
-            return None
-    scores, in_order = grid
-    return Swept([(scores[:, :-1], scales)], in_order.item)
+        searcher.space.grid = grid
+        searcher.space.grid_scales = scales
+        return swept if _run(searcher, view, values, names, columns, _EVERY_CUT, tracing) else None
 
 
-def score(table: Branchings, tracing: Tracing) -> Scored | None:
+def score(table: Branchings, criterion: Criterion, growing: Sequence[Guests]) -> Scored | None:
     """The scores of tests that are given as the branch of each row. Each is a column of levels."""
-    columns = number_columns(len(table.tested), records.MULTIWAY)
+    count = len(table.tested) if table.count > 1 else 0
+    if not (tracing := _tracing_for(table.view, criterion, count, growing)):
+        return None
+    columns = number_columns(count, records.MULTIWAY)
     columns["levels"] = table.count
     columns["continuous"] = table.continuous
     columns["threshold"] = table.thresholds
@@ -93,9 +102,26 @@ def score(table: Branchings, tracing: Tracing) -> Scored | None:
             return None
         space = searcher.space
         offers = space.offers[: space.offer_count]
-        scores = np.full(len(columns), -np.inf)
+        scores = np.full(count, -np.inf)
         scores[offers["column"]] = offers["score"]
         return Scored(scores.tolist(), space.scale)
+
+
+def _tracing_for(
+    view: View, criterion: Criterion, columns: int, growing: Sequence[Guests]
+) -> Tracing | None:
+    """The loops for one search: those of the growth that it is part of, or its own, or None."""
+    scorer = as_scorer(criterion)
+    can_score = not scorer.reads_rows and has_plain_weight(view.schema.target)
+    if len(view) < 2 or not columns or not can_score:
+        return None
+    for guests in growing:
+        tracing = guests.use.tracing
+        if criterion is guests.criterion and tracing.loops.setting.is_that_of(view):
+            return tracing if not tracing.fault and tracing.loops.suits(view) else None
+    if is_sealed(scorer, view) or len(view) * columns >= _CELLS_TO_REPAY_A_TRACE:
+        return Tracing(scorer, view, None, thrifty=True)
+    return None
 
 
 def _values_of(view: View, features: Sequence[Feature]) -> Floats:
@@ -116,12 +142,11 @@ def _run(
 ) -> bool:
     """Search a view whose columns are `values`. Say whether the offers count."""
     held = held_apart(values)
-    outcomes = native_outcomes(view) or asked_outcomes(view)
+    outcomes = outcomes_of(view)
     searcher.set_up(Use(view, held, names, tracing, lambda: view), columns, form, outcomes)
     if tracing.fault or (outcomes.kind == records.GIVEN and not searcher.give_statistics(view)):
         return False
     space = searcher.space
-    space.release("order", "histogram")
     space.rows = held.rows
     space.offered = held.slots
     space.weights = view.weights
@@ -132,5 +157,5 @@ def _run(
     space.depth = view.depth
     space.wants_tried = True
     space.wants_information = False
-    grow_or_search(SEARCH, space.address)
+    grow_or_search(SEARCH_ROWS, space.address)
     return space.status == records.FINE

@@ -12,13 +12,14 @@ from functree.core.view import View
 from functree.engine import room
 from functree.engine.asking import Asker
 from functree.engine.clock import Clock
+from functree.engine.guests import Guests
 from functree.engine.kernels import records
 from functree.engine.kernels.grow import GROW, grow_or_search
 from functree.engine.kernels.records import Growth
 from functree.engine.loops import Untraced
 from functree.engine.plan import Plan
-from functree.engine.searcher import Searcher, Use, multiway_entries
-from functree.engine.table import Held, columns_of, held_for_growth, ranks_of
+from functree.engine.searcher import Searcher, Use, multiway_entries, use_ranks
+from functree.engine.table import Held, columns_of, held_for_growth
 from functree.engine.tracing import Tracing
 from functree.growth.decide import Parts
 from functree.tree.arrays import grown_tree
@@ -27,24 +28,36 @@ from functree.tree.nodes import Leaf, Tree
 # Nodes inherit their sorted orders if they search at least this share of the columns.
 _SHARE_TO_INHERIT = 0.5
 
+# A part may keep a view, whose path is read from these later. The rest is freed at once.
+_NOT_FOR_PATHS = tuple(Growth.blanks.keys() - {"nodes", "spans", "entries"})
+
 _MOST_HISTOGRAMS = 64
 _MOST_HISTOGRAM_WORDS = 1 << 22
 
 
 def grow_in_kernel(
-    root: View, parts: Parts, tracing: Tracing, strict: bool, clock: Clock | None
+    root: View,
+    parts: Parts,
+    tracing: Tracing,
+    strict: bool,
+    clock: Clock | None,
+    growing: list[Guests],
 ) -> Tree:
-    """The tree that `grow` defines. Under `strict`, Python may take no step of it."""
+    """The tree that `grow` defines. Under `strict`, Python may take no step of it.
+
+    While it grows, `growing` holds what serves the searches that its parts call.
+    """
     plan = Plan.of(root, parts)
     if strict and (obstacle := plan.obstacle(root, parts)):
         raise not_strict(obstacle)
     held = held_for_growth(root)
     space = Growth()
     with Searcher.idle() as searcher:
-        asker = Asker(root, parts, plan, space, searcher, held.rows)
+        asker = Asker(root, parts, plan, space, searcher, held, tracing)
+        growing.append(asker.guests)
         try:
-            use = Use(root, held, root.schema.names, tracing, lambda: asker.view(space.focus))
-            _set_up_search(space, searcher, use, plan)
+            _set_up_search(space, searcher, asker.guests.use, plan)
+            asker.paths.shared_entries = searcher.space.shared_entries
             _set_up_steps(space, root, parts, plan)
             _set_up_root(space, root, held, plan)
             _set_up_questions(space, asker, tracing, strict)
@@ -53,7 +66,9 @@ def grow_in_kernel(
             grow_or_search(GROW, space.address)
             tree = _tree_of(space, asker)
         finally:
-            space.held.clear()  # The questions refer to it, and no cycle should keep its arrays.
+            growing.clear()
+            asker.close()
+            space.release(*_NOT_FOR_PATHS)
     # This comes afterwards, so that a part that is simply wrong gets Python's error alone.
     if isinstance(tracing.fault, Untraced):
         warn(f"The search ran in Python, which is slower, because {tracing.fault}.")
@@ -69,10 +84,10 @@ def _set_up_search(space: Growth, searcher: Searcher, use: Use, plan: Plan) -> N
     form = plan.searches or Searches()
     searcher.set_up(use, columns_of(use.view.schema, form), form, plan.outcomes)
     space.search = search = searcher.space
-    search.release("order")
     search.wants_information = plan.selector == "best_ratio"
     width = len(use.names)
     space.offered = search.offered = np.arange(width)
+    space.in_drawn_order = np.empty(width, np.intp)
     space.deck = np.empty(width, np.intp)
     space.turn_of_column = np.zeros(width, np.intp)
     space.entries = multiway_entries(search.shared_entries)
@@ -115,17 +130,18 @@ def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
         space.fractions[:size] = root.fractions
     space.states[0] = root.state
     key = (root.context.draw or NO_DRAW).key()
-    fields = ["size", "parent", "has_fractions", "key"]
-    space.spans[fields][0] = (size, -1, root.fractions is not None, key)
+    span = space.spans[0]
+    span["size"] = size
+    span["parent"] = -1
+    span["has_fractions"] = root.fractions is not None
+    span["key"] = key
 
     if inherits:
         space.ranking = held.matrix.ranking.reshape(-1)
         space.position_of_row = np.full(held.length, -1, np.int32)
         space.position_of_row[held.rows] = np.arange(size)
     elif sorts:
-        ranks, unknown_ranks = ranks_of(held.matrix)
-        space.search.ranks = ranks.reshape(-1)
-        space.search.unknown_ranks = unknown_ranks[held.slots]
+        use_ranks(space.search, held)
     elif isinstance(continuous, Bins) and _suits_histograms(space, root, plan):
         _set_up_histograms(space, held)
 
@@ -156,10 +172,12 @@ def _set_up_histograms(space: Growth, held: Held) -> None:
 def _set_up_questions(space: Growth, asker: Asker, tracing: Tracing, strict: bool) -> None:
     plan = asker.plan
     parts = asker.parts
-    if not plan.takes_target:
+    if not plan.outcomes.makes_leaves:
         space.ask_leaf = asker.leaf
-        space.ask_is_pure = asker.is_pure
         space.ask_shares = asker.shares
+    if not plan.outcomes.is_native:
+        space.ask_is_pure = asker.is_pure
+        space.mixed_is_impure = plan.outcomes.makes_leaves
     if plan.outcomes.kind == records.GIVEN:
         space.ask_statistics = asker.statistics
     if plan.before is None:
@@ -218,8 +236,8 @@ def _tree_of(space: Growth, asker: Asker) -> Tree:
         space.nodes[:count],
         space.entries[: space.entry_count],
         predicates=asker.predicates,
-        summaries=space.summaries[:count] if plan.takes_target else None,
-        leaves=None if plan.takes_target else asker.all_leaves(),
+        summaries=space.summaries[:count] if plan.outcomes.makes_leaves else None,
+        leaves=None if plan.outcomes.makes_leaves else asker.all_leaves(),
         notes={at: notes for at, notes in asker.notes.items() if space.nodes["branches"][at]},
         keeps_scores=asker.parts.keep_scores,
     )

@@ -14,54 +14,67 @@ from functree.parts.targets.numbers import Mean, Summed
 
 
 class Outcomes(NamedTuple):
-    """The `kind` of a target's statistics, and the classes or numbers that they come from."""
+    """What the kernel can make of a target, from the classes or numbers that are `by_row`.
+
+    `kind` is that of the statistics, and `summary_kind` that of a node's summary. With
+    `makes_leaves`, the leaves and the shares of unknown rows follow from the summaries.
+    """
 
     kind: int
-    width: int
+    summary_kind: int
     by_row: Array
+    width: int
+    makes_leaves: bool = True
+
+    @property
+    def is_native(self) -> bool:
+        """Whether the kernel takes every step of the target."""
+        return self.makes_leaves and self.kind != records.GIVEN
 
     @property
     def summary_width(self) -> int:
-        """How long the kernel's summary of a node is."""
-        if self.kind in (records.MOMENTS, records.DEVIANCE):
+        if self.summary_kind in (records.MOMENTS, records.DEVIANCE):
             return 2 + self.by_row.shape[1]
-        return 1 if self.kind == records.GIVEN else self.width
+        return max(self.width, 1)
 
 
-def native_outcomes(view: View) -> Outcomes | None:
-    """Those of a target whose every step the kernel can take, or else None."""
+ALL_ASKED = Outcomes(records.GIVEN, records.GIVEN, np.empty((0, 0)), 0, makes_leaves=False)
+
+
+def outcomes_of(view: View) -> Outcomes:
+    """As much of a view's target as its claims let the kernel take."""
     target = view.schema.target
     form = target.kernel_form
-    if form == "classes":
-        return _classes(view)
-    if form == "values" and isinstance(target, Summed):
-        numbers = _finite_rows(call("target's", target.values, view), view)
-        return None if numbers is None else Outcomes(records.VALUES, 1 + numbers.shape[1], numbers)
-    if form not in ("moments", "deviance") or not isinstance(target, Mean):
-        return None
-    numbers = _finite_rows(target.outcomes(view), view)
-    if numbers is None:
-        return None
-    if form == "moments":
-        return Outcomes(records.MOMENTS, 1 + 2 * numbers.shape[1], numbers)
-    is_one_count = numbers.shape[1] == 1 and numbers.min() >= 0
-    return Outcomes(records.DEVIANCE, 3, numbers) if is_one_count else None
+    if target.statistics_kind == "classes":
+        width = len(view.schema.classes)
+        return Outcomes(
+            records.CLASSES, records.CLASSES, view.class_codes, width, form == "classes"
+        )
+    if isinstance(target, Summed) and form == "values":
+        values = _finite_rows(call("target's", target.values, view), view)
+        if values is not None:
+            return Outcomes(records.VALUES, records.VALUES, values, 1 + values.shape[1])
+    if isinstance(target, Mean) and (form or target.centres_outcomes or target.averages_outcomes):
+        numbers = _finite_rows(target.outcomes(view), view)
+        if numbers is not None:
+            return _of_mean(target, numbers)
+    return ALL_ASKED
 
 
-def asked_outcomes(view: View) -> Outcomes:
-    """Those of a target that is asked. Its statistics are given node by node, or are classes."""
-    if view.schema.target.statistics_kind == "classes":
-        return _classes(view)
-    return Outcomes(records.GIVEN, 0, np.empty((0, 0)))
+def _of_mean(target: Mean, numbers: Array) -> Outcomes:
+    moments = Outcomes(records.MOMENTS, records.MOMENTS, numbers, 1 + 2 * numbers.shape[1])
+    if target.kernel_form == "moments":
+        return moments
+    if target.kernel_form == "deviance" and numbers.shape[1] == 1 and numbers.min() >= 0:
+        return moments._replace(summary_kind=records.DEVIANCE)
+    if target.centres_outcomes:
+        return moments._replace(makes_leaves=False)
+    return moments._replace(kind=records.GIVEN, width=0) if target.averages_outcomes else ALL_ASKED
 
 
 def has_plain_weight(target: Target) -> bool:
     """Whether the kernel can read a weight from the target's sums."""
     return target.statistics_kind == "classes" or "weight" not in overrides(type(target), Target)
-
-
-def _classes(view: View) -> Outcomes:
-    return Outcomes(records.CLASSES, len(view.schema.classes), view.class_codes)
 
 
 def _finite_rows(values: object, view: View) -> Array | None:

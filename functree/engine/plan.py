@@ -6,7 +6,7 @@ from functree.core.errors import part_name
 from functree.core.forms import Limits, Searches, kernel_form_of
 from functree.core.view import NO_STATE, View, in_state
 from functree.engine.kernels import records
-from functree.engine.outcomes import Outcomes, asked_outcomes, has_plain_weight, native_outcomes
+from functree.engine.outcomes import ALL_ASKED, Outcomes, has_plain_weight, outcomes_of
 from functree.growth.decide import Parts
 from functree.parts.stop_rules.rules import limits_of
 
@@ -18,7 +18,6 @@ class Plan(NamedTuple):
     """
 
     outcomes: Outcomes
-    takes_target: bool
     before: Limits | None
     searches: Searches | None
     selector: str | None
@@ -28,15 +27,13 @@ class Plan(NamedTuple):
 
     @classmethod
     def of(cls, root: View, parts: Parts) -> "Plan":
-        native = _native_outcomes(root, parts)
-        outcomes = native or asked_outcomes(root)
+        outcomes = _outcomes(root, parts)
         searches = kernel_form_of(parts.splitter)
         can_score = not parts.criterion.reads_rows and has_plain_weight(root.schema.target)
         if not (isinstance(searches, Searches) and can_score):
             searches = None
         return cls(
             outcomes=outcomes,
-            takes_target=native is not None,
             before=limits_of(parts.rule.acting_before),
             searches=searches,
             selector=_selector(parts, searches, outcomes),
@@ -51,7 +48,7 @@ class Plan(NamedTuple):
         criterion = parts.criterion
         takes: list[tuple[str, Any, Any]] = [
             ("criterion", criterion.criterion, not criterion.reads_rows),
-            ("target", target, self.takes_target),
+            ("target", target, self.outcomes.is_native),
             ("splitter", parts.splitter, self.searches),
             ("selector", parts.select, self.selector),
             ("stop rule", parts.rule, self.before and self.after),
@@ -59,7 +56,7 @@ class Plan(NamedTuple):
             ("priority", parts.priority, self.takes_priority),
             ("inheritance", parts.inherit, parts.inherit is None),
         ]
-        if target.kernel_form and not self.takes_target and parts.inherit is None:
+        if target.kernel_form and not self.outcomes.is_native and parts.inherit is None:
             return "the target's numbers have gaps, or are not one row for each row"
         for role, part, is_taken in takes:
             if not is_taken:
@@ -67,14 +64,14 @@ class Plan(NamedTuple):
         return None
 
 
-def _native_outcomes(root: View, parts: Parts) -> Outcomes | None:
+def _outcomes(root: View, parts: Parts) -> Outcomes:
     if parts.inherit is None:
-        return native_outcomes(root)
+        return outcomes_of(root)
     # The kernel would read a target's values once, so they must not depend on the node's state.
     try:
-        return native_outcomes(in_state(root, NO_STATE))
+        return outcomes_of(in_state(root, NO_STATE))
     except (IndexError, ValueError):
-        return None
+        return ALL_ASKED
 
 
 def _selector(parts: Parts, searches: Searches | None, outcomes: Outcomes) -> str | None:

@@ -19,19 +19,19 @@ from functree.engine.kernels.records import Search
 from functree.engine.kernels.sorting import MOST_DIGIT_BITS
 from functree.engine.loops import MOST_SUMS
 from functree.engine.outcomes import Outcomes
-from functree.engine.table import Held, binned_columns
+from functree.engine.paths import predicate_of
+from functree.engine.table import Held, binned_columns, ranks_of
 from functree.engine.tracer.graph import TooLong
 from functree.engine.tracing import Tracing
 from functree.parts.candidates import Candidates
 from functree.parts.splitters.levels.groupings import MOST_ORDERS
-from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS, each_level_of
-from functree.tree.arrays import predicate_of_record
-from functree.tree.layout import ENTRY, LEVELS
+from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS
+from functree.tree.layout import ENTRY
 
 _EXTRAS: dict[Any, int] = {ROWS: records.ONE, WHOLE_ROWS: records.IS_WHOLE}
 _BORROWED = (
     *("values", "ranks", "codes", "classes", "numbers", "given", "extra_values", "find_loop"),
-    *("rows", "weights", "fractions", "grid", "whole_addends"),
+    *("rows", "weights", "fractions", "grid", "whole_addends", "order", "histogram"),
 )
 
 # Searchers that are not in use. Only small ones are kept, since it is for those that it matters.
@@ -74,6 +74,10 @@ class Searcher:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the table, and wait to be used again."""
         self.space.release(*_BORROWED)
         self._use = None
         if max(len(self.space.bins), len(self.space.cells)) < _LARGEST_IDLE:
@@ -116,10 +120,11 @@ class Searcher:
     def _set_target(self, outcomes: Outcomes) -> None:
         space = self.space
         space.kind = outcomes.kind
+        space.summary_kind = outcomes.summary_kind
         self._set_width(outcomes.width)
         if outcomes.kind == records.CLASSES:
             space.classes = self._use.held.by_row(outcomes.by_row)
-        elif outcomes.kind != records.GIVEN:
+        elif outcomes.summary_kind != records.GIVEN:
             space.numbers = self._use.held.by_row(outcomes.by_row)
 
     def _set_width(self, width: int) -> None:
@@ -199,18 +204,39 @@ class Searcher:
     def candidates(self, view: View, features: Sequence[Feature]) -> Candidates:
         """The offers of the last search. `features` are those of the kernel's columns."""
         space = self.space
-        offers = space.offers[: space.offer_count].copy()
-        entries = space.test_entries[: space.entry_count].copy()
+        offers = _copy_of(space.offers, space.offer_count)
         shared = space.shared_entries
+        entries = _copy_of(space.test_entries, space.entry_count)
         columns = offers["column"].tolist()
         return Candidates(
             view,
             offers["score"].tolist(),
             [None if at == records.PROJECTED else features[at].name for at in columns],
             offers["tried"].tolist(),
-            lambda at: predicate_of(features, offers[at], entries, shared),
+            Offered(features, offers, entries, shared),
             space.scale,
         )
+
+
+class Offered:
+    """Makes the predicates of some offers, and remembers which offer each one came from."""
+
+    def __init__(
+        self, features: Sequence[Feature], offers: Array, entries: Array, shared: int
+    ) -> None:
+        self._arguments = (features, offers, entries, shared)
+        self.made: dict[int, Predicate] = {}
+
+    def __call__(self, at: int) -> Predicate:
+        if at not in self.made:
+            features, offers, entries, shared = self._arguments
+            self.made[at] = predicate_of(features, offers, at, entries, shared)
+        return self.made[at]
+
+
+def _copy_of(array: Array, count: int) -> Array:
+    """The first records of an array. As bytes, they are copied several times quicker."""
+    return np.frombuffer(array[:count].tobytes(), array.dtype)
 
 
 class Use(NamedTuple):
@@ -223,11 +249,11 @@ class Use(NamedTuple):
     lend: Callable[[], View]
 
 
-def predicate_of(features: Sequence[Feature], test: Any, entries: Array, shared: int) -> Predicate:
-    """The predicate of an offer, or of a node, given how many entries multiway tests share."""
-    if test["test"] == LEVELS and test["start"] < shared and test["missing"] < 0:
-        return each_level_of(features[test["column"]])
-    return predicate_of_record(features, test, entries)
+def use_ranks(space: Search, held: Held) -> None:
+    """Let a search sort a node's rows by their ranks, which is quicker than by their values."""
+    ranks, unknown_ranks = ranks_of(held.matrix)
+    space.ranks = ranks.reshape(-1)
+    space.unknown_ranks = unknown_ranks[held.slots]
 
 
 def multiway_entries(levels: int) -> Array:

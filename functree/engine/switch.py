@@ -1,6 +1,8 @@
 """The one way into the engine. Nothing here imports numba until a kernel is needed."""
 
 import time
+from functools import cache
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -56,7 +58,7 @@ class Compiled:
     """The engine that a view carries.
 
     Within an ensemble's fit it keeps the `traces` that the trees share. Within a growth, `growing`
-    holds that growth's `Tracing`, for the searches that its parts call.
+    holds what serves the searches that its parts call.
     """
 
     strict: bool
@@ -85,39 +87,31 @@ class Compiled:
 
         start = time.perf_counter()
         tracing = Tracing(parts.criterion, root, self.traces, thrifty=not self.strict)
-        within = Compiled(self.strict, self.traces, growing=[(parts.criterion, tracing)])
+        within = Compiled(
+            self.strict,
+            self.traces,
+        )
         try:
             root = in_context(root, engine=within)
-            return grow_in_kernel(root, parts, tracing, self.strict, self.clock)
+            return grow_in_kernel(root, parts, tracing, self.strict, self.clock, within.growing)
         finally:
-            within.growing.clear()  # A part may keep a view, but the trace is only for this fit.
             if self.clock:
                 self.clock.seconds_growing += time.perf_counter() - start
 
     def search(self, view: View, criterion: Criterion, form: Searches) -> Any:
         """The candidates of a splitter that has this form, or None to leave it to Python."""
-        tracing = self._tracing(view, criterion, len(view.schema.features))
-        return tracing and _calls().search(view, form, tracing)
+        return (calls := _calls()) and calls.search(view, criterion, form, self.growing)
 
     def sweep(self, view: View, criterion: Criterion, values: Floats | None) -> Any:
         """The same for `sweep`."""
-        columns = len(view.schema.continuous if values is None else values)
-        tracing = self._tracing(view, criterion, columns)
-        return tracing and _calls().sweep(view, values, tracing)
+        return (calls := _calls()) and calls.sweep(view, criterion, values, self.growing)
 
     def score(self, table: Branchings, criterion: Criterion) -> Any:
         """The same for `score`."""
-        tracing = self._tracing(table.view, criterion, len(table.tested) * (table.count > 1))
-        return tracing and _calls().score(table, tracing)
-
-    def _tracing(self, view: View, criterion: Criterion, columns: int) -> Any:
-        """The loops for a search of so many columns, if there are any to be had."""
-        if len(view.rows) < 2 or not columns or (not self.growing and numba_fault()):
-            return None
-        return _calls().tracing_for(view, criterion, columns, self.growing)
+        return (calls := _calls()) and calls.score(table, criterion, self.growing)
 
 
-def _calls() -> ModuleType:
-    from functree.engine import calls
-
-    return calls
+@cache
+def _calls() -> ModuleType | None:
+    """The module that makes those searches, if the kernels can run here."""
+    return None if numba_fault() else import_module("functree.engine.calls")

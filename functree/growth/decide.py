@@ -142,7 +142,10 @@ def settled(view: View, winner: Candidate, parts: Parts) -> Candidate:
     notes = {"score": winner.score, **winner.notes} if parts.keep_scores else winner.notes
     if test is winner.predicate and view is winner.view and notes is winner.notes:
         return winner
-    return evolve(winner, predicate=test, view=view, notes=notes)
+    if type(winner) is not Candidate:  # A subclass may have fields of its own.
+        return evolve(winner, predicate=test, view=view, notes=notes)
+    found = (winner.scale, winner.tried, winner.compared)
+    return Candidate(test, winner.score, view, *found, notes=notes)
 
 
 def sprout(view: View, leaf: Leaf, winner: Candidate, inherit: Inherit | None) -> Sprout[Seed]:

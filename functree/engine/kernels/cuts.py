@@ -50,7 +50,6 @@ def place_cut(s: Search, offer: Any, run: int) -> None:
         offer.cut = (value_of_run(s, run) + value_of_run(s, run + 1)) // 2
         return
     low, high = neighbours_of(s, run)
-    offer.low, offer.high = low, high
     offer.cut = midpoint(low, high)
     offer.margin = margin_between(low, high)
 
@@ -123,9 +122,9 @@ def lay_neighbours(s: Search, first: int, count: int, stride: int) -> None:
 @subroutine
 def fill_grid(s: Search, entries: Ints) -> None:
     """For `sweep`: the score of the cut after each rank where there is one, and the values."""
-    scores = s.grid[0, s.column]
-    values = s.grid[1, s.column]
-    s.grid_scales[s.column] = s.scale_of_cuts
+    scores = s.grid[0, s.position]
+    values = s.grid[1, s.position]
+    s.grid_scales[s.position] = s.scale_of_cuts
     run = 0
     for rank in range(len(entries) - 1):
         if run < s.runs - 1 and key_of(entries[rank]) != key_of(entries[rank + 1]):

@@ -13,7 +13,7 @@ from functree.engine.kernels.histograms import NO_HISTOGRAM
 from functree.engine.kernels.nodes import focus_on, make_room
 from functree.engine.kernels.offers import select
 from functree.engine.kernels.orders import sort_afresh
-from functree.engine.kernels.records import FINE, Growth, Search
+from functree.engine.kernels.records import FINE, FIRST_OFFER, WRITTEN, Growth, Search
 from functree.engine.kernels.search import search
 from functree.engine.kernels.subroutines import subroutine
 from functree.engine.kernels.workspace import ask
@@ -27,13 +27,13 @@ _WORK_BETWEEN_PAUSES = 40_000_000
 @subroutine
 def decide(g: Growth, at: int) -> bool:
     """Give a node its test. Say False if it is a leaf."""
-    if g.spans[at].is_pure or (g.ask_is_pure and ask(g.ask_is_pure, at)):
+    if g.spans[at].is_pure or (g.spans[at].may_be_pure and ask(g.ask_is_pure, at)):
         return False
     if g.spans[at].meets_a_limit or (g.ask_before and ask(g.ask_before, at)):
         return False
 
     s = g.search
-    focus_on(g, at)
+    focus_on(g, s, at)
     draw_columns(g, g.spans[at].key)
     if g.ask_search:
         return ask(g.ask_search, at) != 0
@@ -47,9 +47,14 @@ def decide(g: Growth, at: int) -> bool:
     if not s.offer_count:
         return False
     if g.ask_select:
-        return ask(g.ask_select, at) != 0
+        answer = ask(g.ask_select, at)
+        if answer < FIRST_OFFER:
+            return answer == WRITTEN
+        winner = answer - FIRST_OFFER
+    else:
+        winner = select(s, g.by_ratio != 0, g.turn_of_column)
 
-    take_offer(g, at, s.offers[select(s, g.by_ratio != 0, g.turn_of_column)])
+    take_offer(g, at, s.offers[winner])
     if g.to_heaviest:
         send_unknown_to_heaviest(g, at)
     if g.ask_after:
@@ -73,6 +78,7 @@ def draw_columns(g: Growth, key: int) -> None:
         other = place_to_swap(key, at, width)
         deck[at], deck[other] = deck[other], deck[at]
         if varies(s, deck[at]):
+            g.in_drawn_order[count] = deck[at]
             turns[deck[at]] = count if g.drawn_ties else 0
             count += 1
         if count == g.drawn:

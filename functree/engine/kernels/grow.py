@@ -16,6 +16,7 @@ from functree.engine.kernels.histograms import (
 )
 from functree.engine.kernels.jit import entry
 from functree.engine.kernels.nodes import (
+    focus_on,
     make_leaf,
     may_be_searched,
     rows_of,
@@ -29,7 +30,7 @@ from functree.engine.kernels.statistics import summarise
 from functree.engine.kernels.subroutines import subroutine
 from functree.engine.kernels.workspace import ask, opener
 
-GROW, SEARCH = range(2)
+GROW, SEARCH_NODE, SEARCH_ROWS = range(3)
 
 _growth_at = opener(Growth)
 _search_at = opener(Search)
@@ -37,9 +38,13 @@ _search_at = opener(Search)
 
 @entry
 def grow_or_search(task: int, address: int) -> None:
-    """Grow a tree, or search one node. One way in means one compilation for both."""
+    """Grow a tree, or make a search that Python calls. One way in means one compilation."""
     if task == GROW:
         grow(_growth_at(address))
+    elif task == SEARCH_NODE:
+        g = _growth_at(address)
+        focus_on(g, g.guest, g.focus)
+        search(g.guest)
     else:
         s = _search_at(address)
         s.weight = summarise(s, s.rows, s.weights, s.summary)

@@ -4,7 +4,7 @@ import math
 
 from functree.core.common import MORE_THAN_HALF, Floats, Ints
 from functree.engine.kernels.histograms import NO_HISTOGRAM, keeps_digits
-from functree.engine.kernels.records import Growth
+from functree.engine.kernels.records import Growth, Search
 from functree.engine.kernels.sorting import copy
 from functree.engine.kernels.statistics import is_uniform, summarise
 from functree.engine.kernels.subroutines import slicing, subroutine
@@ -32,9 +32,8 @@ def fractions_of(g: Growth, at: int) -> Floats:
 
 
 @subroutine
-def focus_on(g: Growth, at: int) -> None:
+def focus_on(g: Growth, s: Search, at: int) -> None:
     """Make a node the one that is searched."""
-    s = g.search
     span = g.spans[at]
     s.rows = rows_of(g, at)
     s.weights = weights_of(g, at)
@@ -74,7 +73,7 @@ def start_node(g: Growth, at: int) -> None:
     span = g.spans[at]
     make_leaf(g, at)
     span.waits = span.size > 0
-    span.has_order = span.keeps_digits = span.meets_a_limit = False
+    span.has_order = span.keeps_digits = span.meets_a_limit = span.may_be_pure = False
     span.histogram = NO_HISTOGRAM
     span.best_below = math.nan
     span.is_pure = span.size < 2
@@ -84,7 +83,9 @@ def start_node(g: Growth, at: int) -> None:
         return
     rows = rows_of(g, at)
     span.weight = g.nodes[at].weight = summarise(s, rows, weights_of(g, at), g.summaries[at])
-    if not g.ask_is_pure:
+    if g.ask_is_pure:
+        span.may_be_pure = not g.mixed_is_impure or is_uniform(s, rows, g.summaries[at])
+    else:
         span.is_pure = is_uniform(s, rows, g.summaries[at])
     span.meets_a_limit = (
         span.depth >= g.max_depth

@@ -38,18 +38,11 @@ COLUMN = np.dtype(
 )
 PROJECTED = -1  # In place of a column, for a sum of several.
 
-# A scored test. It starts as a `NODE` does. `low` and `high` are the values on each side of its
-# cut, `tried` is as in `Candidate`, and `information` is its split information.
-TEST_FIELDS = ("test", "column", "branches", "cut", "margin", "missing", "start", "count", "score")
-OFFER = np.dtype(
-    [
-        *((name, "f8" if NODE[name].kind == "f" else "i8") for name in TEST_FIELDS),
-        ("low", "f8"),
-        ("high", "f8"),
-        ("tried", "i8"),
-        ("information", "f8"),
-    ]
-)
+# A scored test is a `NODE`, with `tried` as in `Candidate`, and with its split information.
+OFFER = np.dtype([*NODE.descr, ("tried", "i8"), ("information", "f8")])
+
+# What Python answers when it has chosen: no test, a test that it has written, or else an offer.
+NO_TEST, WRITTEN, FIRST_OFFER = range(3)
 
 # A traced loop, under the key of the tables that it is for.
 LOOP = np.dtype([(name, "i8") for name in ("key", "address", "constants", "reads_cuts")])
@@ -69,6 +62,7 @@ class Search(Workspace):
 
     # The target. `width` is the number of its statistics.
     kind: int = integer()
+    summary_kind: int = integer()  # It may be known where the statistics are given.
     width: int = integer()
     classes: Ints = array(np.intp)
     numbers: Floats = array(float, 2)
@@ -124,6 +118,7 @@ class Search(Workspace):
 
     # The column in hand, as runs of rows that no test parts. The unknown rows are a last run.
     column: int = integer()
+    position: int = integer()  # Among the columns that are offered.
     entries: Ints = array(np.int64)
     in_order: Ints = array(np.int64)  # A slice of `entries`, or of `order`.
     heads: Ints = array(np.int64)  # One entry of each run.
@@ -179,16 +174,17 @@ SPAN = np.dtype(
         ("depth", "i8"),
         ("parent", "i8"),
         ("has_fractions", "i8"),
+        ("tried", "i8"),  # These three are as in its winning `Candidate`.
+        ("compared", "i8"),
+        ("scale", "f8"),
         ("waits", "i8"),  # Its rows are still needed.
+        ("may_be_pure", "i8"),  # Python must be asked.
         ("is_pure", "i8"),  # These two are as far as the kernel can tell.
         ("meets_a_limit", "i8"),
         ("has_order", "i8"),
         ("key", "i8"),
         ("histogram", "i8"),  # Its place in `histograms`, or -1.
         ("keeps_digits", "i8"),  # A histogram is fine enough for it.
-        ("tried", "i8"),  # These three are as in its winning `Candidate`.
-        ("compared", "i8"),
-        ("scale", "f8"),
         ("weight", "f8"),
         ("weight_in_turn", "f8"),  # As in `Turn.weights`.
         ("best_below", "f8"),  # The highest priority that waits at it or below it, or NaN.
@@ -200,6 +196,7 @@ class Growth(Workspace):
     """The growth of one tree. Where a question is None, the kernel takes that step itself."""
 
     search: Search = inner(Search)
+    guest: Search = inner(Search)  # The one that a splitter in Python is calling.
 
     # The steps that Python takes. Each gets the number of a node.
     ask_leaf: int = question()
@@ -230,6 +227,7 @@ class Growth(Workspace):
     min_rows: int = integer()
     min_whole_rows: int = integer()
     min_gain: float = real()
+    mixed_is_impure: int = integer()  # `ask_is_pure` is only for rows of one outcome.
     by_ratio: int = integer()
     to_heaviest: int = integer()
     max_leaves: int = integer()
@@ -268,6 +266,7 @@ class Growth(Workspace):
     # The draw at one node, and each column's turn in a tie.
     deck: Ints = array(np.intp)
     offered: Ints = array(np.intp)
+    in_drawn_order: Ints = array(np.intp)
     offered_count: int = integer()
     turn_of_column: Ints = array(np.intp)
 

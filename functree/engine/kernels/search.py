@@ -45,6 +45,7 @@ def search(s: Search) -> None:
 @subroutine
 def search_column(s: Search, position: int) -> None:
     """Make the offers of the column that has this position among those offered."""
+    s.position = position
     s.column = s.offered[position]
     how = s.columns[s.column].search
     if how == DRAWN:

@@ -41,15 +41,15 @@ def summarise(s: Search, rows: Ints, weights: Floats, summary: Floats) -> float:
     """Fill in the summary of some rows, and give their weight."""
     for at in range(len(summary)):
         summary[at] = 0.0
-    if s.kind == CLASSES:
+    if s.summary_kind == CLASSES:
         classes = s.classes
         for at in range(len(rows)):
             summary[unsigned(classes[unsigned(rows[at])])] += weights[at]
         return total_of(summary)
     summary[0] = total_of(weights)
-    if s.kind == VALUES:
+    if s.summary_kind == VALUES:
         sum_values(s, rows, weights, summary)
-    elif s.kind != GIVEN:
+    elif s.summary_kind != GIVEN:
         find_means(s, rows, weights, summary)
     return summary[0]  # type: ignore[no-any-return]
 
@@ -85,7 +85,7 @@ def find_means(s: Search, rows: Ints, weights: Floats, summary: Floats) -> None:
             total += weights[at] * (numbers[unsigned(rows[at]), output] - origin)
         mean = origin + total / summary[0]
         loss = 0.0
-        if s.kind == DEVIANCE:
+        if s.summary_kind == DEVIANCE:
             for at in range(len(rows)):
                 loss += weights[at] * deviance(numbers[unsigned(rows[at]), output], mean)
         else:
@@ -103,7 +103,7 @@ def deviance(count: float, mean: float) -> float:
 @subroutine
 def is_uniform(s: Search, rows: Ints, summary: Floats) -> bool:
     """Whether the rows all have the same outcome."""
-    if s.kind == CLASSES:
+    if s.summary_kind == CLASSES:
         present = 0
         for count in summary:
             present += count > 0
@@ -214,7 +214,7 @@ def fill_moments(s: Search) -> None:
 @subroutine
 def stretch_of(s: Search) -> float:
     """What `Mean.statistics` multiplies deviations by, where their squares would underflow."""
-    if s.kind != DEVIANCE and s.summary[1] >= 1e-200 * s.summary[0]:
+    if s.summary_kind != DEVIANCE and s.summary[1] >= 1e-200 * s.summary[0]:
         return 1.0
     spread = 0.0
     for row in s.rows:

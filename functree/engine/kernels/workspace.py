@@ -4,6 +4,7 @@ A kernel gets a workspace as one pointer, however many arrays it holds. So calls
 Python can enlarge an array while a kernel waits for it to answer a question.
 """
 
+import ctypes
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -36,6 +37,8 @@ class _Field:
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
+
+class _Integer(_Field):
     def __get__(self, space: Any, owner: type) -> Any:
         return space.integers[self.word]
 
@@ -51,39 +54,44 @@ class _Real(_Field):
         space.reals[self.word] = float(value)
 
 
+# Python reads the next two as plain attributes, which also keep alive what the memory points to.
+
+
 class _Array(_Field):
     """Its words are the address of the data, and the shape."""
 
     def __init__(self, dtype: Any, axes: int) -> None:
         self.dtype = np.dtype(dtype)
-        self.empty = np.empty((0,) * axes, dtype)
+        self.blank = np.empty((0,) * axes, dtype)
         super().__init__(types.Array(numba.from_dtype(self.dtype), axes, "C"), 1 + axes)
 
-    def __get__(self, space: Any, owner: type) -> Any:
-        return space.held.get(self.name, self.empty)
-
     def __set__(self, space: Any, value: Any) -> None:
-        array = space.held[self.name] = np.ascontiguousarray(value, self.dtype)
-        assert array.ndim == self.empty.ndim
-        for word, number in enumerate((array.ctypes.data, *array.shape), self.word):
-            space.integers[word] = number
+        array = vars(space)[self.name] = np.ascontiguousarray(value, self.dtype)
+        assert array.ndim == self.words - 1
+        space.integers[self.word] = _address_of(array)
+        for word, length in enumerate(array.shape, self.word + 1):
+            space.integers[word] = length
 
 
 class _Pointer(_Field):
     """Its word is the address of a Python function or of another workspace, or 0 for None."""
 
-    def __get__(self, space: Any, owner: type) -> Any:
-        return space.held.get(self.name)
+    blank = None
 
     def __set__(self, space: Any, value: Any) -> None:
-        space.held[self.name] = value
+        vars(space)[self.name] = value
         address = value.address if isinstance(value, Workspace) else id(value)
         space.integers[self.word] = 0 if value is None else address
 
 
+def _address_of(array: Any) -> int:
+    """The same as `array.ctypes.data`, in a fifth of the time. NumPy's C API fixes its place."""
+    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value
+
+
 def integer() -> Any:
     """An attribute that is a whole number, or a flag."""
-    return _Field(types.int64)
+    return _Integer(types.int64)
 
 
 def real() -> Any:
@@ -111,9 +119,13 @@ class Workspace:
 
     fields: ClassVar[dict[str, _Field]]
     words: ClassVar[int]
+    blanks: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls) -> None:
         cls.fields = {name: x for name, x in vars(cls).items() if isinstance(x, _Field)}
+        cls.blanks = {
+            x.name: x.blank for x in cls.fields.values() if isinstance(x, _Array | _Pointer)
+        }
         cls.words = 0
         for field in cls.fields.values():
             field.word = cls.words
@@ -121,10 +133,10 @@ class Workspace:
 
     def __init__(self) -> None:
         memory = np.zeros(self.words, np.int64)
-        self.address = memory.ctypes.data
+        self.address = _address_of(memory)
         self.integers = memory.data
         self.reals = memory.view(float).data
-        self.held: dict[str, Any] = {}  # What the memory points to must stay alive.
+        vars(self).update(self.blanks)
 
     def reserve(self, **lengths: int) -> None:
         """Make each of these arrays at least so long. A longer one does not keep the contents."""
@@ -134,8 +146,9 @@ class Workspace:
 
     def release(self, *names: str) -> None:
         """Let go of what these attributes point to."""
+        held = vars(self)
         for name in names:
-            self.held.pop(name, None)
+            held[name] = self.blanks[name]
             field = self.fields[name]
             self.integers[field.word + (field.words > 1)] = 0  # A pointer, or an array's length.
 

@@ -10,8 +10,10 @@ from attrs import field, frozen
 from functree.core.claims import Claim
 from functree.core.common import TOLERANCE, Floats, Name, as_tuple, weighted_sum
 from functree.core.errors import DataError
-from functree.core.protocols import ANSWERING, SUMMING, Summary, Target
+from functree.core.protocols import ANSWERING, COUNTING, SUMMING, Summary, Target
 from functree.core.view import View
+
+_LEAF_MAKING = frozenset({"fit", "losses", "summarise", "is_pure", "shares"})
 
 
 def mean(values: Floats, view: View) -> float:
@@ -52,6 +54,13 @@ class Mean(Target):
     loss_name: ClassVar[Any] = "squared error"
     statistics_kind: ClassVar[Any] = "moments"
     follows_from_sums: ClassVar[Any] = True
+
+    # These two let the kernel take half of the work, where a subclass changes only the other half.
+    centres_outcomes: ClassVar[Any] = Claim(True, survives=ANSWERING | _LEAF_MAKING)
+    """Its statistics are the moments of `y` about the node's mean."""
+
+    averages_outcomes: ClassVar[Any] = Claim(True, survives=ANSWERING | COUNTING)
+    """Its leaves and shares are `Mean`'s, and rows whose `y` differ are not pure."""
 
     def outcomes(self, view: View) -> Floats:
         """The numbers to predict: `(rows,)`, or `(rows, outputs)`."""

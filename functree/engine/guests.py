@@ -1,0 +1,90 @@
+"""Searches that a splitter in Python calls on the very node that the kernel has asked it about.
+
+The kernel has that node's rows already, so little more than the list of columns need be sent.
+"""
+
+import threading
+from collections.abc import Sequence
+
+from functree.core.common import Floats, Name
+from functree.core.forms import Bins, Searches
+from functree.core.view import View
+from functree.engine.kernels import records
+from functree.engine.kernels.grow import SEARCH_NODE, grow_or_search
+from functree.engine.kernels.records import Growth
+from functree.engine.outcomes import Outcomes, has_plain_weight
+from functree.engine.searcher import Searcher, Use, use_ranks
+from functree.engine.table import columns_of
+from functree.parts.criteria.base import Scorer
+
+_MOST_FORMS = 8  # Each keeps room for the whole table, so a splitter's further forms go elsewhere.
+
+
+class Guests:
+    """A searcher for each form that one growth's splitter calls. `node` is its present view."""
+
+    def __init__(self, criterion: Scorer, use: Use, outcomes: Outcomes, space: Growth) -> None:
+        self.criterion = criterion
+        self.use = use
+        self.node: View | None = None
+        self._outcomes = outcomes
+        self._space = space
+        self._searchers: dict[Searches, Searcher] = {}
+        self._thread = threading.get_ident()
+        self._can_score = not criterion.reads_rows and has_plain_weight(use.view.schema.target)
+
+    def close(self) -> None:
+        self.node = None
+        while self._searchers:
+            self._searchers.popitem()[1].close()
+
+    def serve(self, view: View, criterion: object, form: Searches, names: Sequence[Name]) -> bool:
+        """Whether this is a search of that node as it is, by the growth's own criterion."""
+        node = self.node
+        return (
+            node is not None
+            and criterion is self.criterion
+            and self._can_score
+            and threading.get_ident() == self._thread
+            and view.rows is node.rows
+            and view.weights is node.weights
+            and view.fractions is node.fractions
+            and view.store is node.store
+            and view.path is node.path
+            and view.state is node.state
+            and view.schema.target is node.schema.target
+            and view.context.draw is node.context.draw
+            and view.context.fractional == node.context.fractional
+            and all(map(node.schema.positions.__contains__, names))
+            and not isinstance(form.continuous, Bins)  # It may lack the edges of other columns.
+            and (form in self._searchers or len(self._searchers) < _MOST_FORMS)
+        )
+
+    def search(
+        self, form: Searches, names: Sequence[Name], *grid_and_scales: Floats
+    ) -> Searcher | None:
+        """Search some columns, and give the searcher that has the offers, if they count."""
+        assert self.node is not None
+        searcher = self._searchers.get(form) or self._new_searcher(form)
+        if self.use.tracing.fault:
+            return None
+        if self._outcomes.kind == records.GIVEN and not searcher.give_statistics(self.node):
+            return None
+        space = searcher.space
+        space.offered = [*map(self.node.schema.positions.__getitem__, names)]
+        if grid_and_scales:
+            space.grid, space.grid_scales = grid_and_scales
+        self._space.guest = space
+        grow_or_search(SEARCH_NODE, self._space.address)
+        if grid_and_scales:
+            space.release("grid")
+        return searcher if space.status == records.FINE else None
+
+    def _new_searcher(self, form: Searches) -> Searcher:
+        searcher = self._searchers[form] = Searcher.idle()
+        searcher.set_up(self.use, columns_of(self.use.view.schema, form), form, self._outcomes)
+        searcher.space.wants_tried = True
+        searcher.space.wants_information = False
+        if form.continuous == "cuts":
+            use_ranks(searcher.space, self.use.held)
+        return searcher
