@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from functree.core.common import Ints
 from functree.core.context import NO_DRAW
 from functree.core.errors import FunctreeError, PartError, warn
 from functree.core.forms import Bins, Limits, Searches
@@ -163,10 +164,17 @@ def _set_up_histograms(space: Growth, held: Held) -> None:
     words = search.codes.shape[1] * bins * lanes
     count = min(_MOST_HISTOGRAMS, _MOST_HISTOGRAM_WORDS // words)
     if count > 1 and len(held.rows) >= bins:
-        space.histograms = np.empty((count, words), np.int64)
+        space.histograms = _aligned(count * words).reshape(count, words)
         space.free_histograms = np.arange(count)
         space.free_count = count
-        search.whole_addends = np.empty(held.length * lanes, np.int64)
+        search.whole_addends = _aligned(held.length * lanes)
+
+
+def _aligned(length: int) -> Ints:
+    """An array of which no four lanes straddle two lines of the processor's cache."""
+    memory = np.empty(length + 8, np.int64)
+    first = -memory.ctypes.data % 64 // 8
+    return memory[first : first + length]
 
 
 def _set_up_questions(space: Growth, asker: Asker, tracing: Tracing, strict: bool) -> None:

@@ -300,7 +300,7 @@ def _reserve(space: Search, needs: Needs) -> None:
         slots=rows,
         addends=rows * sums,
         entries=rows,
-        heads=max(rows, needs.bins) + 1,
+        spare_heads=max(rows, needs.bins) + 1,
         bins=rows * sums,
         sides=rows + 1,
         totals=layout.STATE + needs.state + sums,

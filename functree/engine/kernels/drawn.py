@@ -13,12 +13,10 @@ from functree.engine.kernels.offers import (
     new_offer,
 )
 from functree.engine.kernels.records import FINE, PROJECTED, Search
-from functree.engine.kernels.runs import sum_column, sum_runs, value_of_run
+from functree.engine.kernels.runs import UNKNOWN_SIDE, sum_column, sum_runs, sum_sides, value_of_run
 from functree.engine.kernels.scoring import NO_CHOICE, first_best, load_loop, score_cells, size_of
 from functree.engine.kernels.sorting import (
-    entry_of,
     finite_range,
-    sort_entries,
     sort_floats,
     unsigned,
     values_here,
@@ -30,8 +28,6 @@ from functree.tree.layout import LINEAR, THRESHOLD
 
 for _function in mix, uniform, drawn_cut, drawn_side, coefficient, drawn_term:
     subroutine(_function)
-
-_UNKNOWN_SIDE = 2
 
 
 @subroutine
@@ -60,16 +56,14 @@ def offer_drawn_cuts(s: Search, key: int) -> None:
 @subroutine
 def sum_sides_of(s: Search, values: Floats, cut: float) -> float:
     """Make a run of each side of a cut. Give the cut's distance from the nearest value."""
-    unsorted = s.spare_entries[: len(values)]
+    sides = s.spare_sides[: len(values)]
     below, above = -math.inf, math.inf
     for at in range(len(values)):
         value = values[at]
         below = max(below, value if value <= cut else -math.inf)
         above = min(above, value if value > cut else math.inf)
-        unsorted[at] = entry_of(_UNKNOWN_SIDE if math.isnan(value) else int(value > cut), at)
-    entries = s.entries[: len(values)]
-    sort_entries(s, unsorted, entries)
-    sum_runs(s, entries, _UNKNOWN_SIDE)
+        sides[at] = UNKNOWN_SIDE if math.isnan(value) else value > cut
+    sum_sides(s, sides)
     return min(cut - below, above - cut) if math.isfinite(below) and math.isfinite(above) else 0.0
 
 

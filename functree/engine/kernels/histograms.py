@@ -93,8 +93,9 @@ def new_histogram(g: Growth, at: int) -> int:
     column_length = s.bins_in_column * lanes
     for lane in range(0, lanes, 4):
         for row in g.rows[span.start : span.start + span.size]:
-            for slot in range(codes.shape[1]):
-                cell = slot * column_length + codes[unsigned(row), slot] * lanes + lane
+            own_codes = codes[unsigned(row)]
+            for slot in range(len(own_codes)):
+                cell = slot * column_length + own_codes[slot] * lanes + lane
                 add_four(histogram, cell, addends, row * lanes + lane)
     return place  # type: ignore[no-any-return]
 
@@ -128,7 +129,8 @@ def read_runs(s: Search) -> None:
     column = s.columns[s.column]
     lanes = lanes_of(s)
     histogram = s.histogram[column.code_slot * s.bins_in_column * lanes :]
-    heads, bins = s.heads, s.bins
+    heads = s.heads = s.spare_heads
+    bins = s.bins
     unknown = column.edges + 1
     count = 0
     for code in range(unknown + 1):

@@ -72,6 +72,12 @@ def hand_order_down(g: Growth, at: int, first_place: int) -> None:
             count += 1
     if not 0 < count <= MOST_HEIRS:
         return
+    if (
+        node.branches == 2
+        and g.spans[node.first].size + g.spans[node.first + 1].size == parent.size
+    ):
+        deal_in_two(g, at)
+        return
     for heir in range(count):
         child = g.spans[heirs[heir]]
         child.has_order = True
@@ -84,6 +90,31 @@ def hand_order_down(g: Growth, at: int, first_place: int) -> None:
             child = g.spans[heirs[heir]]
             kept = order_of_node(g, column, child.start, child.size)
             keep(inherited, g.new_positions[heir * parent.size :], kept)
+
+
+@subroutine
+def deal_in_two(g: Growth, at: int) -> None:
+    """The same in one pass, for two children that share no row. The larger lies first."""
+    parent = g.spans[at]
+    smaller = g.spans[g.nodes[at].first + g.by_size[0]]
+    larger = g.spans[g.nodes[at].first + g.by_size[1]]
+    smaller.has_order = larger.has_order = True
+    in_larger = larger.size
+    moves = g.new_positions  # Twice a row's new position, plus 1 if it goes to the smaller.
+    for place in range(parent.size):
+        moves[g.sources[place]] = 2 * place if place < in_larger else 2 * (place - in_larger) + 1
+    aside = g.search.entries
+    for column in range(len(g.search.columns)):
+        entries = order_of_node(g, column, parent.start, parent.size)
+        kept = set_aside = 0
+        for rank in range(len(entries)):
+            move = moves[position_of(entries[rank])]
+            entry = entry_of(key_of(entries[rank]), move >> 1)
+            entries[unsigned(kept)] = entry
+            aside[unsigned(set_aside)] = entry
+            kept += 1 - (move & 1)
+            set_aside += move & 1
+        copy(aside[:set_aside], entries[kept:])
 
 
 @subroutine

@@ -153,6 +153,7 @@ class Search(Workspace):
     scale_of_cuts: float = real()
 
     # Room for what is needed only for a moment.
+    spare_heads: Ints = array(np.int64)
     spare_entries: Ints = array(np.int64)
     spare_cells: Floats = array(float)
     spare_scores: Floats = array(float)

@@ -6,7 +6,7 @@ drawn cut.
 
 import math
 
-from functree.core.common import Floats, Ints
+from functree.core.common import Array, Floats, Ints
 from functree.engine.kernels.records import BINNED, CLASSES, PROJECTED, Search
 from functree.engine.kernels.sorting import (
     LAST_KEY,
@@ -18,6 +18,8 @@ from functree.engine.kernels.sorting import (
 )
 from functree.engine.kernels.statistics import addends_of, fill_addends
 from functree.engine.kernels.subroutines import slicing, subroutine
+
+UNKNOWN_SIDE = 2
 
 
 @subroutine
@@ -38,17 +40,17 @@ def sum_column(s: Search) -> None:
 @subroutine
 def sum_runs(s: Search, entries: Ints, unknown_key: int) -> None:
     """Find the runs of equal keys, and add each one up. A single run is not worth adding."""
-    heads = s.heads
-    count = 0
-    previous = -1
-    for entry in entries:
-        count += key_of(entry) != previous
-        previous = key_of(entry)
-        heads[unsigned(count - 1)] = entry
+    count = 1
+    for at in range(len(entries) - 1):
+        count += key_of(entries[at + 1]) != key_of(entries[at])
     s.all_runs = count
-    s.runs = count - (previous == unknown_key)
+    s.runs = count - (key_of(entries[len(entries) - 1]) == unknown_key)
     if count < 2:
         return
+    if count == len(entries):
+        s.heads = entries
+    else:
+        list_heads(s, entries)
     if not s.has_addends:
         fill_addends(s)
     first_addend = 0
@@ -60,6 +62,50 @@ def sum_runs(s: Search, entries: Ints, unknown_key: int) -> None:
     note_unknown_rows(s)
     if s.missing and len(s.fractions):
         s.largest_missing = largest_fraction(s.fractions, entries, unknown_key)
+
+
+@subroutine
+def sum_sides(s: Search, sides: Array) -> None:
+    """Make a run of each side of a test, given each position's: 0, 1 or `UNKNOWN_SIDE`."""
+    if not s.has_addends:
+        fill_addends(s)
+    s.largest_missing = 0.0
+    for at in range(len(sides)):
+        if sides[at] == UNKNOWN_SIDE:
+            s.largest_missing = max(s.largest_missing, s.fractions[at] if len(s.fractions) else 1.0)
+    s.runs = 2
+    s.all_runs = stride = 3 if s.largest_missing else 2
+    bins = s.bins
+    first_addend = 0
+    if s.kind == CLASSES:
+        first_addend = s.present
+        slots, weights = s.slots, s.weights
+        for at in range(s.present * stride):
+            bins[at] = 0.0
+        for at in range(len(sides)):
+            bins[unsigned(slots[at] * stride + sides[at])] += weights[at]
+    for which in range(first_addend, s.summed):
+        addends = addends_of(s, which)
+        first = second = unknown = 0.0
+        for at in range(len(sides)):  # Products leave the processor nothing to guess.
+            first += addends[at] * (sides[at] == 0)
+            second += addends[at] * (sides[at] == 1)
+            unknown += addends[at] * (sides[at] == UNKNOWN_SIDE)
+        bins[which * stride] = first
+        bins[which * stride + 1] = second
+        if stride > UNKNOWN_SIDE:
+            bins[which * stride + UNKNOWN_SIDE] = unknown
+    s.missing = weight_of_run(s, UNKNOWN_SIDE) if s.largest_missing else 0.0
+
+
+@subroutine
+def list_heads(s: Search, entries: Ints) -> None:
+    heads = s.heads = s.spare_heads
+    run = previous = -1
+    for entry in entries:
+        run += key_of(entry) != previous
+        previous = key_of(entry)
+        heads[unsigned(run)] = entry
 
 
 @slicing
