@@ -69,6 +69,9 @@ class Formula:
 def pairwise(names: Iterable[Name], operators: Iterable[str] = "+-*/") -> tuple[Formula, ...]:
     """The sums, differences, products and ratios of every two columns.
 
+    - `names`: the columns.
+    - `operators`: any of "+", "-", "*" and "/".
+
     >>> [str(formula) for formula in ft.pairwise(["a", "b"], "+/")]
     ['a + b', 'a / b', 'b / a']
     """

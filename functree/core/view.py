@@ -146,6 +146,8 @@ class View:
     def _outcomes(self) -> Array:
         if self.store.outcomes is None:
             raise DataError("These rows have no target: they are unsupervised, or being predicted.")
+        if len(self.rows) == len(self.store.outcomes):  # Rows rise, so these are all of them.
+            return self.store.outcomes.view()
         return read_only(self.store.outcomes.take(self.rows, axis=0))
 
     @lazy

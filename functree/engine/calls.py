@@ -155,7 +155,5 @@ def _run(
     space.summary = np.empty(outcomes.summary_width)
     space.state = view.state
     space.depth = view.depth
-    space.wants_tried = True
-    space.wants_information = False
     grow_or_search(SEARCH_ROWS, space.address)
     return space.status == records.FINE

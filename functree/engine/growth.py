@@ -20,7 +20,7 @@ from functree.engine.kernels.records import Growth
 from functree.engine.loops import Untraced
 from functree.engine.plan import Plan
 from functree.engine.searcher import Searcher, Use, multiway_entries, use_ranks
-from functree.engine.table import Held, columns_of, held_for_growth
+from functree.engine.table import Held, columns_of, has_unknown, held_for_growth
 from functree.engine.tracing import Tracing
 from functree.growth.decide import Parts
 from functree.tree.arrays import grown_tree
@@ -122,9 +122,13 @@ def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
     size = len(root)
     width = len(held.slots)
     continuous = plan.searches and plan.searches.continuous
-    sorts = continuous == "cuts" and bool(root.schema.continuous)
+    sorts = continuous in ("cuts", None)
+    # A splitter in Python may never call the kernel. Then the room for orders is never touched.
     inherits = sorts and (space.drawn or width) >= _SHARE_TO_INHERIT * width
-    room.start_arrays(space, size, plan.outcomes.summary_width, len(root.state), width * inherits)
+    has_gaps = inherits and plan.searches is not None and has_unknown(held)
+    room.start_arrays(
+        space, size, plan.outcomes.summary_width, len(root.state), width * inherits, has_gaps
+    )
     space.rows[:size] = held.rows
     space.weights[:size] = root.weights
     if root.fractions is not None:
@@ -137,6 +141,8 @@ def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
     span["has_fractions"] = root.fractions is not None
     span["key"] = key
 
+    if plan.searches is None:
+        return
     if inherits:
         space.ranking = held.matrix.ranking.reshape(-1)
         space.position_of_row = np.full(held.length, -1, np.int32)
@@ -199,7 +205,10 @@ def _set_up_questions(space: Growth, asker: Asker, tracing: Tracing, strict: boo
     if parts.inherit is not None:
         space.ask_states = asker.states
     space.ask_branches = asker.branches
-    space.search.wants_tried = plan.obstacle(asker.root, parts) is not None
+    sees_offers = space.ask_select or space.ask_after or space.ask_priority or space.ask_states
+    search = space.search
+    search.keeps_all_offers = bool(sees_offers or space.by_ratio or search.learns_missing)
+    search.ties_in_order = not (space.drawn and space.drawn_ties)
 
     space.search_instead = partial(_search_instead, asker, tracing, strict)
     if plan.searches is None:

@@ -83,8 +83,6 @@ class Guests:
     def _new_searcher(self, form: Searches) -> Searcher:
         searcher = self._searchers[form] = Searcher.idle()
         searcher.set_up(self.use, columns_of(self.use.view.schema, form), form, self._outcomes)
-        searcher.space.wants_tried = True
-        searcher.space.wants_information = False
         if form.continuous == "cuts":
             use_ranks(searcher.space, self.use.held)
         return searcher

@@ -43,6 +43,14 @@ class Found(NamedTuple):
         return cls(loop, (loop.address, loop.constants.ctypes.data, reads_cuts))
 
 
+class Job(NamedTuple):
+    """What to trace: a `criterion`, in at `most` so many instructions. `view` lends it rows."""
+
+    criterion: Scorer
+    view: View
+    most: int | None
+
+
 class Loops:
     """The loops of one criterion in one setting, each made when a kernel first wants it.
 
@@ -50,8 +58,7 @@ class Loops:
     is the column's name. A loop is traced for each of those, and so holds for all of its inputs.
     """
 
-    def __init__(self, criterion: Scorer, setting: Setting) -> None:
-        self.criterion = criterion
+    def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.reading = Reading()
         self._found: dict[tuple[Shape, Any], Found] = {}
@@ -69,29 +76,27 @@ class Loops:
         """The loop for a column, if it has been made."""
         return self._found.get((shape, _ANY_NAME)) or self._found.get((shape, name))
 
-    def make(self, shape: Shape, name: Name, view: View, most: int | None) -> Found:
-        """Trace, compile and check one loop, of at `most` so many instructions.
-
-        `view` lends its rows to the check.
-        """
+    def make(self, shape: Shape, name: Name, job: Job) -> Found:
+        """Trace, compile and check one loop."""
         with self._lock, np.errstate(all="ignore"):
             if found := self.known(shape, name):
                 return found
             try:
                 names_before = self.reading.names
-                program = self._trace(shape, name, view, most)
+                program = self._trace(shape, name, job)
                 reads_name = self.reading.names > names_before
                 found = Found.of(compiled_loop(program))
-                self._check(found.loop, shape, name, view, most)
+                self._check(found.loop, shape, name, job)
             except (TooLong, Untraced):
                 raise
             except Exception as error:  # If the part is simply wrong, Python will say so.
-                raise Untraced(_complaint(self.criterion, error)) from error
+                raise Untraced(_complaint(job.criterion, error)) from error
             self._found[shape, name if reads_name else _ANY_NAME] = found
             return found
 
-    def _trace(self, shape: Shape, name: Name, view: View, most: int | None) -> Program:
+    def _trace(self, shape: Shape, name: Name, job: Job) -> Program:
         """Trace a candidate alone, and again after another. Both must give one program."""
+        criterion, view, most = job
         graph = Graph(most=most and 2 * most)
 
         def table_of(names: Sequence[Name]) -> Cells:
@@ -110,26 +115,27 @@ class Loops:
 
         table = table_of([name])
         names_before = self.reading.names
-        scale = self.criterion.scale(table)
+        scale = criterion.scale(table)
         scale_reads_name = self.reading.names > names_before
-        alone = scores_of(self.criterion, table)
+        alone = scores_of(criterion, table)
         program = graph.program(alone, scale)
         # The kernel scores one column at a time, where Python takes one scale for several.
         if scale_reads_name or program.totals_of_scale & _BY_COLUMN:
             raise Untraceable("a scale that differs from column to column")
         other = next((each for each in view.schema.names if each != name), name)
-        second = scores_of(self.criterion, table_of([other if name is not None else name, name]))
+        second = scores_of(criterion, table_of([other if name is not None else name, name]))
         if graph.program(alone) != graph.program(second[1:]):
             raise Untraceable("a score that depends on the other candidates, or is random")
         return program
 
-    def _check(self, loop: Loop, shape: Shape, name: Name, view: View, most: int | None) -> None:
+    def _check(self, loop: Loop, shape: Shape, name: Name, job: Job) -> None:
         """Require that the loop gives the numbers of the original, or fails where that does."""
+        criterion, view, _ = job
         # Python may score a column that has no gaps in one table with a column that has some.
         loops = {shape: loop}
         if not shape.complete:
             whole = shape._replace(complete=True)
-            loops[whole] = self.make(whole, name, view, most).loop
+            loops[whole] = self.make(whole, name, job).loop
         trials = [trial_of(view, each, self.reading.extras) for each in loops]
         results = [each(*trial) for each, trial in zip(loops.values(), trials, strict=True)]
         copies = max(1, _SUMS_IN_TRIAL // (len(trials) * trials[0].cells.size))
@@ -138,8 +144,8 @@ class Loops:
 
         table = self._real_table(trials * copies, shape, name, view)
         try:
-            expected = scores_of(self.criterion, table)
-            declared = self.criterion.scale(table)
+            expected = scores_of(criterion, table)
+            declared = criterion.scale(table)
         except PartError:
             if (scores < np.inf).all():
                 raise Untraceable("a trace that hides an error of the original") from None

@@ -10,7 +10,9 @@ from functree.tree.layout import NODE
 _FIRST_NODES = 4096
 
 
-def start_arrays(space: Growth, rows: int, summary: int, state: int, ordered_columns: int) -> None:
+def start_arrays(
+    space: Growth, rows: int, summary: int, state: int, ordered_columns: int, has_gaps: bool
+) -> None:
     """Make room for a root of so many rows, with summaries and states of these lengths."""
     nodes = min(2 * rows, _FIRST_NODES)
     space.nodes = np.empty(nodes, NODE)
@@ -20,15 +22,16 @@ def start_arrays(space: Growth, rows: int, summary: int, state: int, ordered_col
     space.stack = np.empty(nodes, np.intp)
     space.taken = np.empty(rows, np.int32)
     space.new_positions = np.empty(MOST_HEIRS * rows if ordered_columns else 0, np.int32)
-    _new_arena(space, rows + 1, ordered_columns)
+    # A row with a gap may be copied to every branch. One more place is written and then ignored.
+    _new_arena(space, (3 if has_gaps else 1) * rows + 1, ordered_columns)
     space.top = rows
 
 
 def make_room_for_branches(space: Growth, branches: int) -> None:
     """Make room to divide a node among so many branches."""
     if branches > len(space.known):
-        names = ("known", "shares", "sizes", "size_keys", "sharing", "by_size", "cursors")
-        space.reserve(**dict.fromkeys(names, branches))
+        space.known, space.shares, space.size_keys = np.empty((3, branches))
+        space.sizes, space.sharing, space.by_size, space.cursors = np.empty((4, branches), np.int64)
 
 
 def make_room(space: Growth, _: int) -> int:
@@ -60,7 +63,10 @@ def _new_arena(space: Growth, places: int, ordered_columns: int) -> None:
 
 
 def _repack_arena(space: Growth) -> None:
-    """Move the rows of the nodes that wait to a new arena, in the same order and with no gaps."""
+    """Move the rows of the nodes that wait to a new arena, in the same order and with no gaps.
+
+    Their sorted orders are most of its memory, and are quick to make again, so they are dropped.
+    """
     spans = space.spans[: space.node_count]
     waiting = np.flatnonzero(spans["waits"])
     waiting = waiting[spans["start"][waiting].argsort()]
@@ -69,10 +75,12 @@ def _repack_arena(space: Growth) -> None:
     used = int(sizes.sum())
     kept = np.arange(used) + np.repeat(spans["start"][waiting] - starts, sizes)
 
-    old = (space.rows, space.weights, space.fractions, *space.order.reshape(-1, len(space.rows)))
-    places = 2 * (used + space.wanted_rows - space.top)
-    _new_arena(space, places, ordered_columns=len(old) - 3)
-    new = (space.rows, space.weights, space.fractions, *space.order.reshape(-1, places))
+    old = (space.rows, space.weights, space.fractions)
+    columns = len(space.order) // len(space.rows)
+    space.release("order")
+    spans["has_order"] = False
+    _new_arena(space, 3 * (used + space.wanted_rows - space.top) // 2, columns)
+    new = (space.rows, space.weights, space.fractions)
     for source, target in zip(old, new, strict=True):
         target[:used] = source.take(kept)
     spans["start"][waiting] = starts

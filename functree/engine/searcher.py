@@ -94,7 +94,7 @@ class Searcher:
         space.find_loop = self._find_loop
         self._set_splitter(form)
         self._set_target(outcomes)
-        criterion = use.tracing.loops.criterion
+        criterion = use.tracing.criterion
         space.convex = bool(criterion.convex) and not form.learns_missing
         space.ignores_absent = bool(criterion.ignores_absent)
         self._needs = _needs_of(columns, form, use.view)
@@ -105,6 +105,8 @@ class Searcher:
         space = self.space
         space.max_levels = form.max_levels or 0
         space.learns_missing = form.learns_missing
+        space.keeps_all_offers = True
+        space.wants_information = False
         space.projections = 0
         for way in form.continuous, form.ordinal, form.nominal:
             if isinstance(way, DrawnCuts):
@@ -178,9 +180,11 @@ class Searcher:
     def _share_multiway_entries(self) -> None:
         """Start the entries with those that every multiway test has."""
         space = self.space
-        space.shared_entries = count = self._needs.branches
-        space.reserve(test_entries=count)
-        space.test_entries[:count] = multiway_entries(count)
+        count = self._needs.branches
+        if count != space.shared_entries:
+            space.shared_entries = count
+            space.reserve(test_entries=count)
+            space.test_entries[:count] = multiway_entries(count)
 
     def _find_loop(self, place: int) -> int:
         space = self.space
@@ -323,3 +327,4 @@ def _reserve(space: Search, needs: Needs) -> None:
     if len(space.test_entries) < needs.branches + needs.entries:
         extra = np.empty(needs.entries, ENTRY)
         space.test_entries = np.append(multiway_entries(needs.branches), extra)
+        space.shared_entries = needs.branches

@@ -97,6 +97,11 @@ def stacked(view: View, features: Sequence[Feature]) -> Floats:
     return values
 
 
+def has_unknown(held: Held) -> bool:
+    """Whether any of the columns has a gap. It sorts them, if they are not sorted yet."""
+    return bool((held.matrix.ranking[held.slots, -1] & UNKNOWN).any())
+
+
 def ranks_of(matrix: Matrix) -> tuple[Array, Ints]:
     """Each cell's rank among its column's values, and each column's rank for an unknown cell."""
     if matrix not in _RANKS:

@@ -11,12 +11,13 @@ import attrs
 from functree.core.common import Name
 from functree.core.view import View
 from functree.engine.cells import Setting, Shape
-from functree.engine.loops import MOST_SUMS, Found, Loops, Untraced
+from functree.engine.loops import MOST_SUMS, Found, Job, Loops, Untraced
+from functree.engine.signatures import signature_of
 from functree.engine.tracer.graph import TooLong
 from functree.parts.criteria.base import Scorer
 
-# The loops that the trees of an ensemble share.
-Traces = dict[Hashable, Loops]
+# The loops that the trees of an ensemble share. Each keeps its criterion, whose ids are in its key.
+Traces = dict[Hashable, tuple[Scorer, Loops]]
 
 # Time is counted in the instructions of a loop that could be traced and compiled in it. One takes
 # about a tenth of a millisecond. A loop that shares another's machine code costs far less.
@@ -34,6 +35,7 @@ class Tracing:
     """
 
     def __init__(self, criterion: Scorer, view: View, traces: Traces | None, thrifty: bool) -> None:
+        self.criterion = criterion
         self.loops = _loops_for(criterion, view, traces)
         self.fault: Exception | None = None
         self._thrifty = thrifty
@@ -57,7 +59,7 @@ class Tracing:
         most = max(allowed - self._spent, 1) if self._thrifty else None
         view = lend()
         try:
-            found = self.loops.make(shape, name, view, most)
+            found = self.loops.make(shape, name, Job(self.criterion, view, most))
         except (TooLong, Untraced) as error:
             self.fault = error.with_traceback(None)
             return None
@@ -83,18 +85,26 @@ def _loops_for(criterion: Scorer, view: View, traces: Traces | None) -> Loops:
     """New loops for each fit, since a closure can change, unless the criterion is sealed."""
     setting = Setting.of(view)
     if is_sealed(criterion, view):
-        loops = _sealed(criterion, setting)
-    elif traces is not None:
-        key = (_identity(criterion), _identity(setting.target), *setting[1:])
-        loops = traces.setdefault(key, Loops(criterion, setting))
+        loops = _kept(criterion, setting)
+    elif traces is None:
+        loops = _of_unsealed(criterion, setting)
     else:
-        return Loops(criterion, setting)
-    return loops if loops.suits(view) else Loops(criterion, setting)
+        key = (_identity(criterion), _identity(setting.target), *setting[1:])
+        if key not in traces:
+            traces[key] = (criterion, _of_unsealed(criterion, setting))
+        _, loops = traces[key]
+    return loops if loops.suits(view) else Loops(setting)
+
+
+def _of_unsealed(criterion: Scorer, setting: Setting) -> Loops:
+    signature = signature_of(criterion, setting)
+    return Loops(setting) if signature is None else _kept(signature, setting)
 
 
 @lru_cache(64)
-def _sealed(criterion: Scorer, setting: Setting) -> Loops:
-    return Loops(criterion, setting)
+def _kept(key: Hashable, setting: Setting) -> Loops:
+    """The loops of a sealed criterion, or of all those that have one signature."""
+    return Loops(setting)
 
 
 def _identity(part: Any) -> Hashable:

@@ -30,9 +30,12 @@ def candidates(
 ) -> Report:
     """Search again at one node of a tree, and list the candidates, their scores and the winner.
 
-    A tree does not remember how it was grown: pass its training view, and its parts as to `grow`.
-    The caption says so if the winner is not the node's own test. `ratio` is the score over the
-    split information.
+    The caption says so if the winner is not the node's own test. The column `ratio` is the score
+    over the split information.
+
+    - `tree`, `view`: a tree, and the view that it was grown on.
+    - `path`: the branches that lead from the root to the node.
+    - `splitter`, `criterion`, `select`, `stop`: the parts that grew it, which it does not remember.
 
     >>> data = ft.datasets.watermelon_2()
     >>> parts = {"splitter": ft.multiway, "criterion": ft.gain(ft.entropy)}

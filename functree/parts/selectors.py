@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from functree.core.predicate import branch_count, feature_of
 from functree.core.view import View
 from functree.parts.candidates import Candidate, Candidates
 from functree.parts.criteria.impurity import entropy
+from functree.tree.predicates import Threshold
 
 Selector = Callable[[Candidates], Candidate | None]
 
@@ -75,11 +77,24 @@ def gain_ratios(found: Sequence[Candidate], scale: float) -> list[float]:
 
 def branch_weights(found: Sequence[Candidate]) -> Floats:
     """For each candidate, the missing weight and then that of each branch, padded with zeros."""
+    view = found[0].view
+    tests = [each.predicate for each in found]
+    if all(type(x.predicate) is Threshold and x.view is view for x in found):
+        return _weights_of_thresholds(view, tests)
     counts = [branch_count(each.predicate) for each in found]
     places = (x.view.branches(x.predicate, n) + 1 for x, n in zip(found, counts, strict=True))
-    weights = found[0].view.weights
+    weights = view.weights
     width = max(counts) + 1
     return np.array([add_by_bin(each, weights, width) for each in places])
+
+
+def _weights_of_thresholds(view: View, tests: Sequence[Any]) -> Floats:
+    """The same for plain thresholds, all at once."""
+    values = np.array([view.numbers(test.feature) for test in tests])
+    cuts = np.array([test.value for test in tests])[:, None]
+    sides = np.array([np.isnan(values), values <= cuts, values > cuts])
+    weights: Floats = np.einsum("str,r->ts", sides, view.weights)
+    return weights
 
 
 def _scale(found: Sequence[Candidate]) -> float:

@@ -119,11 +119,10 @@ class TreeArrays(Structure):
             return self.own_predicates
         records = self.in_preorder(self.nodes)[unmade]
         made = predicates_of_records(self.features, records, self.entries)
-        by_place = {
-            **self.own_predicates,
-            **dict(zip(records["place"].tolist(), made, strict=True)),
-        }
-        return _locked(dict(sorted(by_place.items())))
+        by_place = dict(zip(records["place"].tolist(), made, strict=True))
+        if self.own_predicates:
+            by_place = dict(sorted({**self.own_predicates, **by_place}.items()))
+        return _locked(by_place)
 
     def notes(self) -> Mapping[int, Notes]:
         """The notes of the splits that have any, by place."""

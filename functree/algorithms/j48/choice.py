@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
+from bisect import bisect_left
+
 import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.algorithms.j48.tolerance import EPSILON, TolerantThreshold, first_best, information
-from functree.core.common import Floats, Ints, Name, as_tuple, lazy
+from functree.core.common import Name, as_tuple, lazy
 from functree.core.errors import a_part, one_of
 from functree.core.view import View, check_view
 from functree.parts.candidates import Candidate, Candidates
@@ -55,7 +58,8 @@ class first_best_ratio:
 
 
 def _ratios(found: list[Candidate]) -> list[float]:
-    all_bits, weight = information(branch_weights(found)).tolist(), found[0].view.weight
+    all_bits = information(branch_weights(found)).tolist()
+    weight = found[0].view.weight
     pairs = zip(found, all_bits, strict=True)
     return [each.score / (bits / weight) if bits >= EPSILON else 0.0 for each, bits in pairs]
 
@@ -78,21 +82,27 @@ class snap_to_data:
         if not (winner and isinstance(test, Threshold) and test.feature in self._values):
             return winner
         values, first_rows = self._values[test.feature]
-        with np.errstate(invalid="ignore", over="ignore"):
-            values = (
-                values[values - test.value < EPSILON] if np.isfinite(test.value) else values[:1]
-            )
-            # Weka scans the rows in order, and moves only to a value over `EPSILON` higher. So the
-            # outcome depends only on the highest values that follow each other more closely.
-            start = np.append(-1, (np.diff(values) > EPSILON).nonzero()[0])[-1] + 1
-        scanned = values[start:][first_rows[start : len(values)].argsort()].tolist()
-        value = scanned[first_best(scanned, -np.inf) or 0]
+        end = 1
+        if math.isfinite(test.value):
+            end = bisect_left(values, EPSILON, key=lambda value: value - test.value)
+        # Weka scans the rows in order, and moves only to a value over `EPSILON` higher. So the
+        # outcome depends only on the highest values that follow each other more closely.
+        start = end - 1
+        while start > 0 and not values[start] - values[start - 1] > EPSILON:
+            start -= 1
+        scanned = [values[at] for at in sorted(range(start, end), key=first_rows.__getitem__)]
+        value = scanned[first_best(scanned, -math.inf) or 0]
         return evolve(winner, predicate=TolerantThreshold(test.feature, value))
 
     @lazy
-    def _values(self) -> dict[Name, tuple[Floats, Ints]]:
-        """Each continuous feature's distinct values, and the first row with each."""
+    def _values(self) -> dict[Name, tuple[list[float], list[int]]]:
+        """Each continuous feature's distinct known values, and the first row with each."""
         view = self.view
         rows = np.union1d(view.rows, np.array(view.unlabelled, np.intp))
         whole = View(view.store, view.schema, rows, np.ones(len(rows)))
-        return {name: np.unique(whole[name], return_index=True) for name in view.schema.continuous}
+        found = {}
+        for name in view.schema.continuous:
+            values, first_rows = np.unique(whole[name], return_index=True)
+            known = ~np.isnan(values)
+            found[name] = (values[known].tolist(), first_rows[known].tolist())
+        return found

@@ -28,6 +28,13 @@ def j48(
 
     Like Weka, it has absolute tolerances, counts rows in places, and can depend on their order.
 
+    - `view`: the rows to learn from.
+    - `confidence`: Weka's -C. A lower one prunes more.
+    - `min_leaf`: Weka's -M, the least weight for two of a test's branches.
+    - `prune`, `raising`: whether to prune, and whether that includes subtree raising.
+    - `stop`: a stop rule of your own, besides Weka's.
+    - `max_splits`: growth gives up after so many splits, as fractions of rows can multiply.
+
     >>> ft.j48(ft.datasets.weather()).children[0].predicate
     TolerantThreshold(feature='humidity', value=75.0)
     """

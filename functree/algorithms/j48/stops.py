@@ -58,9 +58,11 @@ class side_minimum(Rule):
     def vetoes(self, table: Table) -> Bools | None:
         if not possibly(table.continuous):
             return None
-        weight, rows = table.weight, table.node_rows
+        weight = table.weight
+        rows = table.node_rows
         if not table.complete:
-            weight, rows = table.weights.sum(axis=-1), table.rows.sum(axis=-1)
+            weight = table.weights.sum(axis=-1)
+            rows = table.rows.sum(axis=-1)
         tenth = 0.1 * weight / (len(table.classes) or 1)
         least = np.where(tenth - self.weight < EPSILON, self.weight, np.minimum(tenth, 25))
         least = np.where(2 * least - rows > EPSILON, np.inf, least)

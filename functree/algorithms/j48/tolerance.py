@@ -23,7 +23,8 @@ def first_best(scores: Iterable[float], record: float = 0.0) -> int | None:
     winner = None
     for at, score in enumerate(scores):
         if score - record > EPSILON:
-            winner, record = at, score
+            winner = at
+            record = score
     return winner
 
 
@@ -55,7 +56,8 @@ class FirstBestClass(Majority):
 
     def from_counts(self, counts: Floats, classes: Sequence[Any]) -> Summary:
         weights = tuple(counts.tolist())
-        code, weight = first_best(weights) or 0, math.fsum(weights)
+        code = first_best(weights) or 0
+        weight = math.fsum(weights)
         if weight < EPSILON:
             return Summary(classes[code], 0.0, 0.0, (0.0,) * len(weights))
         return Summary(classes[code], weight, weight - weights[code], weights)

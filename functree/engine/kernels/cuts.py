@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from functree.core.common import Ints
-from functree.engine.kernels.offers import finish_offer, needs_sides, new_offer
+from functree.engine.kernels.offers import cannot_win, finish_offer, needs_sides, new_offer
 from functree.engine.kernels.records import FINE, PROJECTED, Search
 from functree.engine.kernels.runs import bins_of, neighbours_of, value_of_run
 from functree.engine.kernels.scoring import NO_CHOICE, first_best, load_loop, score_cells, size_of
@@ -31,7 +31,10 @@ def offer_best_cut(s: Search) -> None:
     if s.status != FINE:
         return
     scores = s.scores[: s.runs - 1]
-    scale = s.scale_of_cuts = size_of(score_cuts(s, loop), scores)
+    declared_scale = score_cuts(s, loop)
+    if cannot_win(s, scores, declared_scale):
+        return
+    scale = s.scale_of_cuts = size_of(declared_scale, scores)
     choice = first_best(s, scores, scale)
     if choice == NO_CHOICE:
         return
@@ -60,16 +63,23 @@ def score_cuts(s: Search, loop: int) -> float:
     cuts = s.runs - 1
     block = cuts_in_block(s.present)
     stride = stride_for(min(block, cuts))
-    if cuts > block:
-        sum_beyond_blocks(s, block)
+    if cuts <= block:
+        return score_block(s, loop, 0, cuts, stride)
+    sum_beyond_blocks(s, block)
     scale = 0.0
     for first in range(0, cuts, block):
-        count = min(block, cuts - first)
-        lay_cuts(s, first, count, block, stride)
-        if s.loops[loop].reads_cuts:
-            lay_neighbours(s, first, count, stride)
-        scale = score_cells(s, loop, stride, count, s.scores[first:])
+        scale = score_block(s, loop, first, min(block, cuts - first), stride)
     return scale
+
+
+@subroutine
+def score_block(s: Search, loop: int, first: int, count: int, stride: int) -> float:
+    # Two sums are laid out at a time, since each must wait for its own last addition.
+    for which in range(0, s.summed, 2):
+        lay_cuts(s, which, min(which + 1, s.summed - 1), first, count, stride)
+    if s.loops[loop].reads_cuts:
+        lay_neighbours(s, first, count, stride)
+    return score_cells(s, loop, stride, count, s.scores[first:])
 
 
 @subroutine
@@ -90,24 +100,36 @@ def sum_beyond_blocks(s: Search, block: int) -> None:
 
 
 @subroutine
-def lay_cuts(s: Search, first: int, count: int, block: int, stride: int) -> None:
-    """Lay out the cuts of one block. `carried` starts with the sums of the earlier blocks."""
-    carried, cells = s.carried, s.cells
-    bins = s.bins
-    is_last = first + count == s.runs - 1
-    for which in range(s.summed):
-        below = carried[which] if first else 0.0
-        above = 0.0 if is_last else carried[(first // block + 1) * s.summed + which]
-        lowest_run = unsigned(which * s.all_runs + first)
-        highest_run = unsigned(which * s.all_runs + first + count)
-        first_left = unsigned(row_of_sum(which, 0, 2) * stride)
-        last_right = unsigned(row_of_sum(which, 1, 2) * stride + count - 1)
-        for at in range(unsigned(count)):
-            below += bins[lowest_run + at]
-            above += bins[highest_run - at]
-            cells[first_left + at] = below
-            cells[last_right - at] = above
-        carried[which] = below
+def lay_cuts(s: Search, one: int, other: int, first: int, count: int, stride: int) -> None:
+    """Lay out two sums for the cuts of one block. `carried` starts with those of earlier blocks."""
+    carried = s.carried
+    below = other_below = above = other_above = 0.0
+    if first:
+        below = carried[one]
+        other_below = carried[other]
+    if first + count < s.runs - 1:
+        beyond = (first // count + 1) * s.summed
+        above = carried[beyond + one]
+        other_above = carried[beyond + other]
+
+    bins, cells = s.bins, s.cells
+    to_other_bins = unsigned((other - one) * s.all_runs)
+    to_other_cells = unsigned((other - one) * 2 * stride)
+    low = unsigned(one * s.all_runs + first)
+    high = unsigned(one * s.all_runs + first + count)
+    left = unsigned(row_of_sum(one, 0, 2) * stride)
+    right = unsigned(row_of_sum(one, 1, 2) * stride + count - 1)
+    for at in range(unsigned(count)):
+        below += bins[low + at]
+        above += bins[high - at]
+        other_below += bins[low + at + to_other_bins]
+        other_above += bins[high - at + to_other_bins]
+        cells[left + at] = below
+        cells[right - at] = above
+        cells[left + at + to_other_cells] = other_below
+        cells[right - at + to_other_cells] = other_above
+    carried[one] = below
+    carried[other] = other_below
 
 
 @subroutine

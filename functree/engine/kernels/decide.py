@@ -12,7 +12,7 @@ from functree.engine.kernels.divide import find_branches
 from functree.engine.kernels.histograms import NO_HISTOGRAM
 from functree.engine.kernels.nodes import focus_on, make_room
 from functree.engine.kernels.offers import select
-from functree.engine.kernels.orders import sort_afresh
+from functree.engine.kernels.orders import lend_order
 from functree.engine.kernels.records import FINE, FIRST_OFFER, WRITTEN, Growth, Search
 from functree.engine.kernels.search import search
 from functree.engine.kernels.subroutines import subroutine
@@ -39,7 +39,9 @@ def decide(g: Growth, at: int) -> bool:
         return ask(g.ask_search, at) != 0
     if g.ask_statistics and not ask(g.ask_statistics, at):
         return ask(g.search_instead, at) != 0
-    lend_order_and_histogram(g, at)
+    if len(g.order):
+        lend_order(g, s, at)
+    lend_histogram(g, at)
     search(s)
     count_work(g)
     if s.status != FINE:
@@ -105,15 +107,9 @@ def varies(s: Search, column: int) -> bool:
 
 
 @subroutine
-def lend_order_and_histogram(g: Growth, at: int) -> None:
-    """Show the search what the node has inherited."""
+def lend_histogram(g: Growth, at: int) -> None:
     s = g.search
     span = g.spans[at]
-    if len(g.order):
-        if not span.has_order:
-            sort_afresh(g, at)
-        s.order = g.order[span.start :]
-        s.order_stride = len(g.rows)
     uses_histogram = span.histogram != NO_HISTOGRAM and span.keeps_digits
     s.histogram = g.histograms[span.histogram] if uses_histogram else s.entries[:0]
 

@@ -23,7 +23,7 @@ from functree.engine.kernels.nodes import (
     start_node,
     weights_of,
 )
-from functree.engine.kernels.orders import order_root
+from functree.engine.kernels.orders import lend_order, order_root
 from functree.engine.kernels.records import Growth, Search
 from functree.engine.kernels.search import search
 from functree.engine.kernels.statistics import summarise
@@ -42,13 +42,22 @@ def grow_or_search(task: int, address: int) -> None:
     if task == GROW:
         grow(_growth_at(address))
     elif task == SEARCH_NODE:
-        g = _growth_at(address)
-        focus_on(g, g.guest, g.focus)
-        search(g.guest)
+        search_for_guest(_growth_at(address))
     else:
         s = _search_at(address)
         s.weight = summarise(s, s.rows, s.weights, s.summary)
         search(s)
+
+
+@subroutine
+def search_for_guest(g: Growth) -> None:
+    """Search the node in focus for a splitter in Python. If it sorts most columns, they stay so."""
+    s = g.guest
+    focus_on(g, s, g.focus)
+    s.order = g.order[:0]
+    if len(g.order) and len(s.ranks) and 2 * len(s.offered) >= len(s.columns):
+        lend_order(g, s, g.focus)
+    search(s)
 
 
 @subroutine
@@ -67,7 +76,7 @@ def start_root(g: Growth) -> None:
     start_node(g, 0)
     if not may_be_searched(g, 0):
         return
-    if len(g.order):
+    if len(g.ranking):
         order_root(g)
     if len(g.histograms):
         make_whole_addends(g.search, rows_of(g, 0), weights_of(g, 0))

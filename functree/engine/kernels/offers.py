@@ -27,6 +27,7 @@ def new_offer(s: Search, test: int, scores: Floats, choice: int, scale: float) -
     offer = s.offers[s.offer_count]
     s.offer_count += 1
     s.scale = max(s.scale, scale)
+    s.best_score = max(s.best_score, scores[choice])
     offer.test = test
     offer.column = s.column
     offer.branches = 2
@@ -34,8 +35,23 @@ def new_offer(s: Search, test: int, scores: Floats, choice: int, scale: float) -
     offer.missing = SHARED
     offer.start = offer.count = 0
     offer.score = scores[choice]
-    offer.tried = count_admissible(scores) if s.wants_tried else 1
+    offer.tried = count_admissible(scores) if s.keeps_all_offers else 1
     return s.offer_count - 1
+
+
+@subroutine
+def cannot_win(s: Search, scores: Floats, declared_scale: float) -> bool:
+    """Whether an earlier offer is sure to beat all of these scores, and nobody else wants them."""
+    if s.keeps_all_offers:
+        return False
+    # Where the scale is not declared it is NaN, and then no score is known to be too low.
+    too_low = s.best_score - (0.0 if s.ties_in_order else 2 * TOLERANCE) * abs(declared_scale)
+    if not s.ties_in_order and too_low == s.best_score:
+        return False
+    hopeful = 0
+    for at in range(len(scores)):
+        hopeful += not scores[at] <= too_low
+    return hopeful == 0
 
 
 @subroutine

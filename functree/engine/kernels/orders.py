@@ -6,7 +6,7 @@ That is quicker than sorting at the node, where most of the columns are searched
 from functree.core.common import Array, Ints
 from functree.core.order import NEW_VALUE, UNKNOWN
 from functree.engine.kernels.nodes import may_be_searched
-from functree.engine.kernels.records import Growth
+from functree.engine.kernels.records import Growth, Search
 from functree.engine.kernels.sorting import (
     LAST_KEY,
     copy,
@@ -48,12 +48,21 @@ def order_root(g: Growth) -> None:
 
 
 @subroutine
-def sort_afresh(g: Growth, at: int) -> None:
+def lend_order(g: Growth, s: Search, at: int) -> None:
+    """Let a search read the order of the node in focus."""
+    if not g.spans[at].has_order:
+        sort_afresh(g, s, at)
+    s.order = g.order[g.spans[at].start :]
+    s.order_stride = len(g.rows)
+
+
+@subroutine
+def sort_afresh(g: Growth, s: Search, at: int) -> None:
     """Give the node in focus an order, where it has inherited none."""
     span = g.spans[at]
     for column in range(len(g.search.columns)):
         entries = order_of_node(g, column, span.start, span.size)
-        unknown_key = sort_column(g.search, column, entries)
+        unknown_key = sort_column(s, column, entries)
         for rank in range(span.size):
             if key_of(entries[rank]) == unknown_key:
                 entries[rank] = entry_of(LAST_KEY, position_of(entries[rank]))

@@ -78,7 +78,8 @@ class Search(Workspace):
     key_of_projections: int = integer()
     learns_missing: int = integer()
     wants_information: int = integer()
-    wants_tried: int = integer()
+    keeps_all_offers: int = integer()  # Otherwise only those that may yet win under `best`.
+    ties_in_order: int = integer()
 
     # The criterion. `find_loop` puts the loop that has the key `wanted_loop` at a place in `loops`.
     convex: int = integer()
@@ -143,6 +144,7 @@ class Search(Workspace):
     # The result. For `sweep`, `grid` gets the score and the value at each rank of each column.
     status: int = integer()
     scale: float = real()
+    best_score: float = real()
     offers: Array = array(OFFER)
     offer_count: int = integer()
     test_entries: Array = array(ENTRY)  # It starts with each level in a branch of its own.

@@ -4,6 +4,8 @@ A search is three choices: which columns, stored or projected; which cuts, be th
 drawn; and whether the unknown rows are shared out, or tried on each side.
 """
 
+import math
+
 from functree.core.hashing import mix
 from functree.engine.kernels.cuts import fill_grid, offer_best_cut
 from functree.engine.kernels.drawn import offer_drawn_cuts, offer_drawn_subsets, offer_projections
@@ -34,6 +36,7 @@ def search(s: Search) -> None:
         s.offer_count = 0
         s.entry_count = s.shared_entries
         s.scale = 0.0
+        s.best_score = -math.inf
         start_search(s)
         for position in range(len(s.offered)):
             if s.status == FINE:

@@ -193,7 +193,7 @@ def _admissible(grid: Floats) -> list[int]:
     """How many cuts of each column are not vetoed."""
     if holds(allowed := grid > -math.inf):
         return [grid.shape[1]] * len(grid)
-    return [int(np.count_nonzero(row)) for row in allowed]
+    return np.add.reduce(allowed, axis=1, dtype=np.intp).tolist()  # type: ignore[no-any-return]
 
 
 def _grids(
