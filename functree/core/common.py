@@ -30,6 +30,11 @@ def read_only(array: Array) -> Array:
     return array
 
 
+def copy_of_records(records: Array) -> Array:
+    """Copy a contiguous array of records. As bytes, that is many times quicker than by field."""
+    return records.view(np.uint8).copy().view(records.dtype)
+
+
 @singledispatch
 def holds(condition: Any) -> bool:
     """Whether a check on numbers is true throughout. The engine's tracer defers it instead."""

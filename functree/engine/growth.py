@@ -24,6 +24,7 @@ from functree.engine.table import Held, columns_of, has_unknown, held_for_growth
 from functree.engine.tracing import Tracing
 from functree.growth.decide import Parts
 from functree.tree.arrays import grown_tree
+from functree.tree.layout import ENTRY
 from functree.tree.nodes import Leaf, Tree
 
 # Nodes inherit their sorted orders if they search at least this share of the columns.
@@ -32,6 +33,7 @@ _SHARE_TO_INHERIT = 0.5
 # A part may keep a view, whose path is read from these later. The rest is freed at once.
 _NOT_FOR_PATHS = tuple(Growth.blanks.keys() - {"nodes", "spans", "entries"})
 
+_FIRST_ENTRIES = 4096
 _MOST_HISTOGRAMS = 64
 _MOST_HISTOGRAM_WORDS = 1 << 22
 
@@ -91,7 +93,8 @@ def _set_up_search(space: Growth, searcher: Searcher, use: Use, plan: Plan) -> N
     space.in_drawn_order = np.empty(width, np.intp)
     space.deck = np.empty(width, np.intp)
     space.turn_of_column = np.zeros(width, np.intp)
-    space.entries = multiway_entries(search.shared_entries)
+    space.entries = np.empty(search.shared_entries + _FIRST_ENTRIES, ENTRY)
+    space.entries[: search.shared_entries] = multiway_entries(search.shared_entries)
     space.entry_count = search.shared_entries
     room.make_room_for_branches(space, search.shared_entries)
 

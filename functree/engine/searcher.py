@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from functree.core.common import Array, Ints, Name
+from functree.core.common import Array, Ints, Name, copy_of_records
 from functree.core.errors import DataError
 from functree.core.forms import Bins, DrawnCuts, Projections, Searches
 from functree.core.hashing import key_of_seed
@@ -208,9 +208,9 @@ class Searcher:
     def candidates(self, view: View, features: Sequence[Feature]) -> Candidates:
         """The offers of the last search. `features` are those of the kernel's columns."""
         space = self.space
-        offers = _copy_of(space.offers, space.offer_count)
+        offers = copy_of_records(space.offers[: space.offer_count])
         shared = space.shared_entries
-        entries = _copy_of(space.test_entries, space.entry_count)
+        entries = copy_of_records(space.test_entries[: space.entry_count])
         columns = offers["column"].tolist()
         return Candidates(
             view,
@@ -236,11 +236,6 @@ class Offered:
             features, offers, entries, shared = self._arguments
             self.made[at] = predicate_of(features, offers, at, entries, shared)
         return self.made[at]
-
-
-def _copy_of(array: Array, count: int) -> Array:
-    """The first records of an array. As bytes, they are copied several times quicker."""
-    return np.frombuffer(array[:count].tobytes(), array.dtype)
 
 
 class Use(NamedTuple):

@@ -11,7 +11,7 @@ from attrs import evolve, field, fields, frozen
 
 from functree.core.arrays import label_array
 from functree.core.claims import overrides
-from functree.core.common import Array, Floats, Ints, lazy, read_only
+from functree.core.common import Array, Floats, Ints, copy_of_records, lazy, read_only
 from functree.core.errors import ArgumentError, call, some
 from functree.core.predicate import Predicate
 from functree.core.protocols import Target
@@ -294,7 +294,7 @@ def grown_tree(
     - `notes`: the notes of some splits, by record.
     - `keeps_scores`: whether the other splits note their scores.
     """
-    nodes = nodes.copy()
+    nodes = copy_of_records(nodes)
     places = nodes["place"]
     features = schema.features
     own_predicates = {}
@@ -319,7 +319,7 @@ def grown_tree(
         nodes=nodes,
         entries=np.concatenate([entries, np.array(added, layout.ENTRY)])
         if added
-        else entries.copy(),
+        else copy_of_records(entries),
         schema=schema,
         features=features,
         own_predicates=own_predicates,

@@ -334,3 +334,14 @@ def test_loops_that_would_not_repay_their_making_are_left_to_python_in_silence()
         warnings.filterwarnings("ignore", ".*classes")
         same(partial(ft.cart, impurity=sorting, max_depth=2), view, strict=False)
     assert calls.count(False) <= 2
+
+
+@pytest.mark.parametrize("share", [0.5, 0.01])
+def test_an_impurity_is_not_taken_for_one_that_only_has_the_same_trace(share):
+    def noisy_gini(p):
+        is_hit = np.random.default_rng(3).random(p.shape[:-1]) < share * (p.size > 100)
+        return ft.gini(p) + is_hit
+
+    same(partial(ft.cart, impurity=lambda p: ft.gini(p) + np.zeros(p.shape[:-1], bool)), noisy())
+    with pytest.warns(ft.DataWarning, match="cannot be traced"):
+        same(partial(ft.cart, impurity=noisy_gini), noisy(), strict=False)

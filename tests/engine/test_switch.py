@@ -295,6 +295,8 @@ def test_a_forest_traces_once_and_the_next_forest_again():
         calls.append(p)
         return ft.gini(p)
 
+    ft.cart(STRICT, impurity=counted)  # The first fit may have loops to make and check.
+    calls.clear()
     ft.cart(STRICT, impurity=counted)
     once = len(calls)
     for times in 2, 3:
