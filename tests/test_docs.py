@@ -1,10 +1,14 @@
 """The code in the README and the manual runs, and prints what the page says it prints."""
 
+import importlib
+import inspect
 import re
 from pathlib import Path
 
 import pytest
 from matplotlib import pyplot
+
+from tests.test_layout import MODULES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -35,3 +39,17 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("module_name", MODULES)
+def test_each_public_function_names_its_options_in_its_docstring(module_name):
+    module = importlib.import_module(module_name)
+    lacking = []
+    for function in filter(inspect.isfunction, (getattr(module, name) for name in module.__all__)):
+        prose = inspect.getdoc(function).partition(">>> ")[0]
+        named = re.findall(r"\w+", " ".join(re.findall(r"`([^`]*)`", prose)))
+        for name, parameter in inspect.signature(function).parameters.items():
+            is_option = parameter.default is not parameter.empty
+            if (is_option or parameter.kind is parameter.KEYWORD_ONLY) and name not in named:
+                lacking.append(f"{function.__name__}({name})")
+    assert lacking == []
