@@ -294,6 +294,10 @@ def _reserve(space: Search, needs: Needs) -> None:
     stride = layout.stride_for(max(divisions, min(rows, layout.cuts_in_block(1))))
     two_way_cells = layout.row_of_sum(sums, 0, 2) * stride
     scores = layout.stride_for(max(rows, divisions))
+    cells = max(two_way_cells, layout.stride_for(layout.row_of_sum(sums, 0, needs.branches)))
+    # A loop also reads the lanes past the last candidate, and junk there could make it slow.
+    if cells > len(space.cells):
+        space.cells, space.spare_cells = np.zeros((2, cells))
     space.reserve(
         loops=1 << (8 * needs.columns + 127).bit_length(),
         slots=rows,
@@ -303,13 +307,11 @@ def _reserve(space: Search, needs: Needs) -> None:
         bins=rows * sums,
         sides=rows + 1,
         totals=layout.STATE + needs.state + sums,
-        cells=max(two_way_cells, layout.stride_for(layout.row_of_sum(sums, 0, needs.branches))),
         scores=scores,
         units=sums,
         magnitudes=sums,
         offers=needs.offers,
         spare_entries=max(rows, sums),
-        spare_cells=two_way_cells,
         spare_scores=scores,
         spare_sides=rows,
         carried=sums * (rows // layout.cuts_in_block(MOST_SUMS) + 2),

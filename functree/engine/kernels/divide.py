@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from functree.core.common import Array
+from functree.core.common import Array, Floats
 from functree.core.hashing import mix
 from functree.engine.kernels.histograms import NO_HISTOGRAM, hand_histogram_down
 from functree.engine.kernels.nodes import (
@@ -20,6 +20,10 @@ from functree.engine.kernels.statistics import total_of
 from functree.engine.kernels.subroutines import subroutine
 from functree.engine.kernels.workspace import ask
 from functree.tree.layout import PREDICATE, SHARED, THRESHOLD
+
+# For a row that is shared, takes the first branch, or takes the second.
+_IS_FIRST = np.array([0.0, 1.0, 0.0])
+_IS_SECOND = np.array([0.0, 0.0, 1.0])
 
 
 @subroutine
@@ -42,7 +46,7 @@ def divide(g: Growth, at: int) -> None:
     if g.ask_states:
         ask(g.ask_states, at)
     first_place = place_children(g, at, has_unknown)
-    list_sources(g, at, first_place)
+    list_sources(g, at, first_place, has_unknown)
     move_rows(g, at, first_place, has_unknown)
     for child in range(g.nodes[at].first, g.node_count):
         start_node(g, child)
@@ -71,6 +75,8 @@ def find_branches(g: Growth, at: int) -> int:
     else:
         for position in range(len(rows)):
             taken[position] = branch_of(node, g.entries, s.values, s.starts, rows[position])
+    if node.branches == 2:
+        return count_two_branches(g, weights)
     sizes, known = g.sizes, g.known
     for branch in range(node.branches):
         sizes[branch] = known[branch] = 0
@@ -82,6 +88,25 @@ def find_branches(g: Growth, at: int) -> int:
             sizes[unsigned(taken[position])] += 1
             known[unsigned(taken[position])] += weights[position]
     return unknown
+
+
+@subroutine
+def count_two_branches(g: Growth, weights: Floats) -> int:
+    """The same counts where they all fit in registers. Products leave nothing to guess."""
+    taken = g.taken
+    in_first = in_second = 0
+    for position in range(len(weights)):
+        in_first += taken[position] == 0
+        in_second += taken[position] == 1
+    first = second = 0.0
+    for position in range(len(weights)):
+        first += weights[position] * _IS_FIRST[unsigned(taken[position] - SHARED)]
+        second += weights[position] * _IS_SECOND[unsigned(taken[position] - SHARED)]
+    g.sizes[0] = in_first
+    g.sizes[1] = in_second
+    g.known[0] = first
+    g.known[1] = second
+    return len(weights) - in_first - in_second
 
 
 @subroutine
@@ -141,7 +166,7 @@ def place_children(g: Growth, at: int, has_unknown: bool) -> int:
 
 
 @subroutine
-def list_sources(g: Growth, at: int, first_place: int) -> None:
+def list_sources(g: Growth, at: int, first_place: int, has_unknown: bool) -> None:
     """For each place of the children, note the position that its row has in the parent."""
     node = g.nodes[at]
     cursors, sources = g.cursors, g.sources
@@ -149,6 +174,14 @@ def list_sources(g: Growth, at: int, first_place: int) -> None:
     weights = weights_of(g, at)
     for branch in range(node.branches):
         cursors[branch] = g.spans[node.first + branch].start - first_place
+    if node.branches == 2 and not has_unknown:  # Then the cursors can stay in registers.
+        first, second = cursors[0], cursors[1]
+        for position in range(len(weights)):
+            is_second = taken[position]
+            sources[unsigned(first + is_second * (second - first))] = position
+            first += 1 - is_second
+            second += is_second
+        return
     for position in range(len(weights)):
         if taken[position] != SHARED:
             own = unsigned(taken[position])

@@ -6,6 +6,7 @@ from functree.core.common import Floats
 from functree.core.hashing import mix, uniform
 from functree.engine.kernels.cuts import offer_best_cut
 from functree.engine.kernels.offers import (
+    cannot_win,
     finish_offer,
     lay_sides,
     list_levels,
@@ -13,7 +14,7 @@ from functree.engine.kernels.offers import (
     new_offer,
 )
 from functree.engine.kernels.records import FINE, PROJECTED, Search
-from functree.engine.kernels.runs import UNKNOWN_SIDE, sum_column, sum_runs, sum_sides, value_of_run
+from functree.engine.kernels.runs import sum_column, sum_runs, sum_sides, value_of_run
 from functree.engine.kernels.scoring import NO_CHOICE, first_best, load_loop, score_cells, size_of
 from functree.engine.kernels.sorting import (
     finite_range,
@@ -45,25 +46,21 @@ def offer_drawn_cuts(s: Search, key: int) -> None:
         cut = drawn_cut(low, high, mix(key, draw))
         if has_levels:
             cut = float(math.floor(cut))
-        margin = sum_sides_of(s, values, cut)
+        sum_sides(s, values, cut)
         s.sides[0] = 0
         s.sides[1] = 1
-        offer_sides(s, cut, margin)
+        offer_sides(s, cut)
         if s.status != FINE:
             return
 
 
 @subroutine
-def sum_sides_of(s: Search, values: Floats, cut: float) -> float:
-    """Make a run of each side of a cut. Give the cut's distance from the nearest value."""
-    sides = s.spare_sides[: len(values)]
+def margin_of(values: Floats, cut: float) -> float:
+    """The distance from a cut to the nearest value, or 0 if a neighbour is infinite."""
     below, above = -math.inf, math.inf
     for at in range(len(values)):
-        value = values[at]
-        below = max(below, value if value <= cut else -math.inf)
-        above = min(above, value if value > cut else math.inf)
-        sides[at] = UNKNOWN_SIDE if math.isnan(value) else value > cut
-    sum_sides(s, sides)
+        below = max(below, values[at] if values[at] <= cut else -math.inf)
+        above = min(above, values[at] if values[at] > cut else math.inf)
     return min(cut - below, above - cut) if math.isfinite(below) and math.isfinite(above) else 0.0
 
 
@@ -81,20 +78,23 @@ def offer_drawn_subsets(s: Search, key: int) -> None:
                 s.sides[at] = drawn_side(int(value_of_run(s, at)), attempt, mix(key, draw))
                 in_second += s.sides[at]
             attempt += 1
-        offer_sides(s, math.nan, 0.0)
+        offer_sides(s, math.nan)
         if s.status != FINE:
             return
 
 
 @subroutine
-def offer_sides(s: Search, cut: float, margin: float) -> None:
+def offer_sides(s: Search, cut: float) -> None:
     """Score and offer the test that `sides` describes. It is a cut, unless that is NaN."""
     loop = load_loop(s, 2)
     if s.status != FINE:
         return
     lay_sides(s, math.nan if s.columns[s.column].levels else cut)
     scores = s.scores[:1]
-    scale = size_of(score_cells(s, loop, 1, 1, s.scores), scores)
+    declared_scale = score_cells(s, loop, 1, 1, s.scores)
+    if cannot_win(s, scores, declared_scale):
+        return
+    scale = size_of(declared_scale, scores)
     if first_best(s, scores, scale) == NO_CHOICE:
         return
     offer = s.offers[new_offer(s, THRESHOLD, scores, 0, scale)]
@@ -102,7 +102,7 @@ def offer_sides(s: Search, cut: float, margin: float) -> None:
         list_levels(s, offer)
     else:
         offer.cut = cut
-        offer.margin = margin
+        offer.margin = margin_of(s.projected[: len(s.rows)], cut)
     if needs_sides(s):
         finish_offer(s, offer, loop)
 

@@ -11,6 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from functree.core.common import Floats, Ints
@@ -20,6 +21,7 @@ from functree.engine.kernels.sorting import entry_of, key_of, unsigned
 from functree.engine.kernels.subroutines import subroutine
 
 NO_HISTOGRAM = -1
+_ROWS_AHEAD = 12
 
 # A whole number is 2^-61 of the root's sums or so. A node of this share of them keeps 45 bits.
 _LEAST_SHARE = 2.0**-16
@@ -48,6 +50,22 @@ def add_four(_: Any, sums: Any, to: Any, addends: Any, start: Any) -> Any:
         return context.get_dummy_value()
 
     return numba.void(sums, numba.int64, addends, numba.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def fetch_early(_: Any, array: Any, cell: Any) -> Any:
+    """Have the processor start to load a cell. A node's rows are too scattered for it to guess."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(x) for x in (0, 3, 1)]  # To be read, soon, and as data.
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(prefetch, [address, *hints])
+        return context.get_dummy_value()
+
+    return numba.void(array, numba.int64), emit
 
 
 @subroutine
@@ -90,9 +108,15 @@ def new_histogram(g: Growth, at: int) -> int:
     span = g.spans[at]
     codes, addends = s.codes, s.whole_addends
     lanes = lanes_of(s)
+    rows = g.rows[span.start : span.start + span.size]
     column_length = s.bins_in_column * lanes
     for lane in range(0, lanes, 4):
-        for row in g.rows[span.start : span.start + span.size]:
+        for position in range(len(rows)):
+            row = rows[position]
+            later = rows[min(position + _ROWS_AHEAD, len(rows) - 1)]
+            fetch_early(addends, later * lanes + lane)
+            fetch_early(codes, later * codes.shape[1])
+            fetch_early(codes, (later + 1) * codes.shape[1] - 1)
             own_codes = codes[unsigned(row)]
             for slot in range(len(own_codes)):
                 cell = slot * column_length + own_codes[slot] * lanes + lane

@@ -6,7 +6,7 @@ drawn cut.
 
 import math
 
-from functree.core.common import Array, Floats, Ints
+from functree.core.common import Floats, Ints
 from functree.engine.kernels.records import BINNED, CLASSES, PROJECTED, Search
 from functree.engine.kernels.sorting import (
     LAST_KEY,
@@ -18,8 +18,6 @@ from functree.engine.kernels.sorting import (
 )
 from functree.engine.kernels.statistics import addends_of, fill_addends
 from functree.engine.kernels.subroutines import slicing, subroutine
-
-UNKNOWN_SIDE = 2
 
 
 @subroutine
@@ -65,37 +63,50 @@ def sum_runs(s: Search, entries: Ints, unknown_key: int) -> None:
 
 
 @subroutine
-def sum_sides(s: Search, sides: Array) -> None:
-    """Make a run of each side of a test, given each position's: 0, 1 or `UNKNOWN_SIDE`."""
+def sum_sides(s: Search, values: Floats, cut: float) -> None:
+    """Make a run of each side of a cut, given the values by position. That needs no sorting."""
     if not s.has_addends:
         fill_addends(s)
-    s.largest_missing = 0.0
-    for at in range(len(sides)):
-        if sides[at] == UNKNOWN_SIDE:
-            s.largest_missing = max(s.largest_missing, s.fractions[at] if len(s.fractions) else 1.0)
+    # Sides are 0 or 1, so that products add them up and leave the processor nothing to guess.
+    is_below, is_above = s.scores, s.spare_scores
+    unknown = 0
+    for at in range(len(values)):
+        is_below[at] = values[at] <= cut
+        is_above[at] = values[at] > cut
+        unknown += math.isnan(values[at])
     s.runs = 2
-    s.all_runs = stride = 3 if s.largest_missing else 2
+    s.all_runs = stride = 3 if unknown else 2
     bins = s.bins
+    for at in range(s.summed * stride):
+        bins[at] = 0.0
     first_addend = 0
     if s.kind == CLASSES:
         first_addend = s.present
         slots, weights = s.slots, s.weights
-        for at in range(s.present * stride):
-            bins[at] = 0.0
-        for at in range(len(sides)):
-            bins[unsigned(slots[at] * stride + sides[at])] += weights[at]
+        for at in range(len(values)):
+            side = (values[at] > cut) + 2 * math.isnan(values[at])
+            bins[unsigned(slots[at] * stride + side)] += weights[at]
     for which in range(first_addend, s.summed):
         addends = addends_of(s, which)
-        first = second = unknown = 0.0
-        for at in range(len(sides)):  # Products leave the processor nothing to guess.
-            first += addends[at] * (sides[at] == 0)
-            second += addends[at] * (sides[at] == 1)
-            unknown += addends[at] * (sides[at] == UNKNOWN_SIDE)
-        bins[which * stride] = first
-        bins[which * stride + 1] = second
-        if stride > UNKNOWN_SIDE:
-            bins[which * stride + UNKNOWN_SIDE] = unknown
-    s.missing = weight_of_run(s, UNKNOWN_SIDE) if s.largest_missing else 0.0
+        below = above = 0.0
+        for at in range(len(values)):
+            below += addends[at] * is_below[at]
+            above += addends[at] * is_above[at]
+        bins[which * stride] = below
+        bins[which * stride + 1] = above
+    s.missing = s.largest_missing = 0.0
+    if unknown:
+        sum_unknown_side(s, values, first_addend)
+
+
+@subroutine
+def sum_unknown_side(s: Search, values: Floats, first_addend: int) -> None:
+    for at in range(len(values)):
+        if math.isnan(values[at]):
+            s.largest_missing = max(s.largest_missing, s.fractions[at] if len(s.fractions) else 1.0)
+            for which in range(first_addend, s.summed):
+                bins_of(s, which)[s.runs] += addends_of(s, which)[at]
+    s.missing = weight_of_run(s, s.runs)
 
 
 @subroutine

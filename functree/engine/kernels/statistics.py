@@ -21,6 +21,8 @@ from functree.engine.layout import DEPTH, NODE_ROWS, STATE, WEIGHT, padded_width
 
 subroutine(padded_width)
 
+_ROWS_IN_CACHE = 128
+
 
 @subroutine
 def total_of(values: Floats) -> float:
@@ -60,13 +62,18 @@ def sum_values(s: Search, rows: Ints, weights: Floats, summary: Floats) -> None:
     numbers = s.numbers
     s.magnitudes[0] = summary[0]
     for output in range(numbers.shape[1]):
-        total = magnitude = 0.0
-        for at in range(len(rows)):
-            addend = weights[at] * numbers[unsigned(rows[at]), output]
-            total += addend
-            magnitude += abs(addend)
-        summary[1 + output] = total
-        s.magnitudes[1 + output] = magnitude
+        s.magnitudes[1 + output] = 0.0
+    for start in range(0, len(rows), _ROWS_IN_CACHE):
+        block = rows[start : start + _ROWS_IN_CACHE]
+        own_weights = weights[start:]
+        for output in range(numbers.shape[1]):
+            total = magnitude = 0.0
+            for at in range(len(block)):
+                addend = own_weights[at] * numbers[unsigned(block[at]), unsigned(output)]
+                total += addend
+                magnitude += abs(addend)
+            summary[1 + output] += total
+            s.magnitudes[1 + output] += magnitude
 
 
 @subroutine

@@ -142,7 +142,7 @@ class Workspace:
         """Make each of these arrays at least so long. A longer one does not keep the contents."""
         for name, length in lengths.items():
             if length > len(current := getattr(self, name)):
-                setattr(self, name, np.zeros(length, current.dtype))
+                setattr(self, name, np.empty(length, current.dtype))
 
     def release(self, *names: str) -> None:
         """Let go of what these attributes point to."""
