@@ -72,7 +72,7 @@ class Schema:
     @lazy
     def names(self) -> tuple[Name, ...]:
         """The features' names, in order."""
-        return tuple(feature.name for feature in self.features)
+        return tuple([feature.name for feature in self.features])
 
     @lazy
     def continuous(self) -> tuple[Name, ...]:

@@ -356,10 +356,14 @@ def with_drawn(view: View, drawn: Sequence[int]) -> View:
     schema = view.schema
     context = view.context
     if context.draw and context.draw.drawn_ties:
-        precedence = tuple([schema.names[at] for at in drawn])
+        precedence = tuple(map(schema.names.__getitem__, drawn))
         context = context.with_precedence(precedence)
-    features = [schema.features[at] for at in sorted(drawn)]
-    narrower = Schema(features, schema.classes, schema.target, outputs=schema.outputs)
+    narrower = Schema(
+        tuple(map(schema.features.__getitem__, sorted(drawn))),
+        schema.classes,
+        schema.target,
+        outputs=schema.outputs,
+    )
     rows = (view.rows, view.weights, view.fractions, view.path, view.unlabelled)
     order = View.order.peek(view)
     inherited = (order, None) if order else view._inherited

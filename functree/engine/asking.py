@@ -49,6 +49,9 @@ class Asker:
         self._is_renumbered = held.rows is not root.rows
         self.paths = Paths(root.schema.features, space)
         self._winners: dict[int, Candidate] = {}
+        self._keeps_winners = parts.inherit is not None or not plan.takes_priority
+        later_steps = (self._keeps_winners, parts.rule.acting_after, parts.keep_scores)
+        self._leaves_winner_alone = plan.routing == "fractions" and not any(later_steps)
         self._latest = (0, root)
         use = Use(root, held, root.schema.names, tracing, lambda: self.view(space.focus))
         self.guests = Guests(parts.criterion, use, plan.outcomes, space)
@@ -85,9 +88,8 @@ class Asker:
         self._latest = (at, view)
         return view
 
-    def _offered(self, at: int) -> View:
+    def _offered(self, view: View) -> View:
         space = self.space
-        view = self.view(at)
         if not space.drawn:
             return view
         return with_drawn(view, space.in_drawn_order[: space.offered_count].tolist())
@@ -121,14 +123,18 @@ class Asker:
         return self.searcher.give_statistics(self.view(at))
 
     def search(self, at: int) -> bool:
-        self.guests.node = self.view(at)
-        candidates = propose(self.parts.splitter, self._offered(at), self.parts.criterion)
-        self.guests.node = None
+        guests = self.guests
+        guests.node = self.view(at)
+        guests.offered = self._offered(guests.node)
+        candidates = propose(self.parts.splitter, guests.offered, self.parts.criterion)
+        guests.node = guests.offered = None
         winner = choose(self.parts.select, candidates)
         return winner is not None and self._settle(at, winner)
 
     def select(self, at: int) -> int:
-        candidates = self.searcher.candidates(self._offered(at), self.root.schema.features)
+        candidates = self.searcher.candidates(
+            self._offered(self.view(at)), self.root.schema.features
+        )
         winner = choose(self.parts.select, candidates)
         if winner is None:
             return NO_TEST
@@ -146,11 +152,13 @@ class Asker:
 
     def _settle(self, at: int, chosen: Candidate) -> bool:
         """Route a winner and ask the rule about it. If it stands, make it the node's test."""
-        view = self.view(at)
-        winner = settled(view, chosen, self.parts)
-        if self.parts.rule.after(view, winner):
-            return False
-        if self.parts.inherit or not self.plan.takes_priority:
+        winner = chosen
+        if not self._leaves_winner_alone:
+            view = self.view(at)
+            winner = settled(view, chosen, self.parts)
+            if self.parts.rule.after(view, winner):
+                return False
+        if self._keeps_winners:
             self._winners[at] = winner
         if winner.notes:
             self.notes[at] = winner.notes

@@ -33,6 +33,7 @@ class Clock:
         self.calls: dict[Step, int] = {}
         self.seconds: dict[Step, float] = {}
         self.seconds_growing = 0.0
+        self.has_traced = False  # Whether any growth kept its loops to the end.
 
     def watch(self, space: "Growth", root: View, parts: Parts, plan: "Plan") -> None:
         """List the steps of a growth that is about to start, and time its questions."""

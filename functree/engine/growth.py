@@ -18,6 +18,7 @@ from functree.engine.kernels import records
 from functree.engine.kernels.grow import GROW, grow_or_search
 from functree.engine.kernels.records import Growth
 from functree.engine.loops import Untraced
+from functree.engine.outcomes import mixed_is_impure
 from functree.engine.plan import Plan
 from functree.engine.searcher import Searcher, Use, multiway_entries, use_ranks
 from functree.engine.table import Held, columns_of, has_unknown, held_for_growth
@@ -72,6 +73,8 @@ def grow_in_kernel(
             growing.clear()
             asker.close()
             space.release(*_NOT_FOR_PATHS)
+    if clock and not tracing.fault:
+        clock.has_traced = True
     # This comes afterwards, so that a part that is simply wrong gets Python's error alone.
     if isinstance(tracing.fault, Untraced):
         warn(f"The search ran in Python, which is slower, because {tracing.fault}.")
@@ -194,7 +197,7 @@ def _set_up_questions(space: Growth, asker: Asker, tracing: Tracing, strict: boo
         space.ask_shares = asker.shares
     if not plan.outcomes.is_native:
         space.ask_is_pure = asker.is_pure
-        space.mixed_is_impure = plan.outcomes.makes_leaves
+        space.mixed_is_impure = mixed_is_impure(asker.root.schema.target, plan.outcomes)
     if plan.outcomes.kind == records.GIVEN:
         space.ask_statistics = asker.statistics
     if plan.before is None:

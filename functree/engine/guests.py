@@ -21,12 +21,16 @@ _MOST_FORMS = 8  # Each keeps room for the whole table, so a splitter's further 
 
 
 class Guests:
-    """A searcher for each form that one growth's splitter calls. `node` is its present view."""
+    """A searcher for each form that one growth's splitter calls.
+
+    While the splitter runs, `node` is the node's view, and `offered` is the one that it was given.
+    """
 
     def __init__(self, criterion: Scorer, use: Use, outcomes: Outcomes, space: Growth) -> None:
         self.criterion = criterion
         self.use = use
         self.node: View | None = None
+        self.offered: View | None = None
         self._outcomes = outcomes
         self._space = space
         self._searchers: dict[Searches, Searcher] = {}
@@ -34,18 +38,25 @@ class Guests:
         self._can_score = not criterion.reads_rows and has_plain_weight(use.view.schema.target)
 
     def close(self) -> None:
-        self.node = None
+        self.node = self.offered = None
         while self._searchers:
             self._searchers.popitem()[1].close()
 
     def serve(self, view: View, criterion: object, form: Searches, names: Sequence[Name]) -> bool:
         """Whether this is a search of that node as it is, by the growth's own criterion."""
+        return (
+            criterion is self.criterion
+            and self._can_score
+            and threading.get_ident() == self._thread
+            and not isinstance(form.continuous, Bins)  # It may lack the edges of other columns.
+            and (form in self._searchers or len(self._searchers) < _MOST_FORMS)
+            and (view is self.offered or self._is_of_node(view, names))
+        )
+
+    def _is_of_node(self, view: View, names: Sequence[Name]) -> bool:
         node = self.node
         return (
             node is not None
-            and criterion is self.criterion
-            and self._can_score
-            and threading.get_ident() == self._thread
             and view.rows is node.rows
             and view.weights is node.weights
             and view.fractions is node.fractions
@@ -56,8 +67,6 @@ class Guests:
             and view.context.draw is node.context.draw
             and view.context.fractional == node.context.fractional
             and all(map(node.schema.positions.__contains__, names))
-            and not isinstance(form.continuous, Bins)  # It may lack the edges of other columns.
-            and (form in self._searchers or len(self._searchers) < _MOST_FORMS)
         )
 
     def search(
@@ -71,10 +80,14 @@ class Guests:
         if self._outcomes.kind == records.GIVEN and not searcher.give_statistics(self.node):
             return None
         space = searcher.space
-        space.offered = [*map(self.node.schema.positions.__getitem__, names)]
+        takes_offered = self.offered is not None and names is self.offered.schema.names
+        self._space.guest_takes_offered = takes_offered
+        if not takes_offered:
+            space.offered = [*map(self.node.schema.positions.__getitem__, names)]
         if grid_and_scales:
             space.grid, space.grid_scales = grid_and_scales
-        self._space.guest = space
+        if self._space.guest is not space:
+            self._space.guest = space
         grow_or_search(SEARCH_NODE, self._space.address)
         if grid_and_scales:
             space.release("grid")

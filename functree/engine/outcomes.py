@@ -72,6 +72,12 @@ def _of_mean(target: Mean, numbers: Array) -> Outcomes:
     return moments._replace(kind=records.GIVEN, width=0) if target.averages_outcomes else ALL_ASKED
 
 
+def mixed_is_impure(target: Target, outcomes: Outcomes) -> bool:
+    """Whether rows whose outcomes differ are sure not to be pure."""
+    is_of_mean = outcomes.kind == records.MOMENTS and "is_pure" not in overrides(type(target), Mean)
+    return outcomes.makes_leaves or is_of_mean
+
+
 def has_plain_weight(target: Target) -> bool:
     """Whether the kernel can read a weight from the target's sums."""
     return target.statistics_kind == "classes" or "weight" not in overrides(type(target), Target)

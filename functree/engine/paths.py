@@ -10,7 +10,7 @@ from functree.core.schema import Feature
 from functree.engine.kernels.records import Growth
 from functree.parts.splitters.levels.splitters import each_level_of
 from functree.tree.arrays import predicate_of_record
-from functree.tree.layout import LEVELS, SHARED, THRESHOLD
+from functree.tree.layout import LEVELS, NODE, SHARED, THRESHOLD
 from functree.tree.predicates import Threshold
 
 
@@ -45,7 +45,7 @@ class Paths:
         if at not in self.tests:
             space = self.space
             self.tests[at] = predicate_of(
-                self.features, space.nodes, at, space.entries, self.shared_entries
+                self.features, space.nodes.item(at), space.entries, self.shared_entries
             )
         return self.tests[at]
 
@@ -90,13 +90,13 @@ class _LateTurn(Turn):
 
 
 def predicate_of(
-    features: Sequence[Feature], tests: Array, at: int, entries: Array, shared_entries: int
+    features: Sequence[Feature], record: tuple[Any, ...], entries: Array, shared_entries: int
 ) -> Predicate:
-    """The predicate of one of some nodes or offers. Multiway tests share the first entries."""
-    test, column, _, _, cut, missing, start, _, _, _, _, margin, *_ = tests.item(at)
+    """The predicate of a node or an offer, as a tuple. Multiway tests share the first entries."""
+    test, column, _, _, cut, missing, start, _, _, _, _, margin = record[:12]
     if missing == SHARED:
         if test == THRESHOLD and features[column].kind == "continuous":
             return Threshold(features[column].name, cut, margin=margin)
         if test == LEVELS and start < shared_entries:
             return each_level_of(features[column])
-    return predicate_of_record(features, tests[at], entries)
+    return predicate_of_record(features, dict(zip(NODE.names or (), record, strict=False)), entries)

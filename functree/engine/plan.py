@@ -1,10 +1,10 @@
 """Which steps of a growth the kernel takes itself, and which it asks Python to take."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from functree.core.errors import part_name
 from functree.core.forms import Limits, Searches, kernel_form_of
-from functree.core.view import NO_STATE, View, in_state
+from functree.core.view import View
 from functree.engine.kernels import records
 from functree.engine.outcomes import ALL_ASKED, Outcomes, has_plain_weight, outcomes_of
 from functree.growth.decide import Parts
@@ -56,21 +56,42 @@ class Plan(NamedTuple):
             ("priority", parts.priority, self.takes_priority),
             ("inheritance", parts.inherit, parts.inherit is None),
         ]
-        if target.kernel_form and not self.outcomes.is_native and parts.inherit is None:
-            return "the target's numbers have gaps, or are not one row for each row"
+        if target.kernel_form and not self.outcomes.is_native:
+            return "the target's numbers have gaps, vary by node, or are not one row for each row"
         for role, part, is_taken in takes:
             if not is_taken:
                 return f"the {role} {part_name(part)} has no form there"
         return None
 
 
+class _DependsOnNode(Exception):
+    """A target has read something that differs from node to node, and not only from row to row."""
+
+
+class _AnyNode(View):
+    """The root's rows, standing for those of any node."""
+
+    @property
+    def depth(self) -> NoReturn:
+        raise _DependsOnNode
+
+    def rng(self, seed: int) -> NoReturn:
+        raise _DependsOnNode
+
+
+class _AnyNodeOfAnyState(_AnyNode):
+    @property
+    def state(self) -> NoReturn:  # type: ignore[override]
+        raise _DependsOnNode
+
+
 def _outcomes(root: View, parts: Parts) -> Outcomes:
-    if parts.inherit is None:
-        return outcomes_of(root)
-    # The kernel would read a target's values once, so they must not depend on the node's state.
+    """The kernel reads a target's values once, so it must ask one whose values vary by node."""
+    rows = object.__new__(_AnyNode if parts.inherit is None else _AnyNodeOfAnyState)
+    vars(rows).update(vars(root))
     try:
-        return outcomes_of(in_state(root, NO_STATE))
-    except (IndexError, ValueError):
+        return outcomes_of(rows)
+    except _DependsOnNode:
         return ALL_ASKED
 
 

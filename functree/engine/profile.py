@@ -9,7 +9,7 @@ from typing import Any
 from functree.core.errors import call, check_callable, optional_import, part_name
 from functree.core.report import Report
 from functree.core.view import View, check_view, in_context
-from functree.engine.clock import NATIVE, Clock, Step
+from functree.engine.clock import ASKED, NATIVE, TRACED, Clock, Step
 from functree.engine.switch import Compiled
 
 
@@ -39,6 +39,9 @@ def profile(learner: Callable[[View], Any], view: View) -> Report:
     total = time.perf_counter() - start
 
     seconds = dict(clock.seconds)
+    traced, asked = Step("criterion", TRACED), Step("criterion", ASKED)
+    if traced in seconds and asked in seconds and not clock.has_traced:
+        seconds[asked] += seconds.pop(traced)  # The attempt to trace it came to nothing.
     seconds[Step("rest of growth", NATIVE)] = clock.seconds_growing - sum(seconds.values())
     seconds[Step("outside growth", "")] = total - clock.seconds_growing
     columns: dict[str, list[Any]] = {

@@ -29,6 +29,7 @@ from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS
 from functree.tree.layout import ENTRY
 
 _EXTRAS: dict[Any, int] = {ROWS: records.ONE, WHOLE_ROWS: records.IS_WHOLE}
+_NO_ENTRIES = np.empty(0, ENTRY)
 _BORROWED = (
     *("values", "ranks", "codes", "classes", "numbers", "given", "extra_values", "find_loop"),
     *("rows", "weights", "fractions", "grid", "whole_addends", "order", "histogram"),
@@ -208,25 +209,23 @@ class Searcher:
     def candidates(self, view: View, features: Sequence[Feature]) -> Candidates:
         """The offers of the last search. `features` are those of the kernel's columns."""
         space = self.space
-        offers = copy_of_records(space.offers[: space.offer_count])
+        offers = space.offers[: space.offer_count].tolist()
+        if not offers:
+            return Candidates(view)
         shared = space.shared_entries
-        entries = copy_of_records(space.test_entries[: space.entry_count])
-        columns = offers["column"].tolist()
-        return Candidates(
-            view,
-            offers["score"].tolist(),
-            [None if at == records.PROJECTED else features[at].name for at in columns],
-            offers["tried"].tolist(),
-            Offered(features, offers, entries, shared),
-            space.scale,
-        )
+        count = space.entry_count
+        entries = copy_of_records(space.test_entries[:count]) if count > shared else _NO_ENTRIES
+        _, columns, *_, scores, tried, _ = zip(*offers, strict=True)
+        names = [None if at == records.PROJECTED else features[at].name for at in columns]
+        offered = Offered(features, offers, entries, shared)
+        return Candidates(view, [*scores], names, [*tried], offered, space.scale)
 
 
 class Offered:
     """Makes the predicates of some offers, and remembers which offer each one came from."""
 
     def __init__(
-        self, features: Sequence[Feature], offers: Array, entries: Array, shared: int
+        self, features: Sequence[Feature], offers: list[Any], entries: Array, shared: int
     ) -> None:
         self._arguments = (features, offers, entries, shared)
         self.made: dict[int, Predicate] = {}
@@ -234,7 +233,7 @@ class Offered:
     def __call__(self, at: int) -> Predicate:
         if at not in self.made:
             features, offers, entries, shared = self._arguments
-            self.made[at] = predicate_of(features, offers, at, entries, shared)
+            self.made[at] = predicate_of(features, offers[at], entries, shared)
         return self.made[at]
 
 

@@ -259,3 +259,28 @@ def test_a_growth_leaves_nothing_that_holds_its_table():
         assert table() is None
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("read", [lambda view: view.depth, lambda view: view.state.sum()])
+def test_summed_values_that_vary_by_node_are_asked_for_at_each(read):
+    class Shifting(ft.targets.Summed):
+        def values(self, view):
+            return np.sin(view.y * (1 + read(view)))
+
+        def prediction_of(self, sums):
+            return sums[..., 1] / sums[..., 0]
+
+        def loss_of(self, sums):
+            return sums[..., 0]
+
+    def learner(view):
+        return ft.grow(
+            view,
+            target=Shifting(),
+            criterion=lambda table: (table.sums[..., 1] ** 2 / table.weights).sum(axis=-1),
+            stop=ft.stop.max_depth(3),
+            inherit=lambda rows, winner: [rows.state + 1, rows.state + 2],
+            state=[0],
+        )
+
+    same(learner, noisy(classes=0), strict=False)

@@ -54,6 +54,8 @@ def search_for_guest(g: Growth) -> None:
     """Search the node in focus for a splitter in Python. If it sorts most columns, they stay so."""
     s = g.guest
     focus_on(g, s, g.focus)
+    if g.guest_takes_offered:
+        s.offered = g.search.offered
     s.order = g.order[:0]
     if len(g.order) and len(s.ranks) and 2 * len(s.offered) >= len(s.columns):
         lend_order(g, s, g.focus)

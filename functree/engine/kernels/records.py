@@ -200,6 +200,7 @@ class Growth(Workspace):
 
     search: Search = inner(Search)
     guest: Search = inner(Search)  # The one that a splitter in Python is calling.
+    guest_takes_offered: int = integer()  # It is of the columns that the node was offered.
 
     # The steps that Python takes. Each gets the number of a node.
     ask_leaf: int = question()
