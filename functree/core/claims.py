@@ -38,18 +38,21 @@ class Declaring:
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        kind: type = cls
-        claims = _claims_of(kind)
+        claims = _claims_of(cls)
         for name, claim in claims.items():
             maker = next(base for base in cls.__mro__ if name in vars(base))
-            unforeseen = overrides(kind, maker) - claim.survives - claims.keys()
-            if unforeseen and getattr(kind, name):
+            unforeseen = overrides(cls, maker) - claim.survives - claims.keys()
+            if unforeseen and getattr(cls, name):
                 setattr(cls, name, None)
 
 
-@lru_cache(maxsize=1024)
 def overrides(kind: type, base: type) -> frozenset[str]:
     """The methods and properties of a base class that a subclass has replaced."""
+    return _overrides(kind, base)
+
+
+@lru_cache(maxsize=1024)
+def _overrides(kind: Any, base: Any) -> frozenset[str]:
     own = _attributes(kind)
     return frozenset(
         name

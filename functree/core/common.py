@@ -26,7 +26,8 @@ T = TypeVar("T")
 
 def read_only(array: Array) -> Array:
     """Lock an array that this package made, before anyone else sees it."""
-    array.setflags(False)  # By keyword, as `write=`, it takes three times as long.
+    # By keyword, as `write=`, it would take three times as long.
+    array.setflags(False)  # type: ignore[call-arg, unused-ignore]
     return array
 
 

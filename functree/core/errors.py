@@ -43,7 +43,8 @@ def warn(message: str) -> None:
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("functree."):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level = level + 1
     warnings.warn(message, DataWarning, stacklevel=level)
 
 

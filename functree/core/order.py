@@ -18,7 +18,8 @@ BLOCK = 1 << 15
 # A ranking lists each column's rows from its lowest value up, unknown last. An entry is the row's
 # position times four, plus these flags.
 Ranking = NDArray[np.uint32]
-NEW_VALUE, UNKNOWN = 1, 2
+NEW_VALUE = 1
+UNKNOWN = 2
 
 
 def blocks(columns: int, cells_each: int) -> list[slice]:
@@ -39,7 +40,8 @@ def rank(matrix: Floats) -> Ranking:
             again = values.argsort(kind="stable")
             positions = np.take_along_axis(positions, again, axis=1)
             values = np.take_along_axis(values, again, axis=1)
-        unknown, new = np.isnan(values), np.ones(values.shape, bool)
+        unknown = np.isnan(values)
+        new = np.ones(values.shape, bool)
         new[:, 1:] = (values[:, 1:] != values[:, :-1]) & ~unknown[:, :-1]
         ranking[block] = positions.astype(np.uint32) << 2 | unknown.view(np.uint8) << 1 | new
     return ranking
@@ -139,7 +141,8 @@ def _nearly_sort(values: Floats) -> Ints:
 
     Sorting plain integers is several times quicker than `argsort`, and leaves ties in order.
     """
-    largest, last = np.iinfo(np.int64).max, (1 << values.shape[1].bit_length()) - 1
+    largest = np.iinfo(np.int64).max
+    last = (1 << values.shape[1].bit_length()) - 1
     keys: Ints = (values + 0.0).view(np.int64)  # Adding 0.0 turns -0.0 into 0.0.
     keys ^= keys >> 63 & largest  # The bits of negative floats run the wrong way.
     keys[np.isnan(values)] = largest

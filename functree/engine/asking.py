@@ -2,10 +2,11 @@
 
 from typing import NoReturn
 
+from functree.core.common import Name, lazy
 from functree.core.predicate import Predicate, branch_count
 from functree.core.view import View, with_drawn
 from functree.engine.guests import Guests
-from functree.engine.kernels.records import FIRST_OFFER, NO_TEST, WRITTEN, Growth
+from functree.engine.kernels.records import FIRST_OFFER, NO_TEST, SPAN, WRITTEN, Growth, picker
 from functree.engine.paths import Paths
 from functree.engine.plan import Plan
 from functree.engine.room import make_room_for_branches
@@ -16,10 +17,15 @@ from functree.growth.best_first import priority_of
 from functree.growth.decide import Parts, not_separating, settled, states_below, too_many_splits
 from functree.parts.candidates import Candidate, Candidates, propose
 from functree.parts.selectors import choose
-from functree.tree.layout import PREDICATE, SHARED, THRESHOLD
+from functree.tree.layout import NODE, PREDICATE, SHARED, THRESHOLD
 from functree.tree.nodes import Leaf, empty_leaf
 from functree.tree.notes import NO_NOTES, Notes
 from functree.tree.predicates import Threshold
+
+_place = picker(SPAN, "start", "size", "depth", "parent", "has_fractions")
+_parent = picker(SPAN, "parent")
+_search = picker(SPAN, "tried", "compared", "scale")
+_score = picker(NODE, "score")
 
 
 class Asker:
@@ -62,6 +68,11 @@ class Asker:
         del self.guests
         self.paths.close()
 
+    @lazy
+    def _numeric_columns(self) -> dict[Name, int]:
+        schema = self.root.schema
+        return {name: schema.positions[name] for name in schema.continuous}
+
     # The arguments of the parts
 
     def view(self, at: int) -> View:
@@ -73,7 +84,7 @@ class Asker:
             return self.root
         space = self.space
         root = self.root
-        start, size, depth, parent, has_fractions = space.spans.item(at)[:5]
+        start, size, depth, parent, has_fractions = _place(space.spans.item(at))
         rows = space.rows[start : start + size]
         view = View(
             root.store,
@@ -98,8 +109,8 @@ class Asker:
         """A node's winner: the one that Python chose, or else the kernel's."""
         if at in self._winners:
             return self._winners[at]
-        tried, compared, scale = self.space.spans.item(at)[5:8]
-        score = self.space.nodes.item(at)[-1]
+        tried, compared, scale = _search(self.space.spans.item(at))
+        score = _score(self.space.nodes.item(at))
         notes = Notes({"score": score}) if self.parts.keep_scores else NO_NOTES
         return Candidate(
             self.paths.test(at), score, self.view(at), scale, tried, compared, notes=notes
@@ -108,7 +119,7 @@ class Asker:
     # The steps of deciding a node
 
     def leaf(self, at: int) -> int:
-        parent = self.space.spans.item(at)[3]
+        parent = _parent(self.space.spans.item(at))
         self.leaves[at] = leaf = Leaf.of(self.view(at), self.leaves.get(parent))
         self.space.nodes["weight"][at] = leaf.weight
         return 0
@@ -171,36 +182,22 @@ class Asker:
     def _write_test(self, at: int, test: Predicate, score: float) -> None:
         """Give a node a test from Python. The kernel can apply a plain threshold by itself."""
         self.paths.tests[at] = test
-        schema = self.root.schema
-        nodes = self.space.nodes
-        *_, share, weight, _, _ = nodes.item(at)
-        column = schema.positions.get(test.feature) if type(test) is Threshold else None
-        if (
-            isinstance(test, Threshold)
-            and column is not None
-            and not schema.features[column].levels
-        ):
-            nodes[at] = (
-                THRESHOLD,
-                column,
-                0,
-                2,
-                test.value,
-                SHARED,
-                0,
-                0,
-                0,
-                share,
-                weight,
-                test.margin,
-                score,
-            )
+        node = self.space.nodes[at]  # So far it is a leaf, or has the kernel's test.
+        node["score"] = score
+        node["missing"] = SHARED
+        node["start"] = node["count"] = 0
+        if type(test) is Threshold and test.feature in self._numeric_columns:
+            node["test"] = THRESHOLD
+            node["branches"] = 2
+            node["column"] = self._numeric_columns[test.feature]
+            node["cut"] = test.value
+            node["margin"] = test.margin
             return
-        branches = branch_count(test)
-        make_room_for_branches(self.space, branches)
-        start = len(self.predicates)
+        node["test"] = PREDICATE
+        node["branches"] = branch_count(test)
+        node["start"] = len(self.predicates)
         self.predicates.append(test)
-        nodes[at] = (PREDICATE, 0, 0, branches, 0.0, SHARED, start, 0, 0, share, weight, 0.0, score)
+        make_room_for_branches(self.space, branch_count(test))
 
     def priority(self, at: int) -> int:
         self.space.spans["best_below"][at] = priority_of(self.parts.priority, self._winner(at))

@@ -47,7 +47,7 @@ def search(
     for guests in growing:
         if guests.serve(view, criterion, form, schema.names):
             searcher = guests.search(form, schema.names)
-            return searcher and searcher.candidates(view, guests.use.view.schema.features)
+            return searcher.candidates(view, guests.use.view.schema.features) if searcher else None
     if not (tracing := _tracing_for(view, criterion, len(schema.names), growing)):
         return None
     columns = columns_of(schema, form)

@@ -119,19 +119,19 @@ class Cells(Table):
         return self._of_node(first + np.arange(self.shape.width))  # type: ignore[no-any-return]
 
     @lazy
-    def state(self) -> Floats:  # type: ignore[override]
+    def state(self) -> Floats:
         return self._of_node(layout.STATE + np.arange(self.setting.state_length))  # type: ignore[no-any-return]
 
     @lazy
-    def weight(self) -> Any:  # type: ignore[override]
+    def weight(self) -> Any:
         return self._of_node(layout.WEIGHT)
 
     @lazy
-    def depth(self) -> Any:  # type: ignore[override]
+    def depth(self) -> Any:
         return self._of_node(layout.DEPTH)
 
     @lazy
-    def node_rows(self) -> Any:  # type: ignore[override]
+    def node_rows(self) -> Any:
         return self._of_node(layout.NODE_ROWS)
 
     @lazy
@@ -169,12 +169,12 @@ class Cells(Table):
         return self._extras(*(ColumnSum(feature, at) for at in range(len(feature.levels))))
 
     @property
-    def features(self) -> Array:  # type: ignore[override]
+    def features(self) -> Array:
         self.reading.names += 1
         return np.fromiter(self.names, object, len(self))
 
     @property
-    def classes_present(self) -> slice:  # type: ignore[override]
+    def classes_present(self) -> slice:
         return slice(None)
 
     @property
@@ -206,7 +206,7 @@ class Cells(Table):
         raise Untraceable("table.tested or table.groups; try table.features")
 
     @property
-    def unknown(self) -> Any:  # type: ignore[override]
+    def unknown(self) -> Any:
         raise Untraceable("table.unknown, which reads the rows")
 
     def predicate(self, candidate: int) -> Any:

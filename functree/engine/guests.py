@@ -6,6 +6,8 @@ The kernel has that node's rows already, so little more than the list of columns
 import threading
 from collections.abc import Sequence
 
+import numpy as np
+
 from functree.core.common import Floats, Name
 from functree.core.forms import Bins, Searches
 from functree.core.view import View
@@ -83,7 +85,7 @@ class Guests:
         takes_offered = self.offered is not None and names is self.offered.schema.names
         self._space.guest_takes_offered = takes_offered
         if not takes_offered:
-            space.offered = [*map(self.node.schema.positions.__getitem__, names)]
+            space.offered = np.array([self.node.schema.positions[name] for name in names])
         if grid_and_scales:
             space.grid, space.grid_scales = grid_and_scales
         if self._space.guest is not space:

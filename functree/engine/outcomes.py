@@ -34,7 +34,7 @@ class Outcomes(NamedTuple):
     @property
     def summary_width(self) -> int:
         if self.summary_kind in (records.MOMENTS, records.DEVIANCE):
-            return 2 + self.by_row.shape[1]
+            return 2 + int(self.by_row.shape[1])
         return max(self.width, 1)
 
 

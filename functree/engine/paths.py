@@ -7,11 +7,15 @@ from functree.core.common import Array, lazy
 from functree.core.path import Turn
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature
-from functree.engine.kernels.records import Growth
+from functree.engine.kernels.records import SPAN, Growth, picker
 from functree.parts.splitters.levels.splitters import each_level_of
 from functree.tree.arrays import predicate_of_record
 from functree.tree.layout import LEVELS, NODE, SHARED, THRESHOLD
 from functree.tree.predicates import Threshold
+
+_depth_and_parent = picker(SPAN, "depth", "parent")
+_children = picker(NODE, "first", "branches")
+_test = picker(NODE, "test", "column", "cut", "margin", "missing", "start")
 
 
 class Paths:
@@ -37,7 +41,7 @@ class Paths:
 
     def turn_to(self, at: int) -> Turn | None:
         """The same for any node."""
-        depth, parent = self.space.spans.item(at)[2:4]
+        depth, parent = _depth_and_parent(self.space.spans.item(at))
         return self.turn(at, parent, depth) if at else None
 
     def test(self, at: int) -> Predicate:
@@ -52,7 +56,7 @@ class Paths:
     def weights(self, at: int) -> list[float]:
         """What each branch of a split weighs, as `Turn.weights` has it."""
         if at not in self._weights:
-            first, branches = self.space.nodes.item(at)[2:4]
+            first, branches = _children(self.space.nodes.item(at))
             self._weights[at] = self.space.spans["weight_in_turn"][
                 first : first + branches
             ].tolist()
@@ -70,19 +74,19 @@ class _LateTurn(Turn):
         vars(self).update(_paths=paths, _at=at, _parent=parent, depth=depth)
 
     @lazy
-    def previous(self) -> Turn | None:  # type: ignore[override]
+    def previous(self) -> Turn | None:
         return self._paths.turn_to(self._parent)
 
     @lazy
-    def predicate(self) -> Predicate:  # type: ignore[override]
+    def predicate(self) -> Predicate:
         return self._paths.test(self._parent)
 
     @lazy
-    def branch(self) -> int:  # type: ignore[override]
+    def branch(self) -> int:
         return self._at - int(self._paths.space.nodes["first"][self._parent])
 
     @lazy
-    def weights(self) -> list[float]:  # type: ignore[override]
+    def weights(self) -> list[float]:
         return self._paths.weights(self._parent)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -93,7 +97,7 @@ def predicate_of(
     features: Sequence[Feature], record: tuple[Any, ...], entries: Array, shared_entries: int
 ) -> Predicate:
     """The predicate of a node or an offer, as a tuple. Multiway tests share the first entries."""
-    test, column, _, _, cut, missing, start, _, _, _, _, margin = record[:12]
+    test, column, cut, margin, missing, start = _test(record)
     if missing == SHARED:
         if test == THRESHOLD and features[column].kind == "continuous":
             return Threshold(features[column].name, cut, margin=margin)

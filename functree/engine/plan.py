@@ -81,7 +81,7 @@ class _AnyNode(View):
 
 class _AnyNodeOfAnyState(_AnyNode):
     @property
-    def state(self) -> NoReturn:  # type: ignore[override]
+    def state(self) -> NoReturn:
         raise _DependsOnNode
 
 

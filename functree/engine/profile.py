@@ -39,7 +39,8 @@ def profile(learner: Callable[[View], Any], view: View) -> Report:
     total = time.perf_counter() - start
 
     seconds = dict(clock.seconds)
-    traced, asked = Step("criterion", TRACED), Step("criterion", ASKED)
+    traced = Step("criterion", TRACED)
+    asked = Step("criterion", ASKED)
     if traced in seconds and asked in seconds and not clock.has_traced:
         seconds[asked] += seconds.pop(traced)  # The attempt to trace it came to nothing.
     seconds[Step("rest of growth", NATIVE)] = clock.seconds_growing - sum(seconds.values())

@@ -29,6 +29,7 @@ from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS
 from functree.tree.layout import ENTRY
 
 _EXTRAS: dict[Any, int] = {ROWS: records.ONE, WHOLE_ROWS: records.IS_WHOLE}
+_summary_of_offer = records.picker(records.OFFER, "column", "score", "tried")
 _NO_ENTRIES = np.empty(0, ENTRY)
 _BORROWED = (
     *("values", "ranks", "codes", "classes", "numbers", "given", "extra_values", "find_loop"),
@@ -80,13 +81,13 @@ class Searcher:
     def close(self) -> None:
         """Let go of the table, and wait to be used again."""
         self.space.release(*_BORROWED)
-        self._use = None
+        vars(self).pop("_use", None)
         if max(len(self.space.bins), len(self.space.cells)) < _LARGEST_IDLE:
             _IDLE.append(self)
 
     def set_up(self, use: "Use", columns: Array, form: Searches, outcomes: Outcomes) -> None:
         """Get ready to search any part of a view."""
-        self._use: Any = use
+        self._use = use
         space = self.space
         held = use.held
         space.columns = columns
@@ -151,7 +152,7 @@ class Searcher:
         extras = [*reading.extras]
         space.reads_names = reading.names > 0
         if extras or len(space.extras):
-            space.extras = [_EXTRAS.get(extra, records.WEIGHTED) for extra in extras]
+            space.extras = np.array([_EXTRAS.get(extra, records.WEIGHTED) for extra in extras])
         summed = [(at, x) for at, x in enumerate(extras) if isinstance(x, ColumnSum)]
         if summed:
             space.extra_values = np.empty((len(extras), use.held.length))
@@ -215,7 +216,7 @@ class Searcher:
         shared = space.shared_entries
         count = space.entry_count
         entries = copy_of_records(space.test_entries[:count]) if count > shared else _NO_ENTRIES
-        _, columns, *_, scores, tried, _ = zip(*offers, strict=True)
+        columns, scores, tried = zip(*map(_summary_of_offer, offers), strict=True)
         names = [None if at == records.PROJECTED else features[at].name for at in columns]
         offered = Offered(features, offers, entries, shared)
         return Candidates(view, [*scores], names, [*tried], offered, space.scale)

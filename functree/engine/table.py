@@ -15,7 +15,7 @@ from functree.core.view import View
 from functree.engine.kernels import records
 from functree.parts.splitters.axis.binned import edges_of
 
-_SEARCHES = {
+_SEARCHES: dict[object, int] = {
     None: records.SKIP,
     "cuts": records.CUTS,
     "subsets": records.SUBSETS,
@@ -36,7 +36,7 @@ class Held(NamedTuple):
     @property
     def length(self) -> int:
         """How many rows the matrix has."""
-        return self.matrix.values.shape[1]
+        return int(self.matrix.values.shape[1])
 
     def by_row(self, own: Array) -> Array:
         """Put values that are given for the view's rows where the matrix has those rows."""

@@ -112,15 +112,16 @@ def _identity(part: Any) -> Hashable:
 
     Frozen values count by all of their fields, and anything else only as the object that it is.
     """
-    kind = type(part)
+    kind: Any = type(part)
+    is_frozen = kind.__setattr__ is not object.__setattr__
     if part is None or kind in (bool, int, float, str):
         return kind, repr(part)
     if kind is tuple:
         return tuple(map(_identity, part))
     if kind is MethodType:
         return id(part.__func__), _identity(part.__self__)
-    if attrs.has(kind) and kind.__setattr__ is not object.__setattr__:
+    if attrs.has(kind) and is_frozen:
         return kind, *(_identity(getattr(part, x.name, None)) for x in attrs.fields(kind))
-    if dataclasses.is_dataclass(part) and kind.__setattr__ is not object.__setattr__:
+    if dataclasses.is_dataclass(part) and is_frozen:
         return kind, *(_identity(getattr(part, x.name, None)) for x in dataclasses.fields(part))
     return id(part)

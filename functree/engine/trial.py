@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.core.common import Floats, read_only
+from functree.core.common import Array, Floats, Ints, read_only
 from functree.core.view import View
 from functree.engine import layout
 from functree.engine.cells import ROWS, ColumnSum, Extra, Shape
@@ -35,9 +35,9 @@ def trial_of(view: View, shape: Shape, extras: Sequence[Extra]) -> Trial:
     weights = target.weight(statistics)
     size = len(weights)
 
-    def addends(extra: Extra) -> Floats:
+    def addends(extra: Extra) -> Array:
         if isinstance(extra, ColumnSum):
-            return extra.addends(view)[sample] * weights  # type: ignore[no-any-return]
+            return extra.addends(view)[sample] * weights
         return np.ones(size) if extra == ROWS else 1.0 * (np.arange(size) % 4 > 0)
 
     known = size if shape.complete else size - _UNKNOWN_ROWS
@@ -55,8 +55,8 @@ def trial_of(view: View, shape: Shape, extras: Sequence[Extra]) -> Trial:
     return Trial(np.vstack([cuts, sums]), np.hstack([totals, view.state, statistics.sum(axis=0)]))
 
 
-def _evenly(size: int, count: int) -> Floats:
-    return np.arange(count) * (size - 1) // (count - 1)  # type: ignore[return-value]
+def _evenly(size: int, count: int) -> Ints:
+    return np.arange(count) * (size - 1) // (count - 1)
 
 
 @lru_cache(16)

@@ -112,7 +112,8 @@ def lay_cuts(s: Search, one: int, other: int, first: int, count: int, stride: in
         above = carried[beyond + one]
         other_above = carried[beyond + other]
 
-    bins, cells = s.bins, s.cells
+    bins = s.bins
+    cells = s.cells
     to_other_bins = unsigned((other - one) * s.all_runs)
     to_other_cells = unsigned((other - one) * 2 * stride)
     low = unsigned(one * s.all_runs + first)

@@ -69,7 +69,8 @@ def draw_columns(g: Growth, key: int) -> None:
     """Offer the search the columns that `View.offered` has, and note the order of their draw."""
     s = g.search
     width = len(s.columns)
-    deck, turns = g.deck, g.turn_of_column
+    deck = g.deck
+    turns = g.turn_of_column
     if not g.drawn:
         return
     for column in range(width):

@@ -61,7 +61,8 @@ def find_branches(g: Growth, at: int) -> int:
     """Find each row's branch, and each branch's known rows and weight. Say how many are unknown."""
     s = g.search
     node = g.nodes[at]
-    rows, weights = rows_of(g, at), weights_of(g, at)
+    rows = rows_of(g, at)
+    weights = weights_of(g, at)
     taken = g.taken
     if node.test == PREDICATE:
         ask(g.ask_branches, at)
@@ -77,7 +78,8 @@ def find_branches(g: Growth, at: int) -> int:
             taken[position] = branch_of(node, g.entries, s.values, s.starts, rows[position])
     if node.branches == 2:
         return count_two_branches(g, weights)
-    sizes, known = g.sizes, g.known
+    sizes = g.sizes
+    known = g.known
     for branch in range(node.branches):
         sizes[branch] = known[branch] = 0
     unknown = 0
@@ -162,20 +164,22 @@ def place_children(g: Growth, at: int, has_unknown: bool) -> int:
             copy(g.states[at], g.states[number])
         end += child.size
     g.top = max(g.top, end)
-    return first_place  # type: ignore[no-any-return]
+    return first_place
 
 
 @subroutine
 def list_sources(g: Growth, at: int, first_place: int, has_unknown: bool) -> None:
     """For each place of the children, note the position that its row has in the parent."""
     node = g.nodes[at]
-    cursors, sources = g.cursors, g.sources
+    cursors = g.cursors
+    sources = g.sources
     taken = g.taken
     weights = weights_of(g, at)
     for branch in range(node.branches):
         cursors[branch] = g.spans[node.first + branch].start - first_place
     if node.branches == 2 and not has_unknown:  # Then the cursors can stay in registers.
-        first, second = cursors[0], cursors[1]
+        first = cursors[0]
+        second = cursors[1]
         for position in range(len(weights)):
             is_second = taken[position]
             sources[unsigned(first + is_second * (second - first))] = position
@@ -197,7 +201,8 @@ def list_sources(g: Growth, at: int, first_place: int, has_unknown: bool) -> Non
 @subroutine
 def move_rows(g: Growth, at: int, first_place: int, has_unknown: bool) -> None:
     """Copy the rows to the children. A row that is shared loses weight on the way."""
-    node, parent = g.nodes[at], g.spans[at]
+    node = g.nodes[at]
+    parent = g.spans[at]
     smallest = g.spans[node.first + g.by_size[0]]
     sources = g.sources[: smallest.start + smallest.size - first_place]
     move(g.rows, parent.start, first_place, sources, g.spare_rows)

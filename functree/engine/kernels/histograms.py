@@ -44,7 +44,8 @@ def add_four(_: Any, sums: Any, to: Any, addends: Any, start: Any) -> Any:
             data = context.make_array(signature.args[array])(context, builder, values[array]).data
             return builder.bitcast(builder.gep(data, [values[index]]), ir.PointerType(four))
 
-        target, source = pointer(0, 1), pointer(2, 3)
+        target = pointer(0, 1)
+        source = pointer(2, 3)
         total = builder.add(builder.load(target, align=8), builder.load(source, align=8))
         builder.store(total, target, align=8)
         return context.get_dummy_value()
@@ -71,7 +72,8 @@ def fetch_early(_: Any, array: Any, cell: Any) -> Any:
 @subroutine
 def make_whole_addends(s: Search, rows: Ints, weights: Floats) -> None:
     """Round the root's statistics to whole numbers, by row. `magnitudes` must be the root's."""
-    numbers, whole = s.numbers, s.whole_addends
+    numbers = s.numbers
+    whole = s.whole_addends
     lanes = lanes_of(s)
     for which in range(s.width):
         unit = s.units[which] = math.ldexp(1.0, max(math.frexp(s.magnitudes[which])[1] - 62, -1000))
@@ -106,7 +108,8 @@ def new_histogram(g: Growth, at: int) -> int:
         histogram[cell] = 0
     s = g.search
     span = g.spans[at]
-    codes, addends = s.codes, s.whole_addends
+    codes = s.codes
+    addends = s.whole_addends
     lanes = lanes_of(s)
     rows = g.rows[span.start : span.start + span.size]
     column_length = s.bins_in_column * lanes

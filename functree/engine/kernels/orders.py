@@ -72,7 +72,8 @@ def sort_afresh(g: Growth, s: Search, at: int) -> None:
 @subroutine
 def hand_order_down(g: Growth, at: int, first_place: int) -> None:
     """Give the children that may be searched their orders. They may lie where their parent did."""
-    node, parent = g.nodes[at], g.spans[at]
+    node = g.nodes[at]
+    parent = g.spans[at]
     heirs = g.cursors
     count = 0
     for child in range(node.first, node.first + node.branches):

@@ -3,10 +3,22 @@
 A *row* is a place in the table, and a *position* is a place among the rows of one node.
 """
 
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+
 import numpy as np
 
 from functree.core.common import Array, Floats, Ints
-from functree.engine.kernels.workspace import Workspace, array, inner, integer, question, real
+from functree.engine.kernels.workspace import (
+    Question,
+    Workspace,
+    array,
+    inner,
+    integer,
+    question,
+    real,
+)
 from functree.tree.layout import ENTRY, NODE
 
 # What a row adds up. They are the statistics of `Majority`, `Mean` and `Summed`; `Mean`'s under
@@ -88,7 +100,7 @@ class Search(Workspace):
     extras: Ints = array(np.intp)
     extra_values: Floats = array(float, 2)  # (extras, rows)
     loops: Array = array(LOOP)
-    find_loop: int = question()
+    find_loop: Question = question()
     wanted_loop: int = integer()
     wanted_column: int = integer()
     wanted_branches: int = integer()
@@ -195,6 +207,11 @@ SPAN = np.dtype(
 )
 
 
+def picker(dtype: np.dtype[Any], *names: str) -> Callable[[tuple[Any, ...]], Any]:
+    """Takes some fields from a record as `item` gives it, which is the quickest way to read one."""
+    return itemgetter(*map((dtype.names or ()).index, names))
+
+
 class Growth(Workspace):
     """The growth of one tree. Where a question is None, the kernel takes that step itself."""
 
@@ -203,24 +220,26 @@ class Growth(Workspace):
     guest_takes_offered: int = integer()  # It is of the columns that the node was offered.
 
     # The steps that Python takes. Each gets the number of a node.
-    ask_leaf: int = question()
-    ask_is_pure: int = question()
-    ask_before: int = question()
-    ask_statistics: int = question()
-    ask_search: int = question()  # Python proposes the candidates, and takes it from there.
-    ask_select: int = question()  # It chooses among the kernel's offers, and takes it from there.
-    ask_after: int = question()  # It routes the kernel's winner, and asks the rule about it.
-    ask_priority: int = question()
-    ask_branches: int = question()
-    ask_shares: int = question()
-    ask_states: int = question()
+    ask_leaf: Question = question()
+    ask_is_pure: Question = question()
+    ask_before: Question = question()
+    ask_statistics: Question = question()
+    ask_search: Question = question()  # Python proposes the candidates, and takes it from there.
+    ask_select: Question = (
+        question()
+    )  # It chooses among the kernel's offers, and takes it from there.
+    ask_after: Question = question()  # It routes the kernel's winner, and asks the rule about it.
+    ask_priority: Question = question()
+    ask_branches: Question = question()
+    ask_shares: Question = question()
+    ask_states: Question = question()
 
     # What else the kernel comes back for.
-    search_instead: int = question()
-    make_room: int = question()
-    refuse_test: int = question()
-    refuse_more_splits: int = question()
-    pause: int = question()
+    search_instead: Question = question()
+    make_room: Question = question()
+    refuse_test: Question = question()
+    refuse_more_splits: Question = question()
+    pause: Question = question()
     wanted_nodes: int = integer()
     wanted_rows: int = integer()
     wanted_entries: int = integer()

@@ -68,7 +68,8 @@ def sum_sides(s: Search, values: Floats, cut: float) -> None:
     if not s.has_addends:
         fill_addends(s)
     # Sides are 0 or 1, so that products add them up and leave the processor nothing to guess.
-    is_below, is_above = s.scores, s.spare_scores
+    is_below = s.scores
+    is_above = s.spare_scores
     unknown = 0
     for at in range(len(values)):
         is_below[at] = values[at] <= cut
@@ -82,7 +83,8 @@ def sum_sides(s: Search, values: Floats, cut: float) -> None:
     first_addend = 0
     if s.kind == CLASSES:
         first_addend = s.present
-        slots, weights = s.slots, s.weights
+        slots = s.slots
+        weights = s.weights
         for at in range(len(values)):
             side = (values[at] > cut) + 2 * math.isnan(values[at])
             bins[unsigned(slots[at] * stride + side)] += weights[at]
@@ -127,7 +129,8 @@ def bins_of(s: Search, which: int) -> Floats:
 
 @subroutine
 def sum_classes(s: Search, entries: Ints) -> None:
-    slots, weights = s.slots, s.weights
+    slots = s.slots
+    weights = s.weights
     stride = s.all_runs
     bins = s.bins[: s.present * stride]
     for at in range(len(bins)):

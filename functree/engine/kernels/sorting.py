@@ -92,9 +92,9 @@ def sort_by_digit(source: Ints, target: Ints, counts: Array, lowest: int, shift:
         counts[digit] = start
         start += count
     for at in range(len(source)):
-        digit = unsigned((key_of(source[at]) - lowest) >> shift & mask)
-        target[counts[digit]] = source[at]
-        counts[digit] += 1
+        own = unsigned((key_of(source[at]) - lowest) >> shift & mask)
+        target[counts[own]] = source[at]
+        counts[own] += 1
 
 
 @subroutine
@@ -161,7 +161,7 @@ def sort_floats(s: Search, values: Floats, entries: Ints) -> int:
     start = 0
     for end in range(1, size + 1):
         if end == size or key_of(entries[end]) != key_of(entries[start]):
-            if end - start > 1 and differ(values, entries[start:end]):
+            if end - start > 1 and is_out_of_order(values, entries[start:end]):
                 merge_sort(values, entries[start:end], unsorted)
             start = end
     key = 0
@@ -175,7 +175,7 @@ def sort_floats(s: Search, values: Floats, entries: Ints) -> int:
 
 
 @subroutine
-def differ(values: Floats, entries: Ints) -> bool:
+def is_out_of_order(values: Floats, entries: Ints) -> bool:
     """Whether any of these rows has a lower value than the one before it."""
     for at in range(1, len(entries)):
         if values[position_of(entries[at])] < values[position_of(entries[at - 1])]:

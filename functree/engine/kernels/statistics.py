@@ -80,10 +80,12 @@ def sum_values(s: Search, rows: Ints, weights: Floats, summary: Floats) -> None:
 def find_means(s: Search, rows: Ints, weights: Floats, summary: Floats) -> None:
     """`Mean`'s predictions and loss, or `Poisson`'s."""
     numbers = s.numbers
-    heaviest, most = 0, 0.0
+    heaviest = 0
+    most = 0.0
     for at in range(len(rows)):
         if weights[at] > most:
-            heaviest, most = at, weights[at]
+            heaviest = at
+            most = weights[at]
     for output in range(numbers.shape[1]):
         # Measured from one of the values, the mean of equal values is exactly that value.
         origin = numbers[rows[heaviest], output]
@@ -162,8 +164,10 @@ def number_classes(s: Search) -> int:
         if s.summary[code] or not s.ignores_absent:
             parent[present] = s.summary[code]
             present += 1
-    classes, rows = s.classes, s.rows
-    slots, places = s.slots, s.places
+    classes = s.classes
+    rows = s.rows
+    slots = s.slots
+    places = s.places
     for at in range(len(rows)):
         slots[at] = places[unsigned(classes[unsigned(rows[at])])]
     return padded_width(present, s.width)
@@ -193,7 +197,8 @@ def fill_addends(s: Search) -> None:
 
 @subroutine
 def fill_values(s: Search) -> None:
-    rows, weights = s.rows, s.weights
+    rows = s.rows
+    weights = s.weights
     numbers = s.numbers
     copy(weights, addends_of(s, 0))
     for output in range(numbers.shape[1]):
@@ -204,7 +209,8 @@ def fill_values(s: Search) -> None:
 
 @subroutine
 def fill_moments(s: Search) -> None:
-    rows, weights = s.rows, s.weights
+    rows = s.rows
+    weights = s.weights
     numbers = s.numbers
     stretch = stretch_of(s)
     copy(weights, addends_of(s, 0))
@@ -242,7 +248,8 @@ def fill_extra(s: Search, extra: int, addends: Floats) -> None:
         for at in range(len(addends)):
             addends[at] = s.fractions[at] > MORE_THAN_HALF
     else:
-        rows, weights = s.rows, s.weights
+        rows = s.rows
+        weights = s.weights
         values = s.extra_values[extra]
         for at in range(len(addends)):
             addends[at] = weights[at] * values[unsigned(rows[at])]

@@ -10,12 +10,13 @@ from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 from weakref import WeakKeyDictionary
 
 import numba
-from numba.core import compiler, types
+from numba.core import compiler
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+types: Any = numba.types  # Its stubs lack much of it.
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.void}
 
 # The functions that each library has so far, by their signatures.

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numba
 import numpy as np
-from numba.core import cgutils, types
+from numba.core import cgutils
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
@@ -24,6 +24,10 @@ from numba.extending import (
 from numba.np.arrayobj import populate_array
 
 _WORD = 8
+types: Any = numba.types  # Its stubs lack much of it.
+
+# To Python, a function from a whole number to one, or None. To a kernel, its address, or 0.
+Question = Any
 
 
 class _Field:
@@ -163,7 +167,7 @@ def opener(kind: type[Workspace]) -> Callable[[int], Any]:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def ask(_: Any, function: Any, number: Any) -> Any:
+def _ask(_: Any, function: Any, number: Any) -> Any:
     """Call a `question` with a whole number, and give the whole number that it returns.
 
     If it raises, every kernel returns at once, and the exception goes on to their caller.
@@ -184,6 +188,9 @@ def ask(_: Any, function: Any, number: Any) -> Any:
         return answer
 
     return types.int64(types.int64, types.int64), emit
+
+
+ask: Callable[[Question, int], int] = _ask
 
 
 # The rest tells numba how to reach the attributes.

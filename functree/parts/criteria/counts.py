@@ -57,7 +57,7 @@ class Sums(Table):
 
     @property
     def classes(self) -> Sequence[Any]:
-        return range(len(self.parent) if self.target.task == "classification" else 0)
+        return range(len(self.parent)) if self.target.task == "classification" else ()
 
     @lazy
     def thresholds(self) -> Floats:

@@ -18,6 +18,7 @@ from functree.core.common import (
     Name,
     T,
     add_by_bin,
+    as_floats,
     lazy,
     possibly,
     read_only,
@@ -253,7 +254,7 @@ def addends_of(view: View, name: Name) -> Floats:
         raise DataError(f"Column {name!r} has gaps, so sums_of cannot add it up. Fill them first.")
     if feature.kind == "continuous":
         return view.numbers(name)
-    return (view.codes(name)[:, None] == np.arange(len(feature.levels))).astype(float)
+    return as_floats(view.codes(name)[:, None] == np.arange(len(feature.levels)))
 
 
 def midpoints(low: Floats, high: Floats) -> Floats:

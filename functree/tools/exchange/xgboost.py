@@ -89,7 +89,7 @@ def from_xgboost(model: Any, names: Iterable[Name] | None) -> Boosted:
 
 def _check_scores(booster: Any, trees: Sequence[Tree], start: float | Floats) -> None:
     """Compare the raw scores of a row of gaps, for the format changes between releases."""
-    terms = [start]
+    terms: list[Any] = [start]
     for node in trees:
         while isinstance(node, Split):
             test = node.predicate

@@ -49,7 +49,8 @@ class Addends:
             flat = sums.reshape(2, k, -1)
             return flat if kept is None else flat.take(kept, axis=2)
         running = np.add.accumulate(ranked, 2)
-        below, totals = running[..., :-1], running[..., -1:]
+        below = running[..., :-1]
+        totals = running[..., -1:]
         if kept is not None:
             column = kept // (size - 1)
             below = running.reshape(k, 1, -1).take(kept + column, axis=2)

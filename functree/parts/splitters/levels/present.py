@@ -67,7 +67,8 @@ def _by_count(view: View, features: Sequence[Feature]) -> Iterator[Present]:
         numbers = slots = np.bincount(bins.ravel()).nonzero()[0]
     else:  # Deep in a tree, rows are far fewer than levels, so those present are numbered afresh.
         numbers, bins = np.unique(bins, return_inverse=True)
-        slots, bins = np.arange(len(numbers)), bins.reshape(codes.shape)
+        slots = np.arange(len(numbers))
+        bins = bins.reshape(codes.shape)
     owners, levels = np.divmod(numbers, width)
     counts = np.bincount(owners[levels > 0], minlength=len(features))
     for count in sorted(set(counts.tolist()) - {0, 1}):
