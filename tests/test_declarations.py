@@ -79,7 +79,7 @@ RULES = [
 ]
 
 
-@pytest.mark.parametrize("rule", RULES, ids=repr)
+@pytest.mark.parametrize("rule", RULES, ids=lambda part: type(part).__name__)
 def test_a_rule_runs_as_machine_code(rule):
     assert rule.sealed and rule.ignores_absent
     pytest.importorskip("numba")

@@ -10,7 +10,7 @@ import numba
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic
 
 from functree.engine.kernels.fingerprint import fingerprint
 
@@ -20,12 +20,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 _LOGGER = logging.getLogger("functree")
-
-
-def shared(function: Function) -> Function:
-    """Let kernels call a plain Python function, which stays as it is for Python's callers."""
-    register_jitable(function)
-    return function
 
 
 def kernel(function: Function) -> Function:

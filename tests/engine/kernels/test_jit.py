@@ -43,14 +43,15 @@ import numba
 def registered(function): return numba.extending.register_jitable(fastmath=False)(function)
 """,
     "inner": """
-from functree.engine.kernels.jit import kernel, shared
+from numba.extending import register_jitable
+from functree.engine.kernels.jit import kernel
 from sample import numbers
 from sample.extension import offset
 from sample.plain import times
 from sample.decorators import registered
 @registered
 def same(x: int): return x
-shared(times)
+register_jitable(times)
 @kernel
 def shifted(x): return times(same(x)) + numbers.SHIFT + offset()
 """,
