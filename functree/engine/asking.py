@@ -152,7 +152,8 @@ class Asker:
         offer = _offer_of(winner, candidates)
         if offer is None:
             return WRITTEN if self._settle(at, winner) else NO_TEST
-        self.paths.tests[at] = winner.predicate
+        if self.plan.routing != "heaviest":  # Or else the kernel is yet to change the test.
+            self.paths.tests[at] = winner.predicate
         return FIRST_OFFER + offer
 
     def after(self, at: int) -> bool:

@@ -3,6 +3,7 @@
 import gc
 import pickle
 import weakref
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -190,6 +191,18 @@ def test_any_mix_of_parts_on_larger_tables(seed):
     rng = np.random.default_rng(seed)
     view = mixed(seed, classes=[0, 2, 3][seed % 3], rows=50, gaps=rng.choice([0, 0.15]))
     require_the_same_questions(view, lambda parts: parts[rng.integers(len(parts))])
+
+
+@pytest.mark.slow
+def test_every_pair_of_parts():
+    view = mixed(1, rows=16, gaps=0.15)
+    sizes = [len(parts) for parts in choices(Log(), view.schema.task).values()]
+    for pair in combinations(range(len(sizes)), 2):
+        for chosen in product(*(range(1, sizes[at]) for at in pair)):
+            places = iter(
+                [dict(zip(pair, chosen, strict=True)).get(at, 0) for at in range(len(sizes))]
+            )
+            require_the_same_questions(view, lambda parts, places=places: parts[next(places)])
 
 
 def test_a_part_may_keep_its_arguments():

@@ -45,7 +45,7 @@ def load_loop(s: Search, branches: int) -> int:
 
     key = s.column + 2 if s.reads_names else 0
     key = key * 8191 + s.present  # No loop has this many statistics or branches.
-    key = key * 8191 + branches
+    key = key * 8191 + min(branches, 8190)
     key = key * 4 + 2 * complete + (len(s.fractions) > 0)
     place = (key ^ key >> 11 ^ key >> 23) & (len(s.loops) - 1)
     if s.loops[place].key != key:
