@@ -1,7 +1,8 @@
 """Poisson deviance
 
 A tree for counts, from a target whose leaves follow from sums, and an impurity. The mean deviance
-of a node is 2 x (mean of y log y - mean y x log mean y). The result is scikit-learn's Poisson tree.
+of a node is `2 * (mean(y log y) - m log m)`, where `m` is its mean. The result is scikit-learn's
+Poisson tree.
 
 Paper: Chaudhuri, Lo, Loh and Yang (1995), *Generalized regression trees*.
 """
