@@ -48,6 +48,8 @@ class concat(Splitting):
 
 
 binary = concat(thresholds, ordinal_cuts, subsets())
+"""CART's splitter: the best test with two branches of each feature, whatever its kind."""
+
 binary_levels = concat(ordinal_cuts, subsets())
 
 Features = tuple[Name, ...] | Callable[[View], Iterable[Name]]
