@@ -32,8 +32,9 @@ from functree.tree.nodes import Leaf, Tree
 _SHARE_TO_INHERIT = 0.5
 
 # A part may keep a view, whose path is read from these later. The rest is freed at once.
-_NOT_FOR_PATHS = tuple(Growth.blanks.keys() - {"nodes", "spans", "entries"})
+_FOR_PATHS = ("nodes", "spans", "entries")
 
+_FEW_NUMBERS = 8192
 _FIRST_ENTRIES = 4096
 _MOST_HISTOGRAMS = 64
 _MOST_HISTOGRAM_WORDS = 1 << 22
@@ -72,7 +73,7 @@ def grow_in_kernel(
         finally:
             growing.clear()
             asker.close()
-            space.release(*_NOT_FOR_PATHS)
+            space.retire(*_FOR_PATHS)
     if clock and not tracing.fault:
         clock.has_traced = True
     # This comes afterwards, so that a part that is simply wrong gets Python's error alone.
@@ -131,7 +132,10 @@ def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
     sorts = continuous in ("cuts", None)
     # A splitter in Python may never call the kernel. Then the room for orders is never touched.
     inherits = sorts and (space.drawn or width) >= _SHARE_TO_INHERIT * width
-    has_gaps = inherits and plan.searches is not None and has_unknown(held)
+    # A table's ranking serves every tree on it, but for one small tree it is not worth making.
+    numbers_to_sort = held.length * (1 + len(root.schema.continuous))
+    is_ranked = root.context.draw is not None or numbers_to_sort > _FEW_NUMBERS
+    has_gaps = inherits and plan.searches is not None and has_unknown(held, is_ranked)
     room.start_arrays(
         space, size, plan.outcomes.summary_width, len(root.state), width * inherits, has_gaps
     )
@@ -149,11 +153,11 @@ def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
 
     if plan.searches is None:
         return
-    if inherits:
+    if inherits and is_ranked:
         space.ranking = held.matrix.ranking.reshape(-1)
         space.position_of_row = np.full(held.length, -1, np.int32)
         space.position_of_row[held.rows] = np.arange(size)
-    elif sorts:
+    elif sorts and is_ranked:
         use_ranks(space.search, held)
     elif isinstance(continuous, Bins) and _suits_histograms(space, root, plan):
         _set_up_histograms(space, held)

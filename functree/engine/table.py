@@ -97,9 +97,11 @@ def stacked(view: View, features: Sequence[Feature]) -> Floats:
     return values
 
 
-def has_unknown(held: Held) -> bool:
-    """Whether any of the columns has a gap. It sorts them, if they are not sorted yet."""
-    return bool((held.matrix.ranking[held.slots, -1] & UNKNOWN).any())
+def has_unknown(held: Held, is_ranked: bool) -> bool:
+    """Whether any of the columns has a gap. A ranking shows that at once, as gaps come last."""
+    if is_ranked:
+        return bool(np.count_nonzero(held.matrix.ranking[held.slots, -1] & UNKNOWN))
+    return bool(np.count_nonzero(np.isnan(held.matrix.values.take(held.slots, axis=0))))
 
 
 def ranks_of(matrix: Matrix) -> tuple[Array, Ints]:

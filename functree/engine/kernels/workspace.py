@@ -6,6 +6,7 @@ Python can enlarge an array while a kernel waits for it to answer a question.
 
 import ctypes
 from collections.abc import Callable
+from struct import Struct
 from typing import Any, ClassVar
 
 import numba
@@ -24,6 +25,8 @@ from numba.extending import (
 from numba.np.arrayobj import populate_array
 
 _WORD = 8
+_HEADER = object.__basicsize__
+_word_at = ctypes.c_size_t.from_address
 types: Any = numba.types  # Its stubs lack much of it.
 
 # To Python, a function from a whole number to one, or None. To a kernel, its address, or 0.
@@ -67,14 +70,12 @@ class _Array(_Field):
     def __init__(self, dtype: Any, axes: int) -> None:
         self.dtype = np.dtype(dtype)
         self.blank = np.empty((0,) * axes, dtype)
+        self.write = Struct(f"{1 + axes}q").pack_into
         super().__init__(types.Array(numba.from_dtype(self.dtype), axes, "C"), 1 + axes)
 
     def __set__(self, space: Any, value: Any) -> None:
-        array = vars(space)[self.name] = np.ascontiguousarray(value, self.dtype)
-        assert array.ndim == self.words - 1
-        space.integers[self.word] = _address_of(array)
-        for word, length in enumerate(array.shape, self.word + 1):
-            space.integers[word] = length
+        array = space.__dict__[self.name] = np.ascontiguousarray(value, self.dtype)
+        self.write(space.integers, self.word * _WORD, _address_of(array), *array.shape)
 
 
 class _Pointer(_Field):
@@ -90,7 +91,7 @@ class _Pointer(_Field):
 
 def _address_of(array: Any) -> int:
     """The same as `array.ctypes.data`, in a fifth of the time. NumPy's C API fixes its place."""
-    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value
+    return _word_at(id(array) + _HEADER).value
 
 
 def integer() -> Any:
@@ -155,6 +156,11 @@ class Workspace:
             held[name] = self.blanks[name]
             field = self.fields[name]
             self.integers[field.word + (field.words > 1)] = 0  # A pointer, or an array's length.
+
+    def retire(self, *kept: str) -> None:
+        """Let go of all but these attributes, once no kernel will be given this workspace again."""
+        held = vars(self)
+        held.update(self.blanks | {name: held[name] for name in kept})
 
 
 def opener(kind: type[Workspace]) -> Callable[[int], Any]:
