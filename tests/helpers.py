@@ -1,10 +1,22 @@
 """Small things that several test modules need."""
 
 import numpy as np
+import pytest
 
 import functree as ft
+from functree.engine.available import numba_installed
 
 GINI, ENTROPY, VARIANCE = ft.gain(ft.gini), ft.gain(ft.entropy), ft.gain(ft.variance)
+
+
+def compiled(view, **options):
+    """`ft.compiled`, which skips the test where there is no numba."""
+    pytest.importorskip("numba")
+    return ft.compiled(view, **options)
+
+
+def under_each_engine(view):
+    return [view, ft.compiled(view)] if numba_installed() else [view]
 
 
 def table_of(view):

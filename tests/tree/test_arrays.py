@@ -13,6 +13,7 @@ from functree.tree import layout
 from functree.tree.arrays import TreeArrays, grown_tree
 from functree.tree.notes import Notes
 from tests.engine.agreement import MULTIWAY, mixed
+from tests.helpers import compiled
 
 
 class Doubled(ft.Mean):
@@ -40,7 +41,7 @@ def test_each_table_of_answers(classes, target):
     view = mixed(0, classes, gaps=0.1)
     trees = [
         ft.cart(each, splitter=MULTIWAY, target=target, max_depth=2)
-        for each in (ft.compiled(view, strict=True), view)
+        for each in (compiled(view, strict=True), view)
     ]
     packed, plain = map(TreeArrays.of, trees)
     for name in "is_leaf", *(("codes", "proportions") if classes > 0 else ("numbers", "answers")):
@@ -50,7 +51,7 @@ def test_each_table_of_answers(classes, target):
 
 @pytest.fixture(params=["python", "compiled"])
 def engine(request):
-    return ft.compiled if request.param == "compiled" else lambda view: view
+    return compiled if request.param == "compiled" else lambda view: view
 
 
 def use(tree, view):
@@ -72,7 +73,7 @@ def test_a_pickle_does_not_change_as_the_tree_is_used(engine):
 
 
 def test_a_pickle_names_nothing_of_the_engine():
-    pickled = pickle.dumps(ft.cart(ft.compiled(mixed(0))))
+    pickled = pickle.dumps(ft.cart(compiled(mixed(0))))
     texts = {text for _, text, _ in pickletools.genops(pickled) if isinstance(text, str)}
     assert "unpickled_tree" in texts
     assert not [text for text in texts if "engine" in text or text == "TreeArrays"]

@@ -5,6 +5,7 @@ import pytest
 
 import functree as ft
 from tests.engine.agreement import MULTIWAY, mixed
+from tests.helpers import compiled
 
 NUMBERS = ft.dataset({"x": [1, 2, 3, 4]}, [0.0, 2.0, 10.0, 12.0])
 STUMP = ft.cart(NUMBERS, max_depth=1)
@@ -13,7 +14,7 @@ WEATHER = ft.datasets.weather()
 
 @pytest.fixture(params=["python", "compiled"])
 def engine(request):
-    return ft.compiled if request.param == "compiled" else lambda view: view
+    return compiled if request.param == "compiled" else lambda view: view
 
 
 def predictions(tree):

@@ -5,6 +5,7 @@ import pytest
 
 import functree as ft
 from tests.engine.agreement import MULTIWAY, mixed
+from tests.helpers import compiled
 
 
 class Doubled(ft.targets.Summed):
@@ -44,7 +45,7 @@ def test_it_agrees_with_python(classes, target, gaps, missing):
     if not classes:
         view = view.assign(target=abs(view.y))
     expected = ft.refit(tree, view, target=target)
-    found = ft.refit(tree, ft.compiled(view), target=target)
+    found = ft.refit(tree, compiled(view), target=target)
     assert ft.equivalent(found, expected)
     for ours, theirs in zip(ft.nodes(found), ft.nodes(expected), strict=True):
         assert ours.loss == pytest.approx(theirs.loss, abs=1e-9)
@@ -60,12 +61,12 @@ def test_equal_outcomes_have_their_exact_mean_and_no_loss():
     x = rng.random((200, 2))
     tree = ft.cart(ft.dataset(x, x[:, 0]), max_depth=4)
     view = ft.dataset(x, np.full(200, 0.1)).reweight(rng.random(200))
-    refitted = ft.refit(tree, ft.compiled(view))
+    refitted = ft.refit(tree, compiled(view))
     assert {(node.prediction, node.loss) for node in ft.nodes(refitted)} == {(0.1, 0)}
 
 
 def test_a_small_spread_about_a_large_mean_keeps_its_loss():
     view = ft.dataset({"x": range(8)}, 1e9 + np.arange(8.0))
     tree = ft.cart(view)
-    losses = [node.loss for node in ft.nodes(ft.refit(tree, ft.compiled(view)))]
+    losses = [node.loss for node in ft.nodes(ft.refit(tree, compiled(view)))]
     assert losses == pytest.approx([node.loss for node in ft.nodes(tree)])

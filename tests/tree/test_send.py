@@ -9,10 +9,11 @@ import pytest
 import functree as ft
 from functree.tree.arrays import TreeArrays
 from functree.tree.send import send
+from tests.helpers import compiled, under_each_engine
 
 
 def test_a_view_that_codes_its_levels_otherwise_is_routed_by_their_names():
-    tree = ft.cart(ft.compiled(ft.dataset({"c": list("bbcd")}, [0, 0, 1, 2])))
+    tree = ft.cart(compiled(ft.dataset({"c": list("bbcd")}, [0, 0, 1, 2])))
     for cells in list("dcb"), list("dcba"):
         other = ft.dataset({"c": cells}, np.arange(len(cells)) % 3)
         assert ft.predict(tree, other).tolist()[:3] == [2, 1, 0]
@@ -29,7 +30,7 @@ def test_a_threshold_with_no_exact_cut_is_left_to_python():
         return ft.score(view, criterion, [uncut("x", 2.5)])
 
     tree = ft.grow(data, splitter=splitter)
-    assert ft.predict(tree, ft.compiled(data)).tolist() == [0, 0, 1, 1]
+    assert ft.predict(tree, compiled(data)).tolist() == [0, 0, 1, 1]
 
 
 class backwards(ft.Levels):
@@ -56,21 +57,21 @@ NUMBERED = ft.dataset({"c": [10, 20, 30], "x": [1, 2, 3]}, [0, 1, 1], nominal=["
     ],
 )
 def test_the_kernel_routes_just_the_tests_that_it_knows(view, test, routed):
-    tree, fast = ft.force(view, test, ft.Leaf.of), ft.compiled(view)
+    tree, fast = ft.force(view, test, ft.Leaf.of), compiled(view)
     assert TreeArrays.of(tree).needs_python != routed
     assert ft.predict_proba(tree, fast).tolist() == ft.predict_proba(tree, view).tolist()
 
 
 def test_a_column_is_read_as_the_tree_knows_it_whatever_the_view_holds():
-    tree = ft.cart(ft.compiled(NUMBERED.select(["c"])))
+    tree = ft.cart(compiled(NUMBERED.select(["c"])))
     as_numbers = ft.dataset({"c": [30, 10, 20]}, [0, 1, 1])
     assert ft.predict(tree, as_numbers).tolist() == [1, 0, 1]
-    by_number = ft.cart(ft.compiled(as_numbers))
+    by_number = ft.cart(compiled(as_numbers))
     assert ft.predict(by_number, NUMBERED).tolist() == [1, 1, 0]
 
 
 def test_only_the_columns_that_are_tested_are_read():
-    tree = ft.cart(ft.compiled(MIXED.select(["x", "u", "c"])))
+    tree = ft.cart(compiled(MIXED.select(["x", "u", "c"])))
     rows = {"x": [1, 3], "u": [None, None], "c": ["y", "z"]}  # All new levels would be warned of.
     assert ft.predict(tree, rows).tolist() == [0, 1]
 
@@ -137,7 +138,7 @@ def test_rows_reach_the_nodes_of_route_with_its_shares(tests, gaps, levels, inne
             if inner or not node.children
             for row, share in zip(part.rows, part.weights, strict=True)
         )
-        for view in rows, ft.compiled(rows):
+        for view in under_each_engine(rows):
             found = send(TreeArrays.of(tree), view, inner=inner)
             listed = np.column_stack([found.rows, found.nodes, found.shares])
             np.testing.assert_allclose(listed, expected, rtol=1e-12)
@@ -149,7 +150,7 @@ def test_a_loaded_tree_is_routed_in_the_kernel_when_the_rows_are_compiled(test, 
     tree = ft.loads(ft.dumps(ft.force(view, test, ft.Leaf.of)))
     expected = ft.predict(tree, view)
     monkeypatch.setattr(ft.View, "branches", None)
-    assert ft.predict(tree, ft.compiled(view)).tolist() == expected.tolist()
+    assert ft.predict(tree, compiled(view)).tolist() == expected.tolist()
 
 
 def test_a_subclass_that_projects_anew_is_called():
@@ -160,7 +161,7 @@ def test_a_subclass_that_projects_anew_is_called():
     view = table(0, 30, 0)
     test = Mirrored({"x": 1}, 0.05)
     tree = ft.force(view, test, ft.Leaf.of)
-    assert ft.leaf_index(tree, ft.compiled(view)).tolist() == test(view).tolist()
+    assert ft.leaf_index(tree, compiled(view)).tolist() == test(view).tolist()
 
 
 def test_a_plain_tree_with_plain_rows_does_not_import_numba():

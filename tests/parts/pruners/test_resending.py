@@ -6,7 +6,7 @@ import pytest
 
 import functree as ft
 from functree import estimate, prune
-from tests.helpers import noisy
+from tests.helpers import noisy, under_each_engine
 
 DATA = noisy(classes=3)
 TREE = ft.cart(DATA, max_depth=2)
@@ -66,7 +66,7 @@ def test_an_edited_node_is_renewed(path, change):
     edited = ft.replace(
         TREE, path, ft.Split(node.predicate, node.children, leaf) if node.children else leaf
     )
-    for view in DATA, ft.compiled(DATA):
+    for view in under_each_engine(DATA):
         assert prune.raising(view)(edited) == prune.raising(DATA)(TREE)
 
 
@@ -93,7 +93,7 @@ def test_each_nodes_held_out_loss(make, target):
     expected = np.zeros(tree.size)
     for at, node, rows in ft.route(tree, held):
         expected[at] = rows.weights @ tree.schema.target.losses(node.prediction, rows)
-    for view in held, ft.compiled(held):
+    for view in under_each_engine(held):
         found = [as_leaf for as_leaf, _ in estimate.validation(view).costs(tree)]
         assert found == pytest.approx(expected)
 
@@ -105,5 +105,5 @@ def test_a_raised_test_costs_what_it_does_on_all_its_new_rows():
 
     data = ft.dataset({"x": range(12)}, list("b" + "a" * 5 + "b" * 6))
     tree = ft.force(data, ft.Threshold("x", 0.5), ft.cart)
-    for view in data, ft.compiled(data):
+    for view in under_each_engine(data):
         assert prune.raising(view, estimate=by_weight())(tree) == tree
