@@ -143,7 +143,8 @@ def run(options: Namespace) -> Iterator[Row]:
         "100 regression trees, 2,000 rows": lambda f: forests(f(numbers, 2000), 100),
         "Boosting, 1,000 rows": lambda f: boosting(f(classes, 1000)),
         "Boosting, 50,000 rows": lambda f: boosting(f(classes, 50_000)),
-        "Monotone boosting, 1,000 rows": lambda f: monotone(f(numbers, 1000)),
+        "Monotone boosting, 500 rows": lambda f: monotone(f(numbers, 500)),
+        "Monotone boosting, 2,000 rows": lambda f: monotone(f(numbers, 2000)),
         "Monotone boosting, 10,000 rows": lambda f: monotone(f(numbers, 10_000)),
         "Binned boosting, 100,000 rows": lambda f: binned(f(classes, 100_000)),
     }
