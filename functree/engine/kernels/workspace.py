@@ -74,7 +74,7 @@ class _Array(_Field):
         super().__init__(types.Array(numba.from_dtype(self.dtype), axes, "C"), 1 + axes)
 
     def __set__(self, space: Any, value: Any) -> None:
-        array = space.__dict__[self.name] = np.ascontiguousarray(value, self.dtype)
+        array = vars(space)[self.name] = np.ascontiguousarray(value, self.dtype)
         self.write(space.integers, self.word * _WORD, _address_of(array), *array.shape)
 
 
