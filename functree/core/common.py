@@ -32,8 +32,8 @@ def read_only(array: Array) -> Array:
 
 
 def copy_of_records(records: Array) -> Array:
-    """Copy a contiguous array of records. As bytes, that is many times quicker than by field."""
-    return records.view(np.uint8).copy().view(records.dtype)
+    """A read-only copy of some records. As bytes, that is many times quicker than by field."""
+    return np.frombuffer(records.tobytes(), records.dtype)
 
 
 @singledispatch

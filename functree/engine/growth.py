@@ -20,22 +20,17 @@ from functree.engine.kernels.records import Growth
 from functree.engine.loops import Untraced
 from functree.engine.outcomes import mixed_is_impure
 from functree.engine.plan import Plan
-from functree.engine.searcher import Searcher, Use, multiway_entries, use_ranks
+from functree.engine.searcher import Searcher, Use, use_ranks
 from functree.engine.table import Held, columns_of, has_unknown, held_for_growth
-from functree.engine.tracing import Tracing
+from functree.engine.tracing import Traces, Tracing
 from functree.growth.decide import Parts
 from functree.tree.arrays import grown_tree
-from functree.tree.layout import ENTRY
 from functree.tree.nodes import Leaf, Tree
 
 # Nodes inherit their sorted orders if they search at least this share of the columns.
 _SHARE_TO_INHERIT = 0.5
 
-# A part may keep a view, whose path is read from these later. The rest is freed at once.
-_FOR_PATHS = ("nodes", "spans", "entries")
-
 _FEW_NUMBERS = 8192
-_FIRST_ENTRIES = 4096
 _MOST_HISTOGRAMS = 64
 _MOST_HISTOGRAM_WORDS = 1 << 22
 
@@ -43,7 +38,7 @@ _MOST_HISTOGRAM_WORDS = 1 << 22
 def grow_in_kernel(
     root: View,
     parts: Parts,
-    tracing: Tracing,
+    traces: Traces | None,
     strict: bool,
     clock: Clock | None,
     growing: list[Guests],
@@ -52,11 +47,12 @@ def grow_in_kernel(
 
     While it grows, `growing` holds what serves the searches that its parts call.
     """
+    tracing = Tracing(parts.criterion, root, traces, thrifty=not strict)
     plan = Plan.of(root, parts)
     if strict and (obstacle := plan.obstacle(root, parts)):
         raise not_strict(obstacle)
     held = held_for_growth(root)
-    space = Growth()
+    space = room.idle_growth()
     with Searcher.idle() as searcher:
         asker = Asker(root, parts, plan, space, searcher, held, tracing)
         growing.append(asker.guests)
@@ -73,7 +69,7 @@ def grow_in_kernel(
         finally:
             growing.clear()
             asker.close()
-            space.retire(*_FOR_PATHS)
+            room.put_away(space)
     if clock and not tracing.fault:
         clock.has_traced = True
     # This comes afterwards, so that a part that is simply wrong gets Python's error alone.
@@ -90,17 +86,8 @@ def not_strict(reason: object) -> PartError:
 def _set_up_search(space: Growth, searcher: Searcher, use: Use, plan: Plan) -> None:
     form = plan.searches or Searches()
     searcher.set_up(use, columns_of(use.view.schema, form), form, plan.outcomes)
-    space.search = search = searcher.space
-    search.wants_information = plan.selector == "best_ratio"
-    width = len(use.names)
-    space.offered = search.offered = np.arange(width)
-    space.in_drawn_order = np.empty(width, np.intp)
-    space.deck = np.empty(width, np.intp)
-    space.turn_of_column = np.zeros(width, np.intp)
-    space.entries = np.empty(search.shared_entries + _FIRST_ENTRIES, ENTRY)
-    space.entries[: search.shared_entries] = multiway_entries(search.shared_entries)
-    space.entry_count = search.shared_entries
-    room.make_room_for_branches(space, search.shared_entries)
+    searcher.space.wants_information = plan.selector == "best_ratio"
+    space.search = searcher.space
 
 
 def _set_up_steps(space: Growth, root: View, parts: Parts, plan: Plan) -> None:
@@ -135,10 +122,10 @@ def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
     # A table's ranking serves every tree on it, but for one small tree it is not worth making.
     numbers_to_sort = held.length * (1 + len(root.schema.continuous))
     is_ranked = root.context.draw is not None or numbers_to_sort > _FEW_NUMBERS
-    has_gaps = inherits and plan.searches is not None and has_unknown(held, is_ranked)
-    room.start_arrays(
-        space, size, plan.outcomes.summary_width, len(root.state), width * inherits, has_gaps
-    )
+    space.ordered_columns = width if inherits else 0
+    # It is quicker to give a small table the room for gaps than to look for them.
+    has_gaps = inherits and plan.searches is not None and (not is_ranked or has_unknown(held))
+    room.make_room_for_root(space, size, plan.outcomes.summary_width, len(root.state), has_gaps)
     space.rows[:size] = held.rows
     space.weights[:size] = root.weights
     if root.fractions is not None:
@@ -146,7 +133,9 @@ def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
     space.states[0] = root.state
     key = (root.context.draw or NO_DRAW).key()
     span = space.spans[0]
+    span["start"] = 0
     span["size"] = size
+    span["depth"] = 0
     span["parent"] = -1
     span["has_fractions"] = root.fractions is not None
     span["key"] = key

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from functree.core.common import Array, lazy
+from functree.core.common import Array, copy_of_records, lazy
 from functree.core.path import Turn
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature
@@ -31,7 +31,15 @@ class Paths:
 
     def close(self) -> None:
         """Forget the turns, which refer back to this. Those that parts have kept still work."""
+        if not self._turns:
+            return
         self._turns = {}
+        grown = self.space  # It will go on to another tree.
+        kept = Growth()
+        kept.nodes = copy_of_records(grown.nodes[: grown.node_count])
+        kept.spans = copy_of_records(grown.spans[: grown.node_count])
+        kept.entries = copy_of_records(grown.entries[: grown.entry_count])
+        self.space = kept
 
     def turn(self, at: int, parent: int, depth: int) -> Turn:
         """The last turn on the way to a node that is not the root."""

@@ -1,37 +1,65 @@
-"""The arrays of a growth: making them, and enlarging them when the kernel asks."""
+"""The arrays of a growth: reusing them, and enlarging them when the kernel asks."""
 
 import numpy as np
 
 from functree.core.common import Array
 from functree.engine.kernels.orders import MOST_HEIRS
-from functree.engine.kernels.records import SPAN, Growth
-from functree.tree.layout import NODE
+from functree.engine.kernels.records import Growth
 
 _FIRST_NODES = 4096
+_FIRST_ENTRIES = 4096
+
+# Workspaces that are not in use. Only small ones are kept, since it is for those that it matters.
+_IDLE: list[Growth] = []
+_LARGEST_IDLE = 200_000
 
 
-def start_arrays(
-    space: Growth, rows: int, summary: int, state: int, ordered_columns: int, has_gaps: bool
-) -> None:
+def idle_growth() -> Growth:
+    """A workspace that nobody is using. Give it to `put_away` afterwards."""
+    try:
+        return _IDLE.pop()
+    except IndexError:
+        return Growth()
+
+
+def put_away(space: Growth) -> None:
+    """Let go of the table, and keep a small workspace for the next growth."""
+    space.clear()
+    lengths = (len(space.rows), len(space.order), len(space.entries), 16 * len(space.nodes))
+    if max(lengths) < _LARGEST_IDLE:
+        _IDLE.append(space)
+
+
+def make_room_for_root(space: Growth, rows: int, summary: int, state: int, has_gaps: bool) -> None:
     """Make room for a root of so many rows, with summaries and states of these lengths."""
     nodes = min(2 * rows, _FIRST_NODES)
-    space.nodes = np.empty(nodes, NODE)
-    space.spans = np.zeros(nodes, SPAN)
-    space.summaries = np.empty((nodes, summary))
-    space.states = np.empty((nodes, state))
-    space.stack = np.empty(nodes, np.intp)
-    space.taken = np.empty(rows, np.int32)
-    space.new_positions = np.empty(MOST_HEIRS * rows if ordered_columns else 0, np.int32)
+    columns = len(space.search.columns)
+    branches = space.search.shared_entries
+    space.reserve(
+        nodes=nodes,
+        spans=nodes,
+        stack=nodes,
+        entries=branches + _FIRST_ENTRIES,
+        taken=rows,
+        new_positions=MOST_HEIRS * rows if space.ordered_columns else 0,
+        deck=columns,
+        offered=columns,
+        in_drawn_order=columns,
+        turn_of_column=columns,
+    )
+    space.summaries = np.empty((len(space.nodes), summary))
+    space.states = np.empty((len(space.nodes), state))
+    make_room_for_branches(space, branches)
     # A row with a gap may be copied to every branch. One more place is written and then ignored.
-    _new_arena(space, (3 if has_gaps else 1) * rows + 1, ordered_columns)
+    _size_arena(space, (3 if has_gaps else 1) * rows + 1)
     space.top = rows
 
 
 def make_room_for_branches(space: Growth, branches: int) -> None:
     """Make room to divide a node among so many branches."""
     if branches > len(space.known):
-        space.known, space.shares, space.size_keys = np.empty((3, branches))
-        space.sizes, space.sharing, space.by_size, space.cursors = np.empty((4, branches), np.int64)
+        names = ("known", "shares", "sizes", "size_keys", "sharing", "by_size", "cursors")
+        space.reserve(**dict.fromkeys(names, branches))
 
 
 def make_room(space: Growth, _: int) -> int:
@@ -41,7 +69,7 @@ def make_room(space: Growth, _: int) -> int:
             setattr(space, name, _longer(getattr(space, name), 2 * space.wanted_nodes))
     if space.wanted_entries > len(space.entries):
         space.entries = _longer(space.entries, 2 * space.wanted_entries)
-    if space.wanted_rows > len(space.rows):
+    if space.wanted_rows > space.places:
         _repack_arena(space)
     return 0
 
@@ -52,14 +80,13 @@ def _longer(array: Array, length: int) -> Array:
     return longer
 
 
-def _new_arena(space: Growth, places: int, ordered_columns: int) -> None:
-    space.rows = np.empty(places, np.intp)
-    space.weights = np.empty(places)
-    space.fractions = np.empty(places)
-    space.order = np.empty(ordered_columns * places, np.int64)
-    space.sources = np.empty(places, np.int32)
-    space.spare = np.empty(places)
-    space.spare_rows = space.spare.view(np.intp)
+def _size_arena(space: Growth, places: int) -> None:
+    """Give the arena so many places. It does not keep its rows."""
+    space.places = places
+    space.reserve(order=space.ordered_columns * places)
+    if places > len(space.rows):
+        space.reserve(rows=places, weights=places, fractions=places, sources=places, spare=places)
+        space.spare_rows = space.spare.view(np.intp)
 
 
 def _repack_arena(space: Growth) -> None:
@@ -76,10 +103,9 @@ def _repack_arena(space: Growth) -> None:
     kept = np.arange(used) + np.repeat(spans["start"][waiting] - starts, sizes)
 
     old = (space.rows, space.weights, space.fractions)
-    columns = len(space.order) // len(space.rows)
     space.release("order")
     spans["has_order"] = False
-    _new_arena(space, 3 * (used + space.wanted_rows - space.top) // 2, columns)
+    _size_arena(space, 3 * (used + space.wanted_rows - space.top) // 2)
     new = (space.rows, space.weights, space.fractions)
     for source, target in zip(old, new, strict=True):
         target[:used] = source.take(kept)

@@ -31,10 +31,6 @@ from functree.tree.layout import ENTRY
 _EXTRAS: dict[Any, int] = {ROWS: records.ONE, WHOLE_ROWS: records.IS_WHOLE}
 _summary_of_offer = records.picker(records.OFFER, "column", "score", "tried")
 _NO_ENTRIES = np.empty(0, ENTRY)
-_BORROWED = (
-    *("values", "ranks", "codes", "classes", "numbers", "given", "extra_values", "find_loop"),
-    *("rows", "weights", "fractions", "grid", "whole_addends", "order", "histogram"),
-)
 
 # Searchers that are not in use. Only small ones are kept, since it is for those that it matters.
 _IDLE: list["Searcher"] = []
@@ -63,6 +59,7 @@ class Searcher:
         self.space = Search()
         self.space.counts = np.empty(1 << MOST_DIGIT_BITS, np.uint32)
         self._room = Needs(branches=0)
+        self._multiway_entries = 0
 
     @staticmethod
     def idle() -> "Searcher":
@@ -80,7 +77,7 @@ class Searcher:
 
     def close(self) -> None:
         """Let go of the table, and wait to be used again."""
-        self.space.release(*_BORROWED)
+        self.space.clear()
         vars(self).pop("_use", None)
         if max(len(self.space.bins), len(self.space.cells)) < _LARGEST_IDLE:
             _IDLE.append(self)
@@ -108,8 +105,6 @@ class Searcher:
         space.max_levels = form.max_levels or 0
         space.learns_missing = form.learns_missing
         space.keeps_all_offers = True
-        space.wants_information = False
-        space.projections = 0
         for way in form.continuous, form.ordinal, form.nominal:
             if isinstance(way, DrawnCuts):
                 space.drawn_tests = way.tests
@@ -151,7 +146,7 @@ class Searcher:
         reading = use.tracing.loops.reading
         extras = [*reading.extras]
         space.reads_names = reading.names > 0
-        if extras or len(space.extras):
+        if extras:
             space.extras = np.array([_EXTRAS.get(extra, records.WEIGHTED) for extra in extras])
         summed = [(at, x) for at, x in enumerate(extras) if isinstance(x, ColumnSum)]
         if summed:
@@ -182,9 +177,9 @@ class Searcher:
     def _share_multiway_entries(self) -> None:
         """Start the entries with those that every multiway test has."""
         space = self.space
-        count = self._needs.branches
-        if count != space.shared_entries:
-            space.shared_entries = count
+        count = space.shared_entries = self._needs.branches
+        if count != self._multiway_entries:
+            self._multiway_entries = count
             space.reserve(test_entries=count)
             space.test_entries[:count] = multiway_entries(count)
 
@@ -274,7 +269,7 @@ def _needs_of(columns: Array, form: Searches, view: View) -> Needs:
     if isinstance(form.continuous, Bins):
         needs = needs._replace(bins=int(columns["edges"].max(initial=0)) + 2)
     levels: Ints = columns["levels"]
-    if not levels.any():
+    if not np.count_nonzero(levels):
         return needs
     present = np.minimum(levels, rows)
     in_two = int(present.max(initial=0, where=columns["search"] == records.SUBSETS))
@@ -324,4 +319,3 @@ def _reserve(space: Search, needs: Needs) -> None:
     if len(space.test_entries) < needs.branches + needs.entries:
         extra = np.empty(needs.entries, ENTRY)
         space.test_entries = np.append(multiway_entries(needs.branches), extra)
-        space.shared_entries = needs.branches

@@ -1,6 +1,7 @@
 """The one way into the engine. Nothing here imports numba until a kernel is needed."""
 
 import time
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -82,18 +83,12 @@ class Compiled:
         """The tree that Python would grow, or None if the kernels cannot run here."""
         if not self.can_run():
             return None
-        from functree.engine.growth import grow_in_kernel
-        from functree.engine.tracing import Tracing
-
+        grow = _grow_in_kernel()
         start = time.perf_counter()
-        tracing = Tracing(parts.criterion, root, self.traces, thrifty=not self.strict)
-        within = Compiled(
-            self.strict,
-            self.traces,
-        )
+        within = Compiled(self.strict, self.traces)
         try:
             root = in_context(root, engine=within)
-            return grow_in_kernel(root, parts, tracing, self.strict, self.clock, within.growing)
+            return grow(root, parts, self.traces, self.strict, self.clock, within.growing)
         finally:
             if self.clock:
                 self.clock.seconds_growing += time.perf_counter() - start
@@ -109,6 +104,14 @@ class Compiled:
     def score(self, table: Branchings, criterion: Criterion) -> Any:
         """The same for `score`."""
         return (calls := _calls()) and calls.score(table, criterion, self.growing)
+
+
+@cache
+def _grow_in_kernel() -> Callable[..., Tree]:
+    """Import it just once, for even a repeated import would show in a small fit."""
+    from functree.engine.growth import grow_in_kernel
+
+    return grow_in_kernel
 
 
 @cache

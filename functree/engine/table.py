@@ -97,11 +97,9 @@ def stacked(view: View, features: Sequence[Feature]) -> Floats:
     return values
 
 
-def has_unknown(held: Held, is_ranked: bool) -> bool:
-    """Whether any of the columns has a gap. A ranking shows that at once, as gaps come last."""
-    if is_ranked:
-        return bool(np.count_nonzero(held.matrix.ranking[held.slots, -1] & UNKNOWN))
-    return bool(np.count_nonzero(np.isnan(held.matrix.values.take(held.slots, axis=0))))
+def has_unknown(held: Held) -> bool:
+    """Whether any of the columns has a gap. The ranking shows that at once, as gaps come last."""
+    return bool(np.count_nonzero(held.matrix.ranking[held.slots, -1] & UNKNOWN))
 
 
 def ranks_of(matrix: Matrix) -> tuple[Array, Ints]:

@@ -26,7 +26,7 @@ from functree.tree.nodes import Leaf, Split, Tree, check_tree, empty_leaf, unche
 from functree.tree.nodes import nodes as nodes_of
 from functree.tree.notes import NO_NOTES, Notes
 from functree.tree.predicates import MissingTo
-from functree.tree.structure import Structure, records_for, shares_by_weight
+from functree.tree.structure import Structure, records_for, records_in_preorder, shares_by_weight
 
 
 def _locked(by_place: Mapping[int, Any]) -> Mapping[int, Any]:
@@ -80,7 +80,7 @@ class TreeArrays(Structure):
 
     def tree(self) -> Tree:
         """The root. Its children are built when they are first read."""
-        (leaf,) = self._leaves_at(slice(1))
+        (leaf,) = self._leaves_at(slice(1), self.nodes["weight"][:1])
         if len(self.nodes) == 1:
             return leaf
         root = self.nodes[0]
@@ -141,7 +141,7 @@ class TreeArrays(Structure):
         """Each node as a leaf."""
         if self.own_leaves is not None:
             return self.own_leaves
-        leaves = list(self._leaves_at(self.speakers))
+        leaves = list(self._leaves_at(self.speakers, self.weights[self.speakers]))
         for at in np.flatnonzero(self.weights == 0).tolist():
             said = leaves[at]
             if self.predictions is not None:
@@ -149,7 +149,7 @@ class TreeArrays(Structure):
             leaves[at] = empty_leaf(said, self.schema)
         return tuple(leaves)
 
-    def _leaves_at(self, places: Any) -> Sequence[Leaf]:
+    def _leaves_at(self, places: Any, weights: Floats) -> Sequence[Leaf]:
         schema = self.schema
         if self.own_leaves is not None:
             return self.own_leaves[places]  # type: ignore[no-any-return]
@@ -162,9 +162,8 @@ class TreeArrays(Structure):
             ]
         assert self.predictions is not None and self.losses is not None
         values = as_values(self.predictions[places])
-        weights = self.weights[places].tolist()
         losses = self.losses[places].tolist()
-        return list(map(Leaf, values, weights, losses, repeat(schema), repeat(())))
+        return list(map(Leaf, values, weights.tolist(), losses, repeat(schema), repeat(())))
 
     def leaf(self, at: int) -> Leaf:
         """The leaf that answers for a node."""
@@ -294,12 +293,11 @@ def grown_tree(
     - `notes`: the notes of some splits, by record.
     - `keeps_scores`: whether the other splits note their scores.
     """
-    nodes = copy_of_records(nodes)
     places = nodes["place"]
     features = schema.features
     own_predicates = {}
-    added: list[tuple[int, float]] = []
     if len(predicates):
+        nodes = nodes.copy()  # Encoding the tests changes their records.
         asked = np.flatnonzero(nodes["test"] == layout.PREDICATE)
         tests = [
             predicates[at] if missing < 0 else MissingTo(predicates[at], missing)
@@ -307,8 +305,9 @@ def grown_tree(
         ]
         own_predicates = dict(sorted(zip(places[asked].tolist(), tests, strict=True)))
         features, added = encode_tests(schema, tests, asked, nodes, len(entries))
+        entries = np.concatenate([entries, np.array(added, layout.ENTRY)])
 
-    records = Structure(nodes, entries).records
+    records = records_in_preorder(nodes)
     held: dict[str, Any]
     if leaves is not None:
         held = {"own_leaves": tuple([leaves[at] for at in records.tolist()])}
@@ -316,10 +315,8 @@ def grown_tree(
         assert summaries is not None
         held = held_by(schema, summaries.take(records, axis=0))
     arrays = TreeArrays(
-        nodes=nodes,
-        entries=np.concatenate([entries, np.array(added, layout.ENTRY)])
-        if added
-        else copy_of_records(entries),
+        nodes=copy_of_records(nodes),
+        entries=copy_of_records(entries),
         schema=schema,
         features=features,
         own_predicates=own_predicates,

@@ -27,9 +27,7 @@ class Structure:
     @lazy
     def records(self) -> Ints:
         """Where each node's record is in `nodes`."""
-        records = np.empty(len(self.nodes), np.intp)
-        records[self.nodes["place"]] = np.arange(len(records))
-        return read_only(records)
+        return read_only(records_in_preorder(self.nodes))
 
     @lazy
     def is_leaf(self) -> Bools:
@@ -165,6 +163,13 @@ class Structure:
         keys, branches = self.level_keys
         children = self.nodes["first"][keys >> 32] + branches
         return MappingProxyType(dict(zip(keys.tolist(), children.tolist(), strict=True)))
+
+
+def records_in_preorder(nodes: Array) -> Ints:
+    """For each place in preorder, where its record is."""
+    records = np.empty(len(nodes), np.intp)
+    records[nodes["place"]] = np.arange(len(nodes))
+    return records
 
 
 def reads_its_column(kinds: Array) -> Bools:

@@ -46,6 +46,7 @@ class Guarded:
 @pytest.fixture
 def guarded(monkeypatch):
     numpy = Guarded()
+    monkeypatch.setattr(room, "_IDLE", [])
     monkeypatch.setattr(searcher, "_IDLE", [])
     for module in calls, growth, room, searcher, workspace:
         monkeypatch.setattr(module, "np", numpy)

@@ -39,7 +39,7 @@ def decide(g: Growth, at: int) -> bool:
         return ask(g.ask_search, at) != 0
     if g.ask_statistics and not ask(g.ask_statistics, at):
         return ask(g.search_instead, at) != 0
-    if len(g.order):
+    if g.ordered_columns:
         lend_order(g, s, at)
     lend_histogram(g, at)
     search(s)

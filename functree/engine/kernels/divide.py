@@ -43,6 +43,8 @@ def divide(g: Growth, at: int) -> None:
 
     g.nodes[at].first = g.node_count
     g.node_count += branches
+    for child in range(g.nodes[at].first, g.node_count):
+        g.spans[child].waits = False  # Making room moves the rows of the nodes that wait.
     if g.ask_states:
         ask(g.ask_states, at)
     first_place = place_children(g, at, has_unknown)

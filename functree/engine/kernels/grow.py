@@ -57,19 +57,40 @@ def search_for_guest(g: Growth) -> None:
     if g.guest_takes_offered:
         s.offered = g.search.offered
     s.order = g.order[:0]
-    if len(g.order) and len(s.ranks) and 2 * len(s.offered) >= len(s.columns):
+    if g.ordered_columns and len(s.ranks) and 2 * len(s.offered) >= len(s.columns):
         lend_order(g, s, g.focus)
     search(s)
 
 
 @subroutine
 def grow(g: Growth) -> None:
+    offer_every_column(g)
+    share_multiway_entries(g)
     start_root(g)
     if g.max_leaves:
         best_first(g)
     else:
         depth_first(g)
     finish(g)
+
+
+@subroutine
+def offer_every_column(g: Growth) -> None:
+    """Unless a draw says otherwise, a node searches them all, and none wins a tie."""
+    width = len(g.search.columns)
+    for column in range(width):
+        g.offered[column] = column
+        g.turn_of_column[column] = 0
+    g.search.offered = g.offered[:width]
+
+
+@subroutine
+def share_multiway_entries(g: Growth) -> None:
+    """The tree's entries start as the search's do, with each level in a branch of its own."""
+    g.entry_count = g.search.shared_entries
+    for level in range(g.entry_count):
+        g.entries[level].key = level
+        g.entries[level].value = level
 
 
 @subroutine

@@ -49,7 +49,7 @@ def focus_on(g: Growth, s: Search, at: int) -> None:
 @subroutine
 def make_room(g: Growth, nodes: int, rows: int, entries: int) -> None:
     """Have Python enlarge the arrays, if need be. It may also move the rows in the arena."""
-    if nodes > len(g.nodes) or rows > len(g.rows) or entries > len(g.entries):
+    if nodes > len(g.nodes) or rows > g.places or entries > len(g.entries):
         g.wanted_nodes = nodes
         g.wanted_rows = rows
         g.wanted_entries = entries

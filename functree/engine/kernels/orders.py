@@ -25,7 +25,7 @@ _ABSENT = -1
 
 @slicing
 def order_of_node(g: Growth, column: int, start: int, size: int) -> Ints:
-    first = column * len(g.rows) + start
+    first = column * g.places + start
     return g.order[first : first + size]
 
 
@@ -53,7 +53,7 @@ def lend_order(g: Growth, s: Search, at: int) -> None:
     if not g.spans[at].has_order:
         sort_afresh(g, s, at)
     s.order = g.order[g.spans[at].start :]
-    s.order_stride = len(g.rows)
+    s.order_stride = g.places
 
 
 @subroutine

@@ -18,6 +18,7 @@ from functree.engine.kernels.workspace import (
     integer,
     question,
     real,
+    scratch,
 )
 from functree.tree.layout import ENTRY, NODE
 
@@ -99,7 +100,7 @@ class Search(Workspace):
     reads_names: int = integer()
     extras: Ints = array(np.intp)
     extra_values: Floats = array(float, 2)  # (extras, rows)
-    loops: Array = array(LOOP)
+    loops: Array = scratch(LOOP)
     find_loop: Question = question()
     wanted_loop: int = integer()
     wanted_column: int = integer()
@@ -125,41 +126,41 @@ class Search(Workspace):
     # Otherwise, and for the extras that follow, it adds `addends[j * positions + p]` to sum j.
     present: int = integer()  # How many statistics the node has.
     summed: int = integer()  # The same, with the extras.
-    slots: Array = array(np.uint32)
-    addends: Floats = array(float)
+    slots: Array = scratch(np.uint32)
+    addends: Floats = scratch(float)
     has_addends: int = integer()
 
     # The column in hand, as runs of rows that no test parts. The unknown rows are a last run.
     column: int = integer()
     position: int = integer()  # Among the columns that are offered.
-    entries: Ints = array(np.int64)
+    entries: Ints = scratch(np.int64)
     in_order: Ints = array(np.int64)  # A slice of `entries`, or of `order`.
     heads: Ints = array(np.int64)  # One entry of each run.
     runs: int = integer()  # Those of known rows.
     all_runs: int = integer()
-    bins: Floats = array(float)  # Sum j of run r is at `j * all_runs + r`.
+    bins: Floats = scratch(float)  # Sum j of run r is at `j * all_runs + r`.
     missing: float = real()
     largest_missing: float = real()
-    sides: Array = array(np.uint8)  # The branch of each run, under one test.
+    sides: Array = scratch(np.uint8)  # The branch of each run, under one test.
 
     # The candidates in hand, as `engine.layout` lays them out for a loop.
-    totals: Floats = array(float)
-    cells: Floats = array(float)
-    scores: Floats = array(float)
+    totals: Floats = scratch(float)
+    cells: Floats = scratch(float)
+    scores: Floats = scratch(float)
 
     # Histograms are sums of whole numbers, of which one is `units[j]` of statistic j.
     whole_addends: Ints = array(np.int64)
-    units: Floats = array(float)
-    magnitudes: Floats = array(float)
+    units: Floats = scratch(float)
+    magnitudes: Floats = scratch(float)
     bins_in_column: int = integer()
 
     # The result. For `sweep`, `grid` gets the score and the value at each rank of each column.
     status: int = integer()
     scale: float = real()
     best_score: float = real()
-    offers: Array = array(OFFER)
+    offers: Array = scratch(OFFER)
     offer_count: int = integer()
-    test_entries: Array = array(ENTRY)  # It starts with each level in a branch of its own.
+    test_entries: Array = scratch(ENTRY)  # It starts with each level in a branch of its own.
     shared_entries: int = integer()
     entry_count: int = integer()
     grid: Floats = array(float, 3)
@@ -167,18 +168,18 @@ class Search(Workspace):
     scale_of_cuts: float = real()
 
     # Room for what is needed only for a moment.
-    spare_heads: Ints = array(np.int64)
-    spare_entries: Ints = array(np.int64)
-    spare_cells: Floats = array(float)
-    spare_scores: Floats = array(float)
-    spare_sides: Array = array(np.uint8)
-    counts: Array = array(np.uint32)
-    carried: Floats = array(float)
-    projected: Floats = array(float)
-    keys: Floats = array(float)
-    orders: Ints = array(np.int64)
-    places: Ints = array(np.int64)
-    coefficients: Floats = array(float)
+    spare_heads: Ints = scratch(np.int64)
+    spare_entries: Ints = scratch(np.int64)
+    spare_cells: Floats = scratch(float)
+    spare_scores: Floats = scratch(float)
+    spare_sides: Array = scratch(np.uint8)
+    counts: Array = scratch(np.uint32)
+    carried: Floats = scratch(float)
+    projected: Floats = scratch(float)
+    keys: Floats = scratch(float)
+    orders: Ints = scratch(np.int64)
+    places: Ints = scratch(np.int64)
+    coefficients: Floats = scratch(float)
 
 
 # While a tree grows, a node also has this. Its rows are `size` places of the arena from `start` on.
@@ -225,9 +226,7 @@ class Growth(Workspace):
     ask_before: Question = question()
     ask_statistics: Question = question()
     ask_search: Question = question()  # Python proposes the candidates, and takes it from there.
-    ask_select: Question = (
-        question()
-    )  # It chooses among the kernel's offers, and takes it from there.
+    ask_select: Question = question()  # The same, from the choice among the kernel's offers.
     ask_after: Question = question()  # It routes the kernel's winner, and asks the rule about it.
     ask_priority: Question = question()
     ask_branches: Question = question()
@@ -258,23 +257,25 @@ class Growth(Workspace):
     drawn: int = integer()
     drawn_ties: int = integer()
 
-    # The arena: the rows of the nodes that wait, end to end. `order` is empty if nodes sort their
-    # own rows. Otherwise the root takes its order from the table's `ranking`.
-    rows: Ints = array(np.intp)
-    weights: Floats = array(float)
-    fractions: Floats = array(float)
-    order: Ints = array(np.int64)  # For each column, as many entries as the arena has places.
+    # The arena: the rows of the nodes that wait, end to end, in so many `places`. If nodes sort
+    # their own rows, `ordered_columns` is 0. Otherwise the root may take its order from `ranking`.
+    places: int = integer()
+    ordered_columns: int = integer()
+    rows: Ints = scratch(np.intp)
+    weights: Floats = scratch(float)
+    fractions: Floats = scratch(float)
+    order: Ints = scratch(np.int64)  # For each column, as many entries as the arena has places.
     top: int = integer()
     ranking: Array = array(np.uint32)
     position_of_row: Array = array(np.int32)
 
     # The tree so far.
-    nodes: Array = array(NODE)
-    spans: Array = array(SPAN)
+    nodes: Array = scratch(NODE)
+    spans: Array = scratch(SPAN)
     summaries: Floats = array(float, 2)
     states: Floats = array(float, 2)
-    entries: Array = array(ENTRY)
-    stack: Ints = array(np.intp)
+    entries: Array = scratch(ENTRY)
+    stack: Ints = scratch(np.intp)
     node_count: int = integer()
     entry_count: int = integer()
     focus: int = integer()  # The node that is being searched.
@@ -287,24 +288,24 @@ class Growth(Workspace):
     free_count: int = integer()
 
     # The draw at one node, and each column's turn in a tie.
-    deck: Ints = array(np.intp)
-    offered: Ints = array(np.intp)
-    in_drawn_order: Ints = array(np.intp)
+    deck: Ints = scratch(np.intp)
+    offered: Ints = scratch(np.intp)
+    in_drawn_order: Ints = scratch(np.intp)
     offered_count: int = integer()
-    turn_of_column: Ints = array(np.intp)
+    turn_of_column: Ints = scratch(np.intp)
 
     # The division of one node: each position's branch, and each branch's known weight, share of an
     # unknown row, size and place in line. `sources` has the position of each row of the children.
-    taken: Array = array(np.int32)
-    known: Floats = array(float)
-    shares: Floats = array(float)
-    sizes: Ints = array(np.int64)
-    size_keys: Floats = array(float)
-    sharing: Ints = array(np.int64)
+    taken: Array = scratch(np.int32)
+    known: Floats = scratch(float)
+    shares: Floats = scratch(float)
+    sizes: Ints = scratch(np.int64)
+    size_keys: Floats = scratch(float)
+    sharing: Ints = scratch(np.int64)
     sharing_count: int = integer()
-    by_size: Ints = array(np.int64)
-    cursors: Ints = array(np.int64)
-    sources: Array = array(np.int32)
-    new_positions: Array = array(np.int32)
-    spare: Floats = array(float)
-    spare_rows: Ints = array(np.intp)  # The same memory.
+    by_size: Ints = scratch(np.int64)
+    cursors: Ints = scratch(np.int64)
+    sources: Array = scratch(np.int32)
+    new_positions: Array = scratch(np.int32)
+    spare: Floats = scratch(float)
+    spare_rows: Ints = scratch(np.intp)  # The same memory.

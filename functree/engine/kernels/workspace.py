@@ -23,6 +23,7 @@ from numba.extending import (
     register_model,
 )
 from numba.np.arrayobj import populate_array
+from toolz import dissoc
 
 _WORD = 8
 _HEADER = object.__basicsize__
@@ -35,6 +36,8 @@ Question = Any
 
 class _Field:
     """An attribute of a workspace, which takes `words` words of its memory from `word` on."""
+
+    is_scratch = False
 
     def __init__(self, kind: Any, words: int = 1) -> None:
         self.kind = kind
@@ -78,6 +81,10 @@ class _Array(_Field):
         self.write(space.integers, self.word * _WORD, _address_of(array), *array.shape)
 
 
+class _Scratch(_Array):
+    is_scratch = True
+
+
 class _Pointer(_Field):
     """Its word is the address of a Python function or of another workspace, or 0 for None."""
 
@@ -109,6 +116,11 @@ def array(dtype: Any, axes: int = 1) -> Any:
     return _Array(dtype, axes)
 
 
+def scratch(dtype: Any) -> Any:
+    """The same, for an array that `clear` leaves. It may be longer than needed, and hold junk."""
+    return _Scratch(dtype, 1)
+
+
 def question() -> Any:
     """An attribute that is a Python function for a kernel to `ask`, or None."""
     return _Pointer(types.int64)
@@ -125,14 +137,19 @@ class Workspace:
     fields: ClassVar[dict[str, _Field]]
     words: ClassVar[int]
     blanks: ClassVar[dict[str, Any]]
+    cleared: ClassVar[dict[str, Any]]  # The blanks of all but the scratch arrays.
+    scratch_words: ClassVar[int]
 
     def __init_subclass__(cls) -> None:
         cls.fields = {name: x for name, x in vars(cls).items() if isinstance(x, _Field)}
         cls.blanks = {
             x.name: x.blank for x in cls.fields.values() if isinstance(x, _Array | _Pointer)
         }
+        scratch_names = [x.name for x in cls.fields.values() if x.is_scratch]
+        cls.cleared = dissoc(cls.blanks, *scratch_names)
+        cls.scratch_words = sum(cls.fields[name].words for name in scratch_names)
         cls.words = 0
-        for field in cls.fields.values():
+        for field in sorted(cls.fields.values(), key=lambda x: not x.is_scratch):
             field.word = cls.words
             cls.words += field.words
 
@@ -141,6 +158,7 @@ class Workspace:
         self.address = _address_of(memory)
         self.integers = memory.data
         self.reals = memory.view(float).data
+        self._words_to_clear = memory[self.scratch_words :]
         vars(self).update(self.blanks)
 
     def reserve(self, **lengths: int) -> None:
@@ -149,18 +167,14 @@ class Workspace:
             if length > len(current := getattr(self, name)):
                 setattr(self, name, np.empty(length, current.dtype))
 
-    def release(self, *names: str) -> None:
-        """Let go of what these attributes point to."""
-        held = vars(self)
-        for name in names:
-            held[name] = self.blanks[name]
-            field = self.fields[name]
-            self.integers[field.word + (field.words > 1)] = 0  # A pointer, or an array's length.
+    def release(self, name: str) -> None:
+        """Let go of one array."""
+        setattr(self, name, self.blanks[name])
 
-    def retire(self, *kept: str) -> None:
-        """Let go of all but these attributes, once no kernel will be given this workspace again."""
-        held = vars(self)
-        held.update(self.blanks | {name: held[name] for name in kept})
+    def clear(self) -> None:
+        """Put every attribute back as it started, but for the scratch arrays."""
+        self._words_to_clear.fill(0)
+        vars(self).update(self.cleared)
 
 
 def opener(kind: type[Workspace]) -> Callable[[int], Any]:
