@@ -29,7 +29,6 @@ from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS
 from functree.tree.layout import ENTRY
 
 _EXTRAS: dict[Any, int] = {ROWS: records.ONE, WHOLE_ROWS: records.IS_WHOLE}
-_summary_of_offer = records.picker(records.OFFER, "column", "score", "tried")
 _NO_ENTRIES = np.empty(0, ENTRY)
 
 # Searchers that are not in use. Only small ones are kept, since it is for those that it matters.
@@ -205,23 +204,24 @@ class Searcher:
     def candidates(self, view: View, features: Sequence[Feature]) -> Candidates:
         """The offers of the last search. `features` are those of the kernel's columns."""
         space = self.space
-        offers = space.offers[: space.offer_count].tolist()
-        if not offers:
+        offers = copy_of_records(space.offers[: space.offer_count])
+        if not len(offers):
             return Candidates(view)
         shared = space.shared_entries
         count = space.entry_count
         entries = copy_of_records(space.test_entries[:count]) if count > shared else _NO_ENTRIES
-        columns, scores, tried = zip(*map(_summary_of_offer, offers), strict=True)
+        columns = offers["column"].tolist()
         names = [None if at == records.PROJECTED else features[at].name for at in columns]
         offered = Offered(features, offers, entries, shared)
-        return Candidates(view, [*scores], names, [*tried], offered, space.scale)
+        scores = offers["score"].tolist()
+        return Candidates(view, scores, names, offers["tried"].tolist(), offered, space.scale)
 
 
 class Offered:
     """Makes the predicates of some offers, and remembers which offer each one came from."""
 
     def __init__(
-        self, features: Sequence[Feature], offers: list[Any], entries: Array, shared: int
+        self, features: Sequence[Feature], offers: Array, entries: Array, shared: int
     ) -> None:
         self._arguments = (features, offers, entries, shared)
         self.made: dict[int, Predicate] = {}
@@ -229,7 +229,7 @@ class Offered:
     def __call__(self, at: int) -> Predicate:
         if at not in self.made:
             features, offers, entries, shared = self._arguments
-            self.made[at] = predicate_of(features, offers[at], entries, shared)
+            self.made[at] = predicate_of(features, offers.item(at), entries, shared)
         return self.made[at]
 
 
