@@ -3,8 +3,12 @@
 All take 100 rounds to depth 3 at a rate of 0.1. The peer is scikit-learn's exact boosting for the
 robust losses, LightGBM for bins, and otherwise XGBoost's exact method. Both sides get the same
 one-hot table, without the rows that have gaps. Huber's loss is measured at functree's delta.
+
+"time" is the CPU time to fit and predict a fold, over the peer's. The two largest tables come
+with statsmodels: the RAND Health Insurance Experiment, and Ray Fair's survey of marriages (1978).
 """
 
+import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -18,6 +22,7 @@ from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.metrics import log_loss, mean_poisson_deviance, mean_squared_error
 from sklearn.model_selection import RepeatedKFold
+from statsmodels.datasets import fair, randhie
 
 import functree as ft
 from benchmarks.measure import Row
@@ -45,6 +50,8 @@ def read(path: str, target: str | None = None) -> tuple[Any, Any]:
 
 def tables() -> dict[str, tuple[Any, Any]]:
     pima, outcome = read("j48/diabetes")
+    visits = randhie.load_pandas()
+    affairs = fair.load_pandas()
     return {
         "diabetes": load_diabetes(return_X_y=True, as_frame=True),
         "cpu": read("rpart/cpu"),
@@ -55,6 +62,8 @@ def tables() -> dict[str, tuple[Any, Any]]:
         "lymph nodes": read("ctree/gbsg", "nodes"),
         "pima": (pima, outcome == "tested_positive"),
         "tumours": load_breast_cancer(return_X_y=True, as_frame=True),
+        "affairs": (affairs.exog, affairs.endog),
+        "doctor visits": (visits.exog, visits.endog),
     }
 
 
@@ -75,6 +84,8 @@ def cases() -> Iterator[Case]:
         ("diabetes", {"bmi": 1, "bp": 1, "s3": -1, "s5": 1}),
         ("airquality", {"Wind": -1, "Temp": 1}),
         ("credit amount", {"duration": 1, "installment_commitment": -1}),
+        ("affairs", {"rate_marriage": -1, "religious": -1}),
+        ("doctor visits", {"lncoins": -1, "physlm": 1, "disea": 1}),
     ]:
         peer = xgboost.XGBRegressor(**EXACT, monotone_constraints=monotone)
         yield Case("monotone", table, {"monotone": monotone}, peer, mean_squared_error)
@@ -89,20 +100,24 @@ def cases() -> Iterator[Case]:
         yield Case("255 bins", table, {"bins": 255}, lightgbm.LGBMClassifier(**quiet), log_loss)
 
 
-def held_out_losses(case: Case, x: Any, y: Any, train: Any, test: Any) -> list[float]:
-    """The loss of functree, and of the peer, on one fold."""
+def on_fold(case: Case, x: Any, y: Any, train: Any, test: Any) -> list[float]:
+    """The loss of functree and of the peer, and then the seconds of each."""
     has_classes = case.measure is log_loss
-    data = ft.dataset(x, y.astype(int if has_classes else float))
+    y = y.astype(int if has_classes else float)
+
+    start = time.process_time()
+    data = ft.dataset(x, y)
     model = ft.boost(data.filter(np.isin(data.rows, train)), **case.options)
-    peer = case.peer.fit(x.iloc[train], data.y[train])
     held = data.filter(np.isin(data.rows, test))
-    if has_classes:
-        answers = [ft.predict_proba(model, held), peer.predict_proba(x.iloc[test])]
-    else:
-        answers = [ft.predict(model, held), peer.predict(x.iloc[test])]
+    ours = (ft.predict_proba if has_classes else ft.predict)(model, held)
+    middle = time.process_time()
+    peer = case.peer.fit(x.iloc[train], y.iloc[train])
+    theirs = (peer.predict_proba if has_classes else peer.predict)(x.iloc[test])
+    seconds = [middle - start, time.process_time() - middle]
+
     if case.measure is None:
-        return [model.loss.losses(said, held).mean() for said in answers]
-    return [case.measure(held.y, said) for said in answers]
+        return [model.loss.losses(said, held).mean() for said in (ours, theirs)] + seconds
+    return [case.measure(held.y, said) for said in (ours, theirs)] + seconds
 
 
 def run(options: Namespace) -> Iterator[Row]:
@@ -113,12 +128,16 @@ def run(options: Namespace) -> Iterator[Row]:
             continue
         x, y = loaded[case.table]
         x = x.rename(columns=lambda name: "".join(c if c.isalnum() else "_" for c in name))
-        losses = [held_out_losses(case, x, y, *fold) for fold in splitter.split(x)]
-        ours, theirs = np.mean(losses, axis=0)
+        folds = list(splitter.split(x))
+        on_fold(case, x, y, *folds[0])  # This compiles what the case needs.
+        measured = [on_fold(case, x, y, *fold) for fold in folds]
+        ours, theirs, our_seconds, their_seconds = np.mean(measured, axis=0)
         yield {
             "boosting": case.name,
             "table": case.table,
+            "rows": f"{len(x):,}",
             "share": f"{ours / theirs:.3f}",
             "functree": f"{ours:.4g}",
             "peer": f"{theirs:.4g}",
+            "time": f"{our_seconds / their_seconds:.1f}",
         }

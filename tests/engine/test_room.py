@@ -102,6 +102,39 @@ class TestRoom:
         same(grows(splitter=splitter(view)), view, strict=False)
 
 
+def test_a_growth_leaves_nothing_behind_for_the_next():
+    def failing(view, winner):
+        raise KeyError
+
+    small = mixed(0, rows=12, gaps=0)
+    large = mixed(1, rows=200, gaps=0.3)
+    learners = [
+        grows(splitter=MULTIWAY, max_leaves=9),
+        grows(missing=ft.missing.heaviest),
+        grows(select=ft.best_ratio),
+        grows(splitter=ft.binned(large, 4)),
+    ]
+    for earlier in learners:
+        for later in learners:
+            earlier(ft.compiled(large))
+            with pytest.raises(KeyError):
+                ft.grow(ft.compiled(large), stop=failing)
+            same(later, small)
+
+
+def test_a_kept_view_has_its_own_path_after_other_trees_have_grown():
+    def paths_of_kept_views(view):
+        kept = []
+        ft.grow(view, splitter=MULTIWAY, stop=lambda rows, _: kept.append(rows) is not None)
+        ft.cart(ft.compiled(mixed(2, rows=60)))
+        return [[(turn.predicate, turn.branch) for turn in rows.path or ()] for rows in kept]
+
+    view = mixed(1, rows=40, gaps=0)
+    expected = paths_of_kept_views(view)
+    assert max(map(len, expected)) > 1
+    assert paths_of_kept_views(ft.compiled(view)) == expected
+
+
 def test_few_widths_serve_any_number_of_classes():
     widths = [layout.padded_width(present, 150) for present in range(1, 151)]
     assert sorted(set(widths)) == [2, 4, 8, 16, 24, 32, 48, 64, 96, 128, 150]

@@ -187,8 +187,13 @@ def _check_has_one_number(root: View) -> None:
     has_one = False
     if isinstance(target, Majority):
         has_one = len(root.schema.classes) <= 2
-    elif isinstance(target, Mean | Summed) and target.task == "regression":
+    elif isinstance(target, Mean) and target.task == "regression":
         has_one = isinstance(target.fit(root), float)
+    elif isinstance(target, Summed) and target.task == "regression":
+        # Boosting asks in every round, and the sums of one row have the shape of any others.
+        first_row = root.filter(root.rows == root.rows[0])
+        with np.errstate(all="ignore"):
+            has_one = isinstance(target.fit(first_row), float)
     if not has_one or not target.statistics_kind:
         raise ArgumentError(
             "monotone constrains one number: a regression of one output, a single raw score, or "

@@ -19,6 +19,8 @@ from functree.engine.kernels.sorting import (
 from functree.engine.kernels.statistics import addends_of, fill_addends
 from functree.engine.kernels.subroutines import slicing, subroutine
 
+_LONG_RUN = 8
+
 
 @subroutine
 def sum_column(s: Search) -> None:
@@ -55,8 +57,12 @@ def sum_runs(s: Search, entries: Ints, unknown_key: int) -> None:
     if s.kind == CLASSES:
         sum_classes(s, entries)
         first_addend = s.present
-    for which in range(first_addend, s.summed):
-        sum_addends(addends_of(s, which), entries, bins_of(s, which))
+    if len(entries) >= _LONG_RUN * count:
+        for which in range(first_addend, s.summed, 2):
+            sum_long_runs(s, which, min(which + 1, s.summed - 1), entries)
+    else:
+        for which in range(first_addend, s.summed):
+            sum_addends(addends_of(s, which), entries, bins_of(s, which))
     note_unknown_rows(s)
     if s.missing and len(s.fractions):
         s.largest_missing = largest_fraction(s.fractions, entries, unknown_key)
@@ -156,6 +162,29 @@ def sum_addends(addends: Floats, entries: Ints, bins: Floats) -> None:
         run += key_of(entry) != previous
         previous = key_of(entry)
         bins[unsigned(run)] += addends[position_of(entry)]
+
+
+@subroutine
+def sum_long_runs(s: Search, one: int, other: int, entries: Ints) -> None:
+    """The same for two sums, which stay in registers. That pays if a run seldom ends."""
+    addends = addends_of(s, one)
+    other_addends = addends_of(s, other)
+    bins = bins_of(s, one)
+    other_bins = bins_of(s, other)
+    run = 0
+    key = key_of(entries[0])
+    total = other_total = 0.0
+    for entry in entries:
+        if key_of(entry) != key:
+            bins[run] = total
+            other_bins[run] = other_total
+            run += 1
+            key = key_of(entry)
+            total = other_total = 0.0
+        total += addends[position_of(entry)]
+        other_total += other_addends[position_of(entry)]
+    bins[run] = total
+    other_bins[run] = other_total
 
 
 @subroutine

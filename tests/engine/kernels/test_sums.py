@@ -52,6 +52,16 @@ def test_every_cut_on_both_sides_of_the_end_of_a_block(classes, runs):
     assert_same_scores(view, scrambled(extras=True))
 
 
+@pytest.mark.parametrize(("classes", "values", "extras"), cases([0, 3], [2, 9, 40], [False, True]))
+def test_every_cut_of_columns_that_have_few_values(classes, values, extras):
+    rng = np.random.default_rng(values)
+    x = rng.integers(values, size=(400, 2)).astype(float)
+    x[:30, 0] = np.nan
+    y = outcomes(rng, len(x), classes)
+    view = ft.dataset(x, y, weights=rng.uniform(0.1, 2, len(x)), classes=range(classes) or None)
+    assert_same_scores(view, scrambled(extras), depth=3)
+
+
 @pytest.mark.parametrize(("classes", "gaps", "seed"), cases([0, 3], [0, 0.3], range(2)))
 @pytest.mark.parametrize("splitter", [ft.binary, ft.subsets(2), MULTIWAY, ft.multiway])
 def test_divisions_prefixes_and_levels(splitter, classes, gaps, seed):
