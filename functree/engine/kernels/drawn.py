@@ -122,7 +122,8 @@ def offer_projections(s: Search) -> None:
         return
     s.column = PROJECTED
     entries = s.entries[: len(s.rows)]
-    for which in range(continuous if s.projections < 0 else s.projections):
+    projections = continuous if s.projections < 0 else s.projections
+    for which in range(projections):
         start = s.entry_count
         draw_terms(s, mix(mix(s.key, s.key_of_projections), which), usable)
         project(s, start)
