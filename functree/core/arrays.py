@@ -28,13 +28,14 @@ def check_weights(weights: Any, rows: int) -> Floats:
         raise DataError(f"The weights must be numbers: {error}.") from None
     if values.shape != (rows,):
         raise DataError(f"The weights have shape {values.shape}, but there are {rows} rows.")
-    if not np.isfinite(values).all() or (values < 0).any():
+    heaviest = values.max(initial=0)
+    if not np.isfinite(heaviest) or values.min(initial=0) < 0:
         faults = {"NaN": np.isnan(values), "negative": values < 0, "infinite": np.isinf(values)}
         fault = next(fault for fault, found in faults.items() if found.any())
         raise DataError(f"The weight of row {faults[fault].argmax()} is {fault}.")
-    if not values.any():
+    if not heaviest:
         raise DataError("All weights are zero; at least one row must have a positive weight.")
-    if values.max() > 1e300 / rows:
+    if heaviest > 1e300 / rows:
         raise DataError("The weights are too large to add up; divide them all by a constant.")
     return values
 

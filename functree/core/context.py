@@ -21,6 +21,10 @@ class Draw:
     seed: int
     drawn_ties: bool = False
 
+    def features_offered(self) -> int | None:
+        """`count`, as growth reads it. So a forest can tell whether its learner ever does."""
+        return self.count
+
     def key(self, branches: Iterable[int] = ()) -> int:
         """The hash of a node, given the branches that lead to it from the root."""
         key = key_of_seed(self.seed)

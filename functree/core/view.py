@@ -238,7 +238,7 @@ class View:
         True
         """
         draw = self.context.draw
-        if draw is None or draw.count is None:
+        if draw is None or draw.features_offered() is None:
             return self
         names = self.schema.names
         drawn = draw.choose(node_key(self), len(names), lambda at: _varies(self, names[at]))

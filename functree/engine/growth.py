@@ -103,7 +103,7 @@ def _set_up_steps(space: Growth, root: View, parts: Parts, plan: Plan) -> None:
     space.max_leaves = _capped(parts.max_leaves or 0)
     space.max_splits = _capped(parts.max_splits)
     draw = root.context.draw or NO_DRAW
-    space.drawn = _capped(draw.count or 0)
+    space.drawn = _capped(draw.features_offered() or 0)
     space.drawn_ties = draw.drawn_ties
 
 
@@ -120,11 +120,11 @@ def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
     # A splitter in Python may never call the kernel. Then the room for orders is never touched.
     inherits = sorts and (space.drawn or width) >= _SHARE_TO_INHERIT * width
     # A table's ranking serves every tree on it, but for one small tree it is not worth making.
-    numbers_to_sort = held.length * (1 + len(root.schema.continuous))
-    is_ranked = root.context.draw is not None or numbers_to_sort > _FEW_NUMBERS
+    is_small = held.length * (1 + len(root.schema.continuous)) <= _FEW_NUMBERS
+    is_ranked = root.context.draw is not None or not is_small
     space.ordered_columns = width if inherits else 0
     # It is quicker to give a small table the room for gaps than to look for them.
-    has_gaps = inherits and plan.searches is not None and (not is_ranked or has_unknown(held))
+    has_gaps = is_small or (inherits and plan.searches is not None and has_unknown(held))
     room.make_room_for_root(space, size, plan.outcomes.summary_width, len(root.state), has_gaps)
     space.rows[:size] = held.rows
     space.weights[:size] = root.weights

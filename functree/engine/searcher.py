@@ -33,7 +33,7 @@ _NO_ENTRIES = np.empty(0, ENTRY)
 
 # Searchers that are not in use. Only small ones are kept, since it is for those that it matters.
 _IDLE: list["Searcher"] = []
-_LARGEST_IDLE = 100_000
+_LARGEST_IDLE = 250_000
 
 
 class Needs(NamedTuple):

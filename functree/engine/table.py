@@ -8,7 +8,7 @@ import numpy as np
 
 from functree.core.common import Array, Floats, Ints
 from functree.core.forms import Bins, DrawnCuts, Projections, Searches
-from functree.core.order import NEW_VALUE, UNKNOWN, is_small_part
+from functree.core.order import NEW_VALUE, UNKNOWN, blocks, is_small_part
 from functree.core.schema import Feature, Schema
 from functree.core.store import Column, Matrix
 from functree.core.view import View
@@ -107,10 +107,12 @@ def ranks_of(matrix: Matrix) -> tuple[Array, Ints]:
     if matrix not in _RANKS:
         ranks = np.empty(matrix.values.shape, np.int32)
         unknown_ranks = np.empty(len(ranks), np.intp)
-        for slot, ranking in enumerate(matrix.ranking):
-            in_order = (ranking & NEW_VALUE).cumsum(dtype=np.int32)
-            ranks[slot, ranking >> 2] = in_order
-            unknown_ranks[slot] = in_order[-1] + (not ranking[-1] & UNKNOWN)
+        for block in blocks(*ranks.shape):
+            ranking = matrix.ranking[block]
+            in_order = (ranking & NEW_VALUE).cumsum(axis=1, dtype=np.int32)
+            np.put_along_axis(ranks[block], ranking >> 2, in_order, axis=1)
+            is_all_known = (ranking[:, -1] & UNKNOWN) == 0
+            unknown_ranks[block] = in_order[:, -1] + is_all_known
         _RANKS[matrix] = (ranks, unknown_ranks)
     return _RANKS[matrix]
 

@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any
 
 from functree.algorithms.classic import cart, limits
-from functree.algorithms.ensembles.base import feature_count, with_draw
+from functree.algorithms.ensembles.base import feature_count
 from functree.core.common import parameters_of
+from functree.core.context import Draw
 from functree.core.errors import (
     ArgumentError,
     call,
@@ -19,7 +20,7 @@ from functree.core.errors import (
     check_number,
     part_name,
 )
-from functree.core.view import View
+from functree.core.view import View, in_context
 from functree.engine.switch import with_engine
 from functree.parts.criteria.base import Criterion
 from functree.parts.criteria.gain import gain
@@ -97,7 +98,7 @@ class _TreeEstimator(WithTreeOptions):
         view = with_engine(view, self.compiled)
         if is_set(self.max_features) and self.max_features is not None:
             count = feature_count(features_of(self.max_features, view), view)
-            view = with_draw(view, count, seed_of(self.random_state))
+            view = in_context(view, draw=Draw(count, seed_of(self.random_state)))
         return self._learner_for(view)(view)
 
 

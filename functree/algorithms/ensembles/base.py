@@ -10,9 +10,8 @@ from typing import Self
 import numpy as np
 from attrs import evolve, field, frozen
 
-from functree.core.context import Draw
 from functree.core.errors import ArgumentError, PartError, call, check_callable, check_number, some
-from functree.core.view import View, in_context
+from functree.core.view import View
 from functree.tree.model import Model, leaf_count
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
 
@@ -69,8 +68,3 @@ def feature_count(features: float | None, view: View) -> int:
         return int(features)
     check_number("features, as a share,", features, 0, 1, above=True)
     return max(1, int(features * width))
-
-
-def with_draw(view: View, count: int, seed: int, drawn_ties: bool = False) -> View:
-    """The same rows at a root, where any learner is offered `count` features at each node."""
-    return in_context(view.as_root(), draw=Draw(count, seed, drawn_ties))

@@ -16,7 +16,15 @@ from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_see
 from functree.algorithms.ensembles.members import Member
 from functree.core.claims import claim_of
 from functree.core.common import Array, Floats, Ints
-from functree.core.errors import ArgumentError, check_callable, check_choice, check_number, some
+from functree.core.errors import (
+    ArgumentError,
+    check_callable,
+    check_choice,
+    check_number,
+    part_name,
+    some,
+    warn,
+)
 from functree.core.parallel import run, task_count
 from functree.core.routing import members
 from functree.core.schema import Schema
@@ -151,7 +159,7 @@ def forest(
     check_choice("draw_by_weight", draw_by_weight, [True, False])
     bags = Bags(tree_seeds(seed, size), share, honest, checksum(data, data.schema), draw_by_weight)
     member = Member(
-        data=in_context(with_engine(data, compiled), keeps_leaves=not honest),
+        data=in_context(with_engine(data.as_root(), compiled), keeps_leaves=not honest),
         learner=learner,
         features=feature_count(features, data),
         drawn_ties=ties == "drawn",
@@ -159,8 +167,14 @@ def forest(
     )
     count = task_count(executor, tasks, size)
     ends = [at * size // count for at in range(count + 1)]
-    trees = run([(member, range(*pair)) for pair in pairwise(ends)], executor, "tree", progress)
-    member.warn_if_draw_is_ignored(trees)
+    grown = run([(member, range(*pair)) for pair in pairwise(ends)], executor, "tree", progress)
+    trees = [each.tree for each in grown]
+    if member.features < len(data.schema.names) and any(each.ignores_draw for each in grown):
+        warn(
+            f"The learner {part_name(learner)} ignores the forest's draw of {member.features} "
+            "features for each node, so its trees are only bagged. Search view.offered() at each "
+            "node, or pass features=1.0."
+        )
     return Forest(trees, evolve(_joint_schema(trees), features=data.schema.features), bags=bags)
 
 
