@@ -124,7 +124,7 @@ def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
     is_ranked = root.context.draw is not None or not is_small
     space.ordered_columns = width if inherits else 0
     # It is quicker to give a small table the room for gaps than to look for them.
-    has_gaps = is_small or (inherits and plan.searches is not None and has_unknown(held))
+    has_gaps = is_small or (sorts and plan.searches is not None and has_unknown(held))
     room.make_room_for_root(space, size, plan.outcomes.summary_width, len(root.state), has_gaps)
     space.rows[:size] = held.rows
     space.weights[:size] = root.weights

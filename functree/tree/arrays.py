@@ -205,7 +205,9 @@ class TreeArrays(Structure):
     @lazy
     def proportions(self) -> Floats:
         """Each node's class proportions."""
-        counts = self.class_weights().take(self.speakers, axis=0)
+        counts = self.counts
+        if counts is None or not self.nodes["weight"].all():
+            counts = self.class_weights().take(self.speakers, axis=0)
         totals = counts.sum(axis=1, keepdims=True)
         if not totals.all():  # Only a root without weight has no ancestor to speak for it.
             counts[totals[:, 0] == 0, self.schema.class_codes[self.leaf(0).prediction]] = 1

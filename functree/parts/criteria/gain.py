@@ -100,14 +100,18 @@ class gain(Scorer):
         return self._measure(proportions, target.task)
 
 
+_GINI_GAIN = gain(gini)
+_VARIANCE_GAIN = gain(variance)
+
+
 def default_criterion(target: Target) -> Criterion:
     """The target's own, or else the gain in Gini for classes and in variance for numbers."""
     if (own := target.default_criterion) is not None:
         return own  # type: ignore[no-any-return]
     if target.task == "classification":
-        return gain(gini)
+        return _GINI_GAIN
     if target.statistics_kind == "moments" or isinstance(target, Mean):
-        return gain(variance)
+        return _VARIANCE_GAIN
     raise PartError(
         f"The target {type(target).__name__} has statistics of its own, so pass a criterion= or "
         "an impurity= that reads them."
