@@ -107,7 +107,7 @@ def ranks_of(matrix: Matrix) -> tuple[Array, Ints]:
     if matrix not in _RANKS:
         ranks = np.empty(matrix.values.shape, np.int32)
         unknown_ranks = np.empty(len(ranks), np.intp)
-        for block in blocks(*ranks.shape):
+        for block in blocks(*matrix.values.shape):
             ranking = matrix.ranking[block]
             in_order = (ranking & NEW_VALUE).cumsum(axis=1, dtype=np.int32)
             np.put_along_axis(ranks[block], ranking >> 2, in_order, axis=1)
@@ -138,9 +138,7 @@ def binned_columns(held: Held, schema: Schema, bins: Bins) -> Binned:
 
 def number_columns(count: int, search: int) -> Array:
     """The records of some continuous columns."""
-    columns = np.empty(count, records.COLUMN)
-    columns[:] = (search, 0, True, True, np.nan, 0, 0, 0)
-    return columns
+    return np.array([(search, 0, True, True, np.nan, 0, 0, 0)], records.COLUMN).repeat(count)
 
 
 def columns_of(schema: Schema, form: Searches) -> Array:

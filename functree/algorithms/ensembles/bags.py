@@ -8,6 +8,7 @@ from attrs.validators import deep_iterable, optional
 
 from functree.core.common import Array, as_tuple
 from functree.core.errors import ArgumentError, DataError, number, one_of
+from functree.core.order import blocks
 from functree.core.sampling import bootstrap, bootstrap_by_weight, subsample
 from functree.core.schema import Schema
 from functree.core.view import View
@@ -53,11 +54,13 @@ def checksum(view: View, schema: Schema) -> int:
     def cells(name: object) -> Array:
         feature = schema.feature(name)
         if feature.kind == "continuous":
-            return np.nan_to_num(view.numbers(name), nan=np.pi)  # NaN has many patterns of bits.
+            return view.numbers(name)
         codes = [feature.codes.get(level, -1) for level in view.feature(name).levels]
         return np.array([*codes, -1]).take(view.codes(name))
 
     total = zlib.crc32(view.weights.astype("<f8").data)
-    for name in schema.names:
-        total = zlib.crc32(cells(name).astype("<f8").data, total)
+    for block in blocks(len(schema.names), len(view)):
+        columns = np.array([cells(name) for name in schema.names[block]], "<f8")
+        np.nan_to_num(columns, copy=False, nan=np.pi)  # NaN has many patterns of bits.
+        total = zlib.crc32(columns.data, total)
     return total
