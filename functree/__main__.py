@@ -32,8 +32,11 @@ def _prediction() -> None:
 
 
 def _bins() -> None:
-    data = _table(numeric=True)
-    ft.cart(ft.compiled(data), splitter=ft.binned(data, bins=4))
+    ft.boost(_table(numeric=True), rounds=1, bins=4)
+
+
+def _random_cuts() -> None:
+    ft.cart(ft.compiled(_table()), splitter=ft.ensemble.random_cuts(count=1))
 
 
 def _projections() -> None:
@@ -52,6 +55,7 @@ _JOBS = {
     "growth": _growth,
     "prediction": _prediction,
     "bins": _bins,
+    "random cuts": _random_cuts,
     "projections": _projections,
     "optimal trees": _optimal_trees,
 }

@@ -15,6 +15,8 @@ from functree.core.view import View
 from functree.engine import layout
 from functree.engine.cells import ROWS, WHOLE_ROWS, ColumnSum, Shape
 from functree.engine.kernels import records
+from functree.engine.kernels.deferred import code_of
+from functree.engine.kernels.drawn import offer_drawn_tests, offer_projections
 from functree.engine.kernels.records import Search
 from functree.engine.kernels.sorting import MOST_DIGIT_BITS
 from functree.engine.loops import MOST_SUMS
@@ -108,10 +110,12 @@ class Searcher:
             if isinstance(way, DrawnCuts):
                 space.drawn_tests = way.tests
                 space.key_of_cuts = key_of_seed(way.seed)
+                space.offer_drawn_tests = code_of(offer_drawn_tests)
         if isinstance(projections := form.continuous, Projections):
             space.projections = projections.projections or -1
             space.terms = projections.terms
             space.key_of_projections = key_of_seed(projections.seed)
+            space.offer_projections = code_of(offer_projections)
         if isinstance(bins := form.continuous, Bins):
             space.codes, space.edges = binned_columns(self._use.held, self._use.view.schema, bins)
 

@@ -7,8 +7,8 @@ import math
 from typing import Any
 
 from functree.core.common import TOLERANCE
-from functree.core.hashing import place_to_swap
 from functree.engine.kernels.divide import find_branches
+from functree.engine.kernels.hashing import place_to_swap
 from functree.engine.kernels.histograms import NO_HISTOGRAM
 from functree.engine.kernels.nodes import focus_on, make_room
 from functree.engine.kernels.offers import select
@@ -17,8 +17,6 @@ from functree.engine.kernels.records import FINE, FIRST_OFFER, WRITTEN, Growth, 
 from functree.engine.kernels.search import search
 from functree.engine.kernels.subroutines import subroutine
 from functree.engine.kernels.workspace import ask
-
-subroutine(place_to_swap)
 
 # About a fifth of a second, in cells read. Python then gets the chance to see a Ctrl-C.
 _WORK_BETWEEN_PAUSES = 40_000_000

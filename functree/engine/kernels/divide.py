@@ -3,8 +3,9 @@
 import numpy as np
 
 from functree.core.common import Array, Floats
-from functree.core.hashing import mix
-from functree.engine.kernels.histograms import NO_HISTOGRAM, hand_histogram_down
+from functree.engine.kernels.deferred import run
+from functree.engine.kernels.hashing import mix
+from functree.engine.kernels.histograms import NO_HISTOGRAM
 from functree.engine.kernels.nodes import (
     make_room,
     may_be_searched,
@@ -237,4 +238,4 @@ def share_histogram(g: Growth, at: int) -> None:
     larger = g.nodes[at].first + g.by_size[1]
     is_wanted = may_be_searched(g, smaller) or may_be_searched(g, larger)
     if is_wanted and g.spans[larger].size >= g.search.bins_in_column:
-        hand_histogram_down(g, at, smaller, larger)
+        run(g.count_children, g, at)

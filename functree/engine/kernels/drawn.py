@@ -1,10 +1,11 @@
-"""Searches that draw what they try: `random_cuts` and `random_projections`."""
+"""Searches that draw what they try: `random_cuts` and `random_projections`. Both are deferred."""
 
 import math
 
 from functree.core.common import Floats
-from functree.core.hashing import mix, uniform
 from functree.engine.kernels.cuts import offer_best_cut
+from functree.engine.kernels.hashing import mix
+from functree.engine.kernels.jit import entry
 from functree.engine.kernels.offers import (
     cannot_win,
     finish_offer,
@@ -13,7 +14,7 @@ from functree.engine.kernels.offers import (
     needs_sides,
     new_offer,
 )
-from functree.engine.kernels.records import FINE, PROJECTED, Search
+from functree.engine.kernels.records import FINE, PROJECTED, Search, search_at
 from functree.engine.kernels.runs import sum_column, sum_runs, sum_sides, value_of_run
 from functree.engine.kernels.scoring import NO_CHOICE, first_best, load_loop, score_cells, size_of
 from functree.engine.kernels.sorting import (
@@ -27,8 +28,19 @@ from functree.parts.splitters.projections import coefficient, drawn_term
 from functree.parts.splitters.randomised import drawn_cut, drawn_side
 from functree.tree.layout import LINEAR, THRESHOLD
 
-for _function in mix, uniform, drawn_cut, drawn_side, coefficient, drawn_term:
+for _function in drawn_cut, drawn_side, coefficient, drawn_term:
     subroutine(_function)
+
+
+@entry
+def offer_drawn_tests(address: int, position: int) -> None:
+    """Make the offers of the column in hand, which has this position among those offered."""
+    s = search_at(address)
+    key = mix(mix(s.key, s.key_of_cuts), position)
+    if s.columns[s.column].is_ordered:
+        offer_drawn_cuts(s, key)
+    else:
+        offer_drawn_subsets(s, key)
 
 
 @subroutine
@@ -107,9 +119,10 @@ def offer_sides(s: Search, cut: float) -> None:
         finish_offer(s, offer, loop)
 
 
-@subroutine
-def offer_projections(s: Search) -> None:
+@entry
+def offer_projections(address: int, wanted: int) -> None:
     """Draw sums of the continuous columns that are offered, and offer the best cut of each."""
+    s = search_at(address)
     continuous = usable = 0
     for column in s.offered:
         if not s.columns[column].levels:
@@ -122,7 +135,7 @@ def offer_projections(s: Search) -> None:
         return
     s.column = PROJECTED
     entries = s.entries[: len(s.rows)]
-    projections = continuous if s.projections < 0 else s.projections
+    projections = continuous if wanted < 0 else wanted
     for which in range(projections):
         start = s.entry_count
         draw_terms(s, mix(mix(s.key, s.key_of_projections), which), usable)

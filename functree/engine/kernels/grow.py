@@ -7,44 +7,37 @@ import math
 
 from functree.core.common import TOLERANCE
 from functree.engine.kernels.decide import decide
+from functree.engine.kernels.deferred import run
 from functree.engine.kernels.divide import divide
 from functree.engine.kernels.histograms import (
     free_histogram,
-    keeps_digits,
-    make_whole_addends,
-    new_histogram,
 )
 from functree.engine.kernels.jit import entry
 from functree.engine.kernels.nodes import (
     focus_on,
     make_leaf,
     may_be_searched,
-    rows_of,
     start_node,
-    weights_of,
 )
 from functree.engine.kernels.orders import lend_order, order_root
-from functree.engine.kernels.records import Growth, Search
+from functree.engine.kernels.records import Growth, growth_at, search_at
 from functree.engine.kernels.search import search
 from functree.engine.kernels.statistics import summarise
 from functree.engine.kernels.subroutines import subroutine
-from functree.engine.kernels.workspace import ask, opener
+from functree.engine.kernels.workspace import ask
 
 GROW, SEARCH_NODE, SEARCH_ROWS = range(3)
-
-_growth_at = opener(Growth)
-_search_at = opener(Search)
 
 
 @entry
 def grow_or_search(task: int, address: int) -> None:
     """Grow a tree, or make a search that Python calls. One way in means one compilation."""
     if task == GROW:
-        grow(_growth_at(address))
+        grow(growth_at(address))
     elif task == SEARCH_NODE:
-        search_for_guest(_growth_at(address))
+        search_for_guest(growth_at(address))
     else:
-        s = _search_at(address)
+        s = search_at(address)
         s.weight = summarise(s, s.rows, s.weights, s.summary)
         search(s)
 
@@ -102,9 +95,7 @@ def start_root(g: Growth) -> None:
     if len(g.ranking):
         order_root(g)
     if len(g.histograms):
-        make_whole_addends(g.search, rows_of(g, 0), weights_of(g, 0))
-        g.spans[0].keeps_digits = keeps_digits(g.search)
-        g.spans[0].histogram = new_histogram(g, 0)
+        run(g.count_root, g, 0)
 
 
 @subroutine

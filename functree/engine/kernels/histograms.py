@@ -15,7 +15,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from functree.core.common import Floats, Ints
-from functree.engine.kernels.records import Growth, Search
+from functree.engine.kernels.jit import entry
+from functree.engine.kernels.records import Growth, Search, growth_at
 from functree.engine.kernels.runs import note_unknown_rows
 from functree.engine.kernels.sorting import entry_of, key_of, unsigned
 from functree.engine.kernels.subroutines import subroutine
@@ -136,9 +137,23 @@ def free_histogram(g: Growth, at: int) -> None:
         span.histogram = NO_HISTOGRAM
 
 
-@subroutine
-def hand_histogram_down(g: Growth, parent: int, smaller: int, larger: int) -> None:
+@entry
+def count_root(address: int, root: int) -> None:
+    """Give the root its histogram."""
+    g = growth_at(address)
+    span = g.spans[root]
+    end = span.start + span.size
+    make_whole_addends(g.search, g.rows[span.start : end], g.weights[span.start : end])
+    span.keeps_digits = keeps_digits(g.search)
+    span.histogram = new_histogram(g, root)
+
+
+@entry
+def count_children(address: int, parent: int) -> None:
     """Give two children that share no row their histograms. The larger takes its parent's."""
+    g = growth_at(address)
+    smaller = g.nodes[parent].first + g.by_size[0]
+    larger = g.nodes[parent].first + g.by_size[1]
     place = g.spans[smaller].histogram = new_histogram(g, smaller)
     if place == NO_HISTOGRAM:
         return

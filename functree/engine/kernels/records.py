@@ -16,6 +16,7 @@ from functree.engine.kernels.workspace import (
     array,
     inner,
     integer,
+    opener,
     question,
     real,
     scratch,
@@ -89,6 +90,8 @@ class Search(Workspace):
     terms: int = integer()
     key_of_cuts: int = integer()
     key_of_projections: int = integer()
+    offer_drawn_tests: int = integer()  # These two are the code of deferred kernels.
+    offer_projections: int = integer()
     learns_missing: int = integer()
     wants_information: int = integer()
     keeps_all_offers: int = integer()  # Otherwise only those that may yet win under `best`.
@@ -286,6 +289,8 @@ class Growth(Workspace):
     histograms: Ints = array(np.int64, 2)
     free_histograms: Ints = array(np.intp)
     free_count: int = integer()
+    count_root: int = integer()  # These two are the code of deferred kernels.
+    count_children: int = integer()
 
     # The draw at one node, and each column's turn in a tie.
     deck: Ints = scratch(np.intp)
@@ -309,3 +314,7 @@ class Growth(Workspace):
     new_positions: Array = scratch(np.int32)
     spare: Floats = scratch(float)
     spare_rows: Ints = scratch(np.intp)  # The same memory.
+
+
+search_at = opener(Search)
+growth_at = opener(Growth)

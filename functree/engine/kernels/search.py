@@ -6,9 +6,8 @@ drawn; and whether the unknown rows are shared out, or tried on each side.
 
 import math
 
-from functree.core.hashing import mix
 from functree.engine.kernels.cuts import fill_grid, offer_best_cut
-from functree.engine.kernels.drawn import offer_drawn_cuts, offer_drawn_subsets, offer_projections
+from functree.engine.kernels.deferred import run
 from functree.engine.kernels.histograms import read_runs
 from functree.engine.kernels.levels import offer_best_subset, offer_multiway
 from functree.engine.kernels.offers import offer_is_missing
@@ -42,7 +41,7 @@ def search(s: Search) -> None:
             if s.status == FINE:
                 search_column(s, position)
         if s.projections and s.status == FINE:
-            offer_projections(s)
+            run(s.offer_projections, s, s.projections)
 
 
 @subroutine
@@ -52,11 +51,7 @@ def search_column(s: Search, position: int) -> None:
     s.column = s.offered[position]
     how = s.columns[s.column].search
     if how == DRAWN:
-        key = mix(mix(s.key, s.key_of_cuts), position)
-        if s.columns[s.column].is_ordered:
-            offer_drawn_cuts(s, key)
-        else:
-            offer_drawn_subsets(s, key)
+        run(s.offer_drawn_tests, s, position)
     searches_runs = how not in (SKIP, DRAWN)
     if s.status != FINE or not (searches_runs or s.learns_missing):
         return

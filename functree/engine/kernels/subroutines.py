@@ -11,7 +11,9 @@ from weakref import WeakKeyDictionary
 
 import numba
 from numba.core import compiler
+from numba.core.typed_passes import NopythonRewrites
 from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.core.untyped_passes import InlineClosureLikes
 from numba.extending import lower_builtin
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -60,6 +62,17 @@ def _type_of(hint: Any) -> Any:
     return _SCALARS[hint]
 
 
+class _Pipeline(compiler.Compiler):  # type: ignore[misc]
+    """numba's own, less two slow passes that only array expressions and closures need."""
+
+    def define_pipelines(self) -> Any:
+        (manager,) = super().define_pipelines()
+        needless = (NopythonRewrites, InlineClosureLikes)
+        manager.passes = [(step, name) for step, name in manager.passes if step not in needless]
+        manager.finalize()
+        return [manager]
+
+
 def _lower(function: Callable[..., Any], context: Any, signature: Any) -> Any:
     """Add a function to the library that is being made, and give its description."""
     flags = compiler.Flags()
@@ -69,6 +82,6 @@ def _lower(function: Callable[..., Any], context: Any, signature: Any) -> Any:
     library = context.active_code_library
     contexts = (context.typing_context, context)
     types_of = (signature.args, signature.return_type)
-    described = compiler.compile_extra(*contexts, function, *types_of, flags, {}, library).fndesc
+    described = _Pipeline(*contexts, library, *types_of, flags, {}).compile_extra(function).fndesc
     library.get_function(described.llvm_func_name).linkage = "linkonce_odr"  # It may be dropped.
     return described
