@@ -17,7 +17,7 @@ from functree.engine.guests import Guests
 from functree.engine.kernels import records
 from functree.engine.kernels.deferred import code_of
 from functree.engine.kernels.grow import GROW, grow_or_search
-from functree.engine.kernels.histograms import count_children, count_root
+from functree.engine.kernels.histograms import count_children, count_root, read_runs
 from functree.engine.kernels.records import Growth
 from functree.engine.loops import Untraced
 from functree.engine.outcomes import mixed_is_impure
@@ -174,6 +174,7 @@ def _set_up_histograms(space: Growth, held: Held) -> None:
         space.histograms = _aligned(count * words).reshape(count, words)
         space.free_histograms = np.arange(count)
         space.free_count = count
+        search.read_runs = code_of(read_runs)
         space.count_root = code_of(count_root)
         space.count_children = code_of(count_children)
         search.whole_addends = _aligned(held.length * lanes)

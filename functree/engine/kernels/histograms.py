@@ -2,7 +2,7 @@
 
 They serve a `Summed` target, whose rows add the same at every node. So the larger child's histogram
 is its parent's less its sibling's. The sums are whole numbers, which makes that subtraction exact.
-A node that has no histogram sorts its rows by their bins instead.
+A node that has no histogram sorts its rows by their bins instead. The entries are deferred.
 """
 
 import math
@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 
 from functree.core.common import Floats, Ints
 from functree.engine.kernels.jit import entry
-from functree.engine.kernels.records import Growth, Search, growth_at
+from functree.engine.kernels.records import Growth, Search, growth_at, search_at
 from functree.engine.kernels.runs import note_unknown_rows
 from functree.engine.kernels.sorting import entry_of, key_of, unsigned
 from functree.engine.kernels.subroutines import subroutine
@@ -165,10 +165,11 @@ def count_children(address: int, parent: int) -> None:
     g.spans[parent].histogram = NO_HISTOGRAM
 
 
-@subroutine
-def read_runs(s: Search) -> None:
-    """Make a run of each bin of the column in hand that has any weight."""
-    column = s.columns[s.column]
+@entry
+def read_runs(address: int, column_in_hand: int) -> None:
+    """Make a run of each bin of a column that has any weight."""
+    s = search_at(address)
+    column = s.columns[column_in_hand]
     lanes = lanes_of(s)
     histogram = s.histogram[column.code_slot * s.bins_in_column * lanes :]
     heads = s.heads = s.spare_heads

@@ -156,6 +156,7 @@ class Search(Workspace):
     units: Floats = scratch(float)
     magnitudes: Floats = scratch(float)
     bins_in_column: int = integer()
+    read_runs: int = integer()  # The code of a deferred kernel.
 
     # The result. For `sweep`, `grid` gets the score and the value at each rank of each column.
     status: int = integer()

@@ -8,7 +8,6 @@ import math
 
 from functree.engine.kernels.cuts import fill_grid, offer_best_cut
 from functree.engine.kernels.deferred import run
-from functree.engine.kernels.histograms import read_runs
 from functree.engine.kernels.levels import offer_best_subset, offer_multiway
 from functree.engine.kernels.offers import offer_is_missing
 from functree.engine.kernels.records import (
@@ -57,7 +56,7 @@ def search_column(s: Search, position: int) -> None:
         return
 
     if how == BINNED and len(s.histogram) and not len(s.extras):
-        read_runs(s)
+        run(s.read_runs, s, s.column)
     else:
         sum_column(s)
 

@@ -6,13 +6,13 @@ Python can enlarge an array while a kernel waits for it to answer a question.
 
 import ctypes
 from collections.abc import Callable
+from functools import reduce
 from struct import Struct
 from typing import Any, ClassVar
 
 import numba
 import numpy as np
 from numba.core import cgutils
-from numba.core.imputils import impl_ret_borrowed
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -22,7 +22,6 @@ from numba.extending import (
     models,
     register_model,
 )
-from numba.np.arrayobj import populate_array
 from toolz import dissoc
 
 _WORD = 8
@@ -256,9 +255,18 @@ def _get(context: Any, builder: Any, space: Any, address: Any, name: str) -> Any
     strides = [item]
     for length in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], length))
-    made = context.make_array(field.kind)(context, builder)
-    populate_array(made, builder.inttoptr(start, made.data.type), shape, strides, item, None)
-    return impl_ret_borrowed(context, builder, field.kind, made._getvalue())
+    model = context.data_model_manager[field.kind]
+    members = {
+        "data": builder.inttoptr(start, context.get_value_type(model.get_type("data"))),
+        "shape": cgutils.pack_array(builder, shape),
+        "strides": cgutils.pack_array(builder, strides),
+        "itemsize": item,
+        "nitems": reduce(builder.mul, shape),
+    }
+    made = context.get_constant_null(field.kind)
+    for member, value in members.items():
+        made = model.set(builder, made, value, member)
+    return made
 
 
 @lower_setattr_generic(_WorkspaceType)  # type: ignore[untyped-decorator]

@@ -1,0 +1,46 @@
+"""Kernels that few fits need are compiled apart, and act as if they were part of growth."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import functree as ft
+
+pytest.importorskip("numba")
+
+TWO_FITS = """
+import sys
+import functree as ft
+
+data = ft.compiled(ft.datasets.weather())
+for splitter in ft.binary, ft.ensemble.random_cuts(count=1):
+    ft.cart(data, splitter=splitter)
+    print("Grown.", file=sys.stderr)
+"""
+
+
+@pytest.mark.slow
+def test_a_plain_tree_compiles_one_kernel_and_random_cuts_one_more(tmp_path):
+    settings = {"PYTHONPATH": str(Path(ft.__file__).parents[1]), "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-c", TWO_FITS]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)
+    *fits, _ = done.stderr.split("Grown.")
+    assert [told.count("is compiling") for told in fits] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "splitter", [ft.ensemble.random_cuts(count=1), ft.ensemble.random_projections()]
+)
+def test_an_interrupt_while_the_criterion_is_traced_comes_through(splitter):
+    def interrupted(p):
+        raise KeyboardInterrupt
+
+    x = np.random.default_rng(0).random((40, 2))
+    data = ft.compiled(ft.dataset(x, x[:, 0] > x[:, 1]))
+    with pytest.raises(KeyboardInterrupt):
+        ft.cart(data, splitter=splitter, impurity=interrupted)
+    assert ft.cart(data, splitter=splitter).children
