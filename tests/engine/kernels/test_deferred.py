@@ -36,11 +36,12 @@ def test_a_plain_tree_compiles_one_kernel_and_random_cuts_one_more(tmp_path):
     "splitter", [ft.ensemble.random_cuts(count=1), ft.ensemble.random_projections()]
 )
 def test_an_interrupt_while_the_criterion_is_traced_comes_through(splitter):
-    def interrupted(p):
+    # A criterion is first called from within the search. An impurity is tried before growth.
+    def interrupted(table):
         raise KeyboardInterrupt
 
     x = np.random.default_rng(0).random((40, 2))
     data = ft.compiled(ft.dataset(x, x[:, 0] > x[:, 1]))
     with pytest.raises(KeyboardInterrupt):
-        ft.cart(data, splitter=splitter, impurity=interrupted)
+        ft.cart(data, splitter=splitter, criterion=interrupted)
     assert ft.cart(data, splitter=splitter).children
