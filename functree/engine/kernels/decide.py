@@ -9,11 +9,10 @@ from typing import Any
 from functree.core.common import TOLERANCE
 from functree.engine.kernels.divide import find_branches
 from functree.engine.kernels.hashing import place_to_swap
-from functree.engine.kernels.histograms import NO_HISTOGRAM
 from functree.engine.kernels.nodes import focus_on, make_room
 from functree.engine.kernels.offers import select
 from functree.engine.kernels.orders import lend_order
-from functree.engine.kernels.records import FINE, FIRST_OFFER, WRITTEN, Growth, Search
+from functree.engine.kernels.records import FINE, FIRST_OFFER, NO_HISTOGRAM, WRITTEN, Growth, Search
 from functree.engine.kernels.search import search
 from functree.engine.kernels.subroutines import subroutine
 from functree.engine.kernels.workspace import ask

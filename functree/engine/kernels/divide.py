@@ -5,16 +5,14 @@ import numpy as np
 from functree.core.common import Array, Floats
 from functree.engine.kernels.deferred import run
 from functree.engine.kernels.hashing import mix
-from functree.engine.kernels.histograms import NO_HISTOGRAM
 from functree.engine.kernels.nodes import (
     make_room,
-    may_be_searched,
     rows_of,
     start_node,
     weights_of,
 )
 from functree.engine.kernels.orders import hand_order_down
-from functree.engine.kernels.records import Growth
+from functree.engine.kernels.records import NO_HISTOGRAM, Growth
 from functree.engine.kernels.route import branch_of
 from functree.engine.kernels.sorting import copy, order_of, unsigned
 from functree.engine.kernels.statistics import total_of
@@ -56,7 +54,7 @@ def divide(g: Growth, at: int) -> None:
     if g.spans[at].has_order:
         hand_order_down(g, at, first_place)
     if g.spans[at].histogram != NO_HISTOGRAM and branches == 2 and not has_unknown:
-        share_histogram(g, at)
+        run(g.count_children, g, at)
 
 
 @subroutine
@@ -229,13 +227,3 @@ def move(arena: Array, start: int, first_place: int, sources: Array, spare: Arra
     for place in range(len(sources)):
         spare[place] = parents[unsigned(sources[place])]
     copy(spare[: len(sources)], arena[first_place:])
-
-
-@subroutine
-def share_histogram(g: Growth, at: int) -> None:
-    """Give two children histograms, if the larger has rows enough to gain by one."""
-    smaller = g.nodes[at].first + g.by_size[0]
-    larger = g.nodes[at].first + g.by_size[1]
-    is_wanted = may_be_searched(g, smaller) or may_be_searched(g, larger)
-    if is_wanted and g.spans[larger].size >= g.search.bins_in_column:
-        run(g.count_children, g, at)

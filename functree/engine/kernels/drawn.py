@@ -1,4 +1,7 @@
-"""Searches that draw what they try: `random_cuts` and `random_projections`. Both are deferred."""
+"""Searches that draw what they try: `random_cuts` and `random_projections`.
+
+Growth calls `offer_drawn_tests` and `offer_projections` as `deferred.py` describes.
+"""
 
 import math
 

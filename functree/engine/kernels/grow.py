@@ -9,16 +9,9 @@ from functree.core.common import TOLERANCE
 from functree.engine.kernels.decide import decide
 from functree.engine.kernels.deferred import run
 from functree.engine.kernels.divide import divide
-from functree.engine.kernels.histograms import (
-    free_histogram,
-)
+from functree.engine.kernels.histograms import free_histogram
 from functree.engine.kernels.jit import entry
-from functree.engine.kernels.nodes import (
-    focus_on,
-    make_leaf,
-    may_be_searched,
-    start_node,
-)
+from functree.engine.kernels.nodes import focus_on, make_leaf, may_be_searched, start_node
 from functree.engine.kernels.orders import lend_order, order_root
 from functree.engine.kernels.records import Growth, growth_at, search_at
 from functree.engine.kernels.search import search

@@ -2,7 +2,9 @@
 
 They serve a `Summed` target, whose rows add the same at every node. So the larger child's histogram
 is its parent's less its sibling's. The sums are whole numbers, which makes that subtraction exact.
-A node that has no histogram sorts its rows by their bins instead. The entries are deferred.
+A node that has no histogram sorts its rows by their bins instead.
+
+Growth calls `count_root`, `count_children` and `read_runs` as `deferred.py` describes.
 """
 
 import math
@@ -16,16 +18,13 @@ from numba.extending import intrinsic
 
 from functree.core.common import Floats, Ints
 from functree.engine.kernels.jit import entry
-from functree.engine.kernels.records import Growth, Search, growth_at, search_at
+from functree.engine.kernels.nodes import keeps_digits, may_be_searched, rows_of, weights_of
+from functree.engine.kernels.records import NO_HISTOGRAM, Growth, Search, growth_at, search_at
 from functree.engine.kernels.runs import note_unknown_rows
 from functree.engine.kernels.sorting import entry_of, key_of, unsigned
 from functree.engine.kernels.subroutines import subroutine
 
-NO_HISTOGRAM = -1
 _ROWS_AHEAD = 12
-
-# A whole number is 2^-61 of the root's sums or so. A node of this share of them keeps 45 bits.
-_LEAST_SHARE = 2.0**-16
 
 
 @subroutine
@@ -88,16 +87,6 @@ def make_whole_addends(s: Search, rows: Ints, weights: Floats) -> None:
 
 
 @subroutine
-def keeps_digits(s: Search) -> bool:
-    """Whether whole numbers are fine enough for the node that was last summarised."""
-    for which in range(s.width):
-        magnitude = s.magnitudes[which]
-        if not math.isfinite(magnitude) or 0 < magnitude < s.units[which] * 2.0**62 * _LEAST_SHARE:
-            return False
-    return True
-
-
-@subroutine
 def new_histogram(g: Growth, at: int) -> int:
     """Count a node's rows into a free histogram, and give its place."""
     if not g.free_count:
@@ -108,11 +97,10 @@ def new_histogram(g: Growth, at: int) -> int:
     for cell in range(len(histogram)):
         histogram[cell] = 0
     s = g.search
-    span = g.spans[at]
     codes = s.codes
     addends = s.whole_addends
     lanes = lanes_of(s)
-    rows = g.rows[span.start : span.start + span.size]
+    rows = rows_of(g, at)
     column_length = s.bins_in_column * lanes
     for lane in range(0, lanes, 4):
         for position in range(len(rows)):
@@ -142,8 +130,7 @@ def count_root(address: int, root: int) -> None:
     """Give the root its histogram."""
     g = growth_at(address)
     span = g.spans[root]
-    end = span.start + span.size
-    make_whole_addends(g.search, g.rows[span.start : end], g.weights[span.start : end])
+    make_whole_addends(g.search, rows_of(g, root), weights_of(g, root))
     span.keeps_digits = keeps_digits(g.search)
     span.histogram = new_histogram(g, root)
 
@@ -154,6 +141,10 @@ def count_children(address: int, parent: int) -> None:
     g = growth_at(address)
     smaller = g.nodes[parent].first + g.by_size[0]
     larger = g.nodes[parent].first + g.by_size[1]
+    is_wanted = may_be_searched(g, smaller) or may_be_searched(g, larger)
+    has_rows_to_gain = g.spans[larger].size >= g.search.bins_in_column
+    if not (is_wanted and has_rows_to_gain):
+        return
     place = g.spans[smaller].histogram = new_histogram(g, smaller)
     if place == NO_HISTOGRAM:
         return

@@ -3,13 +3,15 @@
 import math
 
 from functree.core.common import MORE_THAN_HALF, Floats, Ints
-from functree.engine.kernels.histograms import NO_HISTOGRAM, keeps_digits
-from functree.engine.kernels.records import Growth, Search
+from functree.engine.kernels.records import NO_HISTOGRAM, Growth, Search
 from functree.engine.kernels.sorting import copy
 from functree.engine.kernels.statistics import is_uniform, summarise
 from functree.engine.kernels.subroutines import slicing, subroutine
 from functree.engine.kernels.workspace import ask
 from functree.tree.layout import LEAF, SHARED
+
+# A histogram counts in units of about 2^-61 of the root's sums. A node of this share keeps 45 bits.
+_LEAST_SHARE = 2.0**-16
 
 
 @slicing
@@ -107,3 +109,13 @@ def count_whole(fractions: Floats) -> int:
 @subroutine
 def may_be_searched(g: Growth, at: int) -> bool:
     return not (g.spans[at].is_pure or g.spans[at].meets_a_limit)
+
+
+@subroutine
+def keeps_digits(s: Search) -> bool:
+    """Whether a histogram's units are fine enough for the node that was last summarised."""
+    for which in range(s.width):
+        magnitude = s.magnitudes[which]
+        if not math.isfinite(magnitude) or 0 < magnitude < s.units[which] * 2.0**62 * _LEAST_SHARE:
+            return False
+    return True

@@ -186,6 +186,8 @@ class Search(Workspace):
     coefficients: Floats = scratch(float)
 
 
+NO_HISTOGRAM = -1
+
 # While a tree grows, a node also has this. Its rows are `size` places of the arena from `start` on.
 SPAN = np.dtype(
     [
@@ -203,7 +205,7 @@ SPAN = np.dtype(
         ("meets_a_limit", "i8"),
         ("has_order", "i8"),
         ("key", "i8"),
-        ("histogram", "i8"),  # Its place in `histograms`, or -1.
+        ("histogram", "i8"),  # Its place in `histograms`, or `NO_HISTOGRAM`.
         ("keeps_digits", "i8"),  # A histogram is fine enough for it.
         ("weight", "f8"),
         ("weight_in_turn", "f8"),  # As in `Turn.weights`.
