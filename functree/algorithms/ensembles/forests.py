@@ -169,7 +169,7 @@ def forest(
     ends = [at * size // count for at in range(count + 1)]
     grown = run([(member, range(*pair)) for pair in pairwise(ends)], executor, "tree", progress)
     trees = [each.tree for each in grown]
-    if member.features < len(data.schema.names) and any(each.ignores_draw for each in grown):
+    if any(each.ignores_draw for each in grown):
         warn(
             f"The learner {part_name(learner)} ignores the forest's draw of {member.features} "
             "features for each node, so its trees are only bagged. Search view.offered() at each "

@@ -44,9 +44,10 @@ class Member:
                 f"{type(tree.schema.target).__name__} keeps none. Subclass ft.Majority, or predict "
                 "the probability as a regression."
             )
-        # Neither sign is proof alone. The learner may have asked in another process, and pruning
-        # may have raised a test from lower down.
-        ignores_draw = not draw.asked and _tests_what_was_withheld(tree, rows)
+        is_narrowed = self.features < len(rows.schema.names)
+        # It takes both signs, for the learner may have asked in another process, and pruning may
+        # have raised a test from lower down.
+        ignores_draw = is_narrowed and not draw.asked and _tests_what_was_withheld(tree, rows)
         return Grown(refit(tree, filling) if self.bags.honest else tree, ignores_draw)
 
 
