@@ -76,9 +76,9 @@ from functree.parts.splitters.levels.splitters import multiway, ordinal_cuts, su
 from functree.parts.splitters.lookahead import lookahead
 from functree.parts.splitters.oblique.climb import climb
 from functree.parts.splitters.oblique.linear import drop_terms, linear
-from functree.parts.targets.classes import Costs, Majority
-from functree.parts.targets.numbers import Mean, Median
 from functree.reading.dataset import dataset
+from functree.targets.classes import Costs, Majority
+from functree.targets.numbers import Mean, Median
 from functree.tools.evaluation.learners import CrossValidation, compare, cross_validate
 from functree.tools.evaluation.measures import auc, confusion_matrix, error, log_loss, squared_error
 from functree.tools.progress import progress_bar

@@ -50,12 +50,16 @@ _MOVED = [
     ("show", "diagram dot explanation html importance pruning regions rule text", [""]),
     ("storage", "document", [""]),
     ("survival", "concordance logrank", ["survival"]),
-    ("targets", "classes numbers survival", ["targets", "survival", ""]),
+    ("algorithms.survival", "targets", ["targets.survival"]),
+    ("parts.targets", "classes numbers", ["targets.classes", "targets.numbers"]),
     ("tree", "curves", ["survival"]),
     ("weka", "choice limits scoring tolerance", ["weka"]),
 ]
 # Python imports a module's packages first, so those that are gone need stand-ins too.
-_GONE = "criteria recipes search search.axis search.levels search.oblique shapley show storage"
+_GONE = (
+    "criteria parts.targets recipes search search.axis search.levels search.oblique shapley show "
+    "storage"
+)
 
 
 def _path(*names: str) -> str:

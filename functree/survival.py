@@ -4,6 +4,6 @@ from functree.algorithms.survival.concordance import concordance
 from functree.algorithms.survival.curves import curves
 from functree.algorithms.survival.logrank import logrank
 from functree.algorithms.survival.plot import plot_curves
-from functree.algorithms.survival.targets import Brier, LogRankScores
+from functree.targets.survival import Brier, LogRankScores
 
 __all__ = ["Brier", "LogRankScores", "concordance", "curves", "logrank", "plot_curves"]

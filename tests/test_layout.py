@@ -18,10 +18,10 @@ ROOT = Path(__file__).parent.parent
 # A module imports only from its own layer and those before it. It is in the layer that names it
 # most closely.
 LAYERS = """
-    core parts.targets algorithms.survival.medians algorithms.survival.targets reading tree
+    core targets reading tree
     parts.criteria parts.candidates
     parts.selectors parts.splitters parts.stop_rules parts.routing growth parts.pruners
-    targets directions stop missing prune estimate engine
+    directions stop missing prune estimate engine
     algorithms weka rpart_parts inference ensemble
     algorithms.j48.recipe algorithms.rpart.recipe algorithms.ctree.recipe
     tools algorithms.survival.plot survival evaluation exchange datasets migrations sklearn testing

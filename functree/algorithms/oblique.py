@@ -24,8 +24,8 @@ from functree.parts.splitters.oblique.directions import (
     principal,
 )
 from functree.parts.splitters.oblique.linear import drop_terms, linear
-from functree.parts.targets.classes import Majority
 from functree.prune import alpha_scores, cost_complexity
+from functree.targets.classes import Majority
 from functree.tree.edit import replace
 from functree.tree.learner import Learner
 from functree.tree.nodes import Tree

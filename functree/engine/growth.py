@@ -13,9 +13,9 @@ from functree.core.view import View
 from functree.engine import room
 from functree.engine.asking import Asker
 from functree.engine.clock import Clock
+from functree.engine.compiler.deferred import code_of
 from functree.engine.guests import Guests
 from functree.engine.kernels import records
-from functree.engine.kernels.deferred import code_of
 from functree.engine.kernels.grow import GROW, grow_or_search
 from functree.engine.kernels.histograms import count_children, count_root, read_runs
 from functree.engine.kernels.records import Growth

@@ -10,7 +10,7 @@ from functree.core.errors import call
 from functree.core.protocols import Target
 from functree.core.view import View
 from functree.engine.kernels import records
-from functree.parts.targets.numbers import Mean, Summed
+from functree.targets.numbers import Mean, Summed
 
 
 class Outcomes(NamedTuple):

@@ -14,8 +14,8 @@ from functree.core.schema import Feature
 from functree.core.view import View
 from functree.engine import layout
 from functree.engine.cells import ROWS, WHOLE_ROWS, ColumnSum, Shape
+from functree.engine.compiler.deferred import code_of
 from functree.engine.kernels import records
-from functree.engine.kernels.deferred import code_of
 from functree.engine.kernels.drawn import offer_drawn_tests, offer_projections
 from functree.engine.kernels.records import Search
 from functree.engine.kernels.sorting import MOST_DIGIT_BITS

@@ -5,12 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from functree.algorithms.survival.targets import KaplanMeier
 from functree.core.common import Array, Bools, Floats, Name
 from functree.core.errors import ArgumentError, DataError, LimitError, check_choice, some, warn
 from functree.core.protocols import Target
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Centroid, Mean
 from functree.reading.cells import (
     Cells,
     Labels,
@@ -22,6 +19,9 @@ from functree.reading.cells import (
 )
 from functree.reading.columns import continuous_column, discrete_column, infer_kind
 from functree.reading.suspicious import check_not_measures, warn_of_odd_levels
+from functree.targets.classes import Majority
+from functree.targets.numbers import Centroid, Mean
+from functree.targets.survival import KaplanMeier
 
 Named = tuple[Name, Cells]
 

@@ -1,7 +1,7 @@
 """functree's learners as scikit-learn estimators, and scikit-learn's trees as functree's."""
 
 from functree.core.errors import optional_import
-from functree.parts.targets.numbers import Poisson
+from functree.targets.numbers import Poisson
 
 optional_import("sklearn", "sklearn")
 

@@ -21,7 +21,7 @@ from functree.parts.criteria.absolute import absolute_error
 from functree.parts.criteria.base import Scorer
 from functree.parts.criteria.impurity import entropy, gini, variance
 from functree.parts.criteria.table import Table
-from functree.parts.targets.numbers import Poisson
+from functree.targets.numbers import Poisson
 
 # The default of a second name for an option. It is text, since `check_estimator` allows no objects.
 UNSET: Any = "unset"

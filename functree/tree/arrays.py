@@ -16,8 +16,8 @@ from functree.core.errors import ArgumentError, call, some
 from functree.core.predicate import Predicate
 from functree.core.protocols import Target
 from functree.core.schema import Feature, Schema
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Summed
+from functree.targets.classes import Majority
+from functree.targets.numbers import Summed
 from functree.tree import layout
 from functree.tree.encoding import encode_tests, predicates_of_records
 from functree.tree.encoding import predicate_of_record as predicate_of_record

@@ -15,8 +15,8 @@ from functree.core.errors import PartError
 from functree.core.schema import Schema
 from functree.core.store import Store
 from functree.core.view import View
-from functree.parts.targets.classes import Majority
 from functree.reading.rows import read_rows
+from functree.targets.classes import Majority
 from functree.tree.arrays import TreeArrays
 from functree.tree.grid import is_matrix, takes_matrix
 from functree.tree.nodes import Leaf, Split, Tree

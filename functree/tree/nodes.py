@@ -17,9 +17,9 @@ from functree.core.protocols import summary_under
 from functree.core.routing import in_proportion
 from functree.core.schema import Schema
 from functree.core.view import View
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Mean
 from functree.reading.cells import family, sort_levels
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean
 from functree.tree.notes import NO_NOTES, Notes, as_notes
 
 

@@ -7,8 +7,8 @@ from attrs import evolve
 
 from functree.core.common import Floats, Ints, add_by_bin
 from functree.core.view import View
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Summed
+from functree.targets.classes import Majority
+from functree.targets.numbers import Summed
 from functree.tree.arrays import TreeArrays, held_by
 from functree.tree.arrivals import Arrivals
 from functree.tree.by_node import counts_by_node, sums_by_node

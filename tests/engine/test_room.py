@@ -5,7 +5,7 @@ import pytest
 
 import functree as ft
 from functree.engine import calls, growth, layout, room, searcher
-from functree.engine.kernels import workspace
+from functree.engine.compiler import workspace
 from tests.engine.agreement import (
     MULTIWAY,
     cases,

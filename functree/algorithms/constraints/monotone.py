@@ -28,8 +28,8 @@ from functree.core.view import View
 from functree.parts.candidates import Candidate
 from functree.parts.criteria.table import Table
 from functree.parts.stop_rules.rules import Rule
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Mean, Summed, mean
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean, Summed, mean
 from functree.tree.arrays import TreeArrays
 from functree.tree.by_node import with_predictions
 from functree.tree.nodes import Leaf, Split, Tree, nodes

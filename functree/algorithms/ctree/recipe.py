@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functree import inference
 from functree.algorithms.classic import limits
-from functree.algorithms.survival.targets import LogRankScores
 from functree.core.errors import check_number
 from functree.core.view import View, check_view
 from functree.growth.grow import grow
@@ -14,6 +13,7 @@ from functree.parts.criteria.gain import gain
 from functree.parts.criteria.impurity import variance
 from functree.parts.routing.by_weight import Routing
 from functree.parts.stop_rules.rules import Stop
+from functree.targets.survival import LogRankScores
 from functree.tree.edit import refit
 from functree.tree.nodes import Tree
 

@@ -18,7 +18,7 @@ from functree.core.view import View
 from functree.parts.criteria.base import Scorer
 from functree.parts.criteria.table import Table
 from functree.parts.stop_rules.rules import Rule
-from functree.parts.targets.numbers import Summed
+from functree.targets.numbers import Summed
 
 
 def _parted(sums: Floats) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from attrs import frozen
 from functree.core.common import Floats, Ints
 from functree.core.protocols import Summary
 from functree.core.view import View
-from functree.parts.targets.classes import Majority
+from functree.targets.classes import Majority
 from functree.tree.predicates import Threshold
 
 EPSILON = 1e-6

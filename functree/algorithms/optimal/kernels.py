@@ -6,7 +6,7 @@ from functree.algorithms.optimal.costs import ROUNDING, squared_error
 from functree.algorithms.optimal.problem import Problem
 from functree.algorithms.optimal.shallow import slices
 from functree.core.common import Array, Bools, Floats, Ints
-from functree.engine.kernels.jit import entry, inlined
+from functree.engine.compiler.jit import entry, inlined
 
 _VECTOR = 64
 _ADDITIONS = 1 << 27  # The most in one call of the kernel, since Ctrl-C waits for it to return.

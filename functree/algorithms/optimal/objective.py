@@ -13,7 +13,7 @@ from functree.core.protocols import Target
 from functree.core.view import View
 from functree.parts.criteria.gain import check_impurity_kind
 from functree.parts.criteria.impurity import Impurity, Measure
-from functree.parts.targets.numbers import Mean, moments
+from functree.targets.numbers import Mean, moments
 
 
 @frozen(eq=False)

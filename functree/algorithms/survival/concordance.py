@@ -7,10 +7,10 @@ import numpy as np
 from functree.algorithms.ensembles.readings import OutOfBag
 from functree.algorithms.survival.curves import mean_of_leaves
 from functree.algorithms.survival.dominance import earlier_and_lower
-from functree.algorithms.survival.targets import check_censored, curve_of
 from functree.core.common import Bools, Floats, Ints, weighted_sum
 from functree.core.errors import DataError, check_choice
 from functree.core.view import View, check_view
+from functree.targets.survival import check_censored, curve_of
 from functree.tree.model import AnyModel, weighted_trees
 
 

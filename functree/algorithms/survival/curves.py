@@ -8,9 +8,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from functree.algorithms.ensembles.readings import OutOfBag
-from functree.algorithms.survival.targets import Curve, KaplanMeier, as_times, curve_of
 from functree.core.common import Floats
 from functree.core.errors import check_choice
+from functree.targets.survival import Curve, KaplanMeier, as_times, curve_of
 from functree.tree.model import AnyModel, weighted_trees
 from functree.tree.nodes import Leaf
 from functree.tree.predict import apply

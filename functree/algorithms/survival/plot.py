@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from functree.algorithms.survival.curves import curves, overall_curve
-from functree.algorithms.survival.targets import Curve, curve_of
 from functree.core.errors import ArgumentError
+from functree.targets.survival import Curve, curve_of
 from functree.tools.show.canvas import axes
 from functree.tools.show.colours import line_style
 from functree.tools.show.legends import legend_below

@@ -8,13 +8,13 @@ import math
 from typing import Any
 
 from functree.core.common import Ints
+from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.offers import cannot_win, finish_offer, needs_sides, new_offer
 from functree.engine.kernels.records import FINE, PROJECTED, Search
 from functree.engine.kernels.runs import bins_of, neighbours_of, value_of_run
 from functree.engine.kernels.scoring import NO_CHOICE, first_best, load_loop, score_cells, size_of
 from functree.engine.kernels.sorting import key_of, unsigned
 from functree.engine.kernels.statistics import total_of
-from functree.engine.kernels.subroutines import subroutine
 from functree.engine.layout import HIGH, LOW, THRESHOLD_CELL, cuts_in_block, row_of_sum, stride_for
 from functree.parts.splitters.axis.sweep import margin_between, midpoint
 from functree.tree.layout import THRESHOLD

@@ -7,6 +7,8 @@ import math
 from typing import Any
 
 from functree.core.common import TOLERANCE
+from functree.engine.compiler.subroutines import subroutine
+from functree.engine.compiler.workspace import ask
 from functree.engine.kernels.divide import find_branches
 from functree.engine.kernels.hashing import place_to_swap
 from functree.engine.kernels.nodes import focus_on, make_room
@@ -14,8 +16,6 @@ from functree.engine.kernels.offers import select
 from functree.engine.kernels.orders import lend_order
 from functree.engine.kernels.records import FINE, FIRST_OFFER, NO_HISTOGRAM, WRITTEN, Growth, Search
 from functree.engine.kernels.search import search
-from functree.engine.kernels.subroutines import subroutine
-from functree.engine.kernels.workspace import ask
 
 # About a fifth of a second, in cells read. Python then gets the chance to see a Ctrl-C.
 _WORK_BETWEEN_PAUSES = 40_000_000

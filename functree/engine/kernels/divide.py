@@ -3,7 +3,9 @@
 import numpy as np
 
 from functree.core.common import Array, Floats
-from functree.engine.kernels.deferred import run
+from functree.engine.compiler.deferred import run
+from functree.engine.compiler.subroutines import subroutine
+from functree.engine.compiler.workspace import ask
 from functree.engine.kernels.hashing import mix
 from functree.engine.kernels.nodes import (
     make_room,
@@ -16,8 +18,6 @@ from functree.engine.kernels.records import NO_HISTOGRAM, Growth
 from functree.engine.kernels.route import branch_of
 from functree.engine.kernels.sorting import copy, order_of, unsigned
 from functree.engine.kernels.statistics import total_of
-from functree.engine.kernels.subroutines import subroutine
-from functree.engine.kernels.workspace import ask
 from functree.tree.layout import PREDICATE, SHARED, THRESHOLD
 
 # For a row that is shared, takes the first branch, or takes the second.

@@ -6,9 +6,10 @@ Growth calls `offer_drawn_tests` and `offer_projections` as `deferred.py` descri
 import math
 
 from functree.core.common import Floats
+from functree.engine.compiler.jit import entry
+from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.cuts import offer_best_cut
 from functree.engine.kernels.hashing import mix
-from functree.engine.kernels.jit import entry
 from functree.engine.kernels.offers import (
     cannot_win,
     finish_offer,
@@ -26,7 +27,6 @@ from functree.engine.kernels.sorting import (
     unsigned,
     values_here,
 )
-from functree.engine.kernels.subroutines import subroutine
 from functree.parts.splitters.projections import coefficient, drawn_term
 from functree.parts.splitters.randomised import drawn_cut, drawn_side
 from functree.tree.layout import LINEAR, THRESHOLD

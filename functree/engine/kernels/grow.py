@@ -6,18 +6,18 @@ Nodes are visited in the same order as there, so that a part which is asked sees
 import math
 
 from functree.core.common import TOLERANCE
+from functree.engine.compiler.deferred import run
+from functree.engine.compiler.jit import entry
+from functree.engine.compiler.subroutines import subroutine
+from functree.engine.compiler.workspace import ask
 from functree.engine.kernels.decide import decide
-from functree.engine.kernels.deferred import run
 from functree.engine.kernels.divide import divide
 from functree.engine.kernels.histograms import free_histogram
-from functree.engine.kernels.jit import entry
 from functree.engine.kernels.nodes import focus_on, make_leaf, may_be_searched, start_node
 from functree.engine.kernels.orders import lend_order, order_root
 from functree.engine.kernels.records import Growth, growth_at, search_at
 from functree.engine.kernels.search import search
 from functree.engine.kernels.statistics import summarise
-from functree.engine.kernels.subroutines import subroutine
-from functree.engine.kernels.workspace import ask
 
 GROW, SEARCH_NODE, SEARCH_ROWS = range(3)
 

@@ -17,12 +17,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from functree.core.common import Floats, Ints
-from functree.engine.kernels.jit import entry
+from functree.engine.compiler.jit import entry
+from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.nodes import keeps_digits, may_be_searched, rows_of, weights_of
 from functree.engine.kernels.records import NO_HISTOGRAM, Growth, Search, growth_at, search_at
 from functree.engine.kernels.runs import note_unknown_rows
 from functree.engine.kernels.sorting import entry_of, key_of, unsigned
-from functree.engine.kernels.subroutines import subroutine
 
 _ROWS_AHEAD = 12
 

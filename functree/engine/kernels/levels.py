@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from functree.core.common import Floats, Ints
+from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.offers import (
     finish_offer,
     list_levels,
@@ -27,7 +28,6 @@ from functree.engine.kernels.scoring import (
 )
 from functree.engine.kernels.sorting import copy, order_of, unsigned
 from functree.engine.kernels.statistics import addends_of, parent_sums
-from functree.engine.kernels.subroutines import subroutine
 from functree.engine.layout import FIRST_SUM, row_of_sum, stride_for
 from functree.parts.splitters.levels.groupings import MOST_ORDERS, MOST_TIES
 from functree.tree.layout import LEVELS

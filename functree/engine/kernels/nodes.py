@@ -3,11 +3,11 @@
 import math
 
 from functree.core.common import MORE_THAN_HALF, Floats, Ints
+from functree.engine.compiler.subroutines import slicing, subroutine
+from functree.engine.compiler.workspace import ask
 from functree.engine.kernels.records import NO_HISTOGRAM, Growth, Search
 from functree.engine.kernels.sorting import copy
 from functree.engine.kernels.statistics import is_uniform, summarise
-from functree.engine.kernels.subroutines import slicing, subroutine
-from functree.engine.kernels.workspace import ask
 from functree.tree.layout import LEAF, SHARED
 
 # A histogram counts in units of about 2^-61 of the root's sums. A node of this share keeps 45 bits.

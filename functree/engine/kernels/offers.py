@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from functree.core.common import TOLERANCE, Floats
+from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.records import FINE, PROJECTED, Search
 from functree.engine.kernels.runs import bins_of, value_of_run, weight_of_run
 from functree.engine.kernels.scoring import (
@@ -16,7 +17,6 @@ from functree.engine.kernels.scoring import (
     size_of,
     tries_both_sides,
 )
-from functree.engine.kernels.subroutines import subroutine
 from functree.engine.layout import row_of_sum
 from functree.tree.layout import IS_MISSING, LEVELS, SHARED
 

@@ -5,6 +5,7 @@ That is quicker than sorting at the node, where most of the columns are searched
 
 from functree.core.common import Array, Ints
 from functree.core.order import NEW_VALUE, UNKNOWN
+from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.kernels.nodes import may_be_searched
 from functree.engine.kernels.records import Growth, Search
 from functree.engine.kernels.sorting import (
@@ -16,7 +17,6 @@ from functree.engine.kernels.sorting import (
     sort_column,
     unsigned,
 )
-from functree.engine.kernels.subroutines import slicing, subroutine
 
 # Each child takes a pass over its parent's order. Past this many, it is quicker that they sort.
 MOST_HEIRS = 4

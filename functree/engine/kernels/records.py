@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from functree.core.common import Array, Floats, Ints
-from functree.engine.kernels.workspace import (
+from functree.engine.compiler.workspace import (
     Question,
     Workspace,
     array,

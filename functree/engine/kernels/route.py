@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from functree.core.common import Array, Floats, Ints
-from functree.engine.kernels.jit import entry, inlined, kernel
+from functree.engine.compiler.jit import entry, inlined, kernel
 from functree.tree.layout import ASKED, INTERVALS, IS_MISSING, LEVELS, LINEAR, THRESHOLD
 
 

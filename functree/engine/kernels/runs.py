@@ -7,6 +7,7 @@ drawn cut.
 import math
 
 from functree.core.common import Floats, Ints
+from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.kernels.records import BINNED, CLASSES, PROJECTED, Search
 from functree.engine.kernels.sorting import (
     LAST_KEY,
@@ -17,7 +18,6 @@ from functree.engine.kernels.sorting import (
     unsigned,
 )
 from functree.engine.kernels.statistics import addends_of, fill_addends
-from functree.engine.kernels.subroutines import slicing, subroutine
 
 _LONG_RUN = 8
 

@@ -3,12 +3,12 @@
 import math
 
 from functree.core.common import TOLERANCE, Floats
-from functree.engine.kernels.jit import run_loop
+from functree.engine.compiler.jit import run_loop
+from functree.engine.compiler.subroutines import subroutine
+from functree.engine.compiler.workspace import ask
 from functree.engine.kernels.records import FAULT, FINE, PROJECTED, Search
 from functree.engine.kernels.runs import bins_of
 from functree.engine.kernels.sorting import copy
-from functree.engine.kernels.subroutines import subroutine
-from functree.engine.kernels.workspace import ask
 from functree.engine.layout import (
     CONTINUOUS,
     HIGH,

@@ -6,8 +6,9 @@ drawn; and whether the unknown rows are shared out, or tried on each side.
 
 import math
 
+from functree.engine.compiler.deferred import run
+from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.cuts import fill_grid, offer_best_cut
-from functree.engine.kernels.deferred import run
 from functree.engine.kernels.levels import offer_best_subset, offer_multiway
 from functree.engine.kernels.offers import offer_is_missing
 from functree.engine.kernels.records import (
@@ -22,7 +23,6 @@ from functree.engine.kernels.records import (
 )
 from functree.engine.kernels.runs import sum_column
 from functree.engine.kernels.statistics import start_search
-from functree.engine.kernels.subroutines import subroutine
 
 
 @subroutine

@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from functree.core.common import Array, Floats, Ints
+from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.kernels.records import Search
-from functree.engine.kernels.subroutines import slicing, subroutine
 
 unsigned = np.uint64
 

@@ -6,6 +6,7 @@ A summary is the weight by class; for a `Mean`, the weight, the loss and the mea
 import math
 
 from functree.core.common import MORE_THAN_HALF, Floats, Ints
+from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.kernels.records import (
     CLASSES,
     DEVIANCE,
@@ -16,7 +17,6 @@ from functree.engine.kernels.records import (
     Search,
 )
 from functree.engine.kernels.sorting import copy, unsigned
-from functree.engine.kernels.subroutines import slicing, subroutine
 from functree.engine.layout import DEPTH, NODE_ROWS, STATE, WEIGHT, padded_width
 
 subroutine(padded_width)

@@ -9,7 +9,7 @@ from functree.core.common import Floats
 from functree.core.errors import PartError
 from functree.parts.criteria.base import Scorer
 from functree.parts.criteria.table import Table
-from functree.parts.targets.numbers import Median
+from functree.targets.numbers import Median
 
 
 @frozen(repr=False)

@@ -14,7 +14,7 @@ from functree.parts.criteria.counts import Counts
 from functree.parts.criteria.gain import check_impurity_kind, gain
 from functree.parts.criteria.impurity import Impurity, Measure, gini
 from functree.parts.criteria.table import Table
-from functree.parts.targets.classes import CostMatrix, Costs, LabelledCosts, cost_matrix
+from functree.targets.classes import CostMatrix, Costs, LabelledCosts, cost_matrix
 
 
 @frozen(repr=False)

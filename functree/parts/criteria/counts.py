@@ -23,8 +23,8 @@ from functree.core.errors import ArgumentError, check_choice, check_number
 from functree.core.protocols import Target
 from functree.core.view import NO_STATE, View
 from functree.parts.criteria.table import Table
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Mean
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean
 
 
 @frozen(eq=False, repr=False)

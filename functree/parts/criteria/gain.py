@@ -14,7 +14,7 @@ from functree.core.protocols import Target
 from functree.parts.criteria.base import Criterion, Scorer, Wrapper, largest, scores_of
 from functree.parts.criteria.impurity import Impurity, Measure, entropy, gini, variance
 from functree.parts.criteria.table import Table
-from functree.parts.targets.numbers import Mean
+from functree.targets.numbers import Mean
 
 
 def check_impurity_kind(name: str, impurity: object) -> None:

@@ -16,7 +16,7 @@ from functree.core.errors import ArgumentError, DataError, number
 from functree.core.protocols import no_loss
 from functree.core.view import View, check_view
 from functree.parts.pruners.held_out import held_out_losses
-from functree.parts.targets.numbers import Mean
+from functree.targets.numbers import Mean
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
 from functree.tree.walk import distinct_nodes
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from functree.core.common import Floats, Ints, add_by_bin
 from functree.core.view import View
-from functree.parts.targets.classes import Majority
 from functree.reading.rows import read_labelled
+from functree.targets.classes import Majority
 from functree.tree.arrays import TreeArrays
 from functree.tree.nodes import Tree
 from functree.tree.send import send

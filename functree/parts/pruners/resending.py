@@ -11,7 +11,7 @@ from functree.core.common import Floats, Ints, Name, add_by_bin
 from functree.core.errors import DataError
 from functree.core.routing import members
 from functree.core.view import View
-from functree.parts.targets.classes import Majority
+from functree.targets.classes import Majority
 from functree.tree.arrays import TreeArrays
 from functree.tree.by_node import counts_by_node
 from functree.tree.compare import equivalent

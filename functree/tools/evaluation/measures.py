@@ -16,8 +16,8 @@ from functree.core.protocols import Target
 from functree.core.schema import Schema
 from functree.core.view import View
 from functree.parts.pruners.estimates import validation
-from functree.parts.targets.numbers import Mean
 from functree.reading.rows import read_labelled
+from functree.targets.numbers import Mean
 from functree.tree.model import AnyModel, Model, check_model
 from functree.tree.predict import predict, predict_proba
 

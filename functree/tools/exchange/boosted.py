@@ -15,8 +15,8 @@ from functree.core.common import Floats
 from functree.core.errors import DataError
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature, Schema
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Mean
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean
 from functree.tools.exchange.parts import Objective
 from functree.tree.nodes import Leaf, Split, Tree
 

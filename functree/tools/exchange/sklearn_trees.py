@@ -22,8 +22,8 @@ from functree.core.common import Floats, Name
 from functree.core.errors import ArgumentError, DataError, PartError, some, warn
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature, Schema
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Mean, Median, Poisson
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean, Median, Poisson
 from functree.tools.exchange.columns import float32_at_most, plain, read_features
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.predicates import Levels, MissingTo

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from inspect import isroutine
 from typing import Any
 
-from functree.algorithms.survival.targets import KaplanMeier
 from functree.core.errors import call, part_name
-from functree.parts.targets.numbers import Centroid, Mean, Median
+from functree.targets.numbers import Centroid, Mean, Median
+from functree.targets.survival import KaplanMeier
 from functree.tools.show.outline import Entry, outline
 from functree.tree.nodes import Leaf, Split, Tree
 from functree.tree.words import column_text, label_text, list_text, one_line

@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from functree.algorithms.survival.targets import Curve, KaplanMeier
 from functree.core.errors import DataError, PartError, check_number, some, warn
 from functree.core.formulas import input_names
 from functree.core.predicate import features_of
 from functree.core.protocols import Target
 from functree.core.schema import Feature, Schema
-from functree.parts.targets.classes import Majority
-from functree.parts.targets.numbers import Mean, Summed
+from functree.targets.classes import Majority
+from functree.targets.numbers import Mean, Summed
+from functree.targets.survival import Curve, KaplanMeier
 from functree.tools.storage.models import read_model, write_settings
 from functree.tools.storage.values import Codec
 from functree.tree.arrays import TreeArrays

@@ -11,12 +11,12 @@ import attrs
 import numpy as np
 
 from functree import ensemble, weka
-from functree.algorithms.survival.targets import Brier, Curve, KaplanMeier, LogRankScores
 from functree.core.common import parameters_of
 from functree.core.errors import ArgumentError, DataError, part_name, some
 from functree.core.formulas import Formula
-from functree.parts.targets.classes import Costs, Majority
-from functree.parts.targets.numbers import Centroid, Mean, Median, Poisson
+from functree.targets.classes import Costs, Majority
+from functree.targets.numbers import Centroid, Mean, Median, Poisson
+from functree.targets.survival import Brier, Curve, KaplanMeier, LogRankScores
 from functree.tools.exchange.parts import Among, Objective
 from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
 from functree.tree.surrogates import Surrogate, WithSurrogates

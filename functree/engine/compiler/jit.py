@@ -12,7 +12,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
-from functree.engine.kernels.fingerprint import fingerprint
+from functree.engine.compiler.fingerprint import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

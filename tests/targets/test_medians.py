@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.algorithms.survival.medians import mixture_medians
+from functree.targets.medians import mixture_medians
 
 Curve = ft.targets.Curve
 

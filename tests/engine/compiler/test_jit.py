@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.engine.kernels.jit import entry, run_loop
+from functree.engine.compiler.jit import entry, run_loop
 from functree.engine.tracer.graph import Graph
 from functree.engine.tracer.machine import compiled_loop
 
@@ -44,7 +44,7 @@ def registered(function): return numba.extending.register_jitable(fastmath=False
 """,
     "inner": """
 from numba.extending import register_jitable
-from functree.engine.kernels.jit import kernel
+from functree.engine.compiler.jit import kernel
 from sample import numbers
 from sample.extension import offset
 from sample.plain import times
@@ -56,7 +56,7 @@ register_jitable(times)
 def shifted(x): return times(same(x)) + numbers.SHIFT + offset()
 """,
     "outer": """
-from functree.engine.kernels.jit import entry
+from functree.engine.compiler.jit import entry
 from sample.inner import shifted
 from sample.numbers import SCALE
 @entry

@@ -11,13 +11,13 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from functree.algorithms.survival.medians import AT_MOST_HALF, BELOW_HALF, mixture_medians
 from functree.core.claims import Claim
 from functree.core.common import TOLERANCE, Bools, Floats, Ints, add_by_bin, lazy, weighted_sum
 from functree.core.errors import ArgumentError, DataError, PartError, check_number, some
 from functree.core.protocols import ANSWERING, COUNTING, FITTING, JUDGING, Target
 from functree.core.view import View, check_view
-from functree.parts.targets.numbers import Mean, mean, moments
+from functree.targets.medians import AT_MOST_HALF, BELOW_HALF, mixture_medians
+from functree.targets.numbers import Mean, mean, moments
 
 _ANY_METHOD = ANSWERING | COUNTING | FITTING | JUDGING
 

@@ -1,1 +1,0 @@
-"""Targets: what is summed at a node, and what a leaf says."""
