@@ -70,7 +70,8 @@ nav:
       - data.md
       - algorithms.md
       - pruning.md
-      - ensembles.md
+      - forests.md
+      - boosting.md
       - rpart.md
       - ctree.md
       - survival.md
