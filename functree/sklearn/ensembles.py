@@ -55,7 +55,6 @@ class _ForestEstimator(WithTreeOptions):
                 features=_features(self, None, view),
                 share=self.share,
                 honest=self.honest,
-                ties=self.ties,
                 draw_by_weight=self._draws_by_weight(),
                 seed=seed_of(self.random_state),
                 executor=executor,

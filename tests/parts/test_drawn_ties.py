@@ -82,12 +82,6 @@ def test_a_tie_goes_to_the_feature_that_was_drawn_first(select, features):
 
 
 @each_selector
-def test_with_ties_first_it_goes_to_the_earliest_that_is_offered(select):
-    for view in roots(COPIES, 20, features=2, ties="first"):
-        assert winner_of(view, select) == view.offered().schema.names[0]
-
-
-@each_selector
 def test_the_draw_settles_nothing_but_ties(select):
     data = ft.dataset({"weak": [1, 3, 2, 4], "strong": [1, 2, 3, 4]}, list("aabb"))
     assert {winner_of(view, select) for view in roots(data, 20, features=2)} == {"strong"}

@@ -128,7 +128,6 @@ def test_bins_and_ties_reach_the_model():
     copies = np.tile(X[:, :1], 4)
     forest = ForestRegressor(size=5, max_features=None)
     assert forest.fit(copies, NUMBERS).feature_importances_[0] < 1
-    assert forest.set_params(ties="first").fit(copies, NUMBERS).feature_importances_[0] == 1
 
 
 @pytest.mark.parametrize(

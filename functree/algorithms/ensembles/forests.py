@@ -122,7 +122,6 @@ def forest(
     tasks: int | None = None,
     progress: bool = False,
     compiled: bool | None = None,
-    ties: str = "drawn",
     draw_by_weight: bool = False,
 ) -> Forest:
     """Breiman's random forest (2001): `size` trees, each grown by `learner` on a bootstrap sample.
@@ -137,8 +136,6 @@ def forest(
     - `honest`: half of each sample chooses the tests, and the other half fills the leaves.
     - `draw_by_weight`: draw rows in proportion to their weights, each time with the mean weight.
       Without it, weights hardly change fully grown trees. With it, a heavy row is never out of bag.
-    - `ties`: "drawn" gives a tie between features to the one that the node drew first. "first"
-      gives it to the earliest column, as a single tree does, which inflates its importance.
     - `seed`: it decides all the draws.
     - `executor`, `tasks`: any executor gives the same forest. The trees are split into `tasks`
       batches, by default one for each worker, and each batch gets one copy of the data.
@@ -155,14 +152,12 @@ def forest(
     check_view("data", data)
     check_callable("learner", learner)
     check_number("size", size, 1, whole=True)
-    check_choice("ties", ties, ["drawn", "first"])
     check_choice("draw_by_weight", draw_by_weight, [True, False])
     bags = Bags(tree_seeds(seed, size), share, honest, checksum(data, data.schema), draw_by_weight)
     member = Member(
         data=in_context(with_engine(data.as_root(), compiled), keeps_leaves=not honest),
         learner=learner,
         features=feature_count(features, data),
-        drawn_ties=ties == "drawn",
         bags=bags,
     )
     count = task_count(executor, tasks, size)

@@ -30,12 +30,11 @@ class Member:
     data: View
     learner: Learner
     features: int
-    drawn_ties: bool
     bags: Bags
 
     def __call__(self, number: int) -> Grown:
         choosing, filling = self.bags.halves(self.data, number)
-        draw = _WatchedDraw(self.features, self.bags.seeds[number], self.drawn_ties)
+        draw = _WatchedDraw(self.features, self.bags.seeds[number], drawn_ties=True)
         rows = in_context(choosing, draw=draw)
         tree = learn(self.learner, rows)
         if len(tree.counts) != len(tree.schema.classes):

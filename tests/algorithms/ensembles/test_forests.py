@@ -149,7 +149,6 @@ def test_a_survival_forest_gives_the_median_of_its_mean_curve():
         ({"features": True}, "features"),
         ({"share": 0}, "share"),
         ({"honest": "yes"}, "honest"),
-        ({"ties": "last"}, "ties"),
         ({"draw_by_weight": "yes"}, "draw_by_weight"),
         ({"draw_by_weight": True, "share": 0.5}, "cannot take share"),
         ({"seed": -1}, "seed"),
@@ -180,15 +179,12 @@ def test_ensembles_are_equivalent_with_and_without_the_engine(data):
         assert ft.predict(ours, data).tolist() == pytest.approx(ft.predict(plain, data).tolist())
 
 
-def test_copies_of_a_column_share_its_importance_unless_ties_go_to_the_first():
+def test_copies_of_a_column_share_its_importance():
     x = np.arange(100)
     data = ft.dataset(np.c_[x, x, x, x], x >= 50)
     for features in None, 1.0:
-        shares = ft.importances(forest(data, size=120, features=features, ties="drawn"))
+        shares = ft.importances(forest(data, size=120, features=features))
         assert list(shares.values()) == pytest.approx([0.25] * 4, abs=0.1)
-    first = ft.importances(forest(data, size=40, ties="first"))
-    assert first[0] > 0.4
-    assert first[3] == 0
 
 
 def test_reversing_the_columns_moves_importances_no_more_than_a_new_seed_does():
@@ -200,14 +196,10 @@ def test_reversing_the_columns_moves_importances_no_more_than_a_new_seed_does():
         found = ft.importances(forest(view, size=60, features=1.0, **options))
         return np.array([found[name] for name in data.schema.names])
 
-    def moves(ties):
-        usual = shares(data, ties=ties)
-        others = shares(backwards, ties=ties), shares(data, ties=ties, seed=1)
-        return [abs(other - usual).sum() for other in others]
-
-    by_order, by_seed = moves("drawn")
+    usual = shares(data)
+    by_order = abs(shares(backwards) - usual).sum()
+    by_seed = abs(shares(data, seed=1) - usual).sum()
     assert by_order < 1.25 * by_seed
-    assert moves("first")[0] > 1.25 * by_seed
 
 
 def test_rows_drawn_by_weight_make_class_weights_count():

@@ -61,9 +61,9 @@ def test_a_model_of_your_own_is_measured_and_checked():
 
 @pytest.mark.parametrize(("classes", "target"), [(0, ft.Median()), (2, ft.Costs([[0, 1], [3, 0]]))])
 def test_a_forest_is_measured_by_its_targets_own_loss(classes, target):
-    data = noisy(30, classes=classes)
+    data = noisy(30, classes=classes).select([0])  # A forest would draw the winner of a tie.
     learner = partial(stump, target=target)
-    lone = partial(forest, learner=learner, size=1, share=1, features=1.0, ties="first")
+    lone = partial(forest, learner=learner, size=1, share=1, features=1.0)
     assert ft.cross_validate(lone, data, folds=3).errors == pytest.approx(
         ft.cross_validate(learner, data, folds=3).errors
     )
