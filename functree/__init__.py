@@ -41,6 +41,7 @@ from functree.core.report import Report
 from functree.core.sampling import bootstrap, folds, holdout
 from functree.core.schema import Feature, Schema
 from functree.core.view import View
+from functree.engine.dataset import dataset
 from functree.engine.switch import compiled
 from functree.growth.grow import grow
 from functree.growth.why import candidates
@@ -76,7 +77,6 @@ from functree.parts.splitters.levels.splitters import multiway, ordinal_cuts, su
 from functree.parts.splitters.lookahead import lookahead
 from functree.parts.splitters.oblique.climb import climb
 from functree.parts.splitters.oblique.linear import drop_terms, linear
-from functree.reading.dataset import dataset
 from functree.targets.classes import Costs, Majority
 from functree.targets.numbers import Mean, Median
 from functree.tools.evaluation.learners import CrossValidation, compare, cross_validate

@@ -11,7 +11,7 @@ Levels and classes are in the order that reproduces the book's figures.
 from typing import Any
 
 from functree.core.view import View
-from functree.reading.dataset import dataset
+from functree.engine.dataset import dataset
 
 __all__ = [
     "tan_customers",

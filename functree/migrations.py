@@ -39,6 +39,7 @@ _MOVED = [
     ("inference", "choice cuts independence limits", ["inference"]),
     ("prune", "complexity replace subtree_raising tuning", ["prune"]),
     ("prune", "estimates", ["estimate"]),
+    ("reading", "dataset", [""]),
     ("recipes", "classic ctree j48 oblique optimal rpart", [""]),
     ("search", "candidates combine lookahead missing select", [""]),
     ("search", "randomised", ["ensemble"]),
@@ -107,6 +108,17 @@ def _fill_in_defaults(kind: Any) -> None:
     kind.__setstate__ = __setstate__
 
 
+def _mark_engines_as_asked_for() -> None:
+    """Up to 0.3.0, a view had an engine only if its owner had asked for one."""
+    kind: Any = Context
+    restore = kind.__setstate__
+
+    def __setstate__(self: Context, state: dict[str, Any]) -> None:
+        restore(self, {"compiled": True if state.get("engine") else None} | state)
+
+    kind.__setstate__ = __setstate__
+
+
 # Compiled trees
 
 
@@ -141,3 +153,4 @@ def _unpickled(schema: Schema, routes: Routes, summaries: Floats, keeps_scores: 
 _add_former_modules()
 for _kind in Bags, Context, Draw, Schema, random_cuts:
     _fill_in_defaults(_kind)
+_mark_engines_as_asked_for()

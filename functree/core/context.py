@@ -53,11 +53,12 @@ NO_DRAW = Draw(None, 0)
 class Context:
     """How a view is evaluated, and its place in an ensemble.
 
-    - `engine`: what `ft.compiled` gave it, if anything.
+    - `engine`: what evaluates growth in place of Python, if anything.
     - `draw`: the randomness of its tree.
     - `fractional`: whether a row that a test cannot place goes down every branch.
     - `keeps_leaves`: False if whoever asked for the tree will give its leaves new values.
     - `precedence`: the features in the order in which they win ties, if that is not their own.
+    - `compiled`: whether the user asked for the engine or against it. None if they did neither.
     """
 
     engine: Engine | None = None
@@ -65,7 +66,10 @@ class Context:
     fractional: bool = True
     keeps_leaves: bool = True
     precedence: tuple[Name, ...] = ()
+    compiled: bool | None = None
 
     def with_precedence(self, names: tuple[Name, ...]) -> "Context":
         """The same context, with ties in this order. `evolve` is too slow for every node."""
-        return Context(self.engine, self.draw, self.fractional, self.keeps_leaves, names)
+        return Context(
+            self.engine, self.draw, self.fractional, self.keeps_leaves, names, self.compiled
+        )

@@ -7,7 +7,7 @@ import numpy as np
 
 from functree.core.common import Ints
 from functree.core.context import NO_DRAW
-from functree.core.errors import FunctreeError, PartError, warn
+from functree.core.errors import FunctreeError, PartError
 from functree.core.forms import Bins, Limits, Searches
 from functree.core.view import View
 from functree.engine import room
@@ -20,6 +20,7 @@ from functree.engine.kernels.grow import GROW, grow_or_search
 from functree.engine.kernels.histograms import count_children, count_root, read_runs
 from functree.engine.kernels.records import Growth
 from functree.engine.loops import Untraced
+from functree.engine.notices import report_slow
 from functree.engine.outcomes import mixed_is_impure
 from functree.engine.plan import Plan
 from functree.engine.searcher import Searcher, Use, use_ranks
@@ -76,7 +77,8 @@ def grow_in_kernel(
         clock.has_traced = True
     # This comes afterwards, so that a part that is simply wrong gets Python's error alone.
     if isinstance(tracing.fault, Untraced):
-        warn(f"The search ran in Python, which is slower, because {tracing.fault}.")
+        message = f"The search ran in Python, which is slower, because {tracing.fault}."
+        report_slow(message, asked=bool(root.context.compiled))
     return tree
 
 

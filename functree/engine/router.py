@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from functree.core.common import Array, Ints
-from functree.core.errors import warn
 from functree.engine.available import numba_fault, numba_installed
+from functree.engine.notices import report_slow
 from functree.tree.arrivals import Arrivals
 from functree.tree.grid import Grid
 from functree.tree.structure import Structure
@@ -15,11 +15,11 @@ from functree.tree.structure import Structure
 _VISIT = np.dtype([("record", np.intp), ("share", float)])
 
 
-def can_run(expected: bool) -> bool:
-    """Whether there is a kernel. If the user `expected` one, a broken numba gets a warning."""
+def can_run(asked: bool) -> bool:
+    """Whether there is a kernel. A broken numba is reported, as a warning if the user `asked`."""
     fault, installed = _state_of_numba()
-    if fault and installed and expected:
-        warn(f"Prediction ran in Python, which is slower, because {fault}.")
+    if fault and installed:
+        report_slow(f"Prediction ran in Python, which is slower, because {fault}.", asked)
     return not fault
 
 

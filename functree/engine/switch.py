@@ -1,5 +1,6 @@
 """The one way into the engine. Nothing here imports numba until a kernel is needed."""
 
+import logging
 import time
 from collections.abc import Callable
 from functools import cache
@@ -10,23 +11,28 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from functree.core.common import Floats
-from functree.core.errors import PartError, check_choice, optional_import, warn
+from functree.core.errors import PartError, check_choice, optional_import
 from functree.core.forms import Searches
 from functree.core.view import View, check_view, in_context
 from functree.engine.available import numba_fault, numba_installed
 from functree.engine.clock import Clock
+from functree.engine.notices import report_slow
 from functree.growth.decide import Parts
 from functree.parts.criteria.base import Criterion
 from functree.parts.criteria.table import Branchings
 from functree.tree.nodes import Tree
 
+# A table of fewer cells grows its tree in Python sooner than numba is imported.
+_FEWEST_CELLS = 2000
+
 
 def compiled(view: View, *, strict: bool = False) -> View:
     """The same view, on which growth and prediction run as machine code and give the same tree.
 
-    Views made from it inherit that, so folds, pruners and your own learners gain too. Criteria and
-    vetoes are traced from their NumPy. The kernel calls any other part of yours in Python, and
-    takes the remaining steps itself. It needs numba, from the extra `fast`.
+    `dataset` does this by itself for all but tiny tables. Views made from it inherit that, so
+    folds, pruners and your own learners gain too. Criteria and vetoes are traced from their NumPy.
+    The kernel calls any other part of yours in Python, and takes the remaining steps itself. It
+    needs numba, from the extra `fast`.
 
     - `view`: any view.
     - `strict`: raise a `PartError` if any step of growth would be taken in Python.
@@ -41,17 +47,39 @@ def compiled(view: View, *, strict: bool = False) -> View:
     check_view("view", view)
     check_choice("strict", strict, [True, False])
     optional_import("numba", "fast")
-    return in_context(view, engine=Compiled(strict))
+    return in_context(view, engine=Compiled(strict), compiled=True)
+
+
+def with_default_engine(view: View, wanted: bool | None) -> View:
+    """Turn the engine on or off for a new table. None is on, unless the table is tiny.
+
+    This does not import numba. If it turns out to be broken, growth falls back to Python.
+    """
+    check_choice("compiled", wanted, [None, True, False])
+    if wanted is not None:
+        return compiled(view) if wanted else in_context(view, compiled=False)
+    is_tiny = len(view) * len(view.schema.features) < _FEWEST_CELLS
+    if is_tiny or not numba_installed():
+        return view
+    return in_context(view, engine=Compiled(strict=False))
 
 
 def with_engine(view: View, wanted: bool | None) -> View:
-    """Turn the engine on or off for one fit of many trees. None is on if numba works."""
+    """Turn the engine on or off for one fit of many trees.
+
+    None does as the user asked for the view. If they did not say, it is on where numba works,
+    even for a tiny table, since many trees repay the import.
+    """
     check_choice("compiled", wanted, [None, True, False])
     if wanted:
         optional_import("numba", "fast")
+    if wanted is None:
+        wanted = view.context.compiled
     engine = view.context.engine if isinstance(view.context.engine, Compiled) else Compiled(False)
-    is_on = wanted is not False and (numba_installed() or engine.strict) and engine.can_run()
-    return in_context(view, engine=evolve(engine, traces={}) if is_on else None)
+    is_possible = numba_installed() or engine.strict
+    if wanted is not False and is_possible and engine.can_run(asked=bool(wanted)):
+        return in_context(view, engine=evolve(engine, traces={}), compiled=wanted)
+    return in_context(view, engine=None, compiled=False)
 
 
 @frozen
@@ -70,18 +98,19 @@ class Compiled:
     def __reduce__(self) -> tuple[Any, ...]:
         return Compiled, (self.strict, None if self.traces is None else {})
 
-    def can_run(self) -> bool:
+    def can_run(self, asked: bool) -> bool:
         """Whether the kernels can run here. If they cannot, the user is told why."""
         if not (fault := numba_fault()):
             return True
         if self.strict:
             raise PartError(f"With strict=True, growth must be in the kernel, but {fault}.")
-        warn(f"Growth runs in Python, which is slower, because {fault}.")
+        message = f"Growth runs in Python, which is slower, because {fault}."
+        report_slow(message, asked, logging.WARNING)
         return False
 
     def grow(self, root: View, parts: Parts) -> Tree | None:
         """The tree that Python would grow, or None if the kernels cannot run here."""
-        if not self.can_run():
+        if not self.can_run(asked=bool(root.context.compiled)):
             return None
         grow = _grow_in_kernel()
         start = time.perf_counter()

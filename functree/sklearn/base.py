@@ -14,9 +14,10 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from functree.core.common import Array, Floats, Name
 from functree.core.errors import ArgumentError, DataError
 from functree.core.view import View
+from functree.engine.dataset import dataset
 from functree.reading.cells import is_missing, read_cells
-from functree.reading.dataset import Declared, dataset
 from functree.reading.tables import has_names, table_columns
+from functree.reading.training import Declared
 from functree.sklearn.names import with_class_weights
 from functree.tools.show.importance import importances
 from functree.tree.model import AnyModel

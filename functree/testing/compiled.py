@@ -18,7 +18,7 @@ from functree.tree.learner import Learner
 
 def in_python(view: ft.View) -> ft.View:
     """The same view without an engine."""
-    return in_context(view, engine=None)
+    return in_context(view, engine=None, compiled=False)
 
 
 def shallow(**parts: Any) -> Learner:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from functree.core.context import Context
 from functree.core.view import View
 from functree.reading.rows import check_width, read_rows
 from functree.tree import layout, router
@@ -77,12 +78,13 @@ def _send(tree: TreeArrays, grid: Grid, table: Any, inner: bool, compiled: bool)
 
 def _kernel_for(tree: TreeArrays, grid: Grid, table: Any, compiled: bool) -> Any:
     """The kernel's router, if it is wanted and can serve; or else None."""
-    expected = tree.compiled or (isinstance(table, View) and table.context.engine is not None)
+    context = table.context if isinstance(table, View) else Context()
+    expected = tree.compiled or context.engine is not None
     if not ((expected or compiled) and tree.tested):
         return None
     if grid.has_new_levels and layout.IS_MISSING in tree.kinds:
         return None  # In a grid, a new level looks like a gap.
-    return _kernels() if _kernels().can_run(expected) else None
+    return _kernels() if _kernels().can_run(bool(context.compiled)) else None
 
 
 @cache

@@ -1,4 +1,4 @@
-"""A user who never asked for the engine is never stopped by it, and is told why it is slow."""
+"""A user who never asked for the engine is never stopped by it, and the log says why it is slow."""
 
 import os
 import pickle
@@ -13,13 +13,14 @@ import functree as ft
 from functree.engine.available import numba_fault, numba_installed
 
 JOBS = """
-import pickle, sys, warnings
+import io, logging, pickle, sys, warnings
 import functree as ft
 
+warnings.simplefilter("error", ft.DataWarning)
+
 def outcome(job):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        return job(), [str(each.message) for each in caught]
+    logging.basicConfig(stream=(log := io.StringIO()), level=logging.INFO, force=True)
+    return job(), log.getvalue().splitlines()
 
 forest, data = pickle.load(sys.stdin.buffer)
 jobs = [

@@ -163,7 +163,8 @@ def boost(
     - `features`: how many features each node is offered, or what share of them if it is a float.
     - `seed`: it decides those draws, and `view.rng`, which differs from round to round.
     - `progress`: show a tqdm bar.
-    - `compiled`: whether to use the engine. By default it does if numba is installed.
+    - `compiled`: whether to use the engine. By default it does where numba works, even on a
+      tiny table, unless the view was made with `compiled=False`.
     - `learner`: any function from a view to a tree. The view's `y` holds the gradients and then the
       hessians, and its target is `Newton`. It takes the place of all the options below.
 

@@ -140,7 +140,8 @@ def forest(
     - `executor`, `tasks`: any executor gives the same forest. The trees are split into `tasks`
       batches, by default one for each worker, and each batch gets one copy of the data.
     - `progress`: show a tqdm bar.
-    - `compiled`: whether to use the engine. By default it does if numba is installed.
+    - `compiled`: whether to use the engine. By default it does where numba works, even on a
+      tiny table, unless the view was made with `compiled=False`.
 
     The result depends on the order of the rows. A row of weight 3 is not treated as three rows.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 
 from functree.algorithms.classic import cart
@@ -16,6 +17,7 @@ from functree.core.errors import check_choice, check_number, optional_import, wa
 from functree.core.protocols import Target
 from functree.core.view import View, check_view, in_context
 from functree.engine.available import numba_fault, numba_installed
+from functree.engine.notices import report_slow
 from functree.parts.candidates import Candidates
 from functree.parts.criteria.base import Criterion
 from functree.parts.criteria.impurity import Impurity
@@ -73,7 +75,8 @@ def optimal(
         return Leaf.of(view)
 
     problem = Problem.of(offered, objective)
-    search = Search(problem, _sweep_for(objective.cost, compiled), budget)
+    wanted = view.context.compiled if compiled is None else compiled
+    search = Search(problem, _sweep_for(objective.cost, wanted), budget)
     solution, least, bound = search.run(max_depth)
     tree = build(problem, view, solution, max_depth)
     cost = _checked_cost(tree, view, objective, least)
@@ -124,7 +127,8 @@ def _sweep_for(cost: Cost, compiled: bool | None) -> shallow.Sweep:
     if compiled and not numba_installed():
         optional_import("numba", "fast")  # Raises the error that names the extra.
     if fault := numba_fault():
-        warn(f"optimal ran in NumPy, which is slower, because {fault}.")
+        message = f"optimal ran in NumPy, which is slower, because {fault}."
+        report_slow(message, bool(compiled), logging.WARNING)
         return shallow.sweep
     from functree.algorithms.optimal import kernels
 

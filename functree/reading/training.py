@@ -1,9 +1,7 @@
-"""`dataset`: from a user's table to a view."""
-
-from __future__ import annotations
+"""From a user's table to a view."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -42,47 +40,22 @@ from functree.reading.tables import indexes_of, table_columns
 Declared = Iterable[Name] | Mapping[Any, Sequence[Hashable] | None]
 
 
-def dataset(
+def read_dataset(
     table: Any,
-    target: Any = None,
+    target: Any,
     *,
-    weights: Any = None,
-    event: Any = None,
-    task: Literal["classification", "regression", "survival", "unsupervised"] | None = None,
-    classes: Sequence[Any] | None = None,
-    nominal: Declared = (),
-    ordinal: Declared = (),
-    continuous: Iterable[Name] = (),
-    drop: Iterable[Name] = (),
-    extras: Iterable[Name] = (),
-    max_classes: int | None = None,
+    weights: Any,
+    event: Any,
+    task: str | None,
+    classes: Sequence[Any] | None,
+    nominal: Declared,
+    ordinal: Declared,
+    continuous: Iterable[Name],
+    drop: Iterable[Name],
+    extras: Iterable[Name],
+    max_classes: int | None,
 ) -> View:
-    """Copy a table into a view.
-
-    - `table`: a pandas, polars or pyarrow table, a dict of columns, a list of rows, or an array,
-      whose columns are named 0, 1, ...
-    - `target`: a column's name, or its values. A list of names, or values of shape `(rows, k)`,
-      are several numeric outputs. Rows without a target are left out, with a warning.
-    - `weights`: a column's name, or its values. Rows of weight 0 are left out.
-    - `event`: a column's name, or its values: 1, or 0 where censored. It makes the target a
-      survival time.
-    - `task`: by default, a float target means regression, and any other classification. For no
-      target at all, pass "unsupervised".
-    - `classes`: the classes in order. By default they are in declared order, or else sorted.
-    - `nominal`, `ordinal`, `continuous`: the columns of each kind, as a list of names or a mapping
-      from names to levels. By default, numbers and dates are continuous; text, booleans and
-      categoricals are nominal; and an ordered categorical is ordinal.
-    - `drop`: columns to ignore.
-    - `extras`: columns to keep for parts to read, but not as features.
-    - `max_classes`: the most classes to allow. The default is 1,000, or less for a long table.
-
-    >>> table = {"size": ["S", "L", "M"], "price": [3.5, None, 9], "sold": [True, False, True]}
-    >>> data = ft.dataset(table, target="sold", ordinal={"size": ["S", "M", "L"]})
-    >>> data
-    <View of 3 rows, weight 3, classification: 'size', 'price'>
-    >>> data["price"], data.codes("size")
-    (array([3.5, nan, 9. ]), array([0, 2, 1]))
-    """
+    """Copy a table into a view. `ft.dataset` describes the arguments."""
     if max_classes is not None:
         check_number("max_classes", max_classes, 1, whole=True)
     columns, size = table_columns(table)
