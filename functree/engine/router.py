@@ -6,26 +6,12 @@ from typing import Any
 import numpy as np
 
 from functree.core.common import Array, Ints
-from functree.engine.available import numba_fault, numba_installed
-from functree.engine.notices import report_slow
+from functree.engine.available import can_run as can_run
 from functree.tree.arrivals import Arrivals
 from functree.tree.grid import Grid
 from functree.tree.structure import Structure
 
 _VISIT = np.dtype([("record", np.intp), ("share", float)])
-
-
-def can_run(asked: bool) -> bool:
-    """Whether there is a kernel. A broken numba is reported, as a warning if the user `asked`."""
-    fault, installed = _state_of_numba()
-    if fault and installed:
-        report_slow(f"Prediction ran in Python, which is slower, because {fault}.", asked)
-    return not fault
-
-
-@cache  # Looking for a package takes longer than predicting a row.
-def _state_of_numba() -> tuple[str | None, bool]:
-    return numba_fault(), numba_installed()
 
 
 def descend(tree: Structure, grid: Grid) -> Ints:

@@ -1,6 +1,5 @@
 """The one way into the engine. Nothing here imports numba until a kernel is needed."""
 
-import logging
 import time
 from collections.abc import Callable
 from functools import cache
@@ -14,9 +13,8 @@ from functree.core.common import Floats
 from functree.core.errors import PartError, check_choice, optional_import
 from functree.core.forms import Searches
 from functree.core.view import View, check_view, in_context
-from functree.engine.available import numba_fault, numba_installed
+from functree.engine.available import can_run, numba_fault, numba_installed
 from functree.engine.clock import Clock
-from functree.engine.notices import report_slow
 from functree.growth.decide import Parts
 from functree.parts.criteria.base import Criterion
 from functree.parts.criteria.table import Branchings
@@ -76,8 +74,7 @@ def with_engine(view: View, wanted: bool | None) -> View:
     if wanted is None:
         wanted = view.context.compiled
     engine = view.context.engine if isinstance(view.context.engine, Compiled) else Compiled(False)
-    is_possible = numba_installed() or engine.strict
-    if wanted is not False and is_possible and engine.can_run(asked=bool(wanted)):
+    if wanted is not False and engine.can_run(asked=bool(wanted)):
         return in_context(view, engine=evolve(engine, traces={}), compiled=wanted)
     return in_context(view, engine=None, compiled=False)
 
@@ -100,13 +97,9 @@ class Compiled:
 
     def can_run(self, asked: bool) -> bool:
         """Whether the kernels can run here. If they cannot, the user is told why."""
-        if not (fault := numba_fault()):
-            return True
-        if self.strict:
+        if self.strict and (fault := numba_fault()):
             raise PartError(f"With strict=True, growth must be in the kernel, but {fault}.")
-        message = f"Growth runs in Python, which is slower, because {fault}."
-        report_slow(message, asked, logging.WARNING)
-        return False
+        return can_run("Growth", asked=asked)
 
     def grow(self, root: View, parts: Parts) -> Tree | None:
         """The tree that Python would grow, or None if the kernels cannot run here."""

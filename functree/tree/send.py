@@ -84,7 +84,7 @@ def _kernel_for(tree: TreeArrays, grid: Grid, table: Any, compiled: bool) -> Any
         return None
     if grid.has_new_levels and layout.IS_MISSING in tree.kinds:
         return None  # In a grid, a new level looks like a gap.
-    return _kernels() if _kernels().can_run(bool(context.compiled)) else None
+    return _kernels() if _kernels().can_run("Prediction", asked=bool(context.compiled)) else None
 
 
 @cache

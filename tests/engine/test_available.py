@@ -18,19 +18,21 @@ import functree as ft
 
 warnings.simplefilter("error", ft.DataWarning)
 
-def outcome(job):
-    logging.basicConfig(stream=(log := io.StringIO()), level=logging.INFO, force=True)
-    return job(), log.getvalue().splitlines()
-
+logging.basicConfig(stream=(log := io.StringIO()))
 forest, data = pickle.load(sys.stdin.buffer)
-jobs = [
-    lambda: ft.predict(forest, data),
-    lambda: ft.predict(ft.forest(data, size=3), data),
-    lambda: ft.predict(ft.boost(data, rounds=3), data),
-    lambda: ft.predict(ft.optimal(data, max_depth=2), data),
-]
-pickle.dump([outcome(job) for job in jobs], sys.stdout.buffer)
+models = [forest, ft.forest(data, size=3), ft.boost(data, rounds=3), ft.optimal(data, max_depth=2)]
+predictions = [ft.predict(model, data) for model in models]
+
+complaints = []
+for strict in False, True:
+    try:
+        ft.cart(ft.compiled(data, strict=strict))
+    except Exception as error:
+        complaints.append(f"{error} {error.__cause__}")
+pickle.dump((predictions, log.getvalue().splitlines(), complaints), sys.stdout.buffer)
 """
+
+MOVED = "import numba.core.{0}; del numba.core.{0}.{1}"
 
 
 def test_here_numba_works():
@@ -45,8 +47,10 @@ def test_here_numba_works():
         ({"numba.py": "raise ImportError('It needs NumPy 1.')"}, {}, "It needs NumPy 1"),
         ({"llvmlite.py": "raise OSError('No shared library.')"}, {}, "No shared library"),
         ({}, {"NUMBA_DISABLE_JIT": "1"}, "NUMBA_DISABLE_JIT"),
+        ({"sitecustomize.py": MOVED.format("typed_passes", "NopythonRewrites")}, {}, "Rewrites"),
+        ({"sitecustomize.py": MOVED.format("compiler", "CompileResult._reduce")}, {}, "_reduce"),
     ],
-    ids=["absent", "newer NumPy", "broken llvmlite", "turned off"],
+    ids=["absent", "newer NumPy", "broken llvmlite", "turned off", "moved class", "moved method"],
 )
 def test_jobs_run_in_python_and_say_why(tmp_path, files, settings, reason):
     a, b = np.random.default_rng(0).random((2, 40))
@@ -61,7 +65,9 @@ def test_jobs_run_in_python_and_say_why(tmp_path, files, settings, reason):
         env=os.environ | settings | {"PYTHONPATH": path},
     )
     models = [forest, forest, ft.boost(data, rounds=3), ft.optimal(data, max_depth=2)]
-    for model, (predictions, told) in zip(models, pickle.loads(output), strict=True):
-        np.testing.assert_allclose(predictions, ft.predict(model, data))
-        assert bool(told) == bool(reason)
-        assert all(reason in message for message in told)
+    predictions, logged, complaints = pickle.loads(output)
+    for model, predicted in zip(models, predictions, strict=True):
+        np.testing.assert_allclose(predicted, ft.predict(model, data))
+    assert len(logged) == (3 if reason else 0)  # Once each for growth, optimal and prediction.
+    assert len(complaints) == 2  # One who asks for the engine is told more loudly.
+    assert all((reason or "'fast' extra") in message for message in logged + complaints)

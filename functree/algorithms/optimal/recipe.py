@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 
 from functree.algorithms.classic import cart
@@ -16,8 +15,7 @@ from functree.core.common import TOLERANCE, Name
 from functree.core.errors import check_choice, check_number, optional_import, warn
 from functree.core.protocols import Target
 from functree.core.view import View, check_view, in_context
-from functree.engine.available import numba_fault, numba_installed
-from functree.engine.notices import report_slow
+from functree.engine.available import can_run, numba_installed
 from functree.parts.candidates import Candidates
 from functree.parts.criteria.base import Criterion
 from functree.parts.criteria.impurity import Impurity
@@ -121,14 +119,11 @@ def _greedy(
 
 def _sweep_for(cost: Cost, compiled: bool | None) -> shallow.Sweep:
     """The kernel knows two costs. An impurity is called on NumPy arrays."""
-    wanted = numba_installed() if compiled is None else compiled
-    if not wanted or cost not in (least_loss, squared_error):
+    if compiled is False or cost not in (least_loss, squared_error):
         return shallow.sweep
     if compiled and not numba_installed():
         optional_import("numba", "fast")  # Raises the error that names the extra.
-    if fault := numba_fault():
-        message = f"optimal ran in NumPy, which is slower, because {fault}."
-        report_slow(message, bool(compiled), logging.WARNING)
+    if not can_run("optimal", asked=bool(compiled)):
         return shallow.sweep
     from functree.algorithms.optimal import kernels
 

@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import subprocess
 import sys
@@ -239,27 +238,10 @@ def test_bad_arguments_are_named(name, value):
         ft.optimal(noisy(), **{name: value})
 
 
-def test_it_needs_no_numba(monkeypatch):
+def test_without_numba_asking_for_the_kernel_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
-    assert ft.optimal(noisy()) == ft.optimal(noisy(), compiled=False)
     with pytest.raises(ImportError, match="'fast' extra"):
         ft.optimal(noisy(), compiled=True)
-
-
-@pytest.mark.parametrize("fault", ["cannot be imported", "NUMBA_DISABLE_JIT"])
-def test_it_runs_and_tells_why_where_numba_is_of_no_use(fault, tmp_path):
-    pytest.importorskip("numba")
-    (tmp_path / "numba.py").write_text("raise ImportError('Numba needs an older NumPy')")
-    broken = {fault: "1"} if fault == "NUMBA_DISABLE_JIT" else {"PYTHONPATH": str(tmp_path)}
-    run = subprocess.run(
-        [sys.executable, "-c", "import functree as ft; print(ft.optimal(ft.datasets.weather()))"],
-        cwd=references.FOLDER.parent.parent,
-        env=os.environ | broken,
-        capture_output=True,
-        text=True,
-    )
-    assert run.stdout.strip() == str(ft.optimal(ft.datasets.weather(), compiled=False))
-    assert re.search(f"optimal ran in NumPy.*{fault}", run.stderr)
 
 
 @pytest.mark.parametrize(
