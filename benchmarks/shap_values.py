@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import functree as ft
 from benchmarks.measure import Row, classes, numbers, race
-from functree.sklearn import from_sklearn
+from functree.exchange import from_model
 
 
 def run(options: Namespace) -> Iterator[Row]:
@@ -27,7 +27,7 @@ def run(options: Namespace) -> Iterator[Row]:
     ]:
         if options.only not in name:
             continue
-        ours = ft.ensemble.Forest(map(from_sklearn, theirs.fit(x, y).estimators_))
+        ours = ft.ensemble.Forest(map(from_model, theirs.fit(x, y).estimators_))
         rows = x[:count]
         difference = abs(ft.shap_values(ours, rows[:10]) - by_shap(theirs, rows[:10])).max()
         jobs = {"ours": partial(ft.shap_values, ours, rows), "shap": partial(by_shap, theirs, rows)}

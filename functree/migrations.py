@@ -5,6 +5,7 @@ modules have moved, classes have gained fields, and compiled trees have changed 
 Importing this module makes up for all three. Nothing else in the package depends on it.
 """
 
+import dataclasses
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -148,6 +149,40 @@ def _unpickled(schema: Schema, routes: Routes, summaries: Floats, keeps_scores: 
     entries["key"] = routes.levels[:, 0]
     entries["value"] = routes.levels[:, 1]
     return grown_tree(schema, nodes, entries, summaries=summaries, keeps_scores=keeps_scores)
+
+
+# Estimators
+
+_UNSET = "unset"  # In version 0.3.0, the default of an option's second name.
+_FOREST_NAMES = {"size": "n_estimators", "features": "max_features"}
+_BOOSTING_NAMES = {
+    "rounds": "n_estimators",
+    "rate": "learning_rate",
+    "features": "max_features",
+    "share": "subsample",
+    "max_leaves": "max_leaf_nodes",
+    "bins": "max_bins",
+}
+
+
+def estimator_state(kind: Any, state: dict[str, Any]) -> dict[str, Any]:
+    """A pickled estimator's attributes, with its parameters under today's names."""
+    state = {
+        name: value
+        for name, value in state.items()
+        if name != "ties" and not (isinstance(value, str) and value == _UNSET)
+    }
+    renamed = {}
+    if "size" in state:
+        renamed = _FOREST_NAMES
+        if state["features"] is None:  # That was the usual number, where `max_features` means all.
+            state["features"] = kind.max_features
+    elif "rounds" in state:
+        renamed = _BOOSTING_NAMES
+        state.setdefault("bins", None)
+    for former, name in renamed.items():
+        state.setdefault(name, state.pop(former))
+    return {each.name: each.default for each in dataclasses.fields(kind)} | state
 
 
 _add_former_modules()

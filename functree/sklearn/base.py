@@ -11,10 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
+from functree.algorithms.ensembles.forests import Forest
 from functree.core.common import Array, Floats, Name
 from functree.core.errors import ArgumentError, DataError
 from functree.core.view import View
 from functree.engine.dataset import dataset
+from functree.migrations import estimator_state
 from functree.reading.cells import is_missing, read_cells
 from functree.reading.tables import has_names, table_columns
 from functree.reading.training import Declared
@@ -24,8 +26,7 @@ from functree.tree.model import AnyModel
 from functree.tree.predict import predict, predict_proba
 
 
-# The parameters are fields of dataclasses. That writes the `__init__` that scikit-learn asks for,
-# and leaves the defaults on the class, where an older pickle finds the parameters that it lacks.
+# The parameters are fields of dataclasses, which writes the `__init__` that scikit-learn asks for.
 @dataclass(eq=False, repr=False, kw_only=True)
 class Estimator(BaseEstimator):  # type: ignore[misc]
     """It reads the table, and gets a model from `_learn`. `_kept_as` is the model's attribute."""
@@ -36,11 +37,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     extras: Iterable[Name] = ()
     monotone: Mapping[Any, int] | None = None
     interactions: Iterable[Iterable[Name]] | None = None
+    compiled: bool | None = None
 
     _kept_as: ClassVar[str] = "model_"
+    _impurity = None  # What `feature_importances_` measures, if the fit chose one.
 
     def _learn(self, view: View) -> AnyModel:
         raise NotImplementedError
+
+    def _weighted(self, view: View) -> View:
+        """The view with any class weights."""
+        return with_class_weights(view, getattr(self, "class_weight", None))
 
     def _after_fit(self, view: View, y: Array) -> None:
         """Set any further fitted attributes."""
@@ -49,6 +56,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _model(self) -> AnyModel:
         model: AnyModel = getattr(self, self._kept_as)
         return model
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(estimator_state(type(self), state))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -62,8 +72,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         X = self._table(X)
         weights = None if sample_weight is None else _weights(sample_weight, len(y))
         columns = {key: getattr(self, key) for key in ("nominal", "ordinal", "drop", "extras")}
-        view = dataset(X, y, weights=weights, **columns, **task)
-        view = with_class_weights(view, getattr(self, "class_weight", None))
+        view = dataset(X, y, weights=weights, compiled=self.compiled, **columns, **task)
+        view = self._weighted(view)
         setattr(self, self._kept_as, self._learn(view))
         self._names = tuple(table_columns(X)[0])
         self._by_name = has_names(X)
@@ -81,10 +91,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def feature_importances_(self) -> Floats:
-        """`ft.importances` of the model, with one number for each column in `fit`."""
+        """Each column's share of the fall in impurity. A forest averages its trees' shares."""
         check_is_fitted(self)
-        shares = importances(self._model)
-        return np.array([shares.get(name, 0.0) for name in self._names])
+        model = self._model
+        parts = model.trees if isinstance(model, Forest) else [model]
+        totals = np.zeros(len(self._names))
+        for part in parts:
+            shares = importances(part, impurity=self._impurity)
+            totals += [shares.get(name, 0.0) for name in self._names]
+        return totals / (totals.sum() or 1.0) if len(parts) > 1 else totals
 
     def _table(self, X: Any) -> Any:
         """A table with names stays as it is, for functree to read. Anything else is an array."""

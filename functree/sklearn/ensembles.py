@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,49 +18,58 @@ from functree.algorithms.ensembles.forests import Forest, forest
 from functree.algorithms.ensembles.losses import Loss
 from functree.algorithms.ensembles.readings import OutOfBag
 from functree.core.common import Array
-from functree.core.errors import ArgumentError, check_choice
+from functree.core.errors import ArgumentError, check_choice, check_number
+from functree.core.sampling import balanced
 from functree.core.view import View
 from functree.sklearn.base import Classifier, Estimator, Regressor, in_class_order
 from functree.sklearn.estimators import WithTreeOptions
-from functree.sklearn.names import UNSET, either, features_of, is_set, loss_of, seed_of
-
-
-def _features(estimator: Any, default: float | None, view: View) -> Any:
-    """None is the usual number under our name, but all of them under scikit-learn's."""
-    given = either(estimator, "features", "max_features", default)
-    return features_of(given, view) if is_set(estimator.max_features) else given
+from functree.sklearn.names import features_of, loss_of, seed_of
+from functree.tree.learner import Learner
+from functree.tree.nodes import Tree
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class _ForestEstimator(WithTreeOptions):
-    size: int = 100
-    n_estimators: int = UNSET
-    features: float | None = None
+    n_estimators: int = 100
+    max_features: float | str | None = 1 / 3
     share: float | None = None
     honest: bool = False
-    ties: str = "drawn"
     draw_by_weight: bool | None = None
     oob_score: bool | Callable[[Any, Any], float] = False
     n_jobs: int | None = None
-    compiled: bool | None = None
 
     def _learn(self, view: View) -> Forest:
         if not callable(self.oob_score):
             check_choice("oob_score, unless it is a function,", self.oob_score, [True, False])
+        check_number("n_estimators", self.n_estimators, 1, whole=True)
+        learner = self._learner_for(view)
+        if self._balances_samples():
+            if self.honest:
+                raise ArgumentError(
+                    "class_weight='balanced_subsample' would not reach the rows that fill the "
+                    "leaves of an honest tree. Use class_weight='balanced'."
+                )
+            learner = partial(_on_balanced, learner)
         threads = effective_n_jobs(self.n_jobs)
         with ThreadPoolExecutor(threads) if threads > 1 else nullcontext() as executor:
             return forest(
                 view,
-                self._learner_for(view),
-                size=either(self, "size", "n_estimators", 100),
-                features=_features(self, None, view),
+                learner,
+                size=self.n_estimators,
+                features=features_of(self.max_features, view),
                 share=self.share,
                 honest=self.honest,
                 draw_by_weight=self._draws_by_weight(),
                 seed=seed_of(self.random_state),
                 executor=executor,
-                compiled=self.compiled,
             )
+
+    def _balances_samples(self) -> bool:
+        class_weight = getattr(self, "class_weight", None)
+        return isinstance(class_weight, str) and class_weight == "balanced_subsample"
+
+    def _weighted(self, view: View) -> View:
+        return view if self._balances_samples() else super()._weighted(view)
 
     def _draws_by_weight(self) -> bool:
         """Class weights would otherwise hardly change a forest of full trees."""
@@ -75,6 +85,7 @@ class _ForestEstimator(WithTreeOptions):
         return True
 
     def _after_fit(self, view: View, y: Array) -> None:
+        super()._after_fit(view, y)
         for stale in vars(self).keys() & {
             "oob_score_",
             "oob_prediction_",
@@ -97,6 +108,10 @@ class _ForestEstimator(WithTreeOptions):
         self.oob_score_ = score(y[answered.rows], predicted)
 
 
+def _on_balanced(learner: Learner, sample: View) -> Tree:
+    return learner(balanced(sample))
+
+
 def _by_row(answers: Array, view: View, rows: int) -> Array:
     """A view's answers in the places of its rows, with NaN for the table's other rows."""
     placed = np.full((rows, *answers.shape[1:]), np.nan)
@@ -108,11 +123,12 @@ def _by_row(answers: Array, view: View, rows: int) -> Array:
 class ForestClassifier(Classifier, _ForestEstimator):
     """`ft.forest` as a scikit-learn classifier. After `fit`, `model_` is the functree forest.
 
-    - `size` or `n_estimators`: the number of trees.
-    - `features` or `max_features`: how many features each node draws, as a count or a share. The
-      default is the square root. `max_features` may also be "sqrt", "log2", or None for all.
-    - `share`, `honest`, `ties`, `compiled`: as in `forest`.
+    - `n_estimators`: the number of trees.
+    - `max_features`: how many features each node draws: a count, a share, "sqrt", "log2", or None
+      for all.
+    - `share`, `honest`, `compiled`: as in `forest`.
     - `class_weight`: "balanced", or a dict by class. It multiplies the rows' weights.
+      "balanced_subsample" balances each tree's sample once it is drawn.
     - `draw_by_weight`: as in `forest`. By default it is on if there is a `class_weight`.
     - `oob_score`: True sets `oob_score_` to the accuracy out of bag, and `oob_decision_function_`
       to the probabilities. A function `(y, predicted)` gives the score instead.
@@ -122,26 +138,28 @@ class ForestClassifier(Classifier, _ForestEstimator):
       `interactions`, `pruner`, `alpha`, `nominal`, `ordinal`, `drop`, `extras`: as in
       `TreeClassifier`.
 
-    >>> model = ForestClassifier(size=9, compiled=False).fit([[1], [2], [8], [9]], list("aabb"))
+    >>> model = ForestClassifier(n_estimators=9).fit([[1], [2], [8], [9]], list("aabb"))
     >>> model.predict([[0], [10]]), len(model.model_.trees)
     (array(['a', 'b'], dtype='<U1'), 9)
     """
+
+    max_features: float | str | None = "sqrt"
 
 
 class ForestRegressor(Regressor, _ForestEstimator):
     """`ft.forest` as a scikit-learn regressor. After `fit`, `model_` is the functree forest.
 
-    - `features` or `max_features`: as in `ForestClassifier`, but the default is a third.
+    - `max_features`: as in `ForestClassifier`, but the default is a third.
     - `oob_score`: True sets `oob_score_` to R^2 out of bag, and `oob_prediction_` to the
       predictions. A function `(y, predicted)` gives the score instead.
-    - `size`, `n_estimators`, `share`, `honest`, `ties`, `draw_by_weight`, `random_state`,
-      `n_jobs`, `compiled`: as in `ForestClassifier`.
+    - `n_estimators`, `share`, `honest`, `draw_by_weight`, `random_state`, `n_jobs`, `compiled`: as
+      in `ForestClassifier`.
     - `learner`, `max_depth`, `min_split`, `min_leaf`, `min_gain`, `min_samples_split`,
       `min_samples_leaf`, `min_weight_fraction_leaf`, `impurity`, `criterion`, `monotone`,
       `interactions`, `pruner`, `alpha`, `nominal`, `ordinal`, `drop`, `extras`: as in
       `TreeRegressor`.
 
-    >>> ForestRegressor(size=2, share=1, compiled=False).fit([[1], [2]], [3, 5]).predict([[0]])
+    >>> ForestRegressor(n_estimators=2, share=1).fit([[1], [2]], [3, 5]).predict([[0]])
     array([3.])
     """
 
@@ -149,39 +167,36 @@ class ForestRegressor(Regressor, _ForestEstimator):
 @dataclass(eq=False, repr=False, kw_only=True)
 class _BoostingEstimator(Estimator):
     loss: Loss | str | None = None
-    rounds: int = 100
-    n_estimators: int = UNSET
-    rate: float = 0.1
-    learning_rate: float = UNSET
+    n_estimators: int = 100
+    learning_rate: float = 0.1
     max_depth: int | None = 3
-    max_leaves: int | None = None
+    max_leaf_nodes: int | None = None
     l2: float = 1
     min_hessian: float = 1
-    bins: int | None = None
-    features: float = 1.0
-    max_features: float | str | None = UNSET
-    share: float = 1.0
-    subsample: float = UNSET
+    max_bins: int | None = None
+    max_features: float | str | None = None
+    subsample: float = 1.0
     random_state: Any = 0
-    compiled: bool | None = None
 
     def _learn(self, view: View) -> Boosted:
+        check_number("n_estimators", self.n_estimators, whole=True)
+        check_number("learning_rate", self.learning_rate, above=True, below=True)
+        check_number("subsample", self.subsample, 0, 1, above=True)
         return boost(
             view,
             loss=loss_of(self.loss, view.schema.task),
-            rounds=either(self, "rounds", "n_estimators", 100),
-            rate=either(self, "rate", "learning_rate", 0.1),
+            rounds=self.n_estimators,
+            rate=self.learning_rate,
             max_depth=self.max_depth,
-            max_leaves=self.max_leaves,
+            max_leaves=self.max_leaf_nodes,
             l2=self.l2,
             min_hessian=self.min_hessian,
-            bins=self.bins,
-            features=_features(self, 1.0, view),
-            share=either(self, "share", "subsample", 1.0),
+            bins=self.max_bins,
+            features=features_of(self.max_features, view),
+            share=self.subsample,
             monotone=self.monotone,
             interactions=self.interactions,
             seed=seed_of(self.random_state),
-            compiled=self.compiled,
         )
 
 
@@ -190,18 +205,18 @@ class BoostingClassifier(Classifier, _BoostingEstimator):
     """`ft.boost` as a scikit-learn classifier. After `fit`, `model_` is the functree model.
 
     - `loss`: an `ft.ensemble.Loss`, or "log_loss", which is the default.
-    - `rounds` or `n_estimators`: the number of trees.
-    - `rate` or `learning_rate`: what each tree is multiplied by.
-    - `share` or `subsample`: the share of the rows that each round draws.
-    - `features` or `max_features`: how many features each node draws, as a count or a share.
-      `max_features` may also be "sqrt", "log2", or None for all.
-    - `max_depth`, `max_leaves`, `l2`, `min_hessian`, `bins`, `monotone`, `interactions`,
-      `compiled`: as in `boost`.
+    - `n_estimators`: the number of rounds.
+    - `learning_rate`: what each tree is multiplied by.
+    - `subsample`: the share of the rows that each round draws.
+    - `max_features`: how many features each node draws: a count, a share, "sqrt", "log2", or None
+      for all.
+    - `max_leaf_nodes`, `max_bins`: `max_leaves` and `bins` of `boost`.
+    - `max_depth`, `l2`, `min_hessian`, `monotone`, `interactions`, `compiled`: as in `boost`.
     - `class_weight`: "balanced", or a dict by class. It multiplies the rows' weights.
     - `random_state`: the seed.
     - `nominal`, `ordinal`, `drop`, `extras`: the columns' roles, as in `dataset`.
 
-    >>> model = BoostingClassifier(rounds=5, min_hessian=0, compiled=False)
+    >>> model = BoostingClassifier(n_estimators=5, min_hessian=0)
     >>> model.fit([[1], [2]], [0, 1]).predict([[0], [3]])
     array([0, 1])
     """
@@ -211,11 +226,10 @@ class BoostingRegressor(Regressor, _BoostingEstimator):
     """`ft.boost` as a scikit-learn regressor. After `fit`, `model_` is the functree model.
 
     - `loss`: an `ft.ensemble.Loss`, or "squared_error", "absolute_error", "huber" or "poisson".
-    - `rounds`, `n_estimators`, `rate`, `learning_rate`, `share`, `subsample`, `features`,
-      `max_features`, `max_depth`, `max_leaves`, `l2`, `min_hessian`, `bins`, `monotone`,
-      `interactions`, `random_state`, `nominal`, `ordinal`, `drop`, `extras`, `compiled`: as in
-      `BoostingClassifier`.
+    - `n_estimators`, `learning_rate`, `subsample`, `max_features`, `max_depth`, `max_leaf_nodes`,
+      `max_bins`, `l2`, `min_hessian`, `monotone`, `interactions`, `random_state`, `nominal`,
+      `ordinal`, `drop`, `extras`, `compiled`: as in `BoostingClassifier`.
 
-    >>> BoostingRegressor(rounds=1, rate=1, compiled=False).fit([[1], [2]], [0, 8]).predict([[2]])
+    >>> BoostingRegressor(n_estimators=1, learning_rate=1).fit([[1], [2]], [0, 8]).predict([[2]])
     array([6.])
     """

@@ -9,8 +9,7 @@ from functools import partial
 from typing import Any
 
 from functree.algorithms.classic import cart, limits
-from functree.algorithms.ensembles.base import feature_count
-from functree.core.common import parameters_of
+from functree.core.common import Array, parameters_of
 from functree.core.context import Draw
 from functree.core.errors import (
     ArgumentError,
@@ -21,7 +20,6 @@ from functree.core.errors import (
     part_name,
 )
 from functree.core.view import View, in_context
-from functree.engine.switch import with_engine
 from functree.parts.criteria.base import Criterion
 from functree.parts.criteria.gain import gain
 from functree.parts.criteria.impurity import Impurity
@@ -30,7 +28,7 @@ from functree.parts.pruners.replace import Pruner
 from functree.parts.stop_rules.limits import min_rows
 from functree.parts.stop_rules.rules import Stop, any_of
 from functree.sklearn.base import Classifier, Estimator, Regressor
-from functree.sklearn.names import CRITERIA, UNSET, either, features_of, is_set, seed_of
+from functree.sklearn.names import CRITERIA, features_of, rows_of, seed_of
 from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Tree, check_tree
 
@@ -52,23 +50,27 @@ class WithTreeOptions(Estimator):
     criterion: Criterion | str | None = None
     pruner: Pruner | None = None
     alpha: float | None = None
-    min_samples_split: int | None = None
-    min_samples_leaf: int | None = None
-    min_weight_fraction_leaf: float = UNSET
-    max_features: float | str | None = UNSET
+    min_samples_split: float | None = None
+    min_samples_leaf: float | None = None
+    min_weight_fraction_leaf: float = 0.0
+    max_features: float | str | None = None
     random_state: Any = 0
 
     def _learner_for(self, view: View) -> Learner:
         """The learner with its options, followed by the pruners."""
         check_callable("learner", self.learner)
-        options = {name: getattr(self, name) for name in (*_LIMITS, *_ROW_LIMITS, *_PARTS)}
-        if is_set(self.min_weight_fraction_leaf):
-            share = either(self, "min_leaf", "min_weight_fraction_leaf", None)
-            check_number("min_weight_fraction_leaf", share, 0, 0.5)
-            options["min_leaf"] = share * view.weight
+        check_number("min_weight_fraction_leaf", self.min_weight_fraction_leaf, 0, 0.5)
+        options = {name: getattr(self, name) for name in (*_LIMITS, *_PARTS)}
+        options |= {name: rows_of(name, getattr(self, name), view) for name in _ROW_LIMITS}
         if isinstance(self.criterion, str):
             options |= self._named_criterion(self.criterion, view.schema.task)
         given = {name: value for name, value in options.items() if value is not None}
+        if self.min_weight_fraction_leaf:
+            learner: Learner = partial(
+                _with_leaf_share, self.learner, given, self.min_weight_fraction_leaf
+            )
+        else:
+            learner = _with_options(self.learner, given)
 
         pruners = []
         if self.pruner is not None:
@@ -76,7 +78,14 @@ class WithTreeOptions(Estimator):
             pruners.append(self.pruner)
         if self.alpha is not None:
             pruners.append(cost_complexity(self.alpha))
-        return partial(_pruned, _with_options(self.learner, given), pruners)
+        return partial(_pruned, learner, pruners)
+
+    def _after_fit(self, view: View, y: Array) -> None:
+        if not view.schema.classes:
+            return
+        self._impurity = self.impurity
+        if isinstance(self.criterion, str):
+            _, self._impurity = CRITERIA["classification"][self.criterion]
 
     def _named_criterion(self, name: str, task: str) -> dict[str, Any]:
         check_choice("criterion, unless it is a function,", name, CRITERIA[task])
@@ -88,16 +97,12 @@ class WithTreeOptions(Estimator):
         return {"criterion": None, option: part}
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class _TreeEstimator(WithTreeOptions):
-    compiled: bool | None = False
-
     _kept_as = "tree_"
 
     def _learn(self, view: View) -> Tree:
-        view = with_engine(view, self.compiled)
-        if is_set(self.max_features) and self.max_features is not None:
-            count = feature_count(features_of(self.max_features, view), view)
+        if self.max_features is not None:
+            count = features_of(self.max_features, view)
             view = in_context(view, draw=Draw(count, seed_of(self.random_state)))
         return self._learner_for(view)(view)
 
@@ -111,17 +116,18 @@ class TreeClassifier(Classifier, _TreeEstimator):
     - `learner`: any function from a view to a tree.
     - `max_depth`, `min_split`, `min_leaf`, `min_gain`: limits, as in `cart`. If the learner has no
       such option, the limit joins its `stop`.
-    - `min_samples_split`, `min_samples_leaf`: limits that count rows, whatever their weight.
-    - `min_weight_fraction_leaf`: `min_leaf` as a share of the total weight.
+    - `min_samples_split`, `min_samples_leaf`: limits that count rows, whatever their weight. A
+      float is a share of the table's rows.
+    - `min_weight_fraction_leaf`: the least share of the tree's weight in a leaf.
     - `impurity`, `criterion`: functions, as in `cart`. `criterion` may also be "gini", "entropy"
-      or "log_loss".
+      or "log_loss". `feature_importances_` measures the fall in that impurity.
     - `monotone`, `interactions`: constraints, as in `cart`.
     - `max_features`, `random_state`: how many features each node draws, as a count, a share,
       "sqrt" or "log2"; and the seed of those draws. By default every node is offered them all.
     - `class_weight`: "balanced", or a dict by class. It multiplies the rows' weights.
     - `pruner`, `alpha`: `pruner` is applied to the tree, and then `cost_complexity(alpha)`.
     - `nominal`, `ordinal`, `drop`, `extras`: the columns' roles, as in `dataset`.
-    - `compiled`: whether to use the engine. None does so if numba is installed.
+    - `compiled`: whether to use the engine, as in `dataset`.
 
     >>> X = {"sky": ["sun", "rain", "sun", None], "wind": [3, 20, None, 25]}
     >>> model = TreeClassifier(max_depth=1).fit(X, ["go", "stay", "go", "stay"])
@@ -152,6 +158,12 @@ def _pruned(learner: Learner, pruners: Sequence[Pruner], view: View) -> Tree:
     return tree
 
 
+def _with_leaf_share(learner: Learner, options: dict[str, Any], share: float, view: View) -> Tree:
+    """Grow leaves that hold this share of the view's weight. In a forest, that is a sample's."""
+    least = max(options.get("min_leaf", 0), share * view.weight)
+    return learn(_with_options(learner, options | {"min_leaf": least}), view)
+
+
 def _with_options(learner: Learner, options: dict[str, Any]) -> Learner:
     """Give a learner its options, or say which of them it cannot honour."""
     if not options:
@@ -177,9 +189,7 @@ def _with_options(learner: Learner, options: dict[str, Any]) -> Learner:
 def _rules(options: dict[str, Any]) -> list[Stop]:
     """Limits as stop rules."""
     by_weight = {name: options[name] for name in _LIMITS if name in options}
-    by_rows = {}
-    for name in _ROW_LIMITS:
-        if name in options:
-            check_number(name, options[name], whole=True)
-            by_rows[name.removeprefix("min_samples_")] = options[name]
+    by_rows = {
+        name.removeprefix("min_samples_"): options[name] for name in _ROW_LIMITS if name in options
+    }
     return [limits(**by_weight), min_rows(**by_rows)] if by_rows else [limits(**by_weight)]

@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 
 from functree.algorithms.ensembles import losses, robust
+from functree.algorithms.ensembles.base import feature_count
 from functree.core.common import TOLERANCE, Floats
 from functree.core.errors import ArgumentError, check_choice, check_number, some
 from functree.core.sampling import balanced
@@ -22,9 +23,6 @@ from functree.parts.criteria.base import Scorer
 from functree.parts.criteria.impurity import entropy, gini, variance
 from functree.parts.criteria.table import Table
 from functree.targets.numbers import Poisson
-
-# The default of a second name for an option. It is text, since `check_estimator` allows no objects.
-UNSET: Any = "unset"
 
 
 @frozen(repr=False)
@@ -89,33 +87,31 @@ def loss_of(loss: Any, task: str) -> Any:
     return _LOSSES[task][loss]
 
 
-def is_set(value: object) -> bool:
-    """Whether an option under its second name was given."""
-    return not (isinstance(value, str) and value == UNSET)
-
-
-def either(estimator: Any, ours: str, theirs: str, default: object) -> Any:
-    """The value of an option that has two names, of which only one may be given."""
-    own = getattr(estimator, ours)
-    if not is_set(getattr(estimator, theirs)):
-        return own
-    is_count = ours == "features" and isinstance(own, Integral)  # One feature is not the share 1.0.
-    if own != default or is_count:
-        raise ArgumentError(
-            f"{theirs} is another name for {ours}, which is {own!r}. Give only one."
-        )
-    return getattr(estimator, theirs)
-
-
-def features_of(max_features: Any, view: View) -> Any:
-    """`max_features` as a count or a share."""
+def features_of(max_features: Any, view: View) -> int:
+    """`max_features` as a count."""
     width = len(view.schema.names)
     if max_features is None:
-        return 1.0
-    if not isinstance(max_features, str):
-        return max_features
-    check_choice("max_features, unless it is a number or None,", max_features, ["sqrt", "log2"])
-    return max(1, math.isqrt(width) if max_features == "sqrt" else int(math.log2(width)))
+        return width
+    if isinstance(max_features, str):
+        check_choice("max_features, unless it is a number or None,", max_features, ["sqrt", "log2"])
+        return max(1, math.isqrt(width) if max_features == "sqrt" else int(math.log2(width)))
+    if isinstance(max_features, Integral):
+        check_number("max_features, as a count,", max_features, 1, whole=True)
+        return min(int(max_features), width)
+    check_number("max_features, as a share,", max_features, 0, 1, above=True)
+    return feature_count(max_features, view)
+
+
+def rows_of(name: str, limit: Any, view: View) -> int | None:
+    """A limit such as `min_samples_leaf`, in rows. A float is a share of the table's rows."""
+    if limit is None:
+        return None
+    if isinstance(limit, Integral):
+        check_number(f"{name}, as a count,", limit, whole=True)
+        return int(limit)
+    check_number(f"{name}, as a share,", limit, 0, 1, above=True)
+    assert view.store.outcomes is not None
+    return math.ceil(float(limit) * len(view.store.outcomes))
 
 
 def seed_of(random_state: Any) -> int:
@@ -133,7 +129,8 @@ def with_class_weights(view: View, class_weight: Any) -> View:
         return balanced(view)
     if not isinstance(class_weight, Mapping):
         raise ArgumentError(
-            f"class_weight must be 'balanced', or a dict by class, not {some([class_weight])}."
+            "class_weight must be 'balanced', a dict by class or, in a forest, "
+            f"'balanced_subsample', not {some([class_weight])}."
         )
     for label, weight in class_weight.items():
         check_number(f"The class_weight of {label!r}", weight, below=True)

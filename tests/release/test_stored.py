@@ -99,7 +99,34 @@ def test_a_pickled_estimator_answers_as_it_did_and_has_every_parameter(release, 
     for each in estimator, pickle.loads(pickle.dumps(estimator)):
         assert each.get_params(deep=False).keys() == type(each)().get_params(deep=False).keys()
         if "readings" in record:
-            assert_same_readings(read(each), record["readings"])
+            found = read(each)
+            if isinstance(model := getattr(each, "model_", None), ft.ensemble.Forest):
+                # The releases gave the model's importances, where today its trees' are averaged.
+                found["importances"] = list(ft.importances(model).values())
+            assert_same_readings(found, record["readings"])
+
+
+@pytest.mark.parametrize(
+    ("release", "name", "expected"),
+    [
+        ("second", "forest", {"n_estimators": 3, "max_features": "sqrt", "oob_score": False}),
+        ("second", "extra_trees", {"max_features": 1 / 3, "min_weight_fraction_leaf": 0}),
+        ("second", "boosted_loss", {"n_estimators": 3, "subsample": 0.8, "max_bins": None}),
+        ("third", "default_tree", {"max_features": None, "min_weight_fraction_leaf": 0}),
+        ("third", "weight_fraction", {"min_weight_fraction_leaf": 0.1}),
+        ("third", "forest_of_our_names", {"n_estimators": 3, "max_features": 2, "share": 0.7}),
+        ("third", "forest_of_their_names", {"n_estimators": 3, "max_features": "sqrt"}),
+        ("third", "forest_of_all_features", {"max_features": None}),
+        ("third", "boosted_of_our_names", {"learning_rate": 0.3, "max_features": 0.6}),
+        ("third", "boosted_of_our_names", {"subsample": 0.8, "max_leaf_nodes": 3, "max_depth": 2}),
+        ("third", "boosted_of_their_names", {"max_features": 2, "subsample": 0.8}),
+        ("third", "boosted_bins", {"max_bins": 8, "learning_rate": 0.1}),
+    ],
+)
+def test_a_pickled_estimator_has_its_settings_under_todays_names(release, name, expected):
+    estimator = unpickled(recorded(release)["estimators"][name]["pickle"])
+    assert expected.items() <= estimator.get_params().items()
+    assert not vars(estimator).keys() & {"size", "rounds", "rate", "features", "ties", "bins"}
 
 
 @needs_numba

@@ -18,10 +18,15 @@ COPIES = "check_sample_weight_equivalence_on_dense_data"
     ("model", "failures"),
     [
         # As in scikit-learn's own forests, a bootstrap tells k copies from weight k.
-        (ForestClassifier(size=2, max_depth=3, compiled=False), {COPIES}),
-        (ForestRegressor(size=1, max_depth=3, share=1, features=1.0, compiled=False), set()),
-        (BoostingClassifier(rounds=2, rate=1, max_depth=2, compiled=False), set()),
-        (BoostingRegressor(rounds=2, rate=1, max_depth=2, compiled=False), set()),
+        (ForestClassifier(n_estimators=2, max_depth=3, compiled=False), {COPIES}),
+        (
+            ForestRegressor(
+                n_estimators=1, max_depth=3, share=1, max_features=None, compiled=False
+            ),
+            set(),
+        ),
+        (BoostingClassifier(n_estimators=2, learning_rate=1, max_depth=2, compiled=False), set()),
+        (BoostingRegressor(n_estimators=2, learning_rate=1, max_depth=2, compiled=False), set()),
     ],
     ids=lambda value: type(value).__name__,
 )
@@ -34,12 +39,13 @@ def test_the_checks_of_scikit_learn_pass(model, failures):
 def test_the_options_reach_the_model():
     X = np.random.default_rng(0).random((30, 4))
     y = X.sum(axis=1)
-    options = {"features": 2, "share": 0.8, "compiled": False}
+    options = {"features": 2, "share": 0.8, "seed": 4, "compiled": False}
+    named = {"n_estimators": 3, "max_features": 2, "random_state": 4, "compiled": False}
     data = ft.dataset(X, y)
-    forest = ForestRegressor(size=3, max_depth=2, random_state=4, n_jobs=2, **options).fit(X, y)
+    forest = ForestRegressor(max_depth=2, share=0.8, n_jobs=2, **named).fit(X, y)
     assert forest.model_ == ft.forest(
-        data, lambda view: ft.cart(view, max_depth=2), size=3, seed=4, **options
+        data, lambda view: ft.cart(view, max_depth=2), size=3, **options
     )
-    boosted = BoostingRegressor(rounds=3, l2=4, random_state=4, **options).fit(X, y)
-    assert boosted.model_ == ft.boost(data, rounds=3, l2=4, seed=4, **options)
+    boosted = BoostingRegressor(l2=4, subsample=0.8, learning_rate=0.3, **named).fit(X, y)
+    assert boosted.model_ == ft.boost(data, rounds=3, l2=4, rate=0.3, **options)
     assert boosted.feature_importances_.tolist() == [*ft.importances(boosted.model_).values()]

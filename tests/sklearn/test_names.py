@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import mean_absolute_error, r2_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -26,18 +27,34 @@ BoostingRegressor = partial(estimators.BoostingRegressor, max_depth=2, compiled=
 
 @pytest.mark.parametrize("kind", [ForestRegressor, BoostingRegressor])
 @pytest.mark.parametrize(
-    ("given", "meant"), [(None, 9), ("sqrt", 3), ("log2", 3), (0.5, 4), (1, 1)]
+    ("given", "meant"), [(None, 9), ("sqrt", 3), ("log2", 3), (0.5, 4), (1, 1), (99, 9)]
 )
 def test_max_features_means_what_it_does_there(kind, given, meant):
     theirs = kind(n_estimators=2, max_features=given).fit(X, NUMBERS)
-    assert theirs.model_ == kind(n_estimators=2, features=meant).fit(X, NUMBERS).model_
-    assert len(theirs.model_.trees) == 2
+    data = ft.dataset(X, NUMBERS, compiled=False)
+    if kind is ForestRegressor:
+        ours = ft.forest(data, partial(ft.cart, max_depth=2), size=2, features=meant)
+    else:
+        ours = ft.boost(data, max_depth=2, rounds=2, features=meant)
+    assert theirs.model_ == ours
+
+
+def test_the_defaults_are_real_values_and_those_of_the_functions():
+    forest = estimators.ForestClassifier()
+    assert (forest.n_estimators, forest.max_features) == (100, "sqrt")
+    assert estimators.BoostingRegressor().learning_rate == 0.1
+    for kind, y in (estimators.ForestClassifier, LABELS), (estimators.ForestRegressor, NUMBERS):
+        assert kind(n_estimators=2).fit(X, y).model_ == ft.forest(ft.dataset(X, y), size=2)
+    for kind, y in (estimators.BoostingClassifier, LABELS), (estimators.BoostingRegressor, NUMBERS):
+        assert kind(n_estimators=2).fit(X, y).model_ == ft.boost(ft.dataset(X, y), rounds=2)
 
 
 def test_boostings_names_and_losses():
     theirs = BoostingRegressor(n_estimators=3, learning_rate=0.5, subsample=0.7, loss="huber")
-    ours = BoostingRegressor(rounds=3, rate=0.5, share=0.7, loss=ft.ensemble.Huber())
-    assert theirs.fit(X, NUMBERS).model_ == ours.fit(X, NUMBERS).model_
+    ours = ft.boost(
+        ft.dataset(X, NUMBERS), rounds=3, rate=0.5, share=0.7, max_depth=2, loss=ft.ensemble.Huber()
+    )
+    assert theirs.fit(X, NUMBERS).model_ == ours
     search = GridSearchCV(BoostingClassifier(loss="log_loss"), {"n_estimators": [0, 9]}, cv=2)
     assert len(search.fit(X, LABELS).best_estimator_.model_.trees) == 9
 
@@ -58,6 +75,8 @@ def test_a_single_tree_draws_features_by_its_seed():
         (LABELS, {"class_weight": "balanced"}),
         (LABELS, {"class_weight": {"high": 5}}),
         (LABELS, {"min_weight_fraction_leaf": 0.3}),
+        (LABELS, {"min_samples_leaf": 0.21}),
+        (LABELS, {"min_samples_split": 0.61}),
         (NUMBERS, {"criterion": "squared_error"}),
         (NUMBERS, {"criterion": "absolute_error"}),
         (COUNTS, {"criterion": "poisson"}),
@@ -68,13 +87,42 @@ def test_a_tree_is_scikit_learns_under_the_same_options(y, options):
     weights = np.random.default_rng(1).uniform(0.5, 2, 80)
     if options == {"class_weight": "balanced"} or y is NUMBERS:
         weights = None  # scikit-learn's releases differ in how they weigh these.
-    if y is LABELS:
-        ours = TreeClassifier(max_depth=2, **options).fit(X, y, weights).predict_proba(X)
-        theirs = DecisionTreeClassifier(max_depth=2, **options).fit(X, y, weights).predict_proba(X)
-    else:
-        ours = TreeRegressor(max_depth=2, **options).fit(X, y, weights).predict(X)
-        theirs = DecisionTreeRegressor(max_depth=2, **options).fit(X, y, weights).predict(X)
-    np.testing.assert_allclose(ours, theirs)
+    kinds = (
+        (TreeClassifier, DecisionTreeClassifier)
+        if y is LABELS
+        else (TreeRegressor, DecisionTreeRegressor)
+    )
+    ours, theirs = (
+        kind(max_depth=2, random_state=0, **options).fit(X, y, weights) for kind in kinds
+    )
+    method = "predict_proba" if y is LABELS else "predict"
+    np.testing.assert_allclose(getattr(ours, method)(X), getattr(theirs, method)(X))
+    np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-12)
+
+
+def test_a_forests_importances_are_the_mean_of_its_trees_under_its_criterion():
+    theirs = RandomForestClassifier(5, criterion="entropy", random_state=0).fit(X, LABELS)
+    ours = ForestClassifier(n_estimators=1, criterion="entropy").fit(X, LABELS)
+    ours.model_ = ft.exchange.from_model(theirs)
+    np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_)
+
+
+def test_the_least_weight_of_a_leaf_is_a_share_of_its_trees_sample():
+    model = ForestRegressor(
+        n_estimators=3, max_depth=None, share=0.25, min_weight_fraction_leaf=0.2
+    )
+    for tree in model.fit(X, NUMBERS).model_.trees:
+        assert tree.weight == 20
+        assert tree.size > 3
+        assert min(leaf.weight for leaf in ft.leaves(tree)) >= 4
+    both = TreeRegressor(min_leaf=30, min_weight_fraction_leaf=0.1).fit(X, NUMBERS)
+    assert both.tree_ == TreeRegressor(min_leaf=30).fit(X, NUMBERS).tree_
+
+
+def test_balanced_subsample_balances_each_trees_own_sample():
+    model = ForestClassifier(n_estimators=4, class_weight="balanced_subsample")
+    for tree in model.fit(X, LABELS).model_.trees:
+        assert tree.counts == pytest.approx((40, 40))
 
 
 def test_a_named_criterion_reaches_a_learner_that_takes_no_impurity():
@@ -85,31 +133,38 @@ def test_a_named_criterion_reaches_a_learner_that_takes_no_impurity():
 def test_a_forests_class_weights_draw_the_rows():
     weighted = ft.dataset(X, LABELS, weights=np.where(LABELS == "high", 9, 1))
     grow = partial(ft.forest, weighted, partial(ft.cart, max_depth=2), size=3, compiled=False)
-    model = ForestClassifier(size=3, class_weight={"high": 9})
+    model = ForestClassifier(n_estimators=3, class_weight={"high": 9})
     assert model.fit(X, LABELS).model_ == grow(draw_by_weight=True) != grow()
     assert model.set_params(draw_by_weight=False).fit(X, LABELS).model_ == grow()
 
 
 def test_scores_out_of_bag():
-    model = ForestClassifier(size=25, oob_score=True).fit(X, LABELS)
+    model = ForestClassifier(n_estimators=25, oob_score=True).fit(X, LABELS)
     data = ft.dataset(X, LABELS)
     assert model.oob_score_ == np.mean(ft.out_of_bag(model.model_, data) == LABELS)
     proportions = ft.out_of_bag(model.model_, data, proba=True)
     np.testing.assert_array_equal(model.oob_decision_function_, proportions)
-    assert not hasattr(model.set_params(oob_score=False, size=1).fit(X, LABELS), "oob_score_")
+    assert not hasattr(
+        model.set_params(oob_score=False, n_estimators=1).fit(X, LABELS), "oob_score_"
+    )
 
 
 @pytest.mark.parametrize(("given", "score"), [(True, r2_score), (mean_absolute_error,) * 2])
 def test_rows_without_an_answer_out_of_bag_are_left_out(given, score):
     with pytest.warns(ft.DataWarning, match="given to every tree"):
-        model = ForestRegressor(size=2, oob_score=given).fit(X, NUMBERS, np.arange(80) > 0)
+        model = ForestRegressor(n_estimators=2, oob_score=given).fit(X, NUMBERS, np.arange(80) > 0)
     known = ~np.isnan(model.oob_prediction_)
     assert not known[0]
     assert model.oob_score_ == score(NUMBERS[known], model.oob_prediction_[known])
 
 
 @pytest.mark.parametrize(
-    "kind", [TreeRegressor, partial(ForestRegressor, size=3), partial(BoostingRegressor, rounds=5)]
+    "kind",
+    [
+        TreeRegressor,
+        partial(ForestRegressor, n_estimators=3),
+        partial(BoostingRegressor, n_estimators=5),
+    ],
 )
 def test_constraints_reach_the_trees(kind):
     model = kind(monotone={1: 1}, interactions=[[0], [1]]).fit(X[:, :2], -NUMBERS)
@@ -123,22 +178,22 @@ def test_constraints_reach_the_trees(kind):
 
 def test_bins_and_ties_reach_the_model():
     data = ft.dataset(X, NUMBERS)
-    boosted = BoostingRegressor(rounds=2, bins=4).fit(X, NUMBERS).model_
+    boosted = BoostingRegressor(n_estimators=2, max_bins=4).fit(X, NUMBERS).model_
     assert boosted == ft.boost(data, rounds=2, bins=4, max_depth=2, compiled=False)
     copies = np.tile(X[:, :1], 4)
-    forest = ForestRegressor(size=5, max_features=None)
+    forest = ForestRegressor(n_estimators=5, max_features=None)
     assert forest.fit(copies, NUMBERS).feature_importances_[0] < 1
 
 
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (ForestClassifier(size=5, n_estimators=5), "n_estimators is another name for size"),
-        (ForestClassifier(features=2, max_features=None), "another name for features"),
-        (BoostingClassifier(features=1, max_features=2), "another name for features"),
-        (BoostingClassifier(rate=0.2, learning_rate=0.3), "another name for rate"),
-        (BoostingClassifier(share=0.5, subsample=0.5), "another name for share"),
-        (TreeClassifier(min_leaf=2, min_weight_fraction_leaf=0.1), "another name for min_leaf"),
+        (ForestClassifier(n_estimators=0), "n_estimators must be"),
+        (BoostingClassifier(learning_rate=0), "learning_rate must be"),
+        (BoostingClassifier(subsample=2), "subsample must be"),
+        (TreeClassifier(min_samples_leaf=2.5), "min_samples_leaf, as a share"),
+        (TreeClassifier(class_weight="balanced_subsample"), "in a forest"),
+        (ForestClassifier(class_weight="balanced_subsample", honest=True), "honest tree"),
         (ForestClassifier(max_features="auto"), "one of 'sqrt', 'log2'"),
         (ForestClassifier(class_weight="balanced", share=0.5), "turns on draw_by_weight"),
         (ForestClassifier(oob_score="yes"), "oob_score, unless"),

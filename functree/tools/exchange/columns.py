@@ -34,6 +34,14 @@ def read_features(
     ]
 
 
+def read_classes(own: Sequence[Any], classes: Iterable[Any] | None) -> list[Any]:
+    """The model's own classes, or the labels that the user gave in their place."""
+    labels = plain(own if classes is None else classes)
+    if isinstance(classes, str) or not len(labels) == len(set(labels)) == len(own):
+        raise ArgumentError(f"classes must list {len(own)} different labels, not {some(labels)}.")
+    return labels
+
+
 def unless_numbered(names: Sequence[str]) -> Sequence[Name]:
     """These names, or 0, 1, ... if they are only the columns' positions, written as text."""
     numbered = all(name in (str(at), f"Column_{at}") for at, name in enumerate(names))

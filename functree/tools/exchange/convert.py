@@ -11,12 +11,15 @@ from functree.tools.exchange.lightgbm import from_lightgbm
 from functree.tools.exchange.xgboost import from_xgboost
 
 
-def from_model(model: Any, names: Iterable[Name] | None = None) -> Any:
+def from_model(
+    model: Any, names: Iterable[Name] | None = None, classes: Iterable[Any] | None = None
+) -> Any:
     """Convert a fitted XGBoost, LightGBM or scikit-learn model to one with the same predictions.
 
-    Boosting gives an `ft.ensemble.Boosted`, and scikit-learn's trees and forests give what
-    `functree.sklearn.from_sklearn` does. Gaps and new levels go where the source sends them. A
-    model that cannot be converted exactly is refused, with the reason.
+    The result is a tree, an `ft.ensemble.Forest` or an `ft.ensemble.Boosted`. Gaps and new levels
+    go where the source sends them. Where it rounds a value to float32 before it compares, each
+    threshold moves to the last float64 that goes left. A model that cannot be converted exactly is
+    refused, with the reason.
 
     With k classes, a round of boosting has k trees, and `model[:n]` counts trees. A node's weight
     is its sum of hessians if it came from XGBoost, and otherwise its rows. A split predicts the
@@ -24,6 +27,8 @@ def from_model(model: Any, names: Iterable[Name] | None = None) -> Any:
 
     - `model`: an estimator of one of those libraries, or a `Booster`.
     - `names`: the columns' names, in order. The default is the model's own, or else 0, 1, ...
+    - `classes`: the labels, in order, for a model that knows only their numbers, such as XGBoost's
+      or a member of an ensemble.
 
     >>> from sklearn.ensemble import GradientBoostingRegressor
     >>> fitted = GradientBoostingRegressor(n_estimators=1).fit([[1], [2]], [0, 8])
@@ -33,21 +38,22 @@ def from_model(model: Any, names: Iterable[Name] | None = None) -> Any:
     """
     libraries = libraries_of(model)
     if "xgboost" in libraries:
-        return from_xgboost(model, names)
+        return from_xgboost(model, names, classes)
     if "lightgbm" in libraries:
-        return from_lightgbm(model, names)
+        return from_lightgbm(model, names, classes)
     if "sklearn" in libraries:
         # These two import scikit-learn, which is optional.
         from functree.tools.exchange import sklearn_boosting, sklearn_trees
 
         if isinstance(model, sklearn_boosting.KINDS):
-            return sklearn_boosting.from_boosting(model, names)
+            return sklearn_boosting.from_boosting(model, names, classes)
         if isinstance(model, sklearn_trees.KINDS):
-            return sklearn_trees.from_sklearn(model, names=names)
+            return sklearn_trees.from_trees(model, names, classes)
     raise PartError(
         "from_model takes a model of XGBoost or LightGBM, or scikit-learn's tree, forest or "
-        f"gradient boosting, not {type(model).__name__}. Pass a search's best_estimator_ or a "
-        "pipeline's last step, and open a file with the library that saved it."
+        f"gradient boosting, not {type(model).__name__}. Pass one of an ensemble's estimators_, a "
+        "search's best_estimator_ or a pipeline's last step, and open a file with the library "
+        "that saved it."
     )
 
 

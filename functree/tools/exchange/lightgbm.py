@@ -23,7 +23,13 @@ from functree.tools.exchange.boosted import (
     tree_schema,
     unit_step,
 )
-from functree.tools.exchange.columns import float64_test, plain, read_features, unless_numbered
+from functree.tools.exchange.columns import (
+    float64_test,
+    plain,
+    read_classes,
+    read_features,
+    unless_numbered,
+)
 from functree.tree.nodes import Tree
 from functree.tree.predicates import Levels, MissingTo
 
@@ -51,7 +57,9 @@ _ZERO = float(np.float32(1e-35))  # LightGBM reads any value within this of 0 as
 _INFINITY = 1e300  # The dump writes this in its place.
 
 
-def from_lightgbm(model: Any, names: Iterable[Name] | None) -> Boosted:
+def from_lightgbm(
+    model: Any, names: Iterable[Name] | None, labels: Iterable[Any] | None
+) -> Boosted:
     """Convert one of LightGBM's estimators, or its `Booster`."""
     booster = _booster(model)
     dump = booster.dump_model()  # Like `predict`, it ends at the best round if there is one.
@@ -60,7 +68,7 @@ def from_lightgbm(model: Any, names: Iterable[Name] | None) -> Boosted:
     objective, *settings = dump.get("objective", "custom").split()
     if "sqrt" in settings:
         raise DataError("This model squares its scores, by reg_sqrt, and no loss of ours does.")
-    classes = _classes(model, objective, scores)
+    classes = read_classes(_classes(model, objective, scores), labels)
     loss = loss_for(objective, _LINKS.get(objective), classes)
     rate = float(dict(setting.split(":") for setting in settings).get("sigmoid", 1))
     if dump["average_output"]:

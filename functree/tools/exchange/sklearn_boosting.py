@@ -30,7 +30,13 @@ from functree.tools.exchange.boosted import (
     tree_schema,
     unit_step,
 )
-from functree.tools.exchange.columns import float32_at_most, float64_test, plain, read_features
+from functree.tools.exchange.columns import (
+    float32_at_most,
+    float64_test,
+    plain,
+    read_classes,
+    read_features,
+)
 from functree.tools.exchange.sklearn_trees import names_in_fit
 from functree.tree.nodes import Tree
 from functree.tree.predicates import Levels, MissingTo
@@ -50,25 +56,23 @@ _LINKS = {
 }
 
 
-def from_boosting(model: Any, names: Iterable[Name] | None) -> Boosted:
+def from_boosting(
+    model: Any, names: Iterable[Name] | None, labels: Iterable[Any] | None
+) -> Boosted:
     """Convert `GradientBoosting` or `HistGradientBoosting`, for classes or for numbers."""
     if not hasattr(model, "n_trees_per_iteration_"):
         raise ArgumentError(f"This {type(model).__name__} is not fitted yet; call its fit first.")
     convert = _from_histograms if isinstance(model, _HISTOGRAM_KINDS) else _from_exact
-    return convert(model, names)
+    return convert(model, names, read_classes(getattr(model, "classes_", ()), labels))
 
 
-def _classes(model: Any) -> list[Any]:
-    return plain(getattr(model, "classes_", ()))
-
-
-def _loss(model: Any) -> Loss:
+def _loss(model: Any, classes: list[Any]) -> Loss:
     objective = model.loss if isinstance(model.loss, str) else type(model.loss).__name__
     link = "softmax" if model.n_trees_per_iteration_ > 1 else _LINKS.get(objective)
-    return loss_for(objective, link, _classes(model))
+    return loss_for(objective, link, classes)
 
 
-def _from_exact(model: Any, names: Iterable[Name] | None) -> Boosted:
+def _from_exact(model: Any, names: Iterable[Name] | None, classes: list[Any]) -> Boosted:
     init = model.init_
     is_prior = isinstance(init, DummyClassifier) and init.strategy == "prior"
     if not (is_prior or isinstance(init, str | DummyRegressor)):
@@ -87,7 +91,7 @@ def _from_exact(model: Any, names: Iterable[Name] | None) -> Boosted:
     scale = 2 if model.loss == "exponential" else 1  # Its raw score is half the log odds.
     rate = scale * model.learning_rate
     return Boosted(
-        trees, model_schema(features, _classes(model)), _loss(model), scale * start, rate
+        trees, model_schema(features, classes), _loss(model, classes), scale * start, rate
     )
 
 
@@ -107,7 +111,7 @@ def _exact_tree(fitted: Any, step: float | Floats, schema: Schema) -> Tree:
     return build_tree(read, 0, schema)
 
 
-def _from_histograms(model: Any, names: Iterable[Name] | None) -> Boosted:
+def _from_histograms(model: Any, names: Iterable[Name] | None, classes: list[Any]) -> Boosted:
     """scikit-learn has no public attributes for this model's trees, levels or first scores."""
     levels = {}
     if model.is_categorical_ is not None:
@@ -125,7 +129,7 @@ def _from_histograms(model: Any, names: Iterable[Name] | None) -> Boosted:
         for score, member in enumerate(members)
     ]
     start = model._baseline_prediction.squeeze()
-    return Boosted(trees, model_schema(features, _classes(model)), _loss(model), start, 1.0)
+    return Boosted(trees, model_schema(features, classes), _loss(model, classes), start, 1.0)
 
 
 def _histogram_tree(

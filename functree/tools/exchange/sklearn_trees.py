@@ -19,12 +19,12 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from functree.algorithms.ensembles.forests import Forest
 from functree.core.common import Floats, Name
-from functree.core.errors import ArgumentError, DataError, PartError, some, warn
+from functree.core.errors import ArgumentError, DataError, some, warn
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature, Schema
 from functree.targets.classes import Majority
 from functree.targets.numbers import Mean, Median, Poisson
-from functree.tools.exchange.columns import float32_at_most, plain, read_features
+from functree.tools.exchange.columns import float32_at_most, plain, read_classes, read_features
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.predicates import Levels, MissingTo
 from functree.tree.walk import Fork, unfold
@@ -41,34 +41,8 @@ _FORESTS = RandomForestClassifier, RandomForestRegressor, ExtraTreesClassifier, 
 KINDS = (DecisionTreeClassifier, DecisionTreeRegressor, *_FORESTS)
 
 
-def from_sklearn(
-    model: Any, *, names: Iterable[Name] | None = None, classes: Iterable[Any] | None = None
-) -> Any:
-    """Convert a fitted tree, or a random or extra-trees forest, to one with the same predictions.
-
-    scikit-learn rounds a value to float32 before it compares, so each threshold moves to the last
-    float64 that goes left. A missing value takes the side that it takes there. The nodes' weights
-    include sample and class weights. The `categorical_features` of scikit-learn 1.10 become nominal
-    features. For boosting, use `ft.exchange.from_model`.
-
-    - `model`: the fitted estimator.
-    - `names`: the columns' names. The default is those seen in `fit`, or else 0, 1, ...
-    - `classes`: the labels. A member of an ensemble has only their numbers, so pass the
-      ensemble's `classes_`.
-
-    >>> from sklearn.tree import DecisionTreeClassifier
-    >>> model = DecisionTreeClassifier().fit([[1], [2], [3]], ["a", "a", "b"])
-    >>> print(from_sklearn(model, names=["x"]))
-    all rows (weight 3, errors 1)
-    |  x <= 2.5 or missing -> a (weight 2, errors 0)
-    |  x > 2.5 -> b (weight 1, errors 0)
-    """
-    if not isinstance(model, KINDS):
-        raise PartError(
-            f"from_sklearn takes a scikit-learn tree or forest, not {type(model).__name__}. "
-            "Pass one of an ensemble's estimators_, a search's best_estimator_, or a pipeline's "
-            "last step. For boosting, use ft.exchange.from_model."
-        )
+def from_trees(model: Any, names: Iterable[Name] | None, classes: Iterable[Any] | None) -> Any:
+    """Convert a tree, or a random or extra-trees forest."""
     is_forest = isinstance(model, _FORESTS)
     if not hasattr(model, "estimators_" if is_forest else "tree_"):
         raise ArgumentError(f"This {type(model).__name__} is not fitted yet; call its fit first.")
@@ -163,10 +137,7 @@ def _doubt(fitted: Any, schema: Schema) -> str | None:
 
 def _schema(model: Any, names: Iterable[Name] | None, classes: Iterable[Any] | None) -> Schema:
     features = read_features(names_in_fit(model), names, _levels(model))
-    own = getattr(model, "classes_", ())
-    labels = plain(own if classes is None else classes)
-    if isinstance(classes, str) or not len(labels) == len(set(labels)) == len(own):
-        raise ArgumentError(f"classes must list {len(own)} different labels, not {some(labels)}.")
+    labels = read_classes(getattr(model, "classes_", ()), classes)
     return Schema(features, labels, Majority() if labels else _TARGETS[model.criterion])
 
 

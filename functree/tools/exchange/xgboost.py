@@ -24,7 +24,13 @@ from functree.tools.exchange.boosted import (
     tree_schema,
     unit_step,
 )
-from functree.tools.exchange.columns import float32_below, plain, read_features, unless_numbered
+from functree.tools.exchange.columns import (
+    float32_below,
+    plain,
+    read_classes,
+    read_features,
+    unless_numbered,
+)
 from functree.tools.exchange.parts import Among
 from functree.tree.nodes import Split, Tree
 from functree.tree.predicates import MissingTo
@@ -53,7 +59,7 @@ _LINKS = {
 }
 
 
-def from_xgboost(model: Any, names: Iterable[Name] | None) -> Boosted:
+def from_xgboost(model: Any, names: Iterable[Name] | None, labels: Iterable[Any] | None) -> Boosted:
     """Convert one of XGBoost's estimators, or its `Booster`."""
     booster = _booster(model)
     saved = json.loads(booster.save_raw("json"))
@@ -66,7 +72,7 @@ def from_xgboost(model: Any, names: Iterable[Name] | None) -> Boosted:
     scores = max(int(sizes["num_class"]), int(sizes["num_target"]))
 
     objective = learner["objective"]["name"]
-    classes = _classes(model, objective, scores)
+    classes = read_classes(_classes(model, objective, scores), labels)
     link = _LINKS.get(objective)
     loss = loss_for(objective, link, classes)
     if classes and link == "logit" and scores > 1:

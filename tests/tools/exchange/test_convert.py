@@ -6,11 +6,14 @@ import sys
 
 import numpy as np
 import pytest
-from sklearn.ensemble import AdaBoostRegressor, HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import (
+    AdaBoostRegressor,
+    GradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+)
 
 import functree as ft
 from functree.exchange import from_model
-from functree.sklearn import from_sklearn
 from tests.tools.exchange.tables import towns
 
 X, Y = towns()
@@ -64,9 +67,19 @@ def test_names_replace_the_models_own(fitted):
         from_model(fitted, ["a", "a", "b"])
 
 
-def test_a_forest_converts_as_from_sklearn_does_and_other_things_are_refused():
-    forest = RandomForestRegressor(2, random_state=0).fit([[1], [2]], [1, 2])
-    assert from_model(forest, ["x"]) == from_sklearn(forest, names=["x"])
+@pytest.mark.parametrize("library", ["xgboost", "lightgbm", "sklearn"])
+def test_classes_replace_the_models_own(library):
+    kind = {"xgboost": "XGBClassifier", "lightgbm": "LGBMClassifier"}.get(library)
+    kind = getattr(pytest.importorskip(library), kind) if kind else GradientBoostingClassifier
+    rows, codes = X[["x"]].fillna(0), (Y > 1.5).astype(int)
+    fitted = kind(n_estimators=9, learning_rate=0.5).fit(rows, codes)
+    model = from_model(fitted, classes=["low", "high"])
+    assert (ft.predict(model, rows) == np.take(["low", "high"], fitted.predict(rows))).all()
+    with pytest.raises(ft.ArgumentError, match="classes must list 2 different"):
+        from_model(fitted, classes=["low"])
+
+
+def test_other_things_are_refused():
     for other in AdaBoostRegressor(), "model.json":
         with pytest.raises(ft.PartError, match=f"not {type(other).__name__}"):
             from_model(other)

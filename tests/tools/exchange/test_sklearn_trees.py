@@ -15,7 +15,7 @@ from sklearn.tree import (
 )
 
 import functree as ft
-from functree.sklearn import from_sklearn
+from functree.exchange import from_model
 from tests import references
 
 OLD = Version(sklearn.__version__) < Version("1.9")
@@ -72,7 +72,7 @@ def test_a_converted_tree_predicts_the_same_at_every_edge(model, weighted, gaps)
     if classes := isinstance(model, DecisionTreeClassifier):
         y = np.array(["low", "mid", "high"])[np.digitize(y, [0.7, 1.4])]
     model = clone(model).set_params(random_state=0).fit(X, y, weights if weighted else None)
-    tree = from_sklearn(model)
+    tree = from_model(model)
     rows = probes(model, X)
     assert ft.predict(tree, rows).tolist() == model.predict(rows).tolist()
     if classes:
@@ -98,7 +98,7 @@ def test_a_converted_tree_predicts_the_same_at_every_edge(model, weighted, gaps)
 def test_converted_nodes_hold_the_weights_and_losses_of_their_rows(model):
     X, y, weights = awkward(2, gaps=False)
     y = y > 1 if isinstance(model, DecisionTreeClassifier) else y
-    tree = from_sklearn(clone(model).set_params(random_state=0).fit(X, y, weights))
+    tree = from_model(clone(model).set_params(random_state=0).fit(X, y, weights))
     fresh = ft.refit(tree, ft.dataset(X, y, weights=weights))
     sums = [[(node.weight, node.loss) for node in ft.nodes(each)] for each in (tree, fresh)]
     np.testing.assert_allclose(*sums, atol=1e-9)
@@ -107,29 +107,29 @@ def test_converted_nodes_hold_the_weights_and_losses_of_their_rows(model):
 @doubted_if_old
 def test_a_split_on_missingness_alone():
     model = DecisionTreeClassifier().fit([[7], [7], [8], [np.nan], [np.nan]], [0, 0, 0, 1, 1])
-    assert from_sklearn(model).predicate == ft.IsMissing(0)
+    assert from_model(model).predicate == ft.IsMissing(0)
 
 
 def test_a_near_tie_of_classes_goes_as_in_scikit_learn():
     model = DecisionTreeClassifier().fit([[0], [0]], ["a", "b"], sample_weight=[1, 1 + 1e-12])
-    assert ft.predict(from_sklearn(model), [[0]]).tolist() == model.predict([[0]]).tolist() == ["b"]
+    assert ft.predict(from_model(model), [[0]]).tolist() == model.predict([[0]]).tolist() == ["b"]
 
 
 @doubted_if_old
 def test_names_come_from_the_frame_or_the_caller(shop):
     X, y = pd.get_dummies(shop[0]), shop[1]
     model = DecisionTreeClassifier(random_state=0).fit(X, y)
-    tree = from_sklearn(model)
+    tree = from_model(model)
     assert ft.predict(tree, X[X.columns[::-1]]).tolist() == model.predict(X).tolist()
     unnamed = clone(model).fit(X.to_numpy(float), y)
-    assert from_sklearn(unnamed, names=X.columns) == tree
-    assert from_sklearn(unnamed).schema.names == (0, 1, 2, 3)
+    assert from_model(unnamed, names=X.columns) == tree
+    assert from_model(unnamed).schema.names == (0, 1, 2, 3)
 
 
 @doubted_if_old
 def test_every_pruner_takes_a_converted_tree(shop):
     X, y = pd.get_dummies(shop[0]), shop[1]
-    tree = from_sklearn(DecisionTreeClassifier(random_state=0).fit(X[:100], y[:100]))
+    tree = from_model(DecisionTreeClassifier(random_state=0).fit(X[:100], y[:100]))
     train = ft.dataset(X[:100], y[:100])
     held = ft.dataset(X[100:], y[100:])
     for pruner in (
@@ -158,20 +158,20 @@ def test_weakest_links_are_ccp_alphas_with_repeats_merged(name, model, impurity)
     given = np.column_stack([data[feature] for feature in data.schema.names]), data.y, data.weights
     model = clone(model).set_params(random_state=0)
     path = model.cost_complexity_pruning_path(*given)
-    tree = from_sklearn(model.fit(*given))
+    tree = from_model(model.fit(*given))
     alphas = path.ccp_alphas
     last = np.append(~np.isclose(alphas[1:], alphas[:-1], rtol=1e-7, atol=1e-10), True)
     sequence = ft.prune.weakest_links(tree, impurity=impurity)
     np.testing.assert_allclose(sequence.alphas, alphas[last], rtol=1e-7, atol=1e-10)
     np.testing.assert_allclose(sequence.risks, path.impurities[last], rtol=1e-7, atol=1e-10)
     between = np.mean(sequence.alphas[-4:-2])
-    pruned = from_sklearn(model.set_params(ccp_alpha=between).fit(*given))
+    pruned = from_model(model.set_params(ccp_alpha=between).fit(*given))
     assert ft.prune.cost_complexity(between, impurity=impurity)(tree) == pruned
 
 
 def test_a_deep_tree_converts():
     X, y = np.arange(1200.0)[:, None], np.arange(1200) % 2
-    tree = from_sklearn(DecisionTreeClassifier().fit(X, y))
+    tree = from_model(DecisionTreeClassifier().fit(X, y))
     assert ft.depth(tree) == 1199
     assert (ft.predict(tree, X) == y).all()
 
@@ -179,7 +179,6 @@ def test_a_deep_tree_converts():
 def test_what_cannot_be_converted_is_refused():
     X, y = [[1], [2], [3]], [0, 1, 1]
     for model, message in [
-        (GradientBoostingRegressor(), "not GradientBoostingRegressor.*estimators_"),
         (RandomForestClassifier(), "not fitted"),
         (DecisionTreeClassifier(), "not fitted"),
         (DecisionTreeRegressor().fit(X, np.ones((3, 2))), "2 outputs"),
@@ -187,10 +186,10 @@ def test_what_cannot_be_converted_is_refused():
         (DecisionTreeClassifier().fit(X, y, sample_weight=[-1, 2, 2]), "negative weights"),
     ]:
         with pytest.raises(ft.FunctreeError, match=message):
-            from_sklearn(model)
+            from_model(model)
     for names in (["a", "b"], "a"):
         with pytest.raises(ft.ArgumentError, match="names must list 1"):
-            from_sklearn(DecisionTreeClassifier().fit(X, y), names=names)
+            from_model(DecisionTreeClassifier().fit(X, y), names=names)
 
 
 @doubted_if_old
@@ -201,30 +200,30 @@ def test_a_forest_converts_with_its_labels_and_names():
     X.iloc[::7, 0] = np.nan
     voters = RandomForestClassifier(5, random_state=0).fit(X, y)
     means = ExtraTreesRegressor(5, random_state=0).fit(X, y * 1.5)
-    forest = from_sklearn(voters)
+    forest = from_model(voters)
     assert (forest.schema.names, forest.schema.classes) == (("a", "b", "c"), (1, 2, 3))
     assert ft.predict_proba(forest, X) == pytest.approx(voters.predict_proba(X))
     assert (ft.predict(forest, X) == voters.predict(X)).all()
-    assert ft.predict(from_sklearn(means), X) == pytest.approx(means.predict(X))
-    member = from_sklearn(voters.estimators_[0], names=X.columns, classes=voters.classes_)
+    assert ft.predict(from_model(means), X) == pytest.approx(means.predict(X))
+    member = from_model(voters.estimators_[0], names=X.columns, classes=voters.classes_)
     assert member == forest.trees[0]
     with pytest.raises(ft.ArgumentError, match="classes must list 3"):
-        from_sklearn(voters, classes=[1, 2])
+        from_model(voters, classes=[1, 2])
 
 
 def test_a_member_of_gradient_boosting_is_told_if_its_leaves_were_rescaled():
     X, y = np.arange(20.0)[:, None], np.arange(20.0) ** 2
-    from_sklearn(GradientBoostingRegressor(n_estimators=1).fit(X, y).estimators_[0, 0])
+    from_model(GradientBoostingRegressor(n_estimators=1).fit(X, y).estimators_[0, 0])
     member = GradientBoostingRegressor(n_estimators=1, loss="quantile").fit(X, y).estimators_[0, 0]
     with pytest.warns(ft.DataWarning, match="do not add up"):
-        assert (ft.predict(from_sklearn(member), X) == member.predict(X)).all()
+        assert (ft.predict(from_model(member), X) == member.predict(X)).all()
 
 
 def test_weighted_medians_of_an_old_scikit_learn_are_told(monkeypatch):
     model = DecisionTreeRegressor(criterion="absolute_error").fit([[1], [2]], [1, 2], [1, 3])
     monkeypatch.setattr("sklearn.__version__", "1.8.0")
     with pytest.warns(ft.DataWarning, match="before 1.9"):
-        from_sklearn(model)
+        from_model(model)
 
 
 categorical = pytest.mark.skipif(
@@ -257,7 +256,7 @@ def test_categorical_splits_send_every_level_the_same_way(model, gaps):
         X = X.mask(rng.random(X.shape) < 0.15)
     y = (X["town"].isin(towns[::3]) | X["floor"].isna()) ^ (X["x"] > 0.8) ^ (rng.random(400) < 0.1)
     model = clone(model).set_params(random_state=0, categorical_features=["town", "floor"])
-    converted = from_sklearn(model.fit(X, y.astype(int)))
+    converted = from_model(model.fit(X, y.astype(int)))
     assert [feature.name for feature in converted.schema.discrete] == ["town", "floor"]
     cells = product([0.1, 0.5, 0.9, np.nan], [*towns, "new", np.nan], [3, 7, 9, 8, np.nan])
     rows = pd.DataFrame(cells, columns=X.columns)
@@ -269,14 +268,14 @@ def test_a_member_of_a_categorical_forest_reads_codes():
     X = np.array([[10], [20], [30]] * 9)
     forest = RandomForestClassifier(1, categorical_features=[0], random_state=0)
     member = forest.fit(X, [0, 1, 0] * 9).estimators_[0]
-    assert ft.predict(from_sklearn(forest), X[:3]).tolist() == [0, 1, 0]
-    assert ft.predict(from_sklearn(member), [[0], [1], [2]]).tolist() == [0, 1, 0]
+    assert ft.predict(from_model(forest), X[:3]).tolist() == [0, 1, 0]
+    assert ft.predict(from_model(member), [[0], [1], [2]]).tolist() == [0, 1, 0]
 
 
 @categorical
 def test_a_categorical_split_may_ask_only_whether_the_level_is_known():
     X = np.array([["a"], ["b"], [np.nan]], object)
-    tree = from_sklearn(DecisionTreeClassifier(categorical_features=[0]).fit(X, [0, 0, 1]))
+    tree = from_model(DecisionTreeClassifier(categorical_features=[0]).fit(X, [0, 0, 1]))
     assert ft.predict(tree, np.vstack([X, [["new"]]])).tolist() == [0, 0, 1, 1]
     assert ft.loads(ft.dumps(tree)) == tree
 
@@ -285,12 +284,12 @@ def test_a_categorical_split_may_ask_only_whether_the_level_is_known():
 def test_none_as_a_level_is_refused():
     model = DecisionTreeClassifier(categorical_features=[0])
     with pytest.raises(ft.DataError, match="None for a level"):
-        from_sklearn(model.fit(np.array([["a"], [None]], object), [0, 1]))
+        from_model(model.fit(np.array([["a"], [None]], object), [0, 1]))
 
 
 def test_gaps_in_an_old_scikit_learn_are_told(monkeypatch):
     monkeypatch.setattr("sklearn.__version__", "1.8.0")
     y = [0, 1, 1, 1, 0]
-    from_sklearn(DecisionTreeClassifier().fit([[1], [2], [3], [4], [0]], y))
+    from_model(DecisionTreeClassifier().fit([[1], [2], [3], [4], [0]], y))
     with pytest.warns(ft.DataWarning, match="rows that have gaps"):
-        from_sklearn(DecisionTreeClassifier().fit([[1], [2], [3], [4], [np.nan]], y))
+        from_model(DecisionTreeClassifier().fit([[1], [2], [3], [4], [np.nan]], y))

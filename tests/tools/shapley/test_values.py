@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import functree as ft
-from functree.sklearn import from_sklearn
+from functree.exchange import from_model
 from functree.testing import strategies
 from functree.tools.shapley import paths, subsets
 
@@ -174,7 +174,7 @@ def test_converted_trees_have_the_values_of_the_shap_package(kind, gaps):
     y = np.digitize(x[:, :5].sum(axis=1), [-1, 1])
     x[random.random(x.shape) < gaps] = np.nan
     theirs = kind(3, random_state=0).fit(x, y)
-    ours = ft.ensemble.Forest(map(from_sklearn, theirs.estimators_))
+    ours = ft.ensemble.Forest(map(from_model, theirs.estimators_))
     for model, converted in (theirs, ours), (theirs.estimators_[0], ours.trees[0]):
         close(ft.shap_values(converted, x[:40]), shap.TreeExplainer(model).shap_values(x[:40]))
 
