@@ -34,11 +34,12 @@ from functree.core.errors import (
     LimitError,
     PartError,
 )
+from functree.core.folds import folds, holdout
 from functree.core.formulas import Formula, pairwise
 from functree.core.predicate import describe
 from functree.core.protocols import Summary
 from functree.core.report import Report
-from functree.core.sampling import bootstrap, folds, holdout
+from functree.core.sampling import bootstrap
 from functree.core.schema import Feature, Schema
 from functree.core.view import View
 from functree.engine.dataset import dataset

@@ -10,9 +10,9 @@ import math
 
 import numpy as np
 
-from functree.core import sampling
 from functree.core.common import TOLERANCE
 from functree.core.errors import check_choice, warn
+from functree.core.folds import folds as make_folds
 from functree.core.report import Report
 from functree.core.view import View, check_view
 from functree.parts.criteria.impurity import Impurity
@@ -53,7 +53,7 @@ def alpha_scores(
     sums = np.zeros((2, len(sequence)))
     # In a unit near the root's error, so that the squares of squared errors stay in range.
     unit = math.ldexp(1, math.frexp(sequence.risks[-1])[1])
-    for train, held in sampling.folds(view, folds, seed=seed):
+    for train, held in make_folds(view, folds, seed=seed):
         own = weakest_links(learn(learner, train), impurity=impurity)
         places = [own.place(alpha) for alpha in typical]
         by_node = held_out_losses(own.tree, held, unit)

@@ -11,7 +11,7 @@ from attrs import frozen
 
 from functree.core.common import Ints
 from functree.core.errors import ArgumentError, call, check_number, some
-from functree.core.sampling import fold_numbers
+from functree.core.folds import at_places, fold_numbers
 from functree.core.view import View, check_view
 
 Folds = int | Iterable[tuple[Any, Any]] | Callable[..., Iterable[tuple[Any, Any]]]
@@ -65,7 +65,7 @@ def _pair(view: View, given: Any) -> tuple[View, View]:
     sides = list(given) if isinstance(given, Iterable) else []
     if len(sides) != 2:
         raise ArgumentError(f"Each of folds must be a pair (train, held), not {some([given])}.")
-    train, held = (x if isinstance(x, View) else _at_places(view, x) for x in sides)
+    train, held = (x if isinstance(x, View) else at_places(view, x) for x in sides)
     check_view("A fold's train", train)
     check_view("A fold's held", held)
     if not (train.store.matrix is held.store.matrix is view.store.matrix):
@@ -73,14 +73,3 @@ def _pair(view: View, given: Any) -> tuple[View, View]:
     if len(held.without(train)) < len(held):
         raise ArgumentError("A fold holds out rows that it also trains on.")
     return train, held
-
-
-def _at_places(view: View, given: Any) -> View:
-    places = np.asarray(given)
-    whole = places.ndim == 1 and places.dtype.kind in "iu"
-    if not (whole and ((places >= 0) & (places < len(view))).all()):
-        raise ArgumentError(
-            f"A fold takes views, or places from 0 to {len(view) - 1}, not {some([given])}. Rows "
-            "of weight 0, or without a target, have no place in a view."
-        )
-    return view.reweight(view.weights * np.bincount(places, minlength=len(view)))
