@@ -7,6 +7,7 @@ from functree.algorithms.ensembles.newton import Newton, min_hessian, newton_gai
 from functree.algorithms.ensembles.readings import in_bag
 from functree.algorithms.ensembles.robust import Absolute, Huber, Quantile
 from functree.algorithms.ensembles.row_weights import row_weights
+from functree.algorithms.ensembles.samples import by_group
 from functree.parts.splitters.projections import random_projections
 from functree.parts.splitters.randomised import random_cuts
 from functree.tree.model import Model
@@ -24,6 +25,7 @@ __all__ = [
     "Quantile",
     "Softmax",
     "Squared",
+    "by_group",
     "in_bag",
     "min_hessian",
     "newton_gain",

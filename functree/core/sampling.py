@@ -33,12 +33,6 @@ def bootstrap(view: View, *, seed: int = 0) -> View:
     return view.reweight(view.weights * np.bincount(drawn, minlength=len(view)))
 
 
-def bootstrap_by_weight(view: View, *, seed: int = 0) -> View:
-    """Draw as many rows as there are, in proportion to weight. Each draw has the mean weight."""
-    times = generator(seed).multinomial(len(view), view.weights / view.weight)
-    return view.reweight(times * (view.weight / len(view)))
-
-
 def subsample(view: View, share: float, *, seed: int = 0) -> View:
     """Draw a share of the rows, and one at least, without replacement and whatever their target."""
     count = max(1, round(share * len(view)))
@@ -47,9 +41,6 @@ def subsample(view: View, share: float, *, seed: int = 0) -> View:
 
 def balanced(view: View) -> View:
     """Scale the weights of `view` so that its classes weigh the same, and the total is as it was.
-
-    A fully grown tree has pure leaves, whose classes no weights can change. So a forest of such
-    trees needs `draw_by_weight=True` for this to have an effect.
 
     >>> ft.evaluation.balanced(ft.dataset({"x": [1, 2, 3]}, ["a", "a", "b"])).weights
     array([0.75, 0.75, 1.5 ])

@@ -134,8 +134,10 @@ def test_a_forests_class_weights_draw_the_rows():
     weighted = ft.dataset(X, LABELS, weights=np.where(LABELS == "high", 9, 1))
     grow = partial(ft.forest, weighted, partial(ft.cart, max_depth=2), size=3, compiled=False)
     model = ForestClassifier(n_estimators=3, class_weight={"high": 9})
-    assert model.fit(X, LABELS).model_ == grow(draw_by_weight=True) != grow()
-    assert model.set_params(draw_by_weight=False).fit(X, LABELS).model_ == grow()
+    assert model.fit(X, LABELS).model_ == grow() != grow(draw_by_weight=False)
+    assert model.set_params(draw_by_weight=False).fit(X, LABELS).model_ == grow(
+        draw_by_weight=False
+    )
 
 
 def test_scores_out_of_bag():

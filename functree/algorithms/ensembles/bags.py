@@ -1,51 +1,147 @@
-"""Which rows each tree of a forest was given. They are drawn again when needed, not kept."""
+"""Which rows each tree of a forest was given.
+
+The built-in samples are drawn again from their seeds when they are needed, which costs no memory.
+A user's sample may be a lambda that cannot be saved, so what it drew is kept.
+"""
 
 import zlib
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
+from attrs.converters import optional as unless_none
 from attrs.validators import deep_iterable, optional
 
-from functree.core.common import Array, as_tuple
+from functree.algorithms.ensembles.samples import Sample, by_row, by_weight, drawn, halved
+from functree.core.common import Array, Floats, as_tuple
 from functree.core.errors import ArgumentError, DataError, number, one_of
 from functree.core.order import blocks
-from functree.core.sampling import bootstrap, bootstrap_by_weight, subsample
 from functree.core.schema import Schema
 from functree.core.view import View
+
+_WHOLE_NUMBERS = deep_iterable(number(whole=True))
 
 
 @frozen
 class Bags:
-    """A seed for each tree, how rows are drawn from it, and a checksum of the data drawn from."""
+    """A seed for each tree, how rows are drawn from it, and a checksum of the data drawn from.
 
-    seeds: tuple[int, ...] = field(converter=as_tuple, validator=deep_iterable(number(whole=True)))
+    NumPy does not promise the same numbers from a seed in every version, so `checks` has a hash of
+    each tree's rows. A stored forest may have none.
+    """
+
+    seeds: tuple[int, ...] = field(converter=as_tuple, validator=_WHOLE_NUMBERS)
     share: float | None = field(validator=optional(number(0, 1, above=True)))
     honest: bool = field(validator=one_of(True, False))
     checksum: int = field(validator=number(whole=True))
     by_weight: bool = field(default=False, validator=one_of(True, False))
+    least_out: float = field(default=0.0, validator=number(0, 1 / 3))
+    checks: tuple[int, ...] | None = field(
+        default=None, converter=unless_none(as_tuple), validator=optional(_WHOLE_NUMBERS)
+    )
 
     def __attrs_post_init__(self) -> None:
         if self.by_weight and self.share is not None:
             raise ArgumentError("draw_by_weight draws with replacement, so it cannot take share.")
+        if self.checks is not None and len(self.checks) != len(self.seeds):
+            raise ArgumentError("A forest's bags must have one check for each seed.")
 
-    def sample(self, view: View, tree: int) -> View:
-        """All the rows that a tree was given."""
-        if self.by_weight:
-            return bootstrap_by_weight(view, seed=self.seeds[tree])
-        if self.share is None:
-            return bootstrap(view, seed=self.seeds[tree])
-        return subsample(view, self.share, seed=self.seeds[tree])
+    def __len__(self) -> int:
+        return len(self.seeds)
 
-    def halves(self, view: View, tree: int) -> tuple[View, View]:
-        """The rows that chose a tree's tests, and those in its leaves: the same, unless honest."""
-        sample = self.sample(view, tree)
-        if not self.honest:
-            return sample, sample
-        if len(sample) < 2:
-            raise DataError("An honest tree needs two rows at least, but its sample has one.")
-        # Not `holdout`, which would let the outcomes decide which half a row is in.
-        choosing = subsample(sample, 1 / 2, seed=self.seeds[tree] + 1)
-        return choosing, sample.without(choosing)
+    def __getitem__(self, part: slice) -> Self:
+        return evolve(self, seeds=self.seeds[part], checks=self.checks and self.checks[part])
+
+    @property
+    def sample(self) -> Sample:
+        """The part that draws them."""
+        rows: Sample = by_weight(self.least_out) if self.by_weight else by_row(self.share)
+        return halved(rows) if self.honest else rows
+
+    def views(self, data: View, tree: int) -> tuple[View, ...]:
+        """What a tree was given: one view, or those that chose its tests and filled its leaves."""
+        views = drawn(self.sample, data, self.seeds[tree])
+        if self.checks is not None and check_of(data, views) != self.checks[tree]:
+            raise DataError(
+                f"The seed of tree {tree} no longer draws the rows that it was given, probably "
+                "because the forest was grown under another version of NumPy. It still predicts, "
+                "but this reading needs that version, or a forest that is grown again."
+            )
+        return views
+
+
+def check_of(data: View, views: Sequence[View]) -> int:
+    """A hash of which of the data's rows are in each view."""
+    total = 0
+    for view in views:
+        total = zlib.crc32((weights_in(data, view) > 0).data, total)
+    return total
+
+
+def _one_or_two_texts(_: object, __: object, sample: object) -> None:
+    if not (isinstance(sample, tuple) and [*map(type, sample)] in ([bytes], [bytes, bytes])):
+        raise ArgumentError("A kept sample must be one or two strings of bytes.")
+
+
+@frozen
+class KeptBags:
+    """Each tree's one or two views, as `packed` gives them, and a checksum of the data."""
+
+    samples: tuple[tuple[bytes, ...], ...] = field(
+        converter=as_tuple, validator=deep_iterable(_one_or_two_texts), repr=False
+    )
+    checksum: int = field(validator=number(whole=True))
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __getitem__(self, part: slice) -> Self:
+        return evolve(self, samples=self.samples[part])
+
+    def views(self, data: View, tree: int) -> tuple[View, ...]:
+        """What a tree was given: one view, or those that chose its tests and filled its leaves."""
+        return tuple(_unpacked(data, each) for each in self.samples[tree])
+
+
+def packed(data: View, views: Sequence[View]) -> tuple[bytes, ...] | None:
+    """Each view, compressed: a byte for the times that each row was drawn, or else its weight.
+
+    It is None if a view is more than some of the data's rows, with new weights. Rows that were
+    made up, or given new targets, may carry what any of the others knew.
+    """
+    texts = []
+    for view in views:
+        if view.store is not data.store:
+            return None
+        weights = weights_in(data, view)
+        if np.count_nonzero(weights) < len(view):
+            return None
+        with np.errstate(over="ignore"):
+            times = np.rint(weights / data.weights).clip(max=255).astype(np.uint8)
+        is_whole = np.array_equal(times * data.weights, weights)
+        texts.append(zlib.compress(times.data if is_whole else weights.astype("<f8").data, 1))
+    return tuple(texts)
+
+
+def _unpacked(data: View, text: bytes) -> View:
+    inflater = zlib.decompressobj()
+    try:
+        plain = inflater.decompress(text, 8 * len(data) + 1)
+    except zlib.error as error:
+        raise DataError(f"A sample that the forest keeps is damaged: {error}.") from None
+    if not inflater.eof or len(plain) not in (len(data), 8 * len(data)):
+        raise DataError("A sample that the forest keeps is damaged: it has the wrong length.")
+    if len(plain) == len(data):
+        return data.reweight(np.frombuffer(plain, np.uint8) * data.weights)
+    return data.reweight(np.frombuffer(plain, "<f8"))
+
+
+def weights_in(data: View, view: View) -> Floats:
+    """For each of the data's rows, its weight in another view of the table, or 0."""
+    by_table_row = np.zeros(max(data.rows[-1], view.rows[-1]) + 1)
+    by_table_row[view.rows] = view.weights
+    return by_table_row.take(data.rows)
 
 
 def checksum(view: View, schema: Schema) -> int:

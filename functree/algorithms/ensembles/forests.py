@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from itertools import groupby, pairwise
 from typing import Any, Self
 
@@ -11,9 +12,10 @@ import numpy as np
 from attrs import Factory, evolve, field, frozen
 
 from functree.algorithms.classic import cart
-from functree.algorithms.ensembles.bags import Bags, checksum
+from functree.algorithms.ensembles.bags import Bags, KeptBags, check_of, checksum, packed
 from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds
 from functree.algorithms.ensembles.members import Member
+from functree.algorithms.ensembles.samples import Sample, halved
 from functree.core.claims import claim_of
 from functree.core.common import Array, Floats, Ints
 from functree.core.errors import (
@@ -28,8 +30,9 @@ from functree.core.errors import (
 from functree.core.parallel import run, task_count
 from functree.core.routing import members
 from functree.core.schema import Schema
-from functree.core.view import View, check_view, in_context
+from functree.core.view import View, check_view
 from functree.engine.switch import with_engine
+from functree.parts.pruners.blind import reads_only_the_tree
 from functree.tree.arrays import TreeArrays, as_numbers
 from functree.tree.learner import Learner
 from functree.tree.nodes import Tree
@@ -38,6 +41,9 @@ from functree.tree.send import send
 
 # A tree, the rows that it is asked about, and their places among all the rows.
 Ballot = tuple[Tree, View, Ints | slice]
+
+# The share of the trees that miss even the heaviest row, so that it has an answer out of bag.
+_LEAST_OUT = 0.1
 
 
 def _joint_schema(trees: Sequence[Tree]) -> Schema:
@@ -72,13 +78,13 @@ class Forest(Ensemble):
 
     adds_up_trees = True
     schema: Schema = Factory(lambda self: _joint_schema(self.trees), takes_self=True)
-    bags: Bags | None = field(default=None, kw_only=True)
+    bags: Bags | KeptBags | None = field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if not self.trees:
             raise ArgumentError("A forest needs one tree at least.")
-        if self.bags is not None and len(self.bags.seeds) != len(self.trees):
-            raise ArgumentError("A forest's bags must have one seed for each tree.")
+        if self.bags is not None and len(self.bags) != len(self.trees):
+            raise ArgumentError("A forest's bags must have one seed for each tree, or one sample.")
         task = self.schema.task
         classes = set(self.schema.classes)
         for number, schema in enumerate(tree.schema for tree in self.trees):
@@ -96,17 +102,20 @@ class Forest(Ensemble):
         return mean_proba(self.schema, [(t, view, slice(None)) for t in self.trees], len(view))
 
     def map(self, f: Callable[[Tree], Tree]) -> Self:
-        """The forest of `f(tree)`. If f brings other rows, as `refit` does, it has no bags."""
+        """The forest of `f(tree)`.
+
+        A tree may learn from f about rows that it was not given. So the forest can be read out of
+        bag afterwards only if f is a built-in pruner that takes no rows.
+        """
         check_callable("f", f)
         trees = Ensemble(self.trees).map(f).trees
-        same_rows = all(new.leaf == old.leaf for new, old in zip(trees, self.trees, strict=True))
+        bags = self.bags if reads_only_the_tree(f) else None
         schema = evolve(_joint_schema(trees), features=self.schema.features)
-        return evolve(self, trees=trees, schema=schema, bags=self.bags if same_rows else None)
+        return evolve(self, trees=trees, schema=schema, bags=bags)
 
     def __getitem__(self, part: slice) -> Self:
         trees = Ensemble(self.trees)[part].trees
-        bags = self.bags and evolve(self.bags, seeds=self.bags.seeds[part])
-        return evolve(self, trees=trees, bags=bags)
+        return evolve(self, trees=trees, bags=self.bags and self.bags[part])
 
 
 def forest(
@@ -115,6 +124,7 @@ def forest(
     *,
     size: int = 100,
     features: float | None = None,
+    sample: Sample | None = None,
     share: float | None = None,
     honest: bool = False,
     seed: int = 0,
@@ -122,20 +132,24 @@ def forest(
     tasks: int | None = None,
     progress: bool = False,
     compiled: bool | None = None,
-    draw_by_weight: bool = False,
+    draw_by_weight: bool | None = None,
 ) -> Forest:
     """Breiman's random forest (2001): `size` trees, each grown by `learner` on a bootstrap sample.
 
     - `data`: the training rows.
     - `learner`: any function from a view to a tree. One with a recursion of its own must search
-      `view.offered()` at each node.
+      `view.offered()` at each node. For survival, `cart` with no limit gets leaves of 15 rows.
     - `size`: the number of trees.
     - `features`: each node is offered this many of the features that vary there, or this share if
       it is a float. The default is a third for regression, and otherwise the square root.
+    - `sample`: `sample(view, seed)` gives a tree's rows in place of the bootstrap, as
+      `ft.ensemble.by_group` does. If it gives two views, the first chooses the tests, and the
+      second fills the leaves.
     - `share`: draw this share of the rows without replacement, in place of the bootstrap.
     - `honest`: half of each sample chooses the tests, and the other half fills the leaves.
-    - `draw_by_weight`: draw rows in proportion to their weights, each time with the mean weight.
-      Without it, weights hardly change fully grown trees. With it, a heavy row is never out of bag.
+    - `draw_by_weight`: the bootstrap draws rows in proportion to their weights, each time with the
+      mean weight, unless this is False. The heaviest row is still out of bag for a tenth of the
+      trees. With False, or with `share`, every row is equally likely and keeps its weight.
     - `seed`: it decides all the draws.
     - `executor`, `tasks`: any executor gives the same forest. The trees are split into `tasks`
       batches, by default one for each worker, and each batch gets one copy of the data.
@@ -153,13 +167,23 @@ def forest(
     check_view("data", data)
     check_callable("learner", learner)
     check_number("size", size, 1, whole=True)
-    check_choice("draw_by_weight", draw_by_weight, [True, False])
-    bags = Bags(tree_seeds(seed, size), share, honest, checksum(data, data.schema), draw_by_weight)
+    check_choice("honest", honest, [True, False])
+    check_choice("draw_by_weight", draw_by_weight, [None, True, False])
+    seeds = tree_seeds(seed, size)
+    if sample is None:
+        redrawn = _built_in_bags(data, seeds, share, honest, draw_by_weight)
+        sample = redrawn.sample
+    else:
+        _check_own_sample(sample, share, draw_by_weight)
+        redrawn = None
+        sample = halved(sample) if honest else sample
     member = Member(
-        data=in_context(with_engine(data.as_root(), compiled), keeps_leaves=not honest),
-        learner=learner,
+        data=with_engine(data.as_root(), compiled),
+        learner=_with_leaf_size(learner, data),
         features=feature_count(features, data),
-        bags=bags,
+        sample=sample,
+        seeds=seeds,
+        record=check_of if redrawn else packed,
     )
     count = task_count(executor, tasks, size)
     ends = [at * size // count for at in range(count + 1)]
@@ -171,7 +195,46 @@ def forest(
             "features for each node, so its trees are only bagged. Search view.offered() at each "
             "node, or pass features=1.0."
         )
+    records = [each.record for each in grown]
+    bags: Bags | KeptBags | None = None
+    if redrawn:
+        bags = evolve(redrawn, checks=records)
+    elif None not in records:
+        bags = KeptBags(records, checksum(data, data.schema))
     return Forest(trees, evolve(_joint_schema(trees), features=data.schema.features), bags=bags)
+
+
+def _built_in_bags(
+    data: View, seeds: list[int], share: float | None, honest: bool, by_weight: bool | None
+) -> Bags:
+    """The bags that `forest` draws when it is given no `sample`, as yet without their checks."""
+    if by_weight and share is not None:
+        raise ArgumentError("draw_by_weight draws with replacement, so it cannot take share.")
+    bags = Bags(seeds, share, honest, checksum(data, data.schema))
+    if by_weight is False or share is not None or np.ptp(data.weights) == 0:
+        return bags
+    return evolve(bags, by_weight=True, least_out=_LEAST_OUT)
+
+
+def _check_own_sample(sample: Sample, share: float | None, draw_by_weight: bool | None) -> None:
+    check_callable("sample", sample)
+    if share is not None or draw_by_weight:
+        raise ArgumentError(
+            "sample draws the rows itself, so it cannot be combined with share or draw_by_weight. "
+            "For a share of the groups, use by_group(name, share=...)."
+        )
+
+
+def _with_leaf_size(learner: Learner, data: View) -> Learner:
+    """For survival, keep `cart` from growing in full: a curve from a row or two is mostly noise."""
+    recipe = learner.func if isinstance(learner, partial) else learner
+    options = learner.keywords if isinstance(learner, partial) else {}
+    limits = {"max_depth", "max_leaves", "min_gain", "min_leaf", "min_split", "stop"}
+    is_limited = any(options.get(name) is not None for name in limits)
+    if data.schema.task != "survival" or recipe is not cart or is_limited:
+        return learner
+    rows = min(15, len(data) / 8)  # A tiny table must still be split.
+    return partial(learner, min_leaf=rows * data.weight / len(data))
 
 
 def mean_proba(schema: Schema, ballots: Sequence[Ballot], size: int) -> Floats:

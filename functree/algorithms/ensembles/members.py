@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from attrs import field, frozen
 
-from functree.algorithms.ensembles.bags import Bags
+from functree.algorithms.ensembles.samples import Sample, drawn
 from functree.core.context import Draw
 from functree.core.errors import PartError
 from functree.core.predicate import features_of
@@ -17,25 +18,33 @@ from functree.tree.nodes import Split, Tree
 
 
 class Grown(NamedTuple):
-    """A tree, and whether its learner searched features that it had not been offered."""
+    """A tree, a record of its sample, and whether its learner searched what it was not offered."""
 
     tree: Tree
+    record: Any
     ignores_draw: bool
 
 
 @frozen(kw_only=True)
 class Member:
-    """The function from a tree's number to the tree. `data` is at a root."""
+    """The function from a tree's number to the tree.
+
+    `record(data, views)` gives what the forest will keep of a sample.
+    """
 
     data: View
     learner: Learner
     features: int
-    bags: Bags
+    sample: Sample
+    seeds: Sequence[int]
+    record: Callable[[View, Sequence[View]], Any]
 
     def __call__(self, number: int) -> Grown:
-        choosing, filling = self.bags.halves(self.data, number)
-        draw = _WatchedDraw(self.features, self.bags.seeds[number], drawn_ties=True)
-        rows = in_context(choosing, draw=draw)
+        views = drawn(self.sample, self.data, self.seeds[number])
+        choosing, *filling = views
+        draw = _WatchedDraw(self.features, self.seeds[number], drawn_ties=True)
+        engine = self.data.context.engine  # A view that the sample made afresh has its own.
+        rows = in_context(choosing, engine=engine, draw=draw, keeps_leaves=not filling)
         tree = learn(self.learner, rows)
         if len(tree.counts) != len(tree.schema.classes):
             raise PartError(
@@ -47,7 +56,9 @@ class Member:
         # It takes both signs, for the learner may have asked in another process, and pruning may
         # have raised a test from lower down.
         ignores_draw = is_narrowed and not draw.asked and _tests_what_was_withheld(tree, rows)
-        return Grown(refit(tree, filling) if self.bags.honest else tree, ignores_draw)
+        if filling:
+            tree = refit(tree, in_context(filling[0], engine=engine))
+        return Grown(tree, self.record(self.data, views), ignores_draw)
 
 
 @frozen

@@ -9,7 +9,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike
 
-from functree.algorithms.ensembles.bags import Bags, checksum
+from functree.algorithms.ensembles.bags import Bags, KeptBags, checksum, weights_in
 from functree.algorithms.ensembles.forests import (
     Ballot,
     Forest,
@@ -18,6 +18,7 @@ from functree.algorithms.ensembles.forests import (
     mean_value,
 )
 from functree.core.common import Array, Bools, Floats
+from functree.core.counts import refuse_counts
 from functree.core.errors import ArgumentError, DataError, PartError, check_choice, warn
 from functree.core.schema import Schema
 from functree.core.view import View, check_view
@@ -38,9 +39,11 @@ class OutOfBag(Model):
     @classmethod
     def of(cls, forest: Any, data: View) -> OutOfBag:
         bags = bags_of(forest, data)
+        refuse_counts(data)
         unseen = np.ones((len(forest.trees), data.rows[-1] + 1), bool)
         for number, mask in enumerate(unseen):
-            mask[bags.sample(data, number).rows] = False
+            for given in bags.views(data, number):
+                mask[given.rows] = False
         return cls(forest, forest.schema, tuple(unseen))
 
     def answered(self, view: View) -> Bools:
@@ -73,15 +76,17 @@ class OutOfBag(Model):
         return mean_by_row(answers, len(view))
 
 
-def bags_of(forest: Forest, data: View) -> Bags:
+def bags_of(forest: Forest, data: View) -> Bags | KeptBags:
     """A forest's bags, once it is sure that they were drawn from this data."""
     if not isinstance(forest, Forest):
         raise PartError(f"forest must be what ft.forest gives, not {type(forest).__name__}.")
     check_view("data", data)
     if forest.bags is None:
         raise ArgumentError(
-            "This forest does not know which rows its trees were given: it was put together by "
-            "hand, converted, or refitted to other rows."
+            "This forest does not know which rows its trees have seen. It was put together by hand "
+            "or converted; or its sample made new rows or targets; or it was mapped, as by refit "
+            "or reduced_error, with a function that may have seen other rows. To change each tree "
+            "on its own rows alone, do that in the learner."
         )
     if checksum(read_rows(data, forest.schema), forest.schema) != forest.bags.checksum:
         raise DataError(
@@ -119,7 +124,7 @@ def out_of_bag(forest: Forest, data: View, *, proba: bool = False) -> Array:
 def in_bag(forest: Forest, data: View) -> Floats:
     """`(trees, rows)`: the weight with which each tree was given each row, or 0 if it was not.
 
-    An honest tree was given both halves of its sample.
+    An honest tree was given both halves of its sample, and a row that is in both gets the sum.
 
     - `forest`, `data`: a forest, and the view that it was grown on.
 
@@ -130,6 +135,6 @@ def in_bag(forest: Forest, data: View) -> Floats:
     bags = bags_of(forest, data)
     weights = np.zeros((len(forest.trees), len(data)))
     for number, by_row in enumerate(weights):
-        sample = bags.sample(data, number)
-        by_row[data.rows.searchsorted(sample.rows)] = sample.weights
+        for given in bags.views(data, number):
+            by_row += weights_in(data, given)
     return weights

@@ -41,7 +41,7 @@ def row_weights(forest: Forest, data: View, rows: Any = None) -> Floats:
         ballots = model.ballots(data)
     weights = np.zeros((len(view), len(data)))
     for number, (tree, asked, places) in enumerate(ballots):
-        _, filling = bags.halves(data, number)
+        filling = bags.views(data, number)[-1]
         queries, members, shares = _neighbours(TreeArrays.of(tree), asked, filling)
         query_places = np.arange(len(view))[places]
         member_places = data.rows.searchsorted(filling.rows)

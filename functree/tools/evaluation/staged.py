@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from functree.algorithms.ensembles.base import Ensemble
 from functree.algorithms.ensembles.boosting import Boosted
@@ -73,7 +73,7 @@ def _forest_stages(model: Forest, view: View) -> Iterator[Model]:
     for k in range(len(model.trees)):
         total = total + answer(model[k : k + 1], view)
         trees = model.trees[: k + 1]
-        bags = model.bags and evolve(model.bags, seeds=model.bags.seeds[: k + 1])
+        bags = model.bags and model.bags[: k + 1]
         known = _Known(trees, view, total / (k + 1))
         yield _ForestStage(schema=model.schema, bags=bags, trees=trees, known=known)
 

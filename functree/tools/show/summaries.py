@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from functree.algorithms.ensembles.bags import Bags
+from functree.algorithms.ensembles.bags import Bags, KeptBags
 from functree.core.common import Floats, Name, add_by_bin
 from functree.core.errors import PartError
 from functree.core.report import Report
@@ -119,6 +119,8 @@ def _settings(model: Any) -> Iterator[str]:
             yield "bootstrap samples" if value.share is None else f"share={value.share:g}"
             yield f"honest={value.honest}"
             yield f"draw_by_weight={value.by_weight}"
+        elif isinstance(value, KeptBags):
+            yield "custom samples"
         elif field.name not in ("trees", "schema") and value is not None:
             yield f"{field.name}={_setting_text(value)}"
 

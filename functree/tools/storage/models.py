@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import asdict
 
-from functree.algorithms.ensembles.bags import Bags
+from functree.algorithms.ensembles.bags import Bags, KeptBags
 from functree.algorithms.ensembles.boosting import Boosted
 from functree.algorithms.ensembles.forests import Forest
 from functree.core.errors import ArgumentError, DataError, some
@@ -29,20 +29,22 @@ def write_settings(model: Model, codec: Codec) -> dict[str, Any]:
     )
 
 
-def _write_bags(bags: Bags, codec: Codec) -> dict[str, Any]:
-    fields = asdict(bags, recurse=False)
-    if bags.by_weight:
-        codec.needs(3)
-    else:
-        del fields["by_weight"]
+def _write_bags(bags: Bags | KeptBags, codec: Codec) -> dict[str, Any]:
+    codec.needs(3 if isinstance(bags, KeptBags) or bags.by_weight or bags.checks else 2)
+    fields = asdict(bags, recurse=False, filter=lambda field, value: value != field.default)
     return {name: codec.write(value) for name, value in fields.items()}
+
+
+def _read_bags(fields: dict[str, Any], codec: Codec) -> Bags | KeptBags:
+    kind = KeptBags if "samples" in fields else Bags
+    return kind(**{name: codec.read(value) for name, value in fields.items()})
 
 
 def read_model(written: Any, trees: Sequence[Tree], schema: Schema, codec: Codec) -> Model:
     """Undo `write_settings`. The models check themselves."""
     match written:
         case {"kind": "forest", "bags": None | dict() as fields} if len(written) == 2:
-            bags = None if fields is None else Bags(**{k: codec.read(fields[k]) for k in fields})
+            bags = None if fields is None else _read_bags(fields, codec)
             return Forest(trees, schema, bags=bags)
         case {"kind": "boosted", "loss": loss, "start": start, "rate": rate} if len(written) == 4:
             return Boosted(trees, schema, *map(codec.read, (loss, start, rate)))

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from toolz import compose
 
 import functree as ft
 from functree.ensemble import Forest
@@ -82,13 +83,33 @@ def test_rows_are_drawn_with_replacement_or_as_a_share_or_in_halves():
     assert honest == ft.refit(shallow(half), share.without(half))
 
 
-def test_mapping_a_pruner_keeps_the_bags_and_refitting_drops_them():
+@pytest.mark.parametrize(
+    "pruner",
+    [
+        ft.prune.cost_complexity(0.05),
+        ft.prune.pessimistic(1),
+        compose(ft.prune.collapse, ft.prune.upper_bound()),
+    ],
+)
+def test_mapping_a_pruner_that_takes_no_rows_keeps_the_bags(pruner):
     model = forest(CLASSES)
-    pruner = ft.prune.cost_complexity(0.05)
     assert model.map(pruner).trees == tuple(map(pruner, model.trees)) != model.trees
     assert model.map(pruner).bags == model.bags
-    with pytest.raises(ft.ArgumentError, match="refitted"):
-        ft.out_of_bag(model.map(partial(ft.refit, view=CLASSES)), CLASSES)
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        partial(ft.refit, view=CLASSES),
+        ft.prune.reduced_error(CLASSES),
+        ft.prune.replacement(lambda tree: ft.error(tree, CLASSES)),
+        compose(ft.prune.collapse, ft.prune.reduced_error(CLASSES)),
+        lambda tree: min(tree, ft.cut(tree, [0]), key=partial(ft.error, view=CLASSES)),
+    ],
+)
+def test_after_a_map_that_may_have_seen_the_data_nothing_is_read_out_of_bag(f):
+    with pytest.raises(ft.ArgumentError, match="may have seen other rows"):
+        ft.out_of_bag(forest(CLASSES, size=12).map(f), CLASSES)
 
 
 def test_trees_that_know_other_classes_and_features_are_aligned():
@@ -151,6 +172,12 @@ def test_a_survival_forest_gives_the_median_of_its_mean_curve():
         ({"honest": "yes"}, "honest"),
         ({"draw_by_weight": "yes"}, "draw_by_weight"),
         ({"draw_by_weight": True, "share": 0.5}, "cannot take share"),
+        ({"sample": "blocks"}, "sample"),
+        ({"sample": lambda view, seed: view.rows}, "must give a view"),
+        ({"sample": lambda view, seed: view.filter(view.rows < 0)}, "no rows"),
+        ({"sample": lambda view, seed: (view, view), "honest": True}, "already gives a pair"),
+        ({"sample": lambda view, seed: view, "share": 0.5}, "cannot be combined"),
+        ({"sample": lambda view, seed: view, "draw_by_weight": True}, "cannot be combined"),
         ({"seed": -1}, "seed"),
         ({"executor": 2}, "Executor"),
         ({"tasks": 0}, "tasks"),
@@ -209,9 +236,24 @@ def test_rows_drawn_by_weight_make_class_weights_count():
 
     def positives(weight):
         weighted = data.reweight(np.where(data.y, weight, 1))
-        return ft.predict(forest(weighted, draw_by_weight=True), new).sum()
+        return ft.predict(forest(weighted), new).sum()
 
     assert positives(0.01) < 10 < positives(1) < 120 < positives(100)
+
+
+def test_a_survival_forest_has_leaves_of_15_unless_its_learner_has_a_limit():
+    rng = np.random.default_rng(0)
+    data = ft.dataset(rng.random((120, 2)), rng.random(120), event=rng.random(120) < 0.8)
+
+    def smallest(view, learner=ft.cart):
+        model = forest(view, learner, size=2)
+        return min(leaf.weight for tree in model.trees for leaf in ft.leaves(tree))
+
+    assert 15 <= smallest(data) < 20
+    assert 15 <= smallest(data, partial(ft.cart, criterion=ft.survival.logrank())) < 20
+    assert smallest(data.reweight(data.weights / 128)) == smallest(data) / 128
+    assert smallest(data, partial(ft.cart, min_leaf=3)) < 15
+    assert smallest(data.filter(data.rows < 16)) < 8
 
 
 def test_a_summed_target_for_classes_is_refused_at_the_fit():

@@ -56,28 +56,16 @@ def test_other_data_is_refused():
         ft.out_of_bag(model.trees[0], data)
 
 
-@pytest.mark.parametrize("options", [{}, {"share": 0.5}, {"draw_by_weight": True}])
-def test_in_bag_is_what_each_learner_was_given(options):
-    data = noisy(24, weighted=True)
-    data = data.filter(data.rows > 3)
-    given = []
-
-    def spy(view):
-        weights = dict(zip(view.rows, view.weights, strict=True))
-        given.append([weights.get(row, 0) for row in data.rows])
-        return ft.cart(view, max_depth=1)
-
-    model = forest(data, learner=spy, size=4, **options)
-    assert ft.ensemble.in_bag(model, data).tolist() == given
-    assert ft.ensemble.in_bag(ft.loads(ft.dumps(model))[2:], data).tolist() == given[2:]
-
-
-def test_draws_by_weight_follow_the_weights_and_carry_their_mean():
-    data = ft.dataset({"x": range(4)}, [0.0] * 4, weights=[1, 1, 2, 6])
-    weights = ft.ensemble.in_bag(forest(data, size=300, draw_by_weight=True), data)
-    assert set(weights.sum(axis=1)) == {10}
-    assert set(weights.flat) <= {0, 2.5, 5, 7.5, 10}
-    assert weights.mean(axis=0) == pytest.approx(data.weights, abs=0.35)
+def test_a_table_of_counts_is_not_read_out_of_bag():
+    cells = np.indices((4, 5, 2)).reshape(3, -1).T
+    counts = np.random.default_rng(0).integers(1, 60, 40)
+    data = ft.dataset(cells[:, :2], cells[:, 2], weights=counts)
+    model = forest(data)
+    shuffle = partial(ft.evaluation.permutation_importances, out_of_bag=True)
+    for reading in ft.out_of_bag, row_weights, shuffle:
+        with pytest.raises(ft.DataError, match="counts="):
+            reading(model, data)
+    assert row_weights(model, data, data).shape == (40, 40)
 
 
 def test_a_survival_forest_is_read_out_of_bag():
