@@ -1,8 +1,8 @@
 """Models made of trees, the parts of boosting, and what is read from a forest."""
 
-from functree.algorithms.ensembles.boosting import Boosted
+from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.forests import Forest
-from functree.algorithms.ensembles.losses import Logistic, Loss, Poisson, Softmax, Squared
+from functree.algorithms.ensembles.losses import Logistic, Loss, Poisson, Softmax, Squared, Tweedie
 from functree.algorithms.ensembles.newton import Newton, min_hessian, newton_gain
 from functree.algorithms.ensembles.readings import in_bag
 from functree.algorithms.ensembles.robust import Absolute, Huber, Quantile
@@ -25,6 +25,7 @@ __all__ = [
     "Quantile",
     "Softmax",
     "Squared",
+    "Tweedie",
     "by_group",
     "in_bag",
     "min_hessian",

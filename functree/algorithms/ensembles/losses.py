@@ -5,15 +5,22 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from functree.core.claims import Claim, Declaring
-from functree.core.common import Floats, add_by_bin, add_last, as_floats, weighted_sum
-from functree.core.errors import DataError, PartError, some
+from functree.core.common import Floats, Ints, add_by_bin, add_last, as_floats, weighted_sum
+from functree.core.errors import DataError, PartError, number, some
 from functree.core.view import View
 
-# It stands for a class's share, or a mean count, of 0, so that the raw score is finite.
+# These stand for a class's share of 0 and a mean of 0, so that the raw score is finite.
 _RAREST = 1e-15
+_LEAST_MEAN = 1e-30
+
+# A sum of gradients that is this small a share of their sizes is 0 but for rounding.
+_LEVEL = 1e-13
+
+# The gradients, and the hessians or one number for them all.
+Derivatives = tuple[Floats, Floats | float]
 
 
 class NoLosses(PartError):
@@ -25,6 +32,7 @@ class Loss(Declaring):
 
     Each gets the raw scores and the view, and answers for each row, before weighting. Where the
     gradients say little about how far to go, as for the absolute error, give `leaf_value` too.
+    For speed, you may give `derivatives` and `leaf_values` in place of those three.
 
     >>> class Poisson(ft.ensemble.Loss):
     ...     def losses(self, raw, view):
@@ -45,11 +53,15 @@ class Loss(Declaring):
     task: ClassVar[str] = "regression"
     """The kind of data that it is for."""
 
-    convex: ClassVar[Any] = Claim(survives=["hessians", "leaf_value", "answer", "start"])
+    convex: ClassVar[Any] = Claim()
     """The loss is convex in the raw scores, so its gradients can show that a round lowered it."""
 
     def for_data(self, view: View) -> Loss:
         """The loss to use on this training data, which the model keeps. By default, this one."""
+        return self
+
+    def for_round(self, raw: Floats, view: View) -> Loss:
+        """The loss that one round lowers, from these training scores. By default, this one."""
         return self
 
     def losses(self, raw: Floats, view: View) -> Floats:
@@ -58,14 +70,34 @@ class Loss(Declaring):
 
     def gradients(self, raw: Floats, view: View) -> Floats:
         """The first derivative of each row's loss by each of its raw scores."""
-        raise PartError(f"The loss {type(self).__name__} must define gradients(raw, view).")
+        both = self.derivatives(raw, view)
+        if both is None:
+            raise PartError(f"The loss {type(self).__name__} must define gradients(raw, view).")
+        return both[0]
 
     def hessians(self, raw: Floats, view: View) -> Floats:
         """The second derivatives. The default of 1 gives plain gradient descent."""
-        return np.ones_like(raw)
+        both = self.derivatives(raw, view)
+        hessians = 1.0 if both is None else both[1]
+        return np.full(np.shape(raw), hessians) if isinstance(hessians, float | int) else hessians
+
+    def derivatives(self, raw: Floats, view: View) -> Derivatives | None:
+        """`(gradients, hessians)` from one computation. The hessians may be a single number.
+
+        `gradients` and `hessians` read this, unless a class defines them.
+        """
+        return None
 
     def leaf_value(self, raw: Floats, view: View) -> float | Floats | None:
-        """The best constant to add to these rows' scores. None leaves a node its Newton step."""
+        """The best constant to add to these rows' scores. None leaves a leaf its Newton step."""
+        values = self.leaf_values(raw, view, np.zeros(len(view), np.intp))
+        return None if values is None else values[0]
+
+    def leaf_values(self, raw: Floats, view: View, leaves: Ints) -> Floats | None:
+        """The `leaf_value` of all leaves at once. `leaves` numbers each row's, from 0 with no gap.
+
+        `leaf_value` reads this, unless a class defines it.
+        """
         return None
 
     def answer(self, raw: Floats) -> Floats:
@@ -74,19 +106,15 @@ class Loss(Declaring):
 
     def start(self, view: View) -> float | Floats:
         """The best constant. By default, the `leaf_value` at 0, or else found by bisection."""
-        shape = score_shape(view)
-        value = leaf_step(self, np.zeros((len(view), *shape)), view)
-        if value is not None:
-            return value
-        best = np.zeros(shape)
-        passes = 20 if shape else 1  # Several scores may depend on each other.
-        for _ in range(passes):
-            before = best.copy()
-            for at in np.ndindex(shape):
-                best[at] = _level_point(self, view, best, at)
-            if np.allclose(best, before, rtol=1e-9):
-                break
-        return best
+        return best_constant(self, view, np.zeros(len(view)), np.zeros(score_shape(view)))
+
+
+def defines(loss: Loss, *methods: str) -> bool:
+    """Whether a loss has its own version of any of these methods of `Loss`."""
+    return any(
+        getattr(getattr(loss, name), "__func__", None) is not getattr(Loss, name)
+        for name in methods
+    )
 
 
 def score_shape(view: View) -> tuple[int, ...]:
@@ -97,13 +125,33 @@ def score_shape(view: View) -> tuple[int, ...]:
     return () if classes == 2 else (classes,)
 
 
-def _level_point(loss: Loss, view: View, constant: Floats, at: tuple[int, ...]) -> float:
-    """The value of one raw score at which the total gradient changes its sign."""
+def best_constant(loss: Loss, view: View, offsets: Floats, guess: Floats) -> Floats:
+    """The constant to add to each row's offset that gives the least loss, sought from a guess."""
+    raw = np.add.outer(offsets, guess)
+    value = leaf_step(loss, raw, view)
+    if value is not None:
+        return guess + value
+    best = np.array(guess, float)
+    passes = 20 if best.shape else 1  # Several scores may depend on each other.
+    for _ in range(passes):
+        before = best.copy()
+        for at in np.ndindex(best.shape):
+            best[at] += _level_point(loss, view, np.add.outer(offsets, best), at)
+        if np.allclose(best, before, rtol=1e-9):
+            break
+    return best
 
-    def slope(value: float) -> float:
-        raw = np.full((len(view), *constant.shape), constant)
-        raw.T[at] = value
-        return weighted_sum(view.weights, derivative(loss, "gradients", raw, view).T[at])
+
+def _level_point(loss: Loss, view: View, raw: Floats, at: tuple[int, ...]) -> float:
+    """What to add to one raw score of every row, for the total gradient to change its sign."""
+
+    def slope(step: float) -> float:
+        moved = raw.copy()
+        moved.T[at] += step
+        gradients = derivative(loss, "gradients", moved, view).T[at]
+        total = weighted_sum(view.weights, gradients)
+        # Under a loss that no constant changes, such as Cox's, the sign would be that of noise.
+        return total if abs(total) > _LEVEL * weighted_sum(view.weights, abs(gradients)) else 0.0
 
     downhill = -np.sign(slope(0))
     if not downhill:
@@ -127,22 +175,50 @@ def _level_point(loss: Loss, view: View, constant: Floats, at: tuple[int, ...]) 
     return float(far)
 
 
+def derivatives_of(loss: Loss, raw: Floats, view: View) -> Derivatives:
+    """A loss's gradients and hessians, unchecked, with as little work as its methods allow."""
+    both = None if defines(loss, "gradients", "hessians") else loss.derivatives(raw, view)
+    if both is None:
+        gradients = loss.gradients(raw, view)
+        varies = defines(loss, "hessians", "derivatives")
+        return gradients, loss.hessians(raw, view) if varies else 1.0
+    if not isinstance(both, tuple) or len(both) != 2:
+        name = type(loss).__name__
+        raise PartError(f"The derivatives of the loss {name} must be a pair (gradients, hessians).")
+    return both
+
+
 def derivative(loss: Loss, name: str, raw: Floats, view: View) -> Floats:
     """Call a loss's `gradients` or `hessians`, and check what it returns."""
     return checked(loss, name, getattr(loss, name)(raw, view), raw)
 
 
-def checked(loss: Loss, name: str, derivatives: Floats, raw: Floats) -> Floats:
+def checked(loss: Loss, name: str, derivatives: Floats | float, raw: Floats) -> Floats:
     """Require that a loss's `gradients` or `hessians` at these scores can be used."""
     found = np.asarray(derivatives, float)
     subject = f"The {name} of the loss {type(loss).__name__}"
-    if found.shape != raw.shape:
+    if found.shape != raw.shape and (found.ndim or name == "gradients"):
         raise PartError(f"{subject} must have the scores' shape, {raw.shape}, not {found.shape}.")
     if not np.isfinite(found).all():
         raise PartError(f"{subject} must be finite. If the scores diverge, lower the rate.")
     if name == "hessians" and found.min() < 0:
         raise PartError(f"{subject} must not be negative. Clip them, or leave them at 1.")
     return found
+
+
+def has_anothers_losses(loss: Loss, raw: Floats, view: View) -> bool:
+    """Whether a loss inherits `losses` from a class whose gradients it has changed."""
+    maker = next(base for base in type(loss).__mro__ if "losses" in vars(base))
+    methods = vars(maker)
+    if maker is type(loss):
+        return False
+    if "gradients" in methods:
+        inherited = methods["gradients"].__get__(loss)(raw, view)
+    elif "derivatives" in methods:
+        inherited = methods["derivatives"].__get__(loss)(raw, view)[0]
+    else:
+        return False
+    return not np.array_equal(inherited, loss.gradients(raw, view))
 
 
 def leaf_step(loss: Loss, raw: Floats, view: View) -> Floats | None:
@@ -170,11 +246,10 @@ class Squared(Loss):
     convex: ClassVar[Any] = True
 
     def losses(self, raw: Floats, view: View) -> Floats:
-        halves: Floats = (raw - view.y) ** 2 / 2
-        return halves if halves.ndim == 1 else add_last(halves)
+        return _over_outputs((raw - view.y) ** 2 / 2)
 
-    def gradients(self, raw: Floats, view: View) -> Floats:
-        return raw - view.y
+    def derivatives(self, raw: Floats, view: View) -> Derivatives:
+        return raw - view.y, 1.0
 
     def start(self, view: View) -> float | Floats:
         return np.average(view.y, axis=0, weights=view.weights)
@@ -192,17 +267,19 @@ class Logistic(Loss):
     convex: ClassVar[Any] = True
 
     def losses(self, raw: Floats, view: View) -> Floats:
-        return np.logaddexp(0, np.where(view.class_codes, -raw, raw))
+        against = raw * (1 - 2 * view.class_codes)  # The log odds of the other class.
+        return as_floats(np.maximum(against, 0) + np.log1p(np.exp(-abs(raw))))
 
-    def gradients(self, raw: Floats, view: View) -> Floats:
-        return _sigmoid(raw) - view.class_codes
-
-    def hessians(self, raw: Floats, view: View) -> Floats:
-        odds = np.exp(-abs(raw))
-        return as_floats(odds / (1 + odds) ** 2)
+    def derivatives(self, raw: Floats, view: View) -> Derivatives:
+        odds = _odds_against(raw)
+        p = 1 / (1 + odds)
+        odds *= p  # This is now 1 - p, with all its digits.
+        return p - view.class_codes, odds * p
 
     def answer(self, raw: Floats) -> Floats:
-        return np.column_stack([_sigmoid(-raw), _sigmoid(raw)])
+        odds = _odds_against(raw)
+        total = 1 + odds
+        return np.column_stack([odds / total, 1 / total])
 
     def start(self, view: View) -> float | Floats:
         count = len(view.schema.classes)
@@ -224,20 +301,19 @@ class Softmax(Loss):
     convex: ClassVar[Any] = True
 
     def losses(self, raw: Floats, view: View) -> Floats:
-        own = raw[np.arange(len(view)), view.class_codes]
-        return as_floats(np.logaddexp.reduce(raw, axis=1) - own)
+        by_class = _below_highest(raw)
+        own = by_class[view.class_codes, np.arange(len(view))]
+        return as_floats(np.log(np.exp(by_class).sum(axis=0)) - own)
 
-    def gradients(self, raw: Floats, view: View) -> Floats:
-        is_own: Floats = view.class_codes[:, None] == np.arange(raw.shape[1])
-        return self.answer(raw) - is_own
-
-    def hessians(self, raw: Floats, view: View) -> Floats:
+    def derivatives(self, raw: Floats, view: View) -> Derivatives:
         p = self.answer(raw)
-        return p * (1 - p)
+        is_own = np.arange(raw.shape[1])[:, None] == view.class_codes
+        return p - is_own.T, p * (1 - p)
 
     def answer(self, raw: Floats) -> Floats:
-        powers = np.exp(raw - raw.max(axis=1, keepdims=True))
-        return as_floats(powers / powers.sum(axis=1, keepdims=True))
+        powers = np.exp(_below_highest(raw))
+        powers /= powers.sum(axis=0)
+        return as_floats(powers.T)
 
     def start(self, view: View) -> float | Floats:
         return _log_shares(view)
@@ -256,14 +332,11 @@ class Poisson(Loss):
     convex: ClassVar[Any] = True
 
     def losses(self, raw: Floats, view: View) -> Floats:
-        losses = as_floats(np.exp(raw) - view.y * raw)
-        return losses if losses.ndim == 1 else add_last(losses)
+        return _over_outputs(np.exp(raw) - view.y * raw)
 
-    def gradients(self, raw: Floats, view: View) -> Floats:
-        return as_floats(np.exp(raw) - view.y)
-
-    def hessians(self, raw: Floats, view: View) -> Floats:
-        return as_floats(np.exp(raw))
+    def derivatives(self, raw: Floats, view: View) -> Derivatives:
+        mean = np.exp(raw)
+        return mean - view.y, mean
 
     def answer(self, raw: Floats) -> Floats:
         return as_floats(np.exp(raw))
@@ -271,12 +344,75 @@ class Poisson(Loss):
     def start(self, view: View) -> float | Floats:
         if view.y.min() < 0:
             raise DataError(f"The Poisson loss is for counts, but the target has {view.y.min():g}.")
-        mean = np.average(view.y, axis=0, weights=view.weights)
-        return as_floats(np.log(np.where(mean > 0, mean, _RAREST)))
+        return _log_mean(view)
 
 
-def _sigmoid(raw: Floats) -> Floats:
-    return as_floats(1 / (1 + np.exp(-raw.clip(min=-700))))
+@frozen
+class Tweedie(Loss):
+    """The loss for amounts whose variance goes as mean^power. The raw score is the log of the mean.
+
+    With p for the power, it is mean^(2 - p) / (2 - p) - y x mean^(1 - p) / (1 - p).
+
+    - `power`: from 1 to 2. Between them, it suits amounts that are often exactly 0, such as
+      insurance claims. 1 is the Poisson loss, and 2 the gamma loss, y / mean + log(mean).
+
+    >>> claims = ft.dataset({"x": [1, 1, 2, 2]}, [0.0, 20.0, 0.0, 800.0])
+    >>> model = ft.boost(claims, loss=ft.ensemble.Tweedie(), compiled=False)
+    >>> ft.predict(model, {"x": [1, 2]}).round()
+    array([ 10., 400.])
+    """
+
+    convex: ClassVar[Any] = True
+    power: float = field(default=1.5, validator=number(1, 2))
+
+    def losses(self, raw: Floats, view: View) -> Floats:
+        rising = _integral_of_exp(2 - self.power, raw)
+        falling = _integral_of_exp(1 - self.power, raw)
+        return _over_outputs(rising - view.y * falling)
+
+    def derivatives(self, raw: Floats, view: View) -> Derivatives:
+        rising = np.exp((2 - self.power) * raw)
+        falling = view.y * np.exp((1 - self.power) * raw)
+        return rising - falling, (2 - self.power) * rising + (self.power - 1) * falling
+
+    def answer(self, raw: Floats) -> Floats:
+        return as_floats(np.exp(raw))
+
+    def start(self, view: View) -> float | Floats:
+        least = view.y.min()
+        if least < 0:
+            raise DataError(f"The Tweedie loss is for amounts, but the target has {least:g}.")
+        if least == 0 and self.power == 2:
+            raise DataError("The gamma loss allows no 0 in the target. Use a power below 2.")
+        return _log_mean(view)
+
+
+def _over_outputs(losses: Floats) -> Floats:
+    return losses if losses.ndim == 1 else add_last(losses)
+
+
+def _odds_against(raw: Floats) -> Floats:
+    """exp(-raw), kept finite."""
+    odds = np.negative(raw, dtype=float)
+    np.minimum(odds, 700, out=odds)
+    return as_floats(np.exp(odds, out=odds))
+
+
+def _below_highest(raw: Floats) -> Floats:
+    """`(classes, rows)`: each score less its row's highest. NumPy is slow along a short axis."""
+    by_class = np.array(raw.T, float, order="C")
+    by_class -= by_class.max(axis=0)
+    return by_class
+
+
+def _integral_of_exp(factor: float, raw: Floats) -> Floats:
+    """A function whose derivative by raw is exp(factor x raw)."""
+    return as_floats(np.exp(factor * raw) / factor) if factor else raw
+
+
+def _log_mean(view: View) -> Floats:
+    mean = np.average(view.y, axis=0, weights=view.weights)
+    return as_floats(np.log(np.where(mean > 0, mean, _LEAST_MEAN)))
 
 
 def _log_shares(view: View) -> Floats:

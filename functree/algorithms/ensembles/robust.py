@@ -6,12 +6,15 @@ each leaf then takes the value that minimises the loss of its rows. They fit ali
 
 from __future__ import annotations
 
+from typing import Any, ClassVar
+
 import numpy as np
 from attrs import evolve, field, frozen
 from attrs.validators import optional
 
-from functree.algorithms.ensembles.losses import Loss
-from functree.core.common import TOLERANCE, Floats, as_floats
+from functree.algorithms.ensembles.losses import Derivatives, Loss
+from functree.algorithms.ensembles.quantiles import SortedByLeaf, quantile
+from functree.core.common import Floats, Ints, as_floats
 from functree.core.errors import DataError, number
 from functree.core.view import View
 
@@ -26,14 +29,16 @@ class Absolute(Loss):
     array([1., 5.])
     """
 
+    convex: ClassVar[Any] = True
+
     def losses(self, raw: Floats, view: View) -> Floats:
         return abs(raw - view.y)
 
-    def gradients(self, raw: Floats, view: View) -> Floats:
-        return as_floats(np.sign(raw - view.y))
+    def derivatives(self, raw: Floats, view: View) -> Derivatives:
+        return np.sign(raw - view.y), 1.0
 
-    def leaf_value(self, raw: Floats, view: View) -> float:
-        return _quantile(_one_output(self, view) - raw, view.weights, 0.5)
+    def leaf_values(self, raw: Floats, view: View, leaves: Ints) -> Floats:
+        return _residuals(self, raw, view, leaves).quantiles(0.5)
 
 
 @frozen
@@ -47,59 +52,58 @@ class Quantile(Loss):
     array([8.])
     """
 
+    convex: ClassVar[Any] = True
     level: float = field(validator=number(0, 1, above=True, below=True))
 
     def losses(self, raw: Floats, view: View) -> Floats:
         excess = raw - view.y
         return as_floats(np.maximum((1 - self.level) * excess, -self.level * excess))
 
-    def gradients(self, raw: Floats, view: View) -> Floats:
-        return as_floats((1 - self.level) * (raw > view.y) - self.level * (raw < view.y))
+    def derivatives(self, raw: Floats, view: View) -> Derivatives:
+        return (1 - self.level) * (raw > view.y) - self.level * (raw < view.y), 1.0
 
-    def leaf_value(self, raw: Floats, view: View) -> float:
-        return _quantile(_one_output(self, view) - raw, view.weights, self.level)
+    def leaf_values(self, raw: Floats, view: View, leaves: Ints) -> Floats:
+        return _residuals(self, raw, view, leaves).quantiles(self.level)
 
 
 @frozen
 class Huber(Loss):
     """Half the squared error of residuals up to delta, and delta x (|residual| - delta / 2) beyond.
 
-    - `delta`: in the units of y. By default it is fixed once, at twice the median distance of y
-      from its median, over the rows that differ from it. For normal noise, that is Huber's usual
-      1.35 standard deviations. The model's `loss` holds the value.
+    - `delta`: in the units of y. By default each round takes twice the median size of the residuals
+      that are not 0. For normal noise, that is Huber's usual 1.35 standard deviations. To measure
+      a model, the residuals are taken from the median of y, so that delta is the same for all.
 
     >>> data = ft.dataset({"x": range(5)}, [0.0, 10.0, 20.0, 30.0, 9000.0])
-    >>> model = ft.boost(data, loss=ft.ensemble.Huber(), rounds=0)
-    >>> model.loss, round(model.start, 6)
-    (Huber(delta=30.0), 22.5)
+    >>> ft.ensemble.Huber().for_round(np.array([1.0, 11, 21, 29, 40]), data)
+    Huber(delta=2.0)
     """
 
+    convex: ClassVar[Any] = True
     delta: float | None = field(default=None, validator=optional(number(above=True, below=True)))
 
-    def for_data(self, view: View) -> Huber:
-        return self if self.delta is not None else evolve(self, delta=self._delta(view))
+    def for_round(self, raw: Floats, view: View) -> Huber:
+        if self.delta is not None:
+            return self
+        return evolve(self, delta=_usual_delta(view.y - raw, view.weights))
 
     def losses(self, raw: Floats, view: View) -> Floats:
         distances = abs(raw - view.y)
         within = np.minimum(distances, self._delta(view))
         return as_floats(within * (distances - within / 2))
 
-    def gradients(self, raw: Floats, view: View) -> Floats:
+    def derivatives(self, raw: Floats, view: View) -> Derivatives:
         delta = self._delta(view)
-        return as_floats(np.clip(raw - view.y, -delta, delta))
+        return (raw - view.y).clip(-delta, delta), 1.0
 
-    def leaf_value(self, raw: Floats, view: View) -> float:
-        return _huber_centre(_one_output(self, view) - raw, view.weights, self._delta(view))
+    def leaf_values(self, raw: Floats, view: View, leaves: Ints) -> Floats:
+        return _huber_centres(_residuals(self, raw, view, leaves), self._delta(view))
 
     def _delta(self, view: View) -> float:
         if self.delta is not None:
             return self.delta
         y = _one_output(self, view)
-        distances = abs(y - _quantile(y, view.weights, 0.5))
-        differ = distances > 0
-        if not differ.any():
-            return 1.0
-        return 2 * _quantile(distances[differ], view.weights[differ], 0.5)
+        return _usual_delta(y - quantile(y, view.weights, 0.5), view.weights)
 
 
 def _one_output(loss: Loss, view: View) -> Floats:
@@ -109,29 +113,39 @@ def _one_output(loss: Loss, view: View) -> Floats:
     return view.y
 
 
-def _quantile(values: Floats, weights: Floats, level: float) -> float:
-    """The weighted quantile. Where the weight divides exactly, it is midway between two values."""
-    order = values.argsort()
-    below = weights[order].cumsum()
-    wanted = level * below[-1] * np.array([1 - TOLERANCE, 1 + TOLERANCE])
-    low, high = values[order[below[:-1].searchsorted(wanted)]]
-    return float((low + high) / 2)
+def _residuals(loss: Loss, raw: Floats, view: View, leaves: Ints) -> SortedByLeaf:
+    return SortedByLeaf.of(_one_output(loss, view) - raw, view.weights, leaves)
 
 
-def _huber_centre(values: Floats, weights: Floats, delta: float) -> float:
-    """The c at which the slope of the loss, the sum of weight x clip(c - value, ±delta), is 0.
+def _usual_delta(residuals: Floats, weights: Floats) -> float:
+    differ = residuals != 0
+    if not differ.any():
+        return 1.0
+    return 2 * quantile(abs(residuals[differ]), weights[differ], 0.5)
 
-    That slope rises in straight pieces, which meet at delta to each side of each value.
+
+def _huber_centres(residuals: SortedByLeaf, delta: float) -> Floats:
+    """Each leaf's c at which the slope, the sum of weight x clip(c - residual, ±delta), is 0.
+
+    That slope rises in straight pieces, so Newton's method ends exactly, and in a few steps. The
+    answer is within delta of the median. A step beyond the known bounds gives way to bisection.
     """
-    median = _quantile(values, weights, 0.5)
-    # The answer is within delta of the median, so values that are further off all pull alike.
-    offsets = np.clip(values - median, -2 * delta, 2 * delta)
-    reach = min(delta, np.ptp(offsets))  # A far larger delta would drown the offsets in rounding.
-    knots = np.concatenate([offsets - reach, offsets + reach])
-    order = knots.argsort()
-    knots = knots[order]
-    curvatures = np.concatenate([weights, -weights])[order].cumsum()
-    rises = np.concatenate([[0], np.cumsum(curvatures[:-1] * np.diff(knots))])
-    # Where the slope is 0 along a whole piece, take its middle.
-    low, high = np.interp(rises[-1] / 2 * np.array([1 - TOLERANCE, 1 + TOLERANCE]), rises, knots)
-    return median + float(low + high) / 2
+    medians = residuals.quantiles(0.5)
+    offsets = residuals.values - residuals.for_rows(medians)
+    centres = np.zeros(len(medians))
+    low = centres - delta
+    high = centres + delta
+    for _ in range(100):
+        distances = residuals.for_rows(centres) - offsets
+        pulls = distances.clip(-delta, delta)
+        slopes = residuals.sums(pulls)
+        is_open = abs(slopes) > 1e-12 * residuals.sums(abs(pulls))
+        if not is_open.any():
+            break
+        low = np.where(slopes < 0, centres, low)
+        high = np.where(slopes > 0, centres, high)
+        with np.errstate(all="ignore"):
+            newton = centres - slopes / residuals.sums(pulls == distances)
+        moved = np.where((low < newton) & (newton < high), newton, (low + high) / 2)
+        centres = np.where(is_open, moved, centres)
+    return medians + centres

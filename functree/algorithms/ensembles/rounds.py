@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from attrs import evolve, frozen
 
 from functree.algorithms.constraints.monotone import Monotone
-from functree.algorithms.ensembles.losses import Loss, NoLosses, checked, derivative, leaf_step
+from functree.algorithms.ensembles.leaf_values import has_leaf_values, node_values
+from functree.algorithms.ensembles.losses import Loss, NoLosses, checked, has_anothers_losses
 from functree.algorithms.ensembles.newton import Newton
-from functree.algorithms.ensembles.scores import Scores
-from functree.core.claims import overrides
-from functree.core.common import Floats, Ints, read_only
+from functree.algorithms.ensembles.scores import Scores, scaled
+from functree.core.common import TOLERANCE, Floats, Ints, read_only, weighted_sum
 from functree.core.context import Draw
-from functree.core.errors import DataError, PartError, warn
+from functree.core.errors import DataError, warn
 from functree.core.sampling import subsample
 from functree.core.schema import Schema
 from functree.core.view import View, in_context
@@ -22,15 +22,13 @@ from functree.tree.arrays import TreeArrays
 from functree.tree.by_node import with_predictions
 from functree.tree.edit import refit
 from functree.tree.learner import Learner, learn
-from functree.tree.nodes import Tree, nodes
-from functree.tree.walk import route
+from functree.tree.nodes import Tree
+from functree.tree.predict import predict
+from functree.tree.send import send
 
 # Gains are made of squared gradients, which float64 holds only for sizes between these.
 _SMALLEST = 1e-145
 _LARGEST = 1e150
-
-# By then the factor is 0 in float64.
-_MOST_HALVINGS = 1100
 
 
 @frozen(kw_only=True)
@@ -40,52 +38,51 @@ class Rounds:
     data: View
     loss: Loss
     rate: float
-    learner: Learner
+    learners: tuple[Learner, ...]
     target: Newton
     share: float
     features: int | None
     monotone: Monotone | None
 
-    def trees(self, raw: Floats, seeds: Iterable[int]) -> Iterator[Tree]:
-        """One tree for each seed, starting from these raw scores."""
+    def trees(self, raw: Floats, seeds: Iterable[int], done: int) -> Iterator[Tree]:
+        """One tree for each seed, starting from these raw scores, which `done` rounds have made."""
         scores = Scores(self.loss, self.data, read_only(raw))
-        is_checked = self._has_losses(raw) and not self._has_anothers_losses(scores)
+        noise = self._noise_of_losses(raw)
         blank = self._blank_view()
-        for number, seed in enumerate(seeds):
+        for number, seed in enumerate(seeds, done):
+            if scores.loss is not self.loss:
+                scores = Scores(self.loss, self.data, scores.raw)
+            scores = scores.for_round()
             slopes = self._with_derivatives(blank, scores, is_first=number == 0)
             rows, places = self._sample(slopes, seed)
-            tree = self._grown(in_context(rows, draw=Draw(self.features, seed)), scores.raw)
-            if has_leaf_values(self.loss):
-                tree = self._with_leaf_values(tree, scores.raw, places)
-            if is_checked:
-                tree, scores = self._downhill(tree, scores, places)
+            learner = self.learners[number % len(self.learners)]
+            tree = self._grown(learner, in_context(rows, draw=Draw(self.features, seed)), raw)
+            if has_leaf_values(scores.loss):
+                tree = self._with_leaf_values(tree, scores, places)
+            steps = self.rate * predict(tree, self.data).reshape(raw.shape)
+            if noise is None:
+                scores = scores.after(steps)
             else:
-                scores = scores.after(tree, self.rate)
+                share, scores = scores.downhill(steps, places, noise)
+                tree = tree if share == 1 else scaled(tree, share)
             yield tree
 
-    def _has_losses(self, raw: Floats) -> bool:
+    def _noise_of_losses(self, raw: Floats) -> float | None:
+        """How far rounding may move the total loss, or None if it cannot guard the rounds."""
+        loss = self.loss.for_round(raw, self.data)
         try:
-            losses = self.loss.losses(raw, self.data)
+            losses = loss.losses(raw, self.data)
         except NoLosses:
-            return False
-        is_by_row = np.shape(losses) == (len(raw),)
-        if not is_by_row:
+            return None
+        if np.shape(losses) != (len(raw),):
             warn(
-                f"The losses of {type(self.loss).__name__} are not one number for each row, so "
+                f"The losses of {type(loss).__name__} are not one number for each row, so "
                 "nothing checks that a round does not raise them."
             )
-        return is_by_row
-
-    def _has_anothers_losses(self, scores: Scores) -> bool:
-        """Whether the loss inherits `losses` from a class whose gradients it has changed."""
-        for base in type(self.loss).__mro__:
-            methods = vars(base)
-            if "losses" in methods:
-                if base is type(self.loss) or "gradients" not in methods:
-                    return False
-                inherited = methods["gradients"].__get__(self.loss)(scores.raw, self.data)
-                return not np.array_equal(inherited, scores.gradients)
-        return False
+            return None
+        if has_anothers_losses(loss, raw, self.data):
+            return None
+        return TOLERANCE * weighted_sum(self.data.weights, 1 + np.abs(losses))
 
     def _blank_view(self) -> View:
         """The view for the learner, but for its outcomes, which each round supplies."""
@@ -98,10 +95,10 @@ class Rounds:
 
     def _with_derivatives(self, blank: View, scores: Scores, is_first: bool) -> View:
         """`blank.assign(target=derivatives)`, but without the cost of reading a table."""
-        gradients = checked(self.loss, "gradients", scores.gradients, scores.raw)
-        hessians = derivative(self.loss, "hessians", scores.raw, self.data)
+        gradients = checked(self.loss, "gradients", scores.derivatives[0], scores.raw)
+        hessians = checked(self.loss, "hessians", scores.derivatives[1], scores.raw)
         self._check_size(max(gradients.max(), -gradients.min()), is_first)
-        outcomes = np.column_stack([gradients, hessians])
+        outcomes = np.column_stack([gradients, np.broadcast_to(hessians, gradients.shape)])
         table_size = self._table_size()
         if len(outcomes) < table_size:
             in_table = np.zeros((table_size, outcomes.shape[1]))
@@ -122,9 +119,9 @@ class Rounds:
                 "diverge, lower the rate. Otherwise rescale the target or the weights."
             )
         if is_first and 0 < size < _SMALLEST:
-            warn(
+            raise DataError(
                 f"{subject} are at most {size:g}. Their squares are too small for float64, so "
-                "splits will show no gain. Rescale the target."
+                "no split would show a gain. Rescale the target."
             )
 
     def _sample(self, slopes: View, seed: int) -> tuple[View, Ints | slice]:
@@ -134,68 +131,25 @@ class Rounds:
         rows = subsample(slopes, self.share, seed=seed)
         return rows, slopes.rows.searchsorted(rows.rows)
 
-    def _grown(self, rows: View, raw: Floats) -> Tree:
-        tree = learn(self.learner, rows)
+    def _grown(self, learner: Learner, rows: View, raw: Floats) -> Tree:
+        tree = learn(learner, rows)
         if tree.schema.task == "regression" and np.size(tree.prediction) == raw[0].size:
             return tree
         # The learner brought a target of its own, whose leaves hold no steps. Its tests are kept.
         return refit(tree, rows, target=self.target)
 
-    def _with_leaf_values(self, tree: Tree, raw: Floats, places: Ints | slice) -> Tree:
-        """Give each node the loss's own value for the rows that reach it."""
-        is_drawn = np.zeros(len(raw), bool)
-        is_drawn[places] = True
-        steps = [node.prediction for node in nodes(tree)]
-        values = steps.copy()
-        for at, node, rows in route(tree, self.data.filter(is_drawn)):
-            own_raw = read_only(raw[self.data.rows.searchsorted(rows.rows)])
-            value = leaf_step(self.loss, own_raw, rows)
-            # The nodes below come later, so only those that no row reaches keep this value.
-            below = slice(at, at + node.size)
-            if value is None:
-                values[below] = steps[below]
-            else:
-                values[below] = [value.reshape(np.shape(node.prediction))] * node.size
-        numbers = np.array(values, float)
-        if self.monotone is not None:
-            numbers = self.monotone.clipped(tree, numbers)
-        return with_predictions(tree, numbers)
-
-    def _downhill(self, tree: Tree, old: Scores, places: Ints | slice) -> tuple[Tree, Scores]:
-        """Halve a tree until it does not raise its rows' loss. Give it, and the new scores."""
-        for halvings in range(_MOST_HALVINGS):
-            scaled = _scaled(tree, 0.5**halvings) if halvings else tree
-            with np.errstate(all="ignore"):  # A step that is far too long may overflow.
-                new = old.after(scaled, self.rate)
-                if new.are_no_worse_than(old, places):
-                    return scaled, new
-        raise PartError(
-            f"However short its step, a round raises the loss {type(self.loss).__name__}. Either "
-            "a leaf's value is not finite, which a larger l2 mends, or the losses are random."
+    def _with_leaf_values(self, tree: Tree, scores: Scores, places: Ints | slice) -> Tree:
+        """Give each leaf the loss's own value for the drawn rows that reach it."""
+        rows = self.data
+        if not isinstance(places, slice):
+            rows = rows.filter(np.bincount(places, minlength=len(rows)) > 0)
+        arrays = TreeArrays.of(tree)
+        raw = read_only(scores.raw[places])
+        tree = with_predictions(
+            tree, node_values(scores.loss, arrays, send(arrays, rows), raw, rows)
         )
-
-
-def has_leaf_values(loss: Loss) -> bool:
-    """Whether a loss may replace the Newton steps."""
-    kind: type = type(loss)
-    return "leaf_value" in overrides(kind, Loss)
-
-
-def _scaled(tree: Tree, share: float) -> Tree:
-    numbers = TreeArrays.of(tree).numbers
-    if numbers is not None:
-        return with_predictions(tree, numbers * share)
-    return with_predictions(tree, [Scaled(node.prediction, share) for node in nodes(tree)])
-
-
-@frozen
-class Scaled:
-    """A share of what a leaf's model predicts."""
-
-    model: Callable[[View], Floats] | float
-    share: float
-
-    def __call__(self, view: View) -> Floats:
-        said = self.model(view) if callable(self.model) else np.full(len(view), self.model)
-        scaled: Floats = np.asarray(said, float) * self.share
-        return scaled
+        if self.monotone is None:
+            return tree
+        numbers = TreeArrays.of(tree).numbers
+        assert numbers is not None
+        return with_predictions(tree, self.monotone.clipped(tree, numbers))

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from attrs import field, frozen
 
 from functree.algorithms.ensembles.base import Ensemble
-from functree.algorithms.ensembles.boosting import Boosted
+from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.forests import Forest
+from functree.algorithms.ensembles.stages import Known, boosted_stages
 from functree.core.common import Array, Floats
 from functree.core.errors import PartError, check_callable
 from functree.core.view import View, check_view
@@ -46,19 +46,10 @@ def staged(model: Model, view: View, *, metric: Metric | None = None) -> Floats:
 
 def _stages(model: Ensemble, view: View) -> Iterator[Model]:
     if type(model) is Boosted:
-        return _boosted_stages(model, view)
+        return boosted_stages(model[:0], model.trees, view)
     if type(model) is Forest and _averages_numbers(model):
         return _forest_stages(model, view)
     return (model[: k + 1] for k in range(len(model.trees)))
-
-
-def _boosted_stages(model: Boosted, view: View) -> Iterator[Model]:
-    raw = model[:0].raw(view)
-    for k, tree in enumerate(model.trees):
-        raw = raw + model.rate * predict(tree, view).reshape(raw.shape)
-        trees = model.trees[: k + 1]
-        known = _Known(trees, view, raw)
-        yield _BoostedStage(model.schema, model.loss, model.start, model.rate, trees, known)
 
 
 def _averages_numbers(model: Forest) -> bool:
@@ -74,56 +65,20 @@ def _forest_stages(model: Forest, view: View) -> Iterator[Model]:
         total = total + answer(model[k : k + 1], view)
         trees = model.trees[: k + 1]
         bags = model.bags and model.bags[: k + 1]
-        known = _Known(trees, view, total / (k + 1))
+        known = Known(trees, view, total / (k + 1))
         yield _ForestStage(schema=model.schema, bags=bags, trees=trees, known=known)
-
-
-@frozen(eq=False)
-class _Known:
-    """The raw scores or the mean answers that some trees give to the rows of one view."""
-
-    trees: tuple[Tree, ...]
-    view: View
-    outputs: Floats
-
-    def look_up(self, trees: tuple[Tree, ...], rows: Any) -> Floats | None:
-        """The outputs, if these are the same trees and the rows are among those of the view."""
-        same_table = isinstance(rows, View) and rows.store.columns is self.view.store.columns
-        if trees is not self.trees or not same_table:
-            return None
-        places = self.view.rows.searchsorted(rows.rows)
-        if not np.array_equal(self.view.rows.take(places, mode="clip"), rows.rows):
-            return None
-        outputs: Floats = self.outputs.take(places, axis=0)
-        return outputs
-
-
-# The stages below do not check their trees again, for that would take quadratic time.
-
-
-@frozen(repr=False)
-class _BoostedStage(Boosted):
-    """The first trees of a boosted model, whose scores on one view are known."""
-
-    adds_up_trees = True
-    trees: tuple[Tree, ...] = field()
-    known: _Known = field(eq=False)
-
-    def __attrs_post_init__(self) -> None:
-        pass
-
-    def raw(self, rows: Any) -> Floats:
-        found = self.known.look_up(self.trees, rows)
-        return Boosted.raw(self, rows) if found is None else found
 
 
 @frozen(repr=False, kw_only=True)
 class _ForestStage(Forest):
-    """The first trees of a forest, whose answers on one view are known."""
+    """The first trees of a forest, whose answers on one view are known.
+
+    It does not check its trees again, for that would take quadratic time.
+    """
 
     adds_up_trees = True
     trees: tuple[Tree, ...] = field()
-    known: _Known = field(eq=False)
+    known: Known = field(eq=False)
 
     def __attrs_post_init__(self) -> None:
         pass

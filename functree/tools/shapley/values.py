@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from functree.algorithms.ensembles.boosting import Boosted
+from functree.algorithms.ensembles.boosted import Boosted
 from functree.core.common import Floats, Name
 from functree.core.errors import (
     ArgumentError,

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.ensemble import Logistic, Loss, Softmax
+from functree.ensemble import Logistic, Loss, Poisson, Softmax, Squared, Tweedie
 from tests.helpers import noisy, remake
 
 boost = partial(ft.boost, rounds=5, compiled=False)
@@ -102,10 +102,13 @@ def test_a_users_loss_starts_from_its_best_constant():
 
 
 @pytest.mark.parametrize(
-    ("loss", "classes"), [(ft.ensemble.Squared(), 0), (Logistic(), 2), (Softmax(), 3)]
+    ("loss", "classes"),
+    [(Squared(), 0), (Logistic(), 2), (Softmax(), 3), (Poisson(), 0)]
+    + [(Tweedie(power), 0) for power in (1, 1.3, 2)],
 )
 def test_the_derivatives_and_the_start_are_those_of_the_loss(loss, classes):
     data = noisy(12, classes=classes, weighted=True)
+    data = data if classes else data.assign(target=np.exp(data.y))
     raw = np.random.default_rng(0).normal(size=(12, *np.shape(loss.start(data))))
     step = np.zeros_like(raw)
     step.reshape(12, -1)[:, 0] = 1e-4
@@ -117,6 +120,15 @@ def test_the_derivatives_and_the_start_are_those_of_the_loss(loss, classes):
         loss.answer(np.array([x])) for x in (Loss.start(loss, data), loss.start(data))
     )
     assert searched == pytest.approx(known)
+
+
+def test_tweedie_refuses_what_it_has_no_likelihood_for():
+    with pytest.raises(ft.DataError, match="for amounts, but the target has -1"):
+        boost(ft.dataset({"x": [1, 2]}, [-1.0, 2.0]), loss=Tweedie())
+    with pytest.raises(ft.DataError, match="gamma loss allows no 0"):
+        boost(ft.dataset({"x": [1, 2]}, [0.0, 2.0]), loss=Tweedie(2))
+    with pytest.raises(ft.ArgumentError, match="power"):
+        Tweedie(0.5)
 
 
 def broken(**methods):
@@ -137,7 +149,10 @@ def broken(**methods):
             {"loss": broken(gradients=lambda _, raw, view: np.ones_like(raw), start=Loss.start)},
             "for ever",
         ),
-        ({"loss": broken(losses=lambda _, raw, view: 0.0), "validation": NUMBERS}, "each row"),
+        (
+            {"loss": broken(losses=lambda _, raw, view: 0.0), "validation": noisy(9, classes=0)},
+            "each row",
+        ),
         ({"rounds": -1}, "rounds"),
         ({"rate": 0}, "rate"),
         ({"l2": -1}, "l2"),
@@ -157,7 +172,7 @@ def test_what_boosting_cannot_do_is_refused():
         boost(ft.dataset({"x": [1, 2]}, task="unsupervised"))
     with pytest.raises(ft.DataError, match="use Softmax"):
         boost(noisy(classes=3), loss=Logistic())
-    with pytest.raises(ft.DataError, match="class 2, which the data lacks"):
+    with pytest.raises(ft.DataError, match="class 2, which the model lacks"):
         boost(noisy(), validation=noisy(classes=3))
     with pytest.raises(ft.DataError, match="gradients and hessians"):
         boost(NUMBERS).map(partial(ft.refit, view=NUMBERS))

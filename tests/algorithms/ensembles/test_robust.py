@@ -52,12 +52,50 @@ def test_weight_k_is_k_copies(loss):
     assert models[0].raw(weighted) == pytest.approx(models[1].raw(weighted))
 
 
-def test_every_node_holds_the_median_of_its_own_residuals():
-    data = noisy(40, classes=0)
-    model = boost(data, loss=Absolute(), rounds=1)
-    assert model.start == np.median(data.y)
+@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("loss", [Absolute(), Quantile(0.9), Huber(0.2)])
+def test_a_leaf_holds_the_value_of_its_rows_and_a_split_the_mean(loss, weighted, gaps):
+    data = noisy(60, classes=0, gaps=gaps, weighted=weighted)
+    model = boost(data, loss=loss, rounds=1, missing=ft.missing.fractions)
+    assert model.trees[0].size > 5
     for _, node, rows in ft.route(model.trees[0], data):
-        assert node.prediction == pytest.approx(np.median(rows.y - model.start))
+        expected = loss.leaf_value(np.full(len(rows), model.start), rows)
+        if node.children:
+            below = [(leaf.prediction, leaf.weight) for leaf in ft.leaves(node)]
+            values, weights = np.transpose(below)
+            expected = np.average(values, weights=weights)
+        assert node.prediction == pytest.approx(expected)
+
+
+def test_a_leaf_value_of_your_own_is_called_once_for_each_leaf():
+    sizes = []
+
+    class Counted(Absolute):
+        def leaf_value(self, raw, view):
+            sizes.append(len(view))
+            return np.median(view.y - raw)
+
+    data = noisy(40, classes=0)
+    model = boost(data, loss=Counted(), rounds=2)
+    assert sizes == [40] + [leaf.weight for tree in model.trees for leaf in ft.leaves(tree)]
+    assert model.raw(data) == pytest.approx(boost(data, loss=Absolute(), rounds=2).raw(data))
+
+
+def test_leaf_values_of_your_own_serve_all_leaves_at_once():
+    class Means(ft.ensemble.Squared):
+        def leaf_values(self, raw, view, leaves):
+            return np.bincount(leaves, view.y - raw) / np.bincount(leaves)
+
+    class Short(ft.ensemble.Squared):
+        def leaf_values(self, raw, view, leaves):
+            return np.zeros(1)
+
+    data = noisy(40, classes=0)
+    fit = partial(boost, data, rounds=1, max_depth=1, rate=1)
+    assert fit(loss=Means(), l2=1e-3).raw(data) == pytest.approx(fit(l2=0).raw(data))
+    with pytest.raises(ft.PartError, match="leaf_values of the loss Short"):
+        fit(loss=Short())
 
 
 def test_a_quantile_model_covers_its_share_of_new_rows():
@@ -74,9 +112,10 @@ def test_the_size_of_an_outlier_makes_no_difference(loss):
     assert fit(far).raw(data) == pytest.approx(fit(near).raw(data))
 
 
-def test_the_default_delta_is_fixed_once_and_kept():
+def test_the_default_delta_follows_the_residuals():
     mostly_zero = ft.dataset({"x": range(7)}, [0.0] * 4 + [2.0, 3.0, 50.0])
-    assert boost(mostly_zero, loss=Huber()).loss == Huber(6)
+    assert Huber().for_round(np.zeros(7), mostly_zero) == Huber(6)
+    assert Huber().for_round(mostly_zero.y + 1, mostly_zero) == Huber(2)
     assert boost(mostly_zero, loss=Huber(0.5)).loss == Huber(0.5)
     constant = ft.dataset({"x": range(3)}, [4.0] * 3)
     assert boost(constant, loss=Huber()).raw(constant).tolist() == [4, 4, 4]

@@ -97,8 +97,7 @@ def test_losses_that_are_not_by_row_are_told_and_the_fit_goes_on():
 
 class OwnPoisson(Loss):
     losses = Poisson.losses
-    gradients = Poisson.gradients
-    hessians = Poisson.hessians
+    derivatives = Poisson.derivatives
     answer = Poisson.answer
 
 
@@ -126,16 +125,58 @@ def test_drawn_cuts_differ_from_round_to_round(count):
     assert stumps() == stumps() != stumps(seed=1)
 
 
-@pytest.mark.parametrize("classes", [0, 2])
-def test_weights_that_add_up_to_one_are_told(classes):
-    light = noisy(50, classes=classes).reweight(np.full(50, 1 / 50))
-    with pytest.warns(ft.DataWarning, match="weigh 1, too little.*mean of 1"):
-        boost(light)
-    assert boost(light, min_hessian=0).trees[0].size > 1
+class Ranking(Loss):
+    """Pairs are weighted by the discounts of their ranks, as in LambdaRank."""
+
+    def pairs(self, raw, view):
+        discounts = 1 / np.log2(2 + (raw[:, None] < raw).sum(axis=1))
+        weights = (view.y[:, None] > view.y) * (0.001 + abs(discounts[:, None] - discounts))
+        return weights, raw[:, None] - raw
+
+    def gradients(self, raw, view):
+        weights, leads = self.pairs(raw, view)
+        pulls = weights / (1 + np.exp(leads))
+        return pulls.sum(axis=0) - pulls.sum(axis=1)
 
 
-def test_a_target_too_small_to_square_is_told_and_a_larger_one_gives_the_same_tests():
-    with pytest.warns(ft.DataWarning, match="Rescale the target"):
+def test_losses_that_jump_are_refused_after_a_few_halvings_and_fit_without_the_guard():
+    calls = []
+
+    class Guarded(Ranking):
+        def losses(self, raw, view):
+            calls.append(raw)
+            weights, leads = self.pairs(raw, view)
+            return (weights * np.logaddexp(0, -leads)).sum(axis=1)
+
+    with pytest.raises(ft.PartError, match=r"losses jump.*remove `losses`"):
+        boost(NUMBERS, loss=Guarded())
+    assert len(calls) < 12
+    model = boost(NUMBERS, loss=Ranking())
+    assert model.start == 0
+    assert np.corrcoef(model.raw(NUMBERS), NUMBERS.y)[0, 1] > 0.7
+
+
+@pytest.mark.parametrize("loss", [Poisson(), OwnPoisson()])
+def test_a_step_that_is_a_million_times_too_long_is_shortened(loss):
+    data = ft.dataset({"x": [0, 1]}, [0.0, 5.0], weights=[1e9, 1])
+    model = boost(data, loss=loss, l2=0, min_hessian=0, rounds=1)
+    assert 1 < model.raw(data)[1] - model.start < 25
+
+
+def test_a_long_step_under_a_bounded_loss_is_shortened():
+    class Welsch(Loss):
+        def losses(self, raw, view):
+            return -np.expm1(-((raw - view.y) ** 2))
+
+        def gradients(self, raw, view):
+            return 2 * (raw - view.y) * np.exp(-((raw - view.y) ** 2))
+
+    model = boost(NUMBERS, loss=Welsch(), rate=1e6)
+    assert total(model, NUMBERS) < total(model[:0], NUMBERS)
+
+
+def test_a_target_too_small_to_square_is_refused_and_a_larger_one_gives_the_same_tests():
+    with pytest.raises(ft.DataError, match="Rescale the target"):
         boost(NUMBERS.assign(target=NUMBERS.y * 1e-200))
     small = boost(NUMBERS.assign(target=NUMBERS.y * 1e-140))
     assert small.raw(NUMBERS) * 1e140 == pytest.approx(boost(NUMBERS).raw(NUMBERS))
@@ -170,6 +211,17 @@ def residual_tree(view):
 def test_any_learner_is_boosted(learner):
     model = boost(NUMBERS, learner=learner, rate=0.5)
     assert total(model, NUMBERS) < 0.7 * total(model[:0], NUMBERS)
+
+
+def test_a_list_of_learners_takes_turns():
+    learners = [
+        lambda view, name=name: ft.cart(view.select([name]), max_depth=1) for name in (2, 0)
+    ]
+    model = boost(NUMBERS, learner=learners)
+    assert [tree.predicate.feature for tree in model.trees] == [2, 0, 2, 0, 2]
+    for wrong in [], [ft.cart, 3], "cart":
+        with pytest.raises(ft.FunctreeError, match="learner"):
+            boost(NUMBERS, learner=wrong)
 
 
 def test_a_learner_gets_the_derivatives_under_the_newton_target():
