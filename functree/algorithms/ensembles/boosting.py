@@ -15,7 +15,7 @@ from functree.algorithms.constraints.monotone import Monotone
 from functree.algorithms.ensembles import newton
 from functree.algorithms.ensembles.base import feature_count, tree_seeds
 from functree.algorithms.ensembles.boosted import Boosted
-from functree.algorithms.ensembles.early_stopping import Metric, read_validation, up_to_best
+from functree.algorithms.ensembles.early_stopping import read_validation, up_to_best
 from functree.algorithms.ensembles.losses import Loss
 from functree.algorithms.ensembles.rounds import Rounds
 from functree.algorithms.ensembles.starting import check_scale, continued, first_model
@@ -31,6 +31,7 @@ from functree.parts.splitters.axis.binned import binned
 from functree.parts.splitters.combine import binary
 from functree.parts.stop_rules.rules import Stop
 from functree.tree.learner import Learner
+from functree.tree.metrics import Metric
 
 
 def boost(

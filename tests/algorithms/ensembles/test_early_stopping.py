@@ -15,10 +15,9 @@ def accuracy(model, view):
     return 1 - ft.error(model, view)
 
 
-accuracy.higher_is_better = True
-
-
-@pytest.mark.parametrize(("metric", "best"), [(ft.error, np.argmin), (accuracy, np.argmax)])
+@pytest.mark.parametrize(
+    ("metric", "best"), [(ft.error, np.argmin), (accuracy, np.argmax), (ft.auc, np.argmax)]
+)
 def test_a_metric_replaces_the_loss(metric, best):
     whole = boost(TRAIN)
     rounds = best([metric(whole[:k], HELD) for k in range(13)])
