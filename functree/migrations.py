@@ -16,6 +16,7 @@ import attrs
 import numpy as np
 
 from functree.algorithms.ensembles.bags import Bags
+from functree.algorithms.ensembles.boosted import Boosted
 from functree.core.common import Array, Floats
 from functree.core.context import Context, Draw
 from functree.core.schema import Schema
@@ -186,6 +187,6 @@ def estimator_state(kind: Any, state: dict[str, Any]) -> dict[str, Any]:
 
 
 _add_former_modules()
-for _kind in Bags, Context, Draw, Schema, random_cuts:
+for _kind in Bags, Boosted, Context, Draw, Schema, random_cuts:
     _fill_in_defaults(_kind)
 _mark_engines_as_asked_for()

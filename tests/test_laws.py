@@ -187,6 +187,7 @@ TABLE = [
     loss("Huber", ft.ensemble.Huber()),
     loss("Huber(delta)", ft.ensemble.Huber(0.5)),
     loss("Poisson", ft.ensemble.Poisson()),
+    loss("Tweedie", ft.ensemble.Tweedie()),
     selector("best", ft.best),
     selector("best_ratio", ft.best_ratio),
     selector("weka.first_best_ratio", ft.weka.first_best_ratio(), criterion=ENTROPY),

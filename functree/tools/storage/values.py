@@ -56,6 +56,7 @@ _VERSION_3: Mapping[str, type] = {
     "ft.ensemble.Quantile": ensemble.Quantile,
     "ft.ensemble.Huber": ensemble.Huber,
     "ft.ensemble.Poisson": ensemble.Poisson,
+    "ft.ensemble.Tweedie": ensemble.Tweedie,
     "ft.exchange.Among": Among,
     "ft.exchange.Objective": Objective,
 }
