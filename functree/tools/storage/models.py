@@ -6,7 +6,7 @@ from typing import Any
 from attrs import asdict
 
 from functree.algorithms.ensembles.bags import Bags, KeptBags
-from functree.algorithms.ensembles.boosting import Boosted
+from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.forests import Forest
 from functree.core.errors import ArgumentError, DataError, some
 from functree.core.schema import Schema
@@ -21,6 +21,8 @@ def write_settings(model: Model, codec: Codec) -> dict[str, Any]:
         return {"kind": "forest", "bags": model.bags and _write_bags(model.bags, codec)}
     if isinstance(model, Boosted):
         fields: dict[str, Any] = {"loss": model.loss, "start": model.start, "rate": model.rate}
+        if model.offset is not None:
+            fields["offset"] = model.offset
         if model == Boosted(model.trees, model.schema, **fields):
             return {"kind": "boosted", **{k: codec.write(fields[k]) for k in fields}}
     raise ArgumentError(
@@ -46,6 +48,8 @@ def read_model(written: Any, trees: Sequence[Tree], schema: Schema, codec: Codec
         case {"kind": "forest", "bags": None | dict() as fields} if len(written) == 2:
             bags = None if fields is None else _read_bags(fields, codec)
             return Forest(trees, schema, bags=bags)
-        case {"kind": "boosted", "loss": loss, "start": start, "rate": rate} if len(written) == 4:
-            return Boosted(trees, schema, *map(codec.read, (loss, start, rate)))
+        case {"kind": "boosted", "loss": loss, "start": start, "rate": rate, **rest}:
+            if rest.keys() <= {"offset"}:
+                offset = codec.read(rest.get("offset"))
+                return Boosted(trees, schema, *map(codec.read, (loss, start, rate)), offset=offset)
     raise DataError(f"{some([written])} is no model of the format.")

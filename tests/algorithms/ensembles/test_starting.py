@@ -1,3 +1,4 @@
+import pickle
 from functools import partial
 
 import numpy as np
@@ -63,6 +64,12 @@ def test_counts_with_a_log_exposure_are_rates_weighted_by_it():
     counts = boost(data, offset=ft.Formula(np.log, ["years"]), **options)
     expected = ft.predict(boost(rates, **options), data) * data["years"]
     assert ft.predict(counts, data) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("offset", ["o", ft.Formula("*", ["o", 0])])
+def test_an_offset_is_saved(offset):
+    model = boost(with_offset(), loss=Tweedie(1.2), offset=offset)
+    assert ft.loads(ft.dumps(model)) == model == pickle.loads(pickle.dumps(model))
 
 
 def test_offsets_that_cannot_serve_are_refused():
