@@ -81,15 +81,15 @@ RULES = [
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda part: type(part).__name__)
 def test_a_rule_runs_as_machine_code(rule):
-    assert rule.sealed and rule.ignores_absent
+    joined = ft.stop.any_of(rule)  # Only the rules that have vetoes are traced.
+    assert joined.sealed and joined.ignores_absent
     pytest.importorskip("numba")
     compiled = ft.grow(ft.compiled(DATA, strict=True), stop=rule)
     assert ft.equivalent(compiled, ft.grow(DATA, stop=rule))
 
 
-def test_a_bare_target_has_no_loss_and_a_bare_estimate_does_not_charge_for_tests():
+def test_a_bare_target_has_no_loss():
     assert not ft.targets.Target().has_loss
-    assert estimate.Additive().tests_are_free
 
 
 ON_DATA = {"view": DATA}

@@ -9,7 +9,8 @@ A part gives its form as the claim `kernel_form`. A part that has none is asked,
 | Selector | "best" or "best_ratio" |
 | Routing | "fractions" or "heaviest" |
 | Priority | "weighted_score" |
-| Target | "classes", "moments", "deviance" or "values" |
+
+A target has a form of its own: see `target_form`.
 """
 
 import math

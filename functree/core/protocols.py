@@ -11,10 +11,11 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from functree.core.claims import Claim, Declaring, overrides
+from functree.core.claims import inherits
 from functree.core.common import Floats, add_by_bin, weighted_sum
 from functree.core.errors import PartError, call, some
 from functree.core.routing import in_proportion
+from functree.core.target_form import built_in, form_of
 
 
 class Summary(NamedTuple):
@@ -26,15 +27,11 @@ class Summary(NamedTuple):
     counts: tuple[float, ...] = ()
 
 
-# The methods of the built-in targets. A claim about a target survives some of these, and no other.
-ANSWERING = frozenset({"answer", "blend", "for_classes", "task", "lossless", "default_criterion"})
-COUNTING = frozenset({"statistics", "weight"})
-FITTING = frozenset({"fit", "summarise", "is_pure", "shares", "outcomes", "from_counts", "decide"})
-JUDGING = frozenset({"losses", "cost"})
-SUMMING = frozenset({"values", "prediction_of", "loss_of"})
+_LOSS_NAMES = {"errors": "errors", "squared": "squared error", "brier": "Brier score"}
 
 
-class Target(Declaring):
+@built_in("first", "proportional", "held")
+class Target:
     """The base of all targets. Give `statistics` and `fit`, and `losses` if there is a loss.
 
     >>> class Range(ft.targets.Target):
@@ -61,29 +58,22 @@ class Target(Declaring):
     default_criterion: ClassVar[Any] = None
     """The criterion for growth that is given none, if it is not the gain in Gini or variance."""
 
-    loss_name: ClassVar[Any] = Claim(survives=ANSWERING | COUNTING | FITTING | SUMMING)
-    """Its loss in words. "errors" and "squared error" claim just those losses."""
-
-    statistics_kind: ClassVar[Any] = Claim(survives=ANSWERING | FITTING | JUDGING | SUMMING)
-    """What `statistics` gives: "classes", "moments" about the node's mean, or weighted "values"."""
-
-    follows_from_sums: ClassVar[Any] = Claim(survives=ANSWERING)
-    """Its statistics, leaves, purity and shares are those of `Majority`, `Mean` or `Summed`."""
+    statistics_kind: ClassVar[Any] = None
+    """A claim of what `statistics` gives: "classes", "moments" about the node's mean, or weighted
+    "values". It is not trusted in a subclass that overrides `statistics` or `weight`."""
 
     @property
-    def kernel_form(self) -> str | None:
-        """The kind of sums from which the kernel can make its leaves, if there is one."""
-        return self.statistics_kind if self.follows_from_sums else None
+    def loss_name(self) -> str | None:
+        """Its loss in words, for printing. A subclass may set it."""
+        return _LOSS_NAMES.get(form_of(self).loss or "")
 
     @property
     def has_loss(self) -> bool:
-        """Whether it defines `losses` or `summarise`. Pruners and importances need a loss."""
-        return not self.lossless
+        """Whether it defines `losses` or `summarise`. Pruners and importances need a loss.
 
-    @property
-    def lossless(self) -> bool:
-        """The opposite of `has_loss`. A subclass may set it, to disown an inherited loss."""
-        return overrides(type(self), Target).isdisjoint({"losses", "summarise"})
+        A subclass may set it to False, to disown an inherited loss.
+        """
+        return not inherits(self, Target, "losses", "summarise")
 
     def for_classes(self, classes: Sequence[Any]) -> Target:
         """The target that a schema with these classes holds. By default, this one."""
@@ -133,11 +123,16 @@ class Target(Declaring):
 def summary_under(target: Target, prediction: Any, view: Any) -> Summary:
     """Summarise rows, given what their leaf predicts."""
     classes = view.schema.classes
-    loss = 0.0
-    if prediction is not None and target.has_loss:
-        loss = weighted_sum(view.weights, call("target's", target.losses, prediction, view))
+    loss = total_loss(target, prediction, view)
     counts = add_by_bin(view.class_codes, view.weights, len(classes)).tolist() if classes else ()
     return Summary(prediction, view.weight, loss, tuple(counts))
+
+
+def total_loss(target: Target, prediction: Any, view: Any) -> float:
+    """The weighted sum of the rows' losses, or 0 where there is no prediction or no loss."""
+    if prediction is None or not target.has_loss:
+        return 0.0
+    return weighted_sum(view.weights, call("target's", target.losses, prediction, view))
 
 
 def no_loss(target: Target) -> PartError:

@@ -1,16 +1,15 @@
 """A view's target as the kernel reads it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from functree.core.claims import overrides
 from functree.core.common import Array
 from functree.core.errors import call
 from functree.core.protocols import Target
+from functree.core.target_form import Form, form_of
 from functree.core.view import View
 from functree.engine.kernels import records
-from functree.targets.numbers import Mean, Summed
 
 
 class Outcomes(NamedTuple):
@@ -42,45 +41,47 @@ ALL_ASKED = Outcomes(records.GIVEN, records.GIVEN, np.empty((0, 0)), 0, makes_le
 
 
 def outcomes_of(view: View) -> Outcomes:
-    """As much of a view's target as its claims let the kernel take."""
-    target = view.schema.target
-    form = target.kernel_form
-    if target.statistics_kind == "classes":
+    """As much of a view's target as its form lets the kernel take."""
+    target: Any = view.schema.target
+    form = form_of(target)
+    if form.statistics == "classes":
         width = len(view.schema.classes)
         return Outcomes(
-            records.CLASSES, records.CLASSES, view.class_codes, width, form == "classes"
+            records.CLASSES, records.CLASSES, view.class_codes, width, form.leaves_from_sums
         )
-    if isinstance(target, Summed) and form == "values":
+    if form.leaves == "sums" and form.leaves_from_sums:
         values = _finite_rows(call("target's", target.values, view), view)
         if values is not None:
             return Outcomes(records.VALUES, records.VALUES, values, 1 + values.shape[1])
-    if isinstance(target, Mean) and (form or target.centres_outcomes or target.averages_outcomes):
+    if form.summed or (form.leaves == "mean" and form.leaves_from_sums):
         numbers = _finite_rows(target.outcomes(view), view)
         if numbers is not None:
-            return _of_mean(target, numbers)
+            return _of_mean(form, numbers)
     return ALL_ASKED
 
 
-def _of_mean(target: Mean, numbers: Array) -> Outcomes:
+def _of_mean(form: Form, numbers: Array) -> Outcomes:
+    """The kernel takes half of the work, where a subclass changes only the other half."""
     moments = Outcomes(records.MOMENTS, records.MOMENTS, numbers, 1 + 2 * numbers.shape[1])
-    if target.kernel_form == "moments":
-        return moments
-    if target.kernel_form == "deviance" and numbers.shape[1] == 1 and numbers.min() >= 0:
+    if form.leaves_from_sums and form.loss == "squared":
+        return moments if form.summed else moments._replace(kind=records.GIVEN, width=0)
+    if not form.summed:
+        return ALL_ASKED
+    if form.leaves_from_sums and numbers.shape[1] == 1 and numbers.min() >= 0:
         return moments._replace(summary_kind=records.DEVIANCE)
-    if target.centres_outcomes:
-        return moments._replace(makes_leaves=False)
-    return moments._replace(kind=records.GIVEN, width=0) if target.averages_outcomes else ALL_ASKED
+    return moments._replace(makes_leaves=False)
 
 
 def mixed_is_impure(target: Target, outcomes: Outcomes) -> bool:
     """Whether rows whose outcomes differ are sure not to be pure."""
-    is_of_mean = outcomes.kind == records.MOMENTS and "is_pure" not in overrides(type(target), Mean)
+    is_of_mean = outcomes.kind == records.MOMENTS and form_of(target).purity == "alike"
     return outcomes.makes_leaves or is_of_mean
 
 
 def has_plain_weight(target: Target) -> bool:
     """Whether the kernel can read a weight from the target's sums."""
-    return target.statistics_kind == "classes" or "weight" not in overrides(type(target), Target)
+    form = form_of(target)
+    return form.statistics == "classes" or form.weight == "first"
 
 
 def _finite_rows(values: object, view: View) -> Array | None:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from functree.core.errors import part_name
 from functree.core.forms import Limits, Searches, kernel_form_of
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.engine.kernels import records
 from functree.engine.outcomes import ALL_ASKED, Outcomes, has_plain_weight, outcomes_of
@@ -56,7 +57,7 @@ class Plan(NamedTuple):
             ("priority", parts.priority, self.takes_priority),
             ("inheritance", parts.inherit, parts.inherit is None),
         ]
-        if target.kernel_form and not self.outcomes.is_native:
+        if form_of(target).all_from_sums and not self.outcomes.is_native:
             return "the target's numbers have gaps, vary by node, or are not one row for each row"
         for role, part, is_taken in takes:
             if not is_taken:

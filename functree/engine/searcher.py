@@ -11,6 +11,7 @@ from functree.core.forms import Bins, DrawnCuts, Projections, Searches
 from functree.core.hashing import key_of_seed
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.engine import layout
 from functree.engine.cells import ROWS, WHOLE_ROWS, ColumnSum, Shape
@@ -130,7 +131,7 @@ class Searcher:
             space.numbers = self._use.held.by_row(outcomes.by_row)
 
     def _set_width(self, width: int) -> None:
-        kind = self._use.view.schema.target.statistics_kind
+        kind = form_of(self._use.view.schema.target).statistics
         self.space.width = width
         self.space.sorts_by_one_mean = width in {"classes": (1, 2), "moments": (3,)}.get(kind, ())
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from functree.core.claims import claim_of, overrides
 from functree.core.common import Floats, T, read_only
+from functree.core.target_form import form_of
 from functree.engine.cells import Setting
 from functree.engine.tracer.graph import Graph
 from functree.parts.criteria.base import Scorer, vetoed
@@ -29,7 +30,7 @@ def signature_of(criterion: Scorer, setting: Setting) -> Hashable | None:
     """
     if not (_is_plain(criterion, vetoed) and _is_plain(criterion.criterion, gain)):
         return None
-    if not claim_of(criterion.veto, "sealed") or setting.target.statistics_kind != "classes":
+    if not claim_of(criterion.veto, "sealed") or form_of(setting.target).statistics != "classes":
         return None
     classes = len(setting.classes)
     measure = Measure.of(criterion.criterion.impurity)

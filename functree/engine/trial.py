@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from functree.core.common import Array, Floats, Ints, read_only
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.engine import layout
 from functree.engine.cells import ROWS, ColumnSum, Extra, Shape
@@ -26,7 +27,7 @@ class Trial(NamedTuple):
 def trial_of(view: View, shape: Shape, extras: Sequence[Extra]) -> Trial:
     """Tests that deal some rows out at random, evenly or not. The rows are like those of a view."""
     target = view.schema.target
-    if target.statistics_kind == "classes":
+    if form_of(target).statistics == "classes":
         statistics = _rows_of_classes(shape.width)
         sample = _evenly(len(view), len(statistics))
     else:

@@ -10,15 +10,17 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.core.arrays import index_of
-from functree.core.claims import Claim, overrides
+from functree.core.claims import inherits
 from functree.core.common import TOLERANCE, Floats, Ints, add_by_bin, add_last
 from functree.core.errors import ArgumentError, some, warn
-from functree.core.protocols import ANSWERING, COUNTING, FITTING, Summary, Target
+from functree.core.protocols import Summary, Target, total_loss
+from functree.core.target_form import built_in, form_of
 from functree.core.view import View
 
 CostMatrix = tuple[tuple[float, ...], ...]
 
 
+@built_in("total", "heaviest", "counts", "adjusted", "errors", "costs", "alike")
 @frozen
 class Majority(Target):
     """The classification target: leaves give the heaviest class, and the loss is 0 or 1.
@@ -30,15 +32,10 @@ class Majority(Target):
     """
 
     task: ClassVar[str] = "classification"
-    loss_name: ClassVar[Any] = Claim("errors", survives=ANSWERING | COUNTING | FITTING | {"losses"})
     statistics_kind: ClassVar[Any] = "classes"
-    follows_from_sums: ClassVar[Any] = Claim(True, survives=ANSWERING | {"decide", "cost"})
 
     redecides: ClassVar[bool] = False
     """Whether `predict` asks `decide` about a leaf's proportions, instead of taking its label."""
-
-    picks_heaviest: ClassVar[Any] = Claim(True, survives=ANSWERING)
-    """A leaf says its heaviest class, the first on a tie, and its loss is the other weight."""
 
     def decide(self, proportions: Floats) -> Ints:
         """Choose a class for proportions `(..., classes)`; ties go to the first."""
@@ -62,19 +59,24 @@ class Majority(Target):
 
     def summarise(self, view: View) -> Summary:
         """Reduce the rows to what a node keeps."""
-        if "fit" in overrides(type(self), Majority):
+        if not inherits(self, Majority, "fit"):
             return Target.summarise(self, view)
-        return self._counted(view)
+        summary = self._counted(view)
+        if form_of(self).loss:  # Then it follows from the counts.
+            return summary
+        return summary._replace(loss=total_loss(self, summary.prediction, view))
 
     def _counted(self, view: View) -> Summary:
         classes = view.schema.classes
         return self.from_counts(add_by_bin(view.class_codes, view.weights, len(classes)), classes)
 
     def from_counts(self, counts: Floats, classes: Sequence[Any]) -> Summary:
-        """Summarise rows of which only the weight by class is known."""
+        """Summarise rows of which only the weight by class is known. The loss is by `cost`."""
         weights = tuple(counts.tolist())
         weight = math.fsum(weights)
-        if self.picks_heaviest:  # The same as below, but without NumPy's cost for each call.
+        form = form_of(self)
+        if form.leaves == "heaviest" and form.loss == "errors":
+            # The same as below, but without NumPy's cost for each call.
             enough = max(weights) * (1 - TOLERANCE)
             code = [each >= enough for each in weights].index(True)
             loss = math.fsum(weights[:code] + weights[code + 1 :])

@@ -7,13 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import field, frozen
 
-from functree.core.claims import Claim
 from functree.core.common import TOLERANCE, Floats, Name, as_tuple, weighted_sum
 from functree.core.errors import DataError
-from functree.core.protocols import ANSWERING, COUNTING, SUMMING, Summary, Target
+from functree.core.protocols import Summary, Target
+from functree.core.target_form import built_in, form_of
 from functree.core.view import View
-
-_LEAF_MAKING = frozenset({"fit", "losses", "summarise", "is_pure", "shares"})
 
 
 def mean(values: Floats, view: View) -> float:
@@ -37,6 +35,7 @@ def moments(z: Floats, weights: Floats) -> Floats:
     return sums.T
 
 
+@built_in("outcomes", "mean", "squared", "alike")
 @frozen
 class Mean(Target):
     """The regression target: leaves give the weighted mean, and the loss is squared error.
@@ -51,16 +50,7 @@ class Mean(Target):
     Summary(prediction=3.0, weight=3.0, loss=14.0, counts=())
     """
 
-    loss_name: ClassVar[Any] = "squared error"
     statistics_kind: ClassVar[Any] = "moments"
-    follows_from_sums: ClassVar[Any] = True
-
-    # These two let the kernel take half of the work, where a subclass changes only the other half.
-    centres_outcomes: ClassVar[Any] = Claim(True, survives=ANSWERING | _LEAF_MAKING)
-    """Its statistics are the moments of `y` about the node's mean."""
-
-    averages_outcomes: ClassVar[Any] = Claim(True, survives=ANSWERING | COUNTING)
-    """Its leaves and shares are `Mean`'s, and rows whose `y` differ are not pure."""
 
     def outcomes(self, view: View) -> Floats:
         """The numbers to predict: `(rows,)`, or `(rows, outputs)`."""
@@ -82,7 +72,8 @@ class Mean(Target):
 
         Centring keeps the variance of 1e9 + [0, 1] from drowning in rounding error.
         """
-        summarised = self.follows_from_sums and view.schema.target is self
+        form = form_of(self)
+        summarised = form.leaves == "mean" and form.loss == "squared" and view.schema.target is self
         z = self.outcomes(view) - (view.summary.prediction if summarised else Mean.fit(self, view))
         small = not summarised or view.summary.loss < 1e-200 * view.weight
         if small and 0 < (spread := abs(z).max()) < 1e-100:
@@ -93,7 +84,7 @@ class Mean(Target):
         """Whether the rows have one outcome, no loss, and nothing else that criteria could see."""
         if view.summary.loss or np.ptp(self.outcomes(view), axis=0).any():
             return False
-        return self.statistics_kind == "moments" or Target.is_pure(self, view)
+        return form_of(self).statistics == "moments" or Target.is_pure(self, view)
 
 
 @frozen
@@ -123,6 +114,7 @@ def _median(values: Floats, view: View) -> float:
     return float(values[order[middle]].mean())
 
 
+@built_in("deviance")
 @frozen
 class Poisson(Mean):
     """The target for counts: leaves give the mean m, and the loss is y log(y / m) - y + m.
@@ -130,8 +122,6 @@ class Poisson(Mean):
     >>> ft.targets.Poisson().losses(2.0, ft.dataset({"x": [1, 2]}, [0.0, 2.0]))
     array([2., 0.])
     """
-
-    kernel_form: ClassVar[Any] = Claim("deviance", survives=ANSWERING)
 
     def losses(self, prediction: Any, view: View) -> Floats:
         y = view.y
@@ -142,6 +132,7 @@ class Poisson(Mean):
         return losses
 
 
+@built_in("outcomes", "mean", "squared", "alike")
 @frozen
 class Centroid(Mean):
     """The target of a clustering tree: leaves give the means of these columns, in their own units.
@@ -155,9 +146,7 @@ class Centroid(Mean):
     """
 
     task: ClassVar[str] = "unsupervised"
-    loss_name: ClassVar[Any] = "squared error"
     statistics_kind: ClassVar[Any] = "moments"
-    follows_from_sums: ClassVar[Any] = True
     columns: tuple[Name, ...] = field(converter=as_tuple)
 
     def outcomes(self, view: View) -> Floats:
@@ -192,6 +181,7 @@ class Centroid(Mean):
         return [known_mean(column) for column in self.outcomes(view).T]
 
 
+@built_in("sums", "alike")
 class Summed(Target):
     """A base for targets whose leaves follow from sums, so that whole trees can grow in the kernel.
 
@@ -212,7 +202,6 @@ class Summed(Target):
 
     __slots__ = ()
     statistics_kind: ClassVar[Any] = "values"
-    follows_from_sums: ClassVar[Any] = Claim(True, survives=ANSWERING | SUMMING | {"losses"})
 
     def values(self, view: View) -> Floats:
         """`(rows, k)` numbers, before weighting. A row's must not depend on the other rows."""

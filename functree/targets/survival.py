@@ -11,15 +11,13 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from functree.core.claims import Claim
 from functree.core.common import TOLERANCE, Bools, Floats, Ints, add_by_bin, lazy, weighted_sum
 from functree.core.errors import ArgumentError, DataError, PartError, check_number, some
-from functree.core.protocols import ANSWERING, COUNTING, FITTING, JUDGING, Target
+from functree.core.protocols import Target
+from functree.core.target_form import built_in
 from functree.core.view import View, check_view
 from functree.targets.medians import AT_MOST_HALF, BELOW_HALF, mixture_medians
 from functree.targets.numbers import Mean, mean, moments
-
-_ANY_METHOD = ANSWERING | COUNTING | FITTING | JUDGING
 
 
 def as_times(times: ArrayLike) -> Floats:
@@ -149,12 +147,14 @@ def check_censored(view: View) -> None:
         raise DataError(f"This needs censored times, not {task}; pass event= to dataset.")
 
 
-def _medians_of_blends(
+def medians_of_blends(
     values: Sequence[Any], rows: Ints, which: Ints, shares: Floats, size: int
 ) -> Floats:
+    """`KaplanMeier`'s `answer(blend(...))` for many rows at once: see `mixture_medians`."""
     return mixture_medians([curve_of(value) for value in values], rows, which, shares, size)
 
 
+@built_in("curve", "medians")
 @frozen
 class KaplanMeier(Target):
     """The survival target: a leaf holds the product over times of (1 - events / at risk).
@@ -173,13 +173,6 @@ class KaplanMeier(Target):
         "Grow on data.as_root(ft.survival.Brier.of(data)), which has one. To cross-validate, "
         "metric=ft.survival.concordance will also do."
     )
-    fits_curves: ClassVar[Any] = Claim(True, survives=_ANY_METHOD - {"fit", "summarise"})
-    """Every leaf holds a `Curve`, so `loads` refuses one that does not."""
-
-    answer_blends: ClassVar[Any] = Claim(
-        _medians_of_blends, survives=_ANY_METHOD - {"answer", "blend"}
-    )
-    """A function that gives `answer(blend(...))` for many rows at once: see `mixture_medians`."""
 
     def fit(self, view: View) -> Any:
         if not len(view):
@@ -228,6 +221,7 @@ def curve_of(prediction: Any) -> Curve:
     return prediction
 
 
+@built_in("brier")
 @frozen(slots=False, getstate_setstate=True, repr=False)
 class Brier(KaplanMeier):
     """Kaplan-Meier leaves with a loss: the Brier score, averaged over the times up to `horizon`.
@@ -243,7 +237,6 @@ class Brier(KaplanMeier):
     (0.6328125, {'x': 1.0})
     """
 
-    loss_name: ClassVar[Any] = "Brier score"
     censoring: Curve
     horizon: float
 
@@ -304,6 +297,7 @@ def _integral(knots: Floats, heights: Floats, ends: Floats) -> Floats:
     return areas
 
 
+@built_in("outcomes", "mean")
 @frozen(slots=False, getstate_setstate=True, repr=False)
 class LogRankScores(Mean):
     """Censored times as a regression on H(time) - event, for one fixed cumulative hazard H.
@@ -317,7 +311,6 @@ class LogRankScores(Mean):
     """
 
     task: ClassVar[str] = "survival"
-    follows_from_sums: ClassVar[Any] = True
     times: tuple[float, ...] = field(converter=_floats)
     hazards: tuple[float, ...] = field(converter=_floats)
 

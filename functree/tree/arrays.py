@@ -10,12 +10,11 @@ import numpy as np
 from attrs import evolve, field, fields, frozen
 
 from functree.core.arrays import label_array
-from functree.core.claims import overrides
 from functree.core.common import Array, Floats, Ints, copy_of_records, lazy, read_only
 from functree.core.errors import ArgumentError, call, some
 from functree.core.predicate import Predicate
-from functree.core.protocols import Target
 from functree.core.schema import Feature, Schema
+from functree.core.target_form import form_of
 from functree.targets.classes import Majority
 from functree.targets.numbers import Summed
 from functree.tree import layout
@@ -181,7 +180,7 @@ class TreeArrays(Structure):
         """The class that each node predicts, by its place in `labels`."""
         target = self.schema.target
         if isinstance(target, Majority):
-            from_counts = self.counts is not None and target.picks_heaviest
+            from_counts = self.counts is not None and form_of(target).leaves == "heaviest"
             if from_counts or target.redecides:
                 return read_only(np.array(target.decide(self.proportions)))
         said = self._said()
@@ -226,8 +225,7 @@ class TreeArrays(Structure):
     def answers(self) -> Array:
         """What `predict` gives for each node, where leaves hold neither labels nor models."""
         target = self.schema.target
-        kind: type = type(target)
-        if "answer" not in overrides(kind, Target) and self.numbers is not None:
+        if form_of(target).answers == "held" and self.numbers is not None:
             return self.numbers
         answers = [call("target's", target.answer, each) for each in self._said()]
         numbers = as_numbers(answers)

@@ -58,7 +58,7 @@ class Model(Declaring):
     weights: Sequence[float] = _EqualWeights()  # type: ignore[assignment]
     """What each tree counts for. By default they are equal, and add up to 1."""
 
-    adds_up_trees: ClassVar[Any] = Claim(survives=["map"])
+    adds_up_trees: ClassVar[Any] = Claim()
     """Its probabilities, numbers or raw scores are a constant plus its trees', by `weights`."""
 
     def predict(self, view: View) -> Array:

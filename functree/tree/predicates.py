@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, frozen
 
-from functree.core.claims import Claim, Declaring
+from functree.core.claims import Claim, Declaring, overrides
 from functree.core.common import Floats, Ints, Name, lazy
 from functree.core.errors import ArgumentError, DataError, check_number, some
 from functree.core.predicate import Predicate, branch_count, describe, features_of
@@ -34,15 +35,25 @@ def _side(values: Floats, cut: float) -> Ints:
 
 
 class BuiltInTest(Declaring):
-    """The base of the built-in tests. It names their claims, which `core.claims` explains."""
+    """The base of the built-in tests."""
 
     __slots__ = ()
 
-    is_standard: ClassVar[Any] = Claim()
-    """It tests and reads as its built-in class does, so records and rules can stand in for it."""
-
-    exact_cut: Any = Claim(survives=["describe"])
+    exact_cut: Any = Claim()
     """For a `Threshold`: the highest value that takes the first branch."""
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether it tests and reads as its built-in class does, so that records and rules can
+        stand in for it."""
+        kind: Any = type(self)
+        return not overrides(kind, _built_in_base(kind))
+
+
+@lru_cache(maxsize=256)
+def _built_in_base(kind: Any) -> type:
+    bases: tuple[type, ...] = kind.__mro__
+    return next(base for base in bases if base.__module__.startswith("functree."))
 
 
 @frozen
@@ -58,7 +69,6 @@ class Threshold(BuiltInTest):
     array([1, 1, 1, 1])
     """
 
-    is_standard = True
     branches: ClassVar[int] = 2
     feature: Name
     value: float = field(converter=_a_cut)
@@ -99,7 +109,6 @@ class Intervals(BuiltInTest):
     array([1, 1, 1, 2, 1])
     """
 
-    is_standard = True
     feature: Name
     cuts: tuple[float, ...] = field(converter=_cuts)
     margin: float = field(default=0.0, converter=float, eq=False, repr=False, kw_only=True)
@@ -145,7 +154,6 @@ class Levels(BuiltInTest):
     array([ 0,  0, -1,  1])
     """
 
-    is_standard = True
     feature: Name
     groups: tuple[tuple[Hashable, ...], ...] = field(converter=_groups)
 
@@ -203,7 +211,6 @@ class IsMissing(BuiltInTest):
     array([1, 0, 0])
     """
 
-    is_standard = True
     branches: ClassVar[int] = 2
     feature: Name
 
@@ -227,7 +234,6 @@ class MissingTo(BuiltInTest):
     array([0, 1, 1])
     """
 
-    is_standard = True
     predicate: Predicate
     branch: int = field()
 
@@ -286,7 +292,6 @@ class Linear(BuiltInTest):
     array([10, 11, 12, 15], dtype=object)
     """
 
-    is_standard = True
     branches: ClassVar[int] = 2
     terms: tuple[tuple[Name, float], ...] = field(converter=_terms)
     value: float = field(converter=_a_cut)

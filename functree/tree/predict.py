@@ -13,13 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from functree.core.arrays import label_array
-from functree.core.claims import claim_of
 from functree.core.common import TOLERANCE, Array, Floats, Ints
 from functree.core.errors import DataError, PartError, call, check_callable, part_name, some
 from functree.core.protocols import Target
 from functree.core.routing import members
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.reading.rows import read_rows
+from functree.targets.survival import medians_of_blends
 from functree.tree.arrays import TreeArrays, as_numbers
 from functree.tree.arrivals import Arrivals
 from functree.tree.model import (
@@ -118,13 +119,13 @@ def _blended(arrays: TreeArrays, arrivals: Arrivals) -> Array:
     answers = arrays.answers.take(arrivals.nodes[starts[:-1]], axis=0)
     counts = np.diff(starts)
     divided = np.flatnonzero(counts > 1)
-    answer_blends = claim_of(target, "answer_blends")
-    if answer_blends and len(divided):
+    if form_of(target).answers == "medians" and len(divided):
         entries = runs(starts[divided], counts[divided])
         reached, which = np.unique(arrivals.nodes[entries], return_inverse=True)
         said = [arrays.leaf(at).prediction for at in reached.tolist()]
         rows = np.arange(len(divided)).repeat(counts[divided])
-        answers[divided] = answer_blends(said, rows, which, arrivals.shares[entries], len(divided))
+        shares = arrivals.shares[entries]
+        answers[divided] = medians_of_blends(said, rows, which, shares, len(divided))
         return answers
     for row in divided.tolist():
         own = slice(starts[row], starts[row + 1])

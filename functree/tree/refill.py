@@ -6,6 +6,7 @@ import numpy as np
 from attrs import evolve
 
 from functree.core.common import Floats, Ints, add_by_bin
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.targets.classes import Majority
 from functree.targets.numbers import Summed
@@ -18,11 +19,11 @@ from functree.tree.structure import shares_by_weight
 
 
 def can_refill(tree: Tree, view: View) -> bool:
-    """Whether the rows are compiled, and their target claims that sums are all that it needs."""
+    """Whether the rows are compiled, and sums are all that their target needs."""
     target = view.schema.target
     return bool(
         view.context.engine
-        and target.kernel_form
+        and form_of(target).all_from_sums
         and (isinstance(target, Majority) or target.task == "regression")
         and view.schema.features == tree.schema.features
     )

@@ -90,7 +90,6 @@ class WithSurrogates(BuiltInTest):
     array([1, 0, 1])
     """
 
-    is_standard = True
     branches: ClassVar[int] = 2
     primary: Predicate = field(validator=lambda _, __, test: check_binary(test))
     surrogates: tuple[Surrogate, ...] = field(converter=_ranked)

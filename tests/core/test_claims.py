@@ -9,10 +9,22 @@ import functree as ft
 from functree.core.claims import Claim, Declaring, claim_of, declare, overrides
 
 
-class Base(Declaring):
-    quick = Claim(True, survives=["describe"])
-    doubled = Claim(property(lambda self: 2 * self.setting))
+class Claiming(Declaring):
+    quick = Claim(True)
+    doubled = Claim()
+
+
+class Base(Claiming):
+    quick = True
     setting = 1
+
+    @property
+    def doubled(self):
+        return 2 * self.setting
+
+    @classmethod
+    def of(cls):
+        return cls()
 
     def work(self):
         return 0
@@ -40,7 +52,7 @@ def overriding(base, name):
 
 
 @pytest.mark.parametrize("name", ["work", "_helper", "__call__", "size"])
-def test_an_unforeseen_override_loses_every_claim(name):
+def test_an_override_loses_every_claim(name):
     sub = overriding(Base, name)
     assert overrides(sub, Base) == {name}
     assert sub().quick is None
@@ -48,10 +60,19 @@ def test_an_unforeseen_override_loses_every_claim(name):
     assert Base().quick is True
 
 
-def test_a_claim_survives_only_what_it_names():
-    sub = overriding(Base, "describe")()
-    assert sub.quick is True
-    assert sub.doubled is None
+def test_a_method_that_is_assigned_later_is_an_override():
+    class Sub(Base):
+        pass
+
+    class Lower(Sub):
+        pass
+
+    part = Lower()
+    assert part.quick is True
+    Sub.work = lambda self: 1
+    assert part.quick is None
+    del Sub.work
+    assert part.quick is True
 
 
 def test_settings_printing_and_new_methods_lose_nothing():
@@ -83,7 +104,6 @@ def test_a_claim_that_is_made_again_holds_until_the_next_override():
             return 1
 
     assert Again().quick is True
-    assert overriding(Again, "describe")().quick is True
     assert overriding(Again, "work")().quick is None
 
 
@@ -149,23 +169,18 @@ def test_a_wrapped_impurity_is_called():
 
 
 @pytest.mark.parametrize(
-    ("base", "arguments", "claim", "survived", "fatal"),
+    ("base", "arguments", "claim", "method"),
     [
-        (ft.gain, [ft.gini], "convex", "scale", "score"),
-        (ft.gain, [ft.gini], "sealed", "task", "scale"),
-        (ft.gain, [ft.gini], "ignores_absent", "task", "score"),
-        (ft.tsallis, [1.5], "of_proportions", "formula", "__call__"),
-        (ft.stop.min_leaf, [2], "kernel_form", "vetoes", "before"),
-        (ft.stop.min_leaf, [2], "sealed", "before", "vetoes"),
-        (ft.Mean, [], "statistics_kind", "fit", "statistics"),
-        (ft.Mean, [], "follows_from_sums", "answer", "outcomes"),
-        (ft.Mean, [], "loss_name", "fit", "losses"),
-        (ft.Majority, [], "follows_from_sums", "decide", "from_counts"),
-        (ft.Majority, [], "loss_name", "losses", "cost"),
-        (ft.targets.Summed, [], "follows_from_sums", "values", "fit"),
-        (ft.Threshold, ["x", 1.0], "exact_cut", "describe", "__call__"),
+        (ft.gain, [ft.gini], "convex", "score"),
+        (ft.gain, [ft.gini], "sealed", "scale"),
+        (ft.gain, [ft.gini], "ignores_absent", "score"),
+        (ft.tsallis, [1.5], "concave", "of_proportions"),
+        (ft.stop.min_leaf, [2], "kernel_form", "before"),
+        (ft.stop.min_leaf, [2], "sealed", "vetoes"),
+        (ft.Threshold, ["x", 1.0], "exact_cut", "__call__"),
+        (ft.Threshold, ["x", 1.0], "is_standard", "describe"),
     ],
 )
-def test_built_in_claims_survive_what_the_manual_says(base, arguments, claim, survived, fatal):
-    assert claim_of(overriding(base, survived)(*arguments), claim)
-    assert claim_of(overriding(base, fatal)(*arguments), claim) is None
+def test_a_built_in_claim_is_inherited_until_an_override(base, arguments, claim, method):
+    assert claim_of(type("Same", (base,), {})(*arguments), claim)
+    assert not claim_of(overriding(base, method)(*arguments), claim)

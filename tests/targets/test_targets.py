@@ -103,24 +103,6 @@ def test_a_leaf_that_declines_answers_as_its_parent():
         ft.cart(data.filter(data["x"] < 2), target=Shy())
 
 
-def test_a_subclass_keeps_a_claim_until_it_overrides_what_the_claim_is_about():
-    class Empty(ft.Mean):
-        pass
-
-    class Louder:
-        def losses(self, prediction, view):
-            return abs(view.y - prediction)
-
-    class Mixed(Louder, ft.Mean):
-        pass
-
-    def claims(target):
-        return target.loss_name, target.statistics_kind, target.follows_from_sums
-
-    assert claims(Empty()) == claims(ft.Mean()) == ("squared error", "moments", True)
-    assert claims(Mixed()) == claims(ft.Median()) == (None, "moments", None)
-
-
 def test_apply_averages_over_fractions_and_passes_an_ancestor_for_an_empty_leaf():
     data = ft.dataset({"c": list("aaab")}, [0, 0, 0, 1], nominal={"c": list("abz")})
     rows = {"c": ["a", "z", None]}

@@ -688,9 +688,6 @@ def has_no_form(view, winner):
 
 @frozen
 class FitsTheLargest(ft.Mean):
-    follows_from_sums = True
-    kernel_form = ft.Mean().kernel_form
-
     def fit(self, view):
         return float(view.y.max())
 

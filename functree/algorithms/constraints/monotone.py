@@ -24,6 +24,7 @@ from functree.core.predicate import Predicate, branch_count, feature_of, feature
 from functree.core.protocols import summary_under
 from functree.core.schema import Feature, Schema
 from functree.core.store import no_column
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.parts.candidates import Candidate
 from functree.parts.criteria.table import Table
@@ -194,7 +195,7 @@ def _check_has_one_number(root: View) -> None:
         first_row = root.filter(root.rows == root.rows[0])
         with np.errstate(all="ignore"):
             has_one = isinstance(target.fit(first_row), float)
-    if not has_one or not target.statistics_kind:
+    if not has_one or not form_of(target).statistics:
         raise ArgumentError(
             "monotone constrains one number: a regression of one output, a single raw score, or "
             f"the probability of the second of two classes. The target {part_name(target)} has no "

@@ -13,6 +13,7 @@ from functree.core.common import Bools, Floats, Ints, Name, add_by_bin, lazy
 from functree.core.errors import DataError
 from functree.core.order import blocks
 from functree.core.schema import Feature
+from functree.core.target_form import form_of
 from functree.core.view import View, check_view
 from functree.parts.criteria.significance import chi_square_tail
 
@@ -87,7 +88,7 @@ class independence:
 
 def _outcomes(view: View) -> Floats:
     """`(k, rows)`: an indicator for each class that is present, or else one number."""
-    kind = view.schema.target.statistics_kind
+    kind = form_of(view.schema.target).statistics
     statistics = view.statistics.T
     if kind == "classes":
         indicators: Floats = statistics[statistics.any(axis=1)] / view.weights
@@ -119,7 +120,7 @@ class _Response(NamedTuple):
         weights = known * view.weights
         sums = np.einsum("cn,kn->ck", weights, outcomes)
         means = _divide(sums, weights.sum(axis=1, keepdims=True))
-        if view.schema.target.statistics_kind == "classes":
+        if form_of(view.schema.target).statistics == "classes":
             classes_present = (sums > 0).sum(axis=1)
             return cls(outcomes, weights, means, sums, np.maximum(classes_present - 1, 0))
         squares = (weights * (outcomes - means) ** 2).sum(axis=1, keepdims=True)

@@ -16,7 +16,6 @@ from functree.algorithms.ensembles.bags import Bags, KeptBags, check_of, checksu
 from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds
 from functree.algorithms.ensembles.members import Member
 from functree.algorithms.ensembles.samples import Sample, halved
-from functree.core.claims import claim_of
 from functree.core.common import Array, Floats, Ints
 from functree.core.errors import (
     ArgumentError,
@@ -30,9 +29,11 @@ from functree.core.errors import (
 from functree.core.parallel import run, task_count
 from functree.core.routing import members
 from functree.core.schema import Schema
+from functree.core.target_form import form_of
 from functree.core.view import View, check_view
 from functree.engine.switch import with_engine
 from functree.parts.pruners.blind import reads_only_the_tree
+from functree.targets.survival import medians_of_blends
 from functree.tree.arrays import TreeArrays, as_numbers
 from functree.tree.learner import Learner
 from functree.tree.nodes import Tree
@@ -280,8 +281,8 @@ def _blended(schema: Schema, ballots: Sequence[Ballot], size: int) -> Array:
         entries.append((np.arange(size)[places][asked], len(values) + which, shares))
         values += [arrays.leaf(at).prediction for at in reached.tolist()]
     rows, which, shares = map(np.concatenate, zip(*entries, strict=True))
-    if answer_blends := claim_of(schema.target, "answer_blends"):
-        answered: Array = answer_blends(values, rows, which, shares, size)
+    if form_of(schema.target).answers == "medians":
+        answered: Array = medians_of_blends(values, rows, which, shares, size)
         return answered
     answers: list[Any] = [np.nan] * size
     for row, own in members(rows, size).items():

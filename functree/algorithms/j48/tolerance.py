@@ -75,8 +75,6 @@ class TolerantThreshold(Threshold):
     array([0, 1])
     """
 
-    is_standard = True
-
     def __call__(self, view: View) -> Ints:
         values = view.numbers(self.feature)
         with np.errstate(invalid="ignore", over="ignore"):

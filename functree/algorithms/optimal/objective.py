@@ -6,10 +6,11 @@ import numpy as np
 from attrs import frozen
 
 from functree.algorithms.optimal.costs import Cost, least_loss, squared_error, weighted_impurity
-from functree.core.claims import claim_of, overrides
+from functree.core.claims import claim_of, inherits
 from functree.core.common import Floats
 from functree.core.errors import DataError, PartError, call, part_name
 from functree.core.protocols import Target
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.parts.criteria.gain import check_impurity_kind
 from functree.parts.criteria.impurity import Impurity, Measure
@@ -35,7 +36,7 @@ class Objective:
     def of(cls, view: View, impurity: Impurity | None, alpha: float) -> "Objective":
         """The objective for a view, if the search's bounds hold for it."""
         target = view.schema.target
-        has_moments = target.statistics_kind == "moments"
+        has_moments = form_of(target).statistics == "moments"
         price = alpha * view.weight
         if has_moments:
             _check_moments(view)
@@ -43,7 +44,7 @@ class Objective:
             return cls(_statistics(view), _cost_of_impurity(view, impurity), price, impurity)
         if view.schema.classes and target.has_loss:
             return cls(_losses_by_prediction(view), least_loss, price)
-        if has_moments and target.loss_name == "squared error":
+        if has_moments and form_of(target).loss == "squared":
             return cls(_statistics(view), squared_error, price)
         raise not_covered(target)
 
@@ -71,8 +72,7 @@ def _statistics(view: View) -> Floats:
     are compared between nodes, and with the price of a leaf.
     """
     target = view.schema.target
-    kind: type = type(target)
-    if isinstance(target, Mean) and "statistics" not in overrides(kind, Mean):
+    if isinstance(target, Mean) and inherits(target, Mean, "statistics"):
         return moments(target.outcomes(view) - Mean.fit(target, view), view.weights)
     return view.statistics
 
@@ -98,7 +98,7 @@ def _losses_by_prediction(view: View) -> Floats:
 def _cost_of_impurity(view: View, impurity: Impurity) -> Cost:
     check_impurity_kind("impurity", impurity)
     target = view.schema.target
-    has_moments = target.statistics_kind == "moments"
+    has_moments = form_of(target).statistics == "moments"
     if has_moments and claim_of(impurity, "loss_name") == "squared error":
         return squared_error
     measure = Measure.of(impurity)
@@ -108,7 +108,7 @@ def _cost_of_impurity(view: View, impurity: Impurity) -> Cost:
             "declared to be one. If it is concave, declare it with @ft.impurity(concave=True); "
             "functree.testing.check_impurity tests the claim."
         )
-    if target.statistics_kind is None:
+    if form_of(target).statistics is None:
         raise PartError(
             f"optimal reads each row's statistics once, but those of {type(target).__name__} may "
             "depend on the node. Derive the target from ft.targets.Summed, whose values do not."

@@ -14,6 +14,7 @@ from functree.algorithms.optimal.trees import build, cheapest_subtree
 from functree.core.common import TOLERANCE, Name
 from functree.core.errors import check_choice, check_number, optional_import, warn
 from functree.core.protocols import Target
+from functree.core.target_form import form_of
 from functree.core.view import View, check_view, in_context
 from functree.engine.available import can_run, numba_installed
 from functree.parts.candidates import Candidates
@@ -81,7 +82,7 @@ def optimal(
 
     unfinished = search.exhausted and cheaper(bound, least)
     # A squared error that is found from sums can lose digits, which `cart` regains at each node.
-    if unfinished or view.schema.target.statistics_kind == "moments":
+    if unfinished or form_of(view.schema.target).statistics == "moments":
         greedy, greedy_cost = _greedy(view, offered.schema.names, objective, max_depth)
         if cheaper(greedy_cost, cost):
             tree = greedy

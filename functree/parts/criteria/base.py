@@ -16,7 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import singledispatch
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from attrs import field, fields, frozen, has
@@ -31,9 +31,6 @@ from functree.parts.criteria.table import Table
 
 Criterion = Callable[[Table], ArrayLike]
 
-# What a subclass may override without changing any score.
-_DESCRIBING = frozenset({"task", "target", "reads_rows"})
-
 
 class Scorer(Declaring):
     """A base for criteria: give `score`, and the criterion also takes plain counts.
@@ -47,9 +44,7 @@ class Scorer(Declaring):
 
     __slots__ = ()
 
-    _checks_itself: ClassVar[Any] = Claim()
-
-    convex: Any = Claim(False, survives=_DESCRIBING | {"scale"})
+    convex: Any = Claim(False)
     """The best cut lies where the class changes, and the best subset is a prefix of the levels."""
 
     target: Any = None
@@ -58,10 +53,10 @@ class Scorer(Declaring):
     reads_rows: Any = False
     """It needs more than sums, so the engine leaves the search to Python without a warning."""
 
-    ignores_absent: Any = Claim(survives=_DESCRIBING)
+    ignores_absent: Any = Claim()
     """It treats all classes alike, and those absent from a node make no difference to it."""
 
-    sealed: Any = Claim(survives=_DESCRIBING)
+    sealed: Any = Claim()
     """It is a hashable value that reads nothing outside itself, so one trace serves every fit."""
 
     def scale(self, table: Table) -> Any:
@@ -188,7 +183,7 @@ class Wrapper(Scorer):
 
 def scores_of(criterion: Criterion, table: Table) -> Floats:
     """Call a criterion, and check what it returns."""
-    if isinstance(criterion, Scorer) and criterion._checks_itself:
+    if type(criterion) is vetoed:  # It checks its own parts.
         return criterion.score(table)
     try:
         scores = np.asanyarray(call("criterion", criterion, table))
@@ -253,7 +248,6 @@ class vetoed(Wrapper):
     'humidity'
     """
 
-    _checks_itself = True
     veto: Callable[[Table], Bools | None] = field(validator=a_part)
 
     @property

@@ -11,6 +11,7 @@ from functree.core.claims import declare, overrides
 from functree.core.common import TOLERANCE, Floats, add_last, lazy
 from functree.core.errors import PartError, check_callable
 from functree.core.protocols import Target
+from functree.core.target_form import form_of
 from functree.parts.criteria.base import Criterion, Scorer, Wrapper, largest, scores_of
 from functree.parts.criteria.impurity import Impurity, Measure, entropy, gini, variance
 from functree.parts.criteria.table import Table
@@ -92,10 +93,11 @@ class gain(Scorer):
     def _of(self, proportions: Floats, table: Table) -> Floats:
         target = table.target
         count = proportions.shape[-1]
-        if count > 3 and target.statistics_kind == "moments":  # Each output has its own impurity.
+        kind = form_of(target).statistics if count > 3 else None
+        if kind == "moments":  # Each output has its own impurity.
             outputs = [[0, at, at + 1] for at in range(1, count, 2)]
             return add_last(self._measure(proportions[..., outputs], target.task))
-        if count > 3 and target.statistics_kind == "classes" and self._measure.ignores_absent:
+        if kind == "classes" and self._measure.ignores_absent:
             proportions = proportions[..., table.classes_present]
         return self._measure(proportions, target.task)
 
@@ -110,7 +112,7 @@ def default_criterion(target: Target) -> Criterion:
         return own  # type: ignore[no-any-return]
     if target.task == "classification":
         return _GINI_GAIN
-    if target.statistics_kind == "moments" or isinstance(target, Mean):
+    if form_of(target).statistics == "moments" or isinstance(target, Mean):
         return _VARIANCE_GAIN
     raise PartError(
         f"The target {type(target).__name__} has statistics of its own, so pass a criterion= or "

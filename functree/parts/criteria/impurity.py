@@ -14,7 +14,7 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from functree.core.claims import Claim, Declaring, claim_of, declare
+from functree.core.claims import Claim, Declaring, claim_of, declare, maker_of
 from functree.core.common import Floats, add_last, as_floats, holds
 from functree.core.errors import ArgumentError, PartError, call, check_choice, number, part_name
 
@@ -40,7 +40,7 @@ class Measure:
         """Complete an impurity. This is the one place that looks for its attributes."""
         return cls(
             impurity,
-            formula=claim_of(impurity, "of_proportions") or impurity,
+            formula=_formula_of(impurity),
             task=getattr(impurity, "task", "classification"),
             concave=bool(claim_of(impurity, "concave")),
             ignores_absent=bool(claim_of(impurity, "ignores_absent")),
@@ -70,6 +70,17 @@ class Measure:
                 f"The impurity {name} must be finite, but gave NaN or inf for {sample}."
             )
         return values
+
+
+def _formula_of(impurity: Impurity) -> Impurity:
+    """`of_proportions`, unless a subclass has changed `__call__`, which it stands in for."""
+    formula: Impurity | None = claim_of(impurity, "of_proportions")
+    kind = type(impurity)
+    if hasattr(kind, "of_proportions"):
+        maker = maker_of(kind, "of_proportions")
+        if not issubclass(maker, maker_of(kind, "__call__")):
+            return impurity
+    return formula or impurity
 
 
 def impurity(
@@ -103,7 +114,7 @@ def impurity(
 
     def decorate(formula: Impurity) -> Impurity:
         # Growth has proportions already, and goes straight to the formula.
-        @declare(of_proportions=formula, formula=formula, task=task, **claims)
+        @declare(of_proportions=formula, task=task, **claims)
         @wraps(formula)
         def of_counts(counts: ArrayLike) -> Any:
             return formula(proportions(counts, task))
@@ -211,10 +222,9 @@ class tsallis(Declaring):
     concave: ClassVar[Any] = Claim(True)
     ignores_absent: ClassVar[Any] = Claim(True)
     sealed: ClassVar[Any] = Claim(True)
-    of_proportions: ClassVar[Any] = Claim(property(lambda self: self.formula), survives=["formula"])
     q: float = field(validator=number(above=True, below=True))
 
-    def formula(self, p: Floats) -> Any:
+    def of_proportions(self, p: Floats) -> Any:
         """The impurity of proportions."""
         logs = np.log(np.maximum(p, _TINY))
         # expm1 keeps the digits that 1 - sum p^q loses when q is near 1.
@@ -222,4 +232,4 @@ class tsallis(Declaring):
         return _rounding(p) - np.add.reduce(p * q_logs, axis=-1)
 
     def __call__(self, counts: ArrayLike) -> Any:
-        return self.formula(proportions(counts))
+        return self.of_proportions(proportions(counts))

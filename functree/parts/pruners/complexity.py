@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from functree.core.common import TOLERANCE, Array, Floats, lazy
 from functree.core.errors import PartError, check_number, number
 from functree.core.protocols import no_loss
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.parts.criteria.gain import check_impurity_kind
 from functree.parts.criteria.impurity import Impurity, Measure
@@ -218,7 +219,7 @@ def _risks_from_squared_error(arrays: TreeArrays, measure: Measure) -> Floats:
     """Weight x an impurity such as variance, which is a straight line in the mean squared error."""
     schema = arrays.schema
     is_linear = measure.task == "regression" and measure.concave  # See `ft.impurity`.
-    if not (is_linear and schema.target.loss_name == "squared error"):
+    if not (is_linear and form_of(schema.target).loss == "squared"):
         raise PartError(
             f"This {schema.task} tree keeps only its loss, so measure it without impurity=."
         )

@@ -6,16 +6,19 @@ import math
 from collections.abc import Callable
 from functools import lru_cache
 from statistics import NormalDist
-from typing import Any, ClassVar
 
+import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
-from functree.core.claims import Claim, Declaring
+from functree.core.common import TOLERANCE
 from functree.core.errors import ArgumentError, DataError, number
 from functree.core.protocols import no_loss
+from functree.core.schema import Schema
+from functree.core.target_form import form_of
 from functree.core.view import View, check_view
 from functree.parts.pruners.held_out import held_out_losses
+from functree.targets.classes import Majority
 from functree.targets.numbers import Mean
 from functree.tree.nodes import Leaf, Split, Tree, check_tree, nodes
 from functree.tree.walk import distinct_nodes
@@ -23,7 +26,7 @@ from functree.tree.walk import distinct_nodes
 Estimate = Callable[[Tree], float]
 
 
-class Additive(Declaring):
+class Additive:
     """A base for estimates that are a sum over the nodes, which lets pruning take one pass.
 
     The estimate is (sum of `leaf_cost` over leaves + sum of `split_cost` over splits) / `divisor`.
@@ -36,10 +39,6 @@ class Additive(Declaring):
     """
 
     __slots__ = ()
-    tests_are_free: ClassVar[Any] = Claim(
-        True, survives=["leaf_cost", "divisor", "costs", "__call__"]
-    )
-    """`split_cost` is 0, so raising need look only at leaves."""
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
         """What a leaf costs; by default, its training loss."""
@@ -108,7 +107,7 @@ class mdl(Additive):
     attributes: int | None = field(default=None, validator=optional(number(1, whole=True)))
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
-        _check_counts_errors(self, root)
+        _check_counts_errors(self, leaf, root)
         return math.log2(len(root.schema.classes)) + leaf.loss * math.log2(max(root.weight, 1))
 
     def split_cost(self, split: Split, root: Tree) -> float:
@@ -136,7 +135,7 @@ class upper_bound(Additive):
     level: float = field(default=0.25, validator=number(0, 1, above=True))
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
-        _check_counts_errors(self, root)
+        _check_counts_errors(self, leaf, root)
         return _wilson(leaf.loss, leaf.weight, self.level / 2) if leaf.weight else 0.0
 
 
@@ -156,7 +155,7 @@ class c45_bound(Additive):
     confidence: float = field(default=0.25, validator=number(0, 0.5, above=True))
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
-        _check_counts_errors(self, root)
+        _check_counts_errors(self, leaf, root)
         return self._errors(leaf.loss, leaf.weight) if leaf.weight else 0.0
 
     def _errors(self, errors: float, weight: float) -> float:
@@ -190,14 +189,29 @@ def check_measurable(tree: Tree) -> None:
             raise DataError("Squared errors this small underflow float64; rescale the target.")
 
 
-def _check_counts_errors(estimate: Additive, root: Tree) -> None:
-    target = root.schema.target
-    if target.loss_name != "errors":
-        kind = "has costs" if root.schema.classes else f"is for {target.task}"
+def _check_counts_errors(estimate: Additive, leaf: Leaf, root: Tree) -> None:
+    if not _counts_errors(leaf, root.schema):
+        kind = "has costs" if root.schema.classes else f"is for {root.schema.task}"
         raise DataError(
             f"{estimate} counts classification errors, but this tree {kind}. "
             "Use reduced_error or cost_complexity."
         )
+
+
+def _counts_errors(leaf: Leaf, schema: Schema) -> bool:
+    """Whether a leaf's loss is its errors. A target's own methods are judged by what they give."""
+    target = schema.target
+    loss = form_of(target).loss
+    if loss == "errors":
+        return True
+    if not (schema.classes and target.has_loss):
+        return False
+    if loss == "costs" and isinstance(target, Majority):
+        count = len(schema.classes)
+        costs = [target.cost(predicted, count) for predicted in range(count)]
+        return np.array_equal(costs, 1 - np.eye(count))
+    right = leaf.counts_in(schema.classes)[schema.class_codes[leaf.prediction]]
+    return math.isclose(leaf.loss + right, leaf.weight, rel_tol=TOLERANCE)
 
 
 @frozen

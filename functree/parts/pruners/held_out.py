@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from functree.core.common import Floats, Ints, add_by_bin
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.reading.rows import read_labelled
 from functree.targets.classes import Majority
@@ -35,16 +36,15 @@ def held_out_losses(tree: Tree, view: View, unit: float = 1.0) -> Floats:
 
 
 def _has_plain_loss(tree: Tree) -> bool:
-    """Whether the target claims to count errors, or to square the errors of leaves' numbers."""
+    """Whether the target counts errors, or squares the errors of its leaves' numbers."""
     target = tree.schema.target
-    if not (tree.schema.features and target.follows_from_sums):
+    form = form_of(target)
+    if not (tree.schema.features and form.leaves_from_sums):
         return False
     if isinstance(target, Majority):
-        return bool(target.picks_heaviest) and not target.redecides
-    is_squared = target.task == "regression" and target.loss_name == "squared error"
-    return (
-        is_squared and target.kernel_form == "moments" and TreeArrays.of(tree).numbers is not None
-    )
+        return form.leaves == "heaviest" and form.loss == "errors" and not target.redecides
+    is_squared = target.task == "regression" and form.loss == "squared"
+    return is_squared and TreeArrays.of(tree).numbers is not None
 
 
 def _visits(arrays: TreeArrays, view: View) -> Iterator[tuple[Ints, Floats, Floats]]:

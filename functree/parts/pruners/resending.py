@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from functree.core.claims import overrides
 from functree.core.common import Floats, Ints, Name, add_by_bin
 from functree.core.errors import DataError
 from functree.core.routing import members
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.targets.classes import Majority
 from functree.tree.arrays import TreeArrays
@@ -103,8 +103,8 @@ def _leaves_reached(tree: Tree, view: View) -> list[tuple[Leaf, Ints]] | None:
 
 def _counts_suffice(target: Majority) -> bool:
     """Whether a leaf is what `from_counts` makes of its rows' weights by class."""
-    kind: type = type(target)
-    return overrides(kind, Majority).isdisjoint({"fit", "summarise"})
+    form = form_of(target)
+    return bool(form.leaves and form.loss)
 
 
 def true_to(view: View, tree: Tree) -> Tree:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from attrs import field, frozen
 
+from functree.core.claims import inherits
 from functree.core.common import TOLERANCE, Bools
 from functree.core.errors import PartError, number, one_of
 from functree.core.view import View, check_view, divide
@@ -62,7 +63,8 @@ class _Judge:
         if isinstance(child.tree, Leaf):
             return self.own_cost(node.leaf)
         changed = None
-        if others is not None and child.places_all and self.estimate.tests_are_free:
+        tests_are_free = inherits(self.estimate, Additive, "split_cost")
+        if others is not None and child.places_all and tests_are_free:
             # Then only the leaves that those rows reach can change.
             changed = leaves_with(child.tree, view.filter(others))
         if changed is None:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from functree.core.claims import Claim, Declaring, overrides
+from functree.core.claims import Claim, Declaring, inherits, overrides
 from functree.core.common import Bools, lazy
 from functree.core.errors import PartError, call, check_callable, part_name
 from functree.core.forms import Limits
@@ -38,11 +38,11 @@ class Rule(Declaring):
 
     __slots__ = ()
 
-    kernel_form: Any = Claim(Limits(), survives=["vetoes"])
+    kernel_form: Any = Claim()
     """What `before` and `after` do, as `Limits`, if the kernel can do it for them."""
 
-    sealed: Any = Claim(True, survives=["before", "after", "__call__"])
-    ignores_absent: Any = Claim(True, survives=["before", "after", "__call__"])
+    sealed: Any = Claim()
+    ignores_absent: Any = Claim()
     """These two are as for a `Scorer`, and about `vetoes`."""
 
     def before(self, view: View) -> bool:
@@ -94,7 +94,7 @@ class any_of(Rule):
 
     @property
     def kernel_form(self) -> Limits | None:
-        return limits_of(self.rules)
+        return limits_of([*self.acting_before, *self.acting_after])
 
     @lazy
     def acting_before(self) -> tuple[Rule, ...]:
@@ -173,7 +173,7 @@ def _members(rule: Stop) -> tuple[Stop, ...]:
 
 
 def _acts(rule: Stop, moment: str) -> bool:
-    return isinstance(rule, Rule) and moment in overrides(type(rule), Rule)
+    return isinstance(rule, Rule) and not inherits(rule, Rule, moment)
 
 
 def _is_called(rule: Stop) -> bool:

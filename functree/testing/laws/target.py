@@ -12,6 +12,7 @@ from attrs import evolve
 import functree as ft
 from functree.core.common import Floats
 from functree.core.protocols import Summary, Target
+from functree.core.target_form import form_of
 from functree.testing.claims import (
     ROUNDING,
     other_rows,
@@ -118,7 +119,7 @@ def declares_truly(target: Target, view: ft.View) -> None:
     """Its statistics are of the `statistics_kind` that it declares, on which searches rely."""
     root = view.as_root(target)
     each = _each(root)
-    kind = target.statistics_kind
+    kind = form_of(target).statistics
     if kind == "classes":
         true = _close(each, np.eye(len(view.schema.classes))[view.class_codes])
     elif kind == "moments":

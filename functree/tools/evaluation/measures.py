@@ -9,11 +9,11 @@ from numbers import Real
 
 import numpy as np
 
-from functree.core.claims import overrides
 from functree.core.common import Bools, Floats, add_by_bin, weighted_sum
 from functree.core.errors import DataError, PartError, call, part_name
 from functree.core.protocols import Target
 from functree.core.schema import Schema
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.parts.pruners.estimates import validation
 from functree.reading.rows import read_labelled
@@ -154,10 +154,10 @@ def measure_name(metric: Metric | None, schema: Schema) -> str:
 
 def usual_measure(target: Target) -> Metric | None:
     """`error` or `squared_error`, if the target's loss is one of those."""
-    match target.task, target.loss_name:
+    match target.task, form_of(target).loss:
         case "classification", "errors":
             return error
-        case "regression", "squared error":
+        case "regression", "squared":
             return squared_error
     return None
 
@@ -180,8 +180,7 @@ def view_loss(model: AnyModel, view: View) -> float:
 
 def _loss_of_predictions(model: AnyModel, view: View, target: Target) -> float:
     """A target's loss is that of a leaf, so each row is taken as a leaf with its own prediction."""
-    kind: type = type(target)
-    if not target.has_loss or "answer" in overrides(kind, Target):
+    if not target.has_loss or form_of(target).answers != "held":
         raise PartError(
             f"The target {type(target).__name__} has no loss for what a {type(model).__name__} "
             "predicts. Pass a metric of your own, (model, view) -> number."

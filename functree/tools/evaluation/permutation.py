@@ -9,12 +9,11 @@ from attrs import evolve
 
 from functree.algorithms.ensembles.readings import OutOfBag
 from functree.algorithms.survival.concordance import concordance
-from functree.core.claims import overrides
 from functree.core.common import Name
 from functree.core.errors import check_callable, check_choice, check_number
 from functree.core.formulas import input_names
-from functree.core.protocols import Target
 from functree.core.store import Column, Store
+from functree.core.target_form import form_of
 from functree.core.view import View, check_view
 from functree.tools.evaluation.measures import Metric, measured
 from functree.tree.model import AnyModel, Model, check_model
@@ -71,8 +70,7 @@ def permutation_importances(
 def _has_own_loss(model: AnyModel) -> bool:
     """A target's loss judges a leaf's value, but a model gives only the answer made from it."""
     target = model.schema.target
-    kind: type = type(target)
-    hides_values = isinstance(model, Model) and "answer" in overrides(kind, Target)
+    hides_values = isinstance(model, Model) and form_of(target).answers != "held"
     return target.has_loss and not hides_values
 
 

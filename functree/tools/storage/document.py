@@ -13,9 +13,10 @@ from functree.core.formulas import input_names
 from functree.core.predicate import features_of
 from functree.core.protocols import Target
 from functree.core.schema import Feature, Schema
+from functree.core.target_form import form_of
 from functree.targets.classes import Majority
-from functree.targets.numbers import Mean, Summed
-from functree.targets.survival import Curve, KaplanMeier
+from functree.targets.numbers import Mean
+from functree.targets.survival import Curve
 from functree.tools.storage.models import read_model, write_settings
 from functree.tools.storage.values import Codec
 from functree.tree.arrays import TreeArrays
@@ -298,9 +299,9 @@ def _check_leaf(leaf: Leaf, root: Leaf) -> None:
         raise DataError(f"A node has {len(leaf.counts)} counts for {len(classes)} classes.")
     if not classes:
         # Only a target that fits as `Mean` does is known to give numbers.
-        target = leaf.schema.target
-        numeric = isinstance(target, Mean | Summed) and target.follows_from_sums
-        if isinstance(target, KaplanMeier) and target.fits_curves and not isinstance(said, Curve):
+        leaves = form_of(leaf.schema.target).leaves
+        numeric = leaves in ("mean", "sums")
+        if leaves == "curve" and not isinstance(said, Curve):
             raise DataError(f"A survival node predicts {said!r}, which is no curve.")
         both = [each for each in (said, root.prediction) if not callable(each)]
         if said is None or (numeric and len(set(map(_outputs, both))) > 1):

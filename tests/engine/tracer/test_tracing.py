@@ -126,7 +126,7 @@ SUPPORTED = """
     np.nan_to_num(1 / p).clip(-9, 9) + np.nan_to_num(-1 / p).clip(-8, 8) + np.zeros_like(p)
     np.einsum("ij,kj", p, p) + np.einsum("ij,ij", p, p)
     np.dot(np.stack([p, p * p]), M) + np.matmul(M[:2, :2], np.stack([p, 1 - p]))
-    ft.gini.formula(p) + ft.entropy.formula(p) + ft.tsallis(1.3).formula(p)
+    ft.gini.of_proportions(p) + ft.entropy.of_proportions(p) + ft.tsallis(1.3).of_proportions(p)
 """.strip().splitlines()
 
 

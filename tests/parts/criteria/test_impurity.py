@@ -59,8 +59,8 @@ def test_a_bad_probability_is_refused(p):
 
 def test_two_halves_that_were_both_rounded_up_are_still_halves():
     halves = np.full(2, np.nextafter(0.5, 1))
-    assert ft.entropy.formula(halves) == pytest.approx(1)
-    assert ft.classification_error.formula(halves) == pytest.approx(0.5)
+    assert ft.entropy.of_proportions(halves) == pytest.approx(1)
+    assert ft.classification_error.of_proportions(halves) == pytest.approx(0.5)
 
 
 def test_one_count_is_one_class():

@@ -108,7 +108,7 @@ def test_a_split_that_does_harm_goes_at_an_alpha_of_nothing():
 
 def test_a_target_without_a_loss_can_be_pruned_only_by_an_impurity_of_classes():
     class Voting(ft.Majority):
-        lossless = True
+        has_loss = False
 
     tree = ft.cart(noisy(), target=Voting())
     assert prune.weakest_links(tree, impurity=ft.gini).sizes[-1] == 1

@@ -15,6 +15,7 @@ from functree.core.errors import LimitError, number
 from functree.core.forms import Searches, Splitting
 from functree.core.order import blocks
 from functree.core.schema import Feature
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.parts.candidates import Candidates, by_engine, score_branchings
 from functree.parts.criteria.base import Criterion, as_scorer, scales_of, scores_of
@@ -121,7 +122,7 @@ class subsets(Splitting):
         view = present.view
         count = present.count
         statistics = view.statistics.shape[1]
-        kind = view.schema.target.statistics_kind
+        kind = form_of(view.schema.target).statistics
         plain = (kind, statistics) in [("classes", 1), ("classes", 2), ("moments", 3)]
         if count > self.max_levels or (plain and count > 2 and as_scorer(criterion).convex):
             found = best_of(Prefixes(present, _by_mean(present, plain)), criterion)
