@@ -31,8 +31,9 @@ def tables() -> dict[str, ft.View]:
     found = {name: references.view(x, name) for x, names in REFERENCES.items() for name in names}
     for name in "wine", "breast_cancer", "digits":
         x, y = getattr(datasets, f"load_{name}")(return_X_y=True)
-        found[name.replace("breast_cancer", "wisconsin")] = ft.dataset(x, y)
-    return found | {"progression": ft.dataset(*datasets.load_diabetes(return_X_y=True))}
+        found[name.replace("breast_cancer", "wisconsin")] = ft.dataset(x, y, compiled=False)
+    x, y = datasets.load_diabetes(return_X_y=True)
+    return found | {"progression": ft.dataset(x, y, compiled=False)}
 
 
 def ratios(view: ft.View, repeats: int) -> dict[str, float]:

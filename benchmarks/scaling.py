@@ -125,7 +125,7 @@ def survival_medians(rows: int, rng: np.random.Generator) -> tuple[Job, Job]:
 
 def many_widths(columns: int, rng: np.random.Generator) -> tuple[Job, Job]:
     levels = {column: rng.integers(column + 2, size=2000) for column in range(columns)}
-    data = ft.dataset(levels, rng.integers(2, size=2000), nominal=list(levels))
+    data = ft.dataset(levels, rng.integers(2, size=2000), nominal=list(levels), compiled=False)
     return partial(ft.id3, ft.compiled(data)), partial(ft.id3, data)
 
 
@@ -133,7 +133,8 @@ def many_classes(classes: int, rng: np.random.Generator) -> tuple[Job, Job]:
     def second_largest(p: np.ndarray) -> np.ndarray:
         return np.sort(p, axis=-1)[..., -2]
 
-    data = ft.dataset(rng.random((2000, 3)), np.arange(2000) % classes, task="classification")
+    y = np.arange(2000) % classes
+    data = ft.dataset(rng.random((2000, 3)), y, task="classification", compiled=False)
     learner = partial(ft.cart, impurity=second_largest, max_depth=3)
     return partial(learner, ft.compiled(data)), partial(learner, data)
 

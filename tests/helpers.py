@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import functree as ft
+from functree.core.view import in_context
 from functree.engine.available import numba_installed
 
 GINI, ENTROPY, VARIANCE = ft.gain(ft.gini), ft.gain(ft.entropy), ft.gain(ft.variance)
@@ -15,7 +16,13 @@ def compiled(view, **options):
     return ft.compiled(view, **options)
 
 
+def in_python(view):
+    """The view as `compiled=False` would have made it."""
+    return in_context(view, engine=None, compiled=False)
+
+
 def under_each_engine(view):
+    view = in_context(view, engine=None)
     return [view, ft.compiled(view)] if numba_installed() else [view]
 
 
@@ -35,14 +42,19 @@ def remake(view, rows):
 
 
 def noisy(rows=60, seed=0, *, classes=2, columns=3, gaps=0.0, weighted=False):
-    """Numbers whose sum decides the target, but for some noise. No classes means regression."""
+    """Numbers whose sum decides the target, but for some noise. No classes means regression.
+
+    However large it is, a single tree is grown from it in Python, as from a tiny table.
+    """
     rng = np.random.default_rng(seed)
     x = rng.random((rows, columns))
     y = x.mean(axis=1) + rng.normal(0, 0.1, rows)
     if classes:
         y = y.argsort().argsort() * classes // rows
     x[rng.random(x.shape) < gaps] = np.nan
-    return ft.dataset(x, y, weights=rng.uniform(0.2, 3, rows) if weighted else None)
+    weights = rng.uniform(0.2, 3, rows) if weighted else None
+    task = "classification" if classes else "regression"
+    return in_context(ft.dataset(x, y, weights=weights, task=task), engine=None)
 
 
 def tables_seen(splitter, view):

@@ -50,6 +50,7 @@ def as_view(results, table):
         classes=results.get("classes") or None,
         nominal=levels("nominal"),
         ordinal=levels("ordinal"),
+        compiled=False,
     )
 
 

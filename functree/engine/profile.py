@@ -35,7 +35,7 @@ def profile(learner: Callable[[View], Any], view: View) -> Report:
     optional_import("numba", "fast")
     clock = Clock()
     start = time.perf_counter()
-    call("learner", learner, in_context(view, engine=Compiled(False, clock=clock)))
+    call("learner", learner, in_context(view, engine=Compiled(False, clock=clock), compiled=True))
     total = time.perf_counter() - start
 
     seconds = dict(clock.seconds)

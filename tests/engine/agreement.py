@@ -7,13 +7,15 @@ import pytest
 from attrs import frozen
 
 import functree as ft
+from tests.helpers import in_python
 
 MULTIWAY = ft.concat(ft.thresholds, ft.multiway)
 
 
 def same(learner, view, strict=True):
     """Require Python's tree, with its losses, scores and margins, and give the compiled one."""
-    tree, expected = learner(ft.compiled(view, strict=strict)), learner(view)
+    tree = learner(ft.compiled(view, strict=strict))
+    expected = learner(in_python(view))
     assert ft.first_difference(tree, expected) is None
     assert tree.weight == pytest.approx(expected.weight)
     for read in (

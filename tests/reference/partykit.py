@@ -34,6 +34,7 @@ def as_view(declaration, table):
     return ft.dataset(
         {each["name"]: table[each["name"]] for each in columns},
         table[declaration["target"]],
+        compiled=False,
         task=None if declaration["classes"] or event else "regression",
         event=event and [int(cell) for cell in table[event]],
         weights=table.get(declaration["weight_column"]),

@@ -82,7 +82,7 @@ def test_memory_is_linear_in_the_rows():
     def peak(rows):
         rng = np.random.default_rng(0)
         table = {"x": rng.random(rows), "c": rng.choice(list("ab"), rows)}
-        data = ft.dataset(table, rng.random(rows), event=rng.random(rows) < 0.5)
+        data = ft.dataset(table, rng.random(rows), event=rng.random(rows) < 0.5, compiled=False)
         tracemalloc.start()
         ft.binary(data, logrank)
         found = tracemalloc.get_traced_memory()[1]

@@ -16,7 +16,7 @@ def levelled(levels, classes, rows=400, columns=1):
     codes = rng.permuted(np.tile(np.arange(rows) % levels, (columns, 1)), axis=1).T
     y = (codes[:, 0] % 7 + rng.integers(3, size=rows)) % (classes or 9)
     task = "classification" if classes else "regression"
-    return ft.dataset(codes, y, nominal=range(columns), task=task)
+    return ft.dataset(codes, y, nominal=range(columns), task=task, compiled=False)
 
 
 def every_division(view, name):
