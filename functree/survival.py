@@ -3,7 +3,7 @@
 from functree.algorithms.survival.concordance import concordance
 from functree.algorithms.survival.curves import curves
 from functree.algorithms.survival.logrank import logrank
-from functree.algorithms.survival.plot import plot_curves
 from functree.targets.survival import Brier, LogRankScores
+from functree.tools.show.curves import plot_curves
 
 __all__ = ["Brier", "LogRankScores", "concordance", "curves", "logrank", "plot_curves"]

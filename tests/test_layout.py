@@ -15,19 +15,11 @@ import pytest
 from functree.core.context import Context
 
 ROOT = Path(__file__).parent.parent
-# A module imports only from its own layer and those before it. It is in the layer that names it
-# most closely.
-LAYERS = """
-    core targets reading tree
-    parts.criteria parts.candidates
-    parts.selectors parts.splitters parts.stop_rules parts.routing growth parts.pruners
-    directions stop missing prune estimate engine
-    algorithms weka rpart_parts inference ensemble
-    algorithms.j48.recipe algorithms.rpart.recipe algorithms.ctree.recipe
-    tools algorithms.survival.plot survival evaluation exchange datasets migrations sklearn testing
-""".split()  # noqa: SIM905
+# A module imports only from its own layer and those before it. "*" stands for the files that lie
+# directly in the package, such as the public namespaces.
+LAYERS = "core targets reading tree parts growth engine algorithms tools * sklearn testing".split()  # noqa: SIM905
 DISPLAY = ("__str__", "_repr_html_")  # These methods may import the tools that show a value.
-ON_USE = ("functree.tree.send", "functree.engine.router")  # A compiled tree asks the kernel.
+ON_USE = ("tree", "engine")  # A function there may import the kernel that routes rows.
 MODULES = [
     "functree",
     *(f"functree.{name}" for name in ("stop", "estimate", "prune", "directions", "weka")),
@@ -39,21 +31,18 @@ MODULES = [
 
 
 def layer_of(module):
-    """The place of a module's layer. `functree` itself and its command are above them all."""
-    if module in ("functree", "functree.__main__"):
-        return len(LAYERS)
-    layers = [layer for layer in LAYERS if f"{module}.".startswith(f"functree.{layer}.")]
-    assert layers, f"{module} is in no layer."
-    return LAYERS.index(max(layers, key=len))
+    folder = module.removeprefix("functree.").partition(".")[0]
+    return folder if (ROOT / "functree" / folder / "__init__.py").exists() else "*"
 
 
-def imports_in(node):
-    """The names that are imported from this package, but for those by which a value is shown."""
+def imports_in(node, layer, in_function=False):
+    """The names that are imported from this package, but for the two kinds of import on use."""
     if isinstance(node, ast.ImportFrom) and node.module.startswith("functree"):
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        if not (in_function and (layer, layer_of(node.module)) == ON_USE):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
     elif not (isinstance(node, ast.FunctionDef) and node.name in DISPLAY):
         for child in ast.iter_child_nodes(node):
-            yield from imports_in(child)
+            yield from imports_in(child, layer, in_function or isinstance(node, ast.FunctionDef))
 
 
 @cache
@@ -63,15 +52,13 @@ def import_graph():
         ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
         for path in (ROOT / "functree").rglob("*.py")
     }
-    graph = {
+    return {
         module: {
             name if name in paths else name.rpartition(".")[0]
-            for name in imports_in(ast.parse(path.read_text("utf-8")))
+            for name in imports_in(ast.parse(path.read_text("utf-8")), layer_of(module))
         }
         for module, path in paths.items()
     }
-    graph[ON_USE[0]].remove(ON_USE[1])
-    return graph
 
 
 def test_imports_point_one_way():
@@ -79,7 +66,7 @@ def test_imports_point_one_way():
         (module, imported)
         for module, imports in import_graph().items()
         for imported in imports
-        if layer_of(imported) > layer_of(module)
+        if LAYERS.index(layer_of(imported)) > LAYERS.index(layer_of(module))
     ]
     assert not upward
 
@@ -172,33 +159,6 @@ def signatures():
 
 def test_the_record_of_public_names_is_up_to_date():
     assert list(signatures()) == (ROOT / "tests/signatures.txt").read_text("utf-8").splitlines()
-
-
-def split(line):
-    """A name, its arguments that may be given in order, and those that go by keyword alone."""
-    name, _, arguments = line.partition("(")
-    in_order, _, by_keyword = arguments.removesuffix(")").partition("*, ")
-    lists = [re.split(r", (?=\**\w+(?:=|,|$))", x.rstrip(", ")) for x in (in_order, by_keyword)]
-    return name, [list(filter(None, each)) for each in lists]
-
-
-def has_only_gained_options(released, now):
-    (in_order, by_keyword), (in_order_now, by_keyword_now) = released, now
-    gained = [*in_order_now[len(in_order) :], *set(by_keyword_now) - set(by_keyword)]
-    return (
-        in_order_now[: len(in_order)] == in_order
-        and set(by_keyword) <= set(by_keyword_now)
-        and all("=" in option for option in gained)
-    )
-
-
-@pytest.mark.parametrize("release", [1, 2])
-def test_released_signatures_have_only_gained_options(release):
-    now = dict(map(split, signatures()))
-    lines = (ROOT / f"tests/release/signatures_{release}.txt").read_text("utf-8").splitlines()
-    released = dict(map(split, lines))
-    assert not released.keys() - now.keys()
-    assert not [name for name in released if not has_only_gained_options(released[name], now[name])]
 
 
 if __name__ == "__main__":

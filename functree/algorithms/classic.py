@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from functree import stop as rules
 from functree.algorithms.constraints.growth import constrained
 from functree.core.common import Name
 from functree.core.errors import ArgumentError, DataError, check_choice, check_number
@@ -21,13 +20,14 @@ from functree.parts.candidates import Splitter
 from functree.parts.criteria.base import Criterion, as_scorer
 from functree.parts.criteria.gain import gain
 from functree.parts.criteria.impurity import Impurity, entropy
+from functree.parts.pruners.subtree_raising import error_based
 from functree.parts.routing.by_weight import Routing
 from functree.parts.selectors import best_ratio
 from functree.parts.splitters.axis.thresholds import thresholds
 from functree.parts.splitters.combine import binary, concat
 from functree.parts.splitters.levels.splitters import multiway
-from functree.parts.stop_rules.rules import Stop
-from functree.prune import error_based
+from functree.parts.stop_rules import limits as rules
+from functree.parts.stop_rules.rules import Rule, Stop, any_of
 from functree.tree.nodes import Tree
 
 
@@ -104,7 +104,7 @@ def c45(
         splitter=concat(thresholds, multiway),
         criterion=gain(entropy),
         select=best_ratio,
-        stop=rules.any_of(rules.min_gain(0), rules.min_branches(min_leaf), stop),
+        stop=any_of(rules.min_gain(0), rules.min_branches(min_leaf), stop),
         max_splits=max_splits,
     )
     return pruner(tree) if prune else tree
@@ -187,9 +187,9 @@ def limits(
     min_leaf: float = 0,
     min_gain: float | None = None,
     stop: Stop | None = None,
-) -> rules.Rule:
+) -> Rule:
     """Turn a recipe's options into one stop rule."""
-    return rules.any_of(
+    return any_of(
         None if max_depth is None else rules.max_depth(max_depth),
         None if min_split == 0 else rules.min_split(min_split),
         None if min_leaf == 0 else rules.min_leaf(min_leaf),

@@ -5,16 +5,17 @@ from __future__ import annotations
 from functools import partial
 from typing import NamedTuple
 
-from functree import stop as rules
 from functree.algorithms.classic import criterion_from, limits
 from functree.core.common import TOLERANCE
 from functree.core.errors import DataError, check_choice, check_number
 from functree.core.view import View, check_view
-from functree.estimate import resubstitution
 from functree.growth.grow import grow
 from functree.parts.criteria.base import Criterion
 from functree.parts.criteria.gain import gain
 from functree.parts.criteria.impurity import Impurity, classification_error
+from functree.parts.pruners.complexity import cost_complexity
+from functree.parts.pruners.estimates import resubstitution
+from functree.parts.pruners.tuning import alpha_scores
 from functree.parts.splitters.combine import binary, concat
 from functree.parts.splitters.oblique.climb import climb
 from functree.parts.splitters.oblique.directions import (
@@ -24,7 +25,7 @@ from functree.parts.splitters.oblique.directions import (
     principal,
 )
 from functree.parts.splitters.oblique.linear import drop_terms, linear
-from functree.prune import alpha_scores, cost_complexity
+from functree.parts.stop_rules import limits as rules
 from functree.targets.classes import Majority
 from functree.tree.edit import replace
 from functree.tree.learner import Learner

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Literal
 
 from attrs import field, frozen
@@ -14,6 +15,11 @@ from functree.core.protocols import Target
 
 Kind = Literal["continuous", "ordinal", "nominal"]
 Unit = Literal["datetime", "timedelta"] | None
+
+
+def _places(values: Sequence[Any]) -> Mapping[Any, int]:
+    """Where each value stands. It is read-only, since many trees share one schema."""
+    return MappingProxyType({value: place for place, value in enumerate(values)})
 
 
 @frozen(slots=False, getstate_setstate=True, cache_hash=True)
@@ -36,9 +42,9 @@ class Feature:
     )
 
     @lazy
-    def codes(self) -> dict[Hashable, int]:
+    def codes(self) -> Mapping[Hashable, int]:
         """The position of each level."""
-        return {level: code for code, level in enumerate(self.levels)}
+        return _places(self.levels)
 
 
 @frozen(slots=False, getstate_setstate=True)
@@ -85,14 +91,14 @@ class Schema:
         return tuple(feature for feature in self.features if feature.kind != "continuous")
 
     @lazy
-    def positions(self) -> dict[Name, int]:
+    def positions(self) -> Mapping[Name, int]:
         """The position of each feature, by name."""
-        return {name: position for position, name in enumerate(self.names)}
+        return _places(self.names)
 
     @lazy
-    def class_codes(self) -> dict[Hashable, int]:
+    def class_codes(self) -> Mapping[Hashable, int]:
         """The position of each class."""
-        return {label: code for code, label in enumerate(self.classes)}
+        return _places(self.classes)
 
     def feature(self, name: Name) -> Feature:
         """Describe a column; one that the schema does not list is taken to be continuous."""

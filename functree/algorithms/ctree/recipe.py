@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from functree import inference
 from functree.algorithms.classic import limits
+from functree.algorithms.ctree.choice import by_test
+from functree.algorithms.ctree.cuts import cuts
+from functree.algorithms.ctree.independence import independence
+from functree.algorithms.ctree.sizes import min_share, most_rows
 from functree.core.errors import check_number
 from functree.core.view import View, check_view
 from functree.growth.grow import grow
@@ -26,8 +29,8 @@ def ctree(
     min_leaf: float = 7,
     max_depth: int | None = None,
     stop: Stop | None = None,
-    splitter: Splitter = inference.cuts,
-    missing: Routing = inference.most_rows,
+    splitter: Splitter = cuts,
+    missing: Routing = most_rows,
 ) -> Tree:
     """The conditional inference tree of Hothorn, Hornik and Zeileis (2006), as partykit has it.
 
@@ -54,10 +57,10 @@ def ctree(
     censored = view.schema.task == "survival"
     tree = grow(
         view,
-        splitter=inference.by_test(splitter, test=inference.independence(view), alpha=alpha),
+        splitter=by_test(splitter, test=independence(view), alpha=alpha),
         # Among one column's cuts, these rank as the test's own statistic does.
         criterion=chi_square() if view.schema.classes else gain(variance),
-        stop=inference.min_share(0.01) | limits(max_depth, min_split, min_leaf, stop=stop),
+        stop=min_share(0.01) | limits(max_depth, min_split, min_leaf, stop=stop),
         target=LogRankScores.of(view) if censored else None,
         missing=missing,
     )

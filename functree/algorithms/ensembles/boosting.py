@@ -8,7 +8,6 @@ from typing import Any
 
 from attrs import evolve
 
-from functree import stop as rules
 from functree.algorithms.classic import cart
 from functree.algorithms.constraints.interactions import read_groups
 from functree.algorithms.constraints.monotone import Monotone
@@ -29,7 +28,7 @@ from functree.parts.criteria.base import Criterion
 from functree.parts.routing.by_weight import Routing
 from functree.parts.splitters.axis.binned import binned
 from functree.parts.splitters.combine import binary
-from functree.parts.stop_rules.rules import Stop
+from functree.parts.stop_rules.rules import Stop, any_of
 from functree.tree.learner import Learner
 from functree.tree.metrics import Metric
 
@@ -131,7 +130,7 @@ def boost(
         if bins is not None:
             _refuse_beside("bins", splitter=splitter)
             options["splitter"] = binned(data, bins)
-        rule = rules.any_of(newton.min_hessian(min_hessian), stop)
+        rule = any_of(newton.min_hessian(min_hessian), stop)
         learners = (partial(cart, target=newton.Newton(l2), min_gain=0, stop=rule, **options),)
     if monotone and raw[0].size > 1:
         raise ArgumentError("monotone constrains a single raw score, but this loss has several.")

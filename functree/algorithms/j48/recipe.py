@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from functree import weka
 from functree.algorithms.classic import check_classes
+from functree.algorithms.j48.choice import first_best_ratio, many_valued, snap_to_data
+from functree.algorithms.j48.scoring import information_gain, mdl_corrected, thresholds
+from functree.algorithms.j48.stops import collapse, min_gap, min_objects, side_minimum
+from functree.algorithms.j48.tolerance import EPSILON, FirstBestClass
 from functree.core.errors import check_choice, check_number
 from functree.core.view import View
 from functree.growth.grow import grow
+from functree.parts.pruners.subtree_raising import error_based
 from functree.parts.splitters.combine import concat
 from functree.parts.splitters.levels.splitters import multiway
 from functree.parts.stop_rules.rules import Stop, any_of
-from functree.prune import error_based
 from functree.tree.nodes import Tree
 
 
@@ -41,16 +44,16 @@ def j48(
     check_classes("j48", view)
     check_number("min_leaf", min_leaf)
     check_choice("prune", prune, [True, False])
-    pruner = error_based(view, confidence=confidence, raising=raising, tolerance=weka.EPSILON)
-    select = weka.first_best_ratio(weka.many_valued(view), count_idle=bool(min_leaf < weka.EPSILON))
+    pruner = error_based(view, confidence=confidence, raising=raising, tolerance=EPSILON)
+    select = first_best_ratio(many_valued(view), count_idle=bool(min_leaf < EPSILON))
     tree = grow(
         view,
-        splitter=concat(weka.mdl_corrected(weka.thresholds), multiway),
-        criterion=weka.information_gain(),
-        select=weka.snap_to_data(select, view),
-        stop=any_of(weka.min_objects(min_leaf), weka.side_minimum(min_leaf), weka.min_gap(), stop),
-        target=weka.FirstBestClass(),
+        splitter=concat(mdl_corrected(thresholds), multiway),
+        criterion=information_gain(),
+        select=snap_to_data(select, view),
+        stop=any_of(min_objects(min_leaf), side_minimum(min_leaf), min_gap(), stop),
+        target=FirstBestClass(),
         max_splits=max_splits,
     )
-    tree = weka.collapse(tree)
+    tree = collapse(tree)
     return pruner(tree) if prune else tree

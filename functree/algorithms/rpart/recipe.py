@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from functree import rpart_parts
 from functree.algorithms.classic import limits
+from functree.algorithms.rpart import parts as rpart_parts
 from functree.algorithms.rpart.parts import check_task
 from functree.core.errors import check_number
 from functree.core.view import View, check_view
 from functree.growth.grow import grow
+from functree.parts.pruners.complexity import cost_complexity
 from functree.parts.splitters.axis.thresholds import thresholds
 from functree.parts.splitters.combine import concat
 from functree.parts.splitters.levels.splitters import ordinal_cuts
+from functree.parts.stop_rules.limits import min_rows
 from functree.parts.stop_rules.rules import Stop
-from functree.prune import cost_complexity
-from functree.stop import min_rows
 from functree.tree.nodes import Tree
 
 

@@ -10,7 +10,11 @@ from typing import Any
 import attrs
 import numpy as np
 
-from functree import ensemble, weka
+from functree.algorithms.ensembles.losses import Logistic, Softmax, Squared, Tweedie
+from functree.algorithms.ensembles.losses import Poisson as PoissonLoss
+from functree.algorithms.ensembles.newton import Newton
+from functree.algorithms.ensembles.robust import Absolute, Huber, Quantile
+from functree.algorithms.j48.tolerance import FirstBestClass, TolerantThreshold
 from functree.core.common import parameters_of
 from functree.core.errors import ArgumentError, DataError, part_name, some
 from functree.core.formulas import Formula
@@ -34,8 +38,8 @@ _VERSION_1: Mapping[str, type] = {
     "ft.Costs": Costs,
     "ft.Mean": Mean,
     "ft.Median": Median,
-    "ft.weka.TolerantThreshold": weka.TolerantThreshold,
-    "ft.weka.FirstBestClass": weka.FirstBestClass,
+    "ft.weka.TolerantThreshold": TolerantThreshold,
+    "ft.weka.FirstBestClass": FirstBestClass,
 }
 _VERSION_2: Mapping[str, type] = {
     "ft.targets.Centroid": Centroid,
@@ -46,17 +50,17 @@ _VERSION_2: Mapping[str, type] = {
     "ft.survival.Brier": Brier,
     "ft.survival.LogRankScores": LogRankScores,
     "ft.targets.Poisson": Poisson,
-    "ft.ensemble.Newton": ensemble.Newton,
-    "ft.ensemble.Squared": ensemble.Squared,
-    "ft.ensemble.Logistic": ensemble.Logistic,
-    "ft.ensemble.Softmax": ensemble.Softmax,
+    "ft.ensemble.Newton": Newton,
+    "ft.ensemble.Squared": Squared,
+    "ft.ensemble.Logistic": Logistic,
+    "ft.ensemble.Softmax": Softmax,
 }
 _VERSION_3: Mapping[str, type] = {
-    "ft.ensemble.Absolute": ensemble.Absolute,
-    "ft.ensemble.Quantile": ensemble.Quantile,
-    "ft.ensemble.Huber": ensemble.Huber,
-    "ft.ensemble.Poisson": ensemble.Poisson,
-    "ft.ensemble.Tweedie": ensemble.Tweedie,
+    "ft.ensemble.Absolute": Absolute,
+    "ft.ensemble.Quantile": Quantile,
+    "ft.ensemble.Huber": Huber,
+    "ft.ensemble.Poisson": PoissonLoss,
+    "ft.ensemble.Tweedie": Tweedie,
     "ft.exchange.Among": Among,
     "ft.exchange.Objective": Objective,
 }
