@@ -11,11 +11,14 @@ from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.scores import Scores
 from functree.algorithms.ensembles.stages import boosted_stages
 from functree.algorithms.ensembles.starting import read_known_classes
-from functree.core.common import weighted_sum
+from functree.core.common import Ints, weighted_sum
 from functree.core.errors import ArgumentError, PartError, check_callable
 from functree.core.view import View
 from functree.tree.metrics import Metric, better_when, direction, value_of
 from functree.tree.nodes import Tree
+
+# So many rows do not agree in every column by chance.
+_MANY_ROWS = 20
 
 
 def read_validation(held: View | None, data: View, metric: Metric | None) -> View | None:
@@ -27,12 +30,30 @@ def read_validation(held: View | None, data: View, metric: Metric | None) -> Vie
     if held is None:
         return None
     held = read_known_classes("validation", held, data.schema)
-    if held.store.matrix is data.store.matrix and np.isin(held.rows, data.rows).any():
+    if _share_rows(held, data):
         raise ArgumentError(
             "validation has rows that are also in the data, so its loss would never stop falling. "
             "Divide them with ft.holdout, or train on data.without(validation)."
         )
     return held
+
+
+def _share_rows(held: View, data: View) -> bool:
+    """Whether two views have rows in common, even if each was read from the table by itself."""
+    if held.store.matrix is data.store.matrix:
+        return bool(np.isin(held.rows, data.rows).any())
+    # Equal rows are common in honest data, but not many that also have the same numbers.
+    _, ours, theirs = np.intersect1d(_numbers(data), _numbers(held), return_indices=True)
+    if len(ours) < _MANY_ROWS or not np.array_equal(data.y[ours], held.y[theirs]):
+        return False
+    pairs = ((data[name][ours], held[name][theirs]) for name in data.schema.names)
+    return all(((one == other) | (one != one) & (other != other)).all() for one, other in pairs)
+
+
+def _numbers(view: View) -> Ints:
+    """The rows' labels in a pandas index of integers, or else their places in their table."""
+    labels = np.asarray(view.store.index)
+    return labels.take(view.rows) if labels.dtype.kind in "iu" else view.rows
 
 
 def up_to_best(

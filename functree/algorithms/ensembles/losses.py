@@ -308,10 +308,13 @@ class Softmax(Loss):
     def derivatives(self, raw: Floats, view: View) -> Derivatives:
         p = self.answer(raw)
         is_own = np.arange(raw.shape[1])[:, None] == view.class_codes
-        return p - is_own.T, p * (1 - p)
+        hessians = 1 - p
+        hessians *= p
+        return p - is_own.T, hessians
 
     def answer(self, raw: Floats) -> Floats:
-        powers = np.exp(_below_highest(raw))
+        powers = _below_highest(raw)
+        np.exp(powers, out=powers)
         powers /= powers.sum(axis=0)
         return as_floats(powers.T)
 

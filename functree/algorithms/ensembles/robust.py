@@ -14,7 +14,7 @@ from attrs.validators import optional
 
 from functree.algorithms.ensembles.losses import Derivatives, Loss
 from functree.algorithms.ensembles.quantiles import SortedByLeaf, quantile
-from functree.core.common import Floats, Ints, as_floats
+from functree.core.common import Bools, Floats, Ints, add_by_bin, as_floats
 from functree.core.errors import DataError, number
 from functree.core.view import View
 
@@ -45,6 +45,10 @@ class Absolute(Loss):
 class Quantile(Loss):
     """The pinball loss: level x (y - raw) where y is the higher, else (1 - level) x (raw - y).
 
+    Where raw equals y, as it often does with ratings or counts, any gradient from -level to
+    1 - level is valid. Such rows take the one that best cancels the other rows of the same score,
+    so that a score that is already their quantile does not draw splits to itself.
+
     - `level`: the quantile of y that the model estimates, between 0 and 1.
 
     >>> data = ft.dataset({"x": [1] * 9}, np.arange(1.0, 10))
@@ -60,7 +64,12 @@ class Quantile(Loss):
         return as_floats(np.maximum((1 - self.level) * excess, -self.level * excess))
 
     def derivatives(self, raw: Floats, view: View) -> Derivatives:
-        return (1 - self.level) * (raw > view.y) - self.level * (raw < view.y), 1.0
+        gradients = (raw > view.y) - self.level
+        is_tied = raw == view.y
+        if is_tied.any():
+            balancing = _balancing(gradients, is_tied, raw, view.weights)
+            gradients[is_tied] = balancing.clip(-self.level, 1 - self.level)
+        return gradients, 1.0
 
     def leaf_values(self, raw: Floats, view: View, leaves: Ints) -> Floats:
         return _residuals(self, raw, view, leaves).quantiles(self.level)
@@ -115,6 +124,15 @@ def _one_output(loss: Loss, view: View) -> Floats:
 
 def _residuals(loss: Loss, raw: Floats, view: View, leaves: Ints) -> SortedByLeaf:
     return SortedByLeaf.of(_one_output(loss, view) - raw, view.weights, leaves)
+
+
+def _balancing(gradients: Floats, is_tied: Bools, raw: Floats, weights: Floats) -> Floats:
+    """For each tied row, the gradient at which those of all rows with its score add up to 0."""
+    scores, own = np.unique(raw[is_tied], return_inverse=True)
+    is_other = np.isin(raw, scores) & ~is_tied
+    others = scores.searchsorted(raw[is_other])
+    pulls = add_by_bin(others, weights[is_other] * gradients[is_other], len(scores))
+    return as_floats(-pulls / add_by_bin(own, weights[is_tied])).take(own)
 
 
 def _usual_delta(residuals: Floats, weights: Floats) -> float:

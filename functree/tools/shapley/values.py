@@ -51,7 +51,8 @@ def shap_values(
 
     These are the Shapley values of a game: the worth of a set of columns is the prediction with all
     the others unknown. A row's values add up to its prediction less that with nothing known. They
-    explain class probabilities, numbers, or boosting's raw score.
+    explain class probabilities, numbers, or boosting's raw score. An offset is no feature: it is
+    always known, and gets no value.
 
     - `model`: a tree, or any other model.
     - `rows`: any table, or a view.

@@ -39,6 +39,19 @@ def test_rows_that_are_also_in_the_data_are_refused():
             boost(DATA, validation=held)
 
 
+def test_they_are_refused_even_if_the_table_is_read_twice():
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"x": DATA[0], "c": ["a", "b", None] * 50, "y": DATA.y})
+    frame.loc[::7, "x"] = None
+    train = ft.dataset(frame[:100], "y")
+    for shared in frame, frame[70:], frame.sample(frac=0.5, random_state=0):
+        with pytest.raises(ft.ArgumentError, match="also in the data"):
+            boost(train, validation=ft.dataset(shared, "y"))
+    apart = frame[100:], frame[100:].reset_index(drop=True)
+    first, second = (boost(train, validation=ft.dataset(each, "y")) for each in apart)
+    assert first == second
+
+
 def test_a_bad_metric_is_named():
     with pytest.raises(ft.ArgumentError, match="needs validation="):
         boost(TRAIN, metric=ft.auc)

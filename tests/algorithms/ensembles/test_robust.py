@@ -112,6 +112,36 @@ def test_the_size_of_an_outlier_makes_no_difference(loss):
     assert fit(far).raw(data) == pytest.approx(fit(near).raw(data))
 
 
+def test_a_high_quantile_of_ratings_is_level_with_scikit_learns():
+    peers = pytest.importorskip("sklearn.ensemble")
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(3000, 4))
+    y = np.round(3.5 + 0.7 * x[:, 0] + rng.normal(size=3000)).clip(1, 5)
+    train, held = ft.dataset(x[:1000], y[:1000]), ft.dataset(x[1000:], y[1000:])
+    model = boost(train, loss=Quantile(0.9), rounds=60)
+    peer = peers.GradientBoostingRegressor(loss="quantile", n_estimators=60, random_state=0)
+    said = model.raw(held), peer.fit(x[:1000], y[:1000]).predict(x[1000:])
+    ours, theirs = (model.loss.losses(raw, held).mean() for raw in said)
+    assert ours < 1.03 * theirs
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_quantile_leaves_a_start_that_nearly_all_rows_are_tied_with(sign):
+    x = np.arange(200.0)
+    data = ft.dataset({"x": x}, sign * 7.0 * (x >= 190))
+    model = boost(data, loss=Quantile(0.5 + 0.4 * sign), rounds=50, max_depth=1)
+    assert ft.predict(model, {"x": [0, 199]}) == pytest.approx([0, 7 * sign], abs=0.1)
+
+
+def test_huber_is_moved_little_by_outliers_where_the_signal_is_wide():
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 4, (400, 1))
+    truth = 30.0 * x[:, 0]
+    y = truth + rng.normal(size=400) + 200 * (rng.random(400) < 0.05)
+    model = boost(ft.dataset(x, y), loss=Huber(), rounds=25, rate=0.3)
+    assert abs(ft.predict(model, x) - truth).mean() < 0.3
+
+
 def test_the_default_delta_follows_the_residuals():
     mostly_zero = ft.dataset({"x": range(7)}, [0.0] * 4 + [2.0, 3.0, 50.0])
     assert Huber().for_round(np.zeros(7), mostly_zero) == Huber(6)

@@ -72,6 +72,20 @@ def test_an_offset_is_saved(offset):
     assert ft.loads(ft.dumps(model)) == model == pickle.loads(pickle.dumps(model))
 
 
+def test_shap_values_explain_all_but_the_offset():
+    class Enumerated(ft.ensemble.Boosted):
+        def raw(self, rows):
+            return super().raw(rows)
+
+    data = with_offset()
+    model = boost(data, loss=Poisson(), offset="o", missing=ft.missing.fractions)
+    values = ft.shap_values(model, data)
+    unknown = model.raw({0: [None] * 50, 1: [None] * 50, 2: [None] * 50, "o": data["o"]})
+    assert values.sum(axis=1) == pytest.approx(model.raw(data) - unknown)
+    same = Enumerated(model.trees, model.schema, model.loss, model.start, model.rate, offset="o")
+    assert ft.shap_values(same, data) == pytest.approx(values)
+
+
 def test_offsets_that_cannot_serve_are_refused():
     data = with_offset()
     model = boost(data, offset="o")
