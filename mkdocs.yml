@@ -81,6 +81,7 @@ nav:
       - evaluation.md
       - scikit-learn.md
       - saved-trees.md
+      - onnx.md
   - Extend:
       - parts.md
       - verification.md

@@ -2,6 +2,7 @@
 
 from functree.parts.routing.by_weight import fractions, heaviest
 from functree.parts.routing.surrogates import surrogates
+from functree.parts.routing.undivided import undivided
 from functree.tree.surrogates import Surrogate, WithSurrogates
 
-__all__ = ["Surrogate", "WithSurrogates", "fractions", "heaviest", "surrogates"]
+__all__ = ["Surrogate", "WithSurrogates", "fractions", "heaviest", "surrogates", "undivided"]

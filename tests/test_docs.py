@@ -27,6 +27,8 @@ def test_code_prints_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     for code, shown in BLOCK.findall(page.read_text("utf-8")):
         if "ft.compiled(" in code:
             pytest.importorskip("numba")
+        if "to_onnx(" in code:
+            pytest.importorskip("onnxruntime")
         exec(compile(code, str(page), "exec"), names)
         pyplot.close("all")
         printed = capsys.readouterr().out

@@ -1,1 +1,1 @@
-"""Reading the models that other libraries fitted."""
+"""Reading the models that other libraries fitted, and writing ours as ONNX."""
