@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from functree.algorithms.ensembles.losses import Loss, defines, leaf_step
+from functree.algorithms.ensembles.losses import Loss, leaf_step
 from functree.algorithms.ensembles.quantiles import order_by_leaf
+from functree.core.claims import inherits
 from functree.core.common import Floats, Ints, read_only
 from functree.core.errors import PartError, some
 from functree.core.view import View
@@ -15,7 +16,7 @@ from functree.tree.arrivals import Arrivals
 
 def has_leaf_values(loss: Loss) -> bool:
     """Whether a loss may replace the Newton steps."""
-    return defines(loss, "leaf_value", "leaf_values")
+    return not inherits(loss, Loss, "leaf_value", "leaf_values")
 
 
 def node_values(
@@ -37,7 +38,7 @@ def node_values(
     numbers = (is_reached.cumsum() - 1).take(places)
 
     found = None
-    if not isinstance(reached, Arrivals) and not defines(loss, "leaf_value"):
+    if not isinstance(reached, Arrivals) and inherits(loss, Loss, "leaf_value"):
         found = _all_at_once(loss, raw, view, numbers, len(leaves))
     if found is None:
         arrivals = reached if isinstance(reached, Arrivals) else Arrivals.whole(reached)

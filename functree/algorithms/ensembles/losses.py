@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import field, frozen
 
-from functree.core.claims import Claim, Declaring
+from functree.core.claims import Claim, Declaring, inherits
 from functree.core.common import Floats, Ints, add_by_bin, add_last, as_floats, weighted_sum
 from functree.core.errors import DataError, PartError, number, some
 from functree.core.view import View
@@ -109,14 +109,6 @@ class Loss(Declaring):
         return best_constant(self, view, np.zeros(len(view)), np.zeros(score_shape(view)))
 
 
-def defines(loss: Loss, *methods: str) -> bool:
-    """Whether a loss has its own version of any of these methods of `Loss`."""
-    return any(
-        getattr(getattr(loss, name), "__func__", None) is not getattr(Loss, name)
-        for name in methods
-    )
-
-
 def score_shape(view: View) -> tuple[int, ...]:
     """The shape of one row's raw scores, unless a loss's `start` has another."""
     classes = len(view.schema.classes)
@@ -177,11 +169,11 @@ def _level_point(loss: Loss, view: View, raw: Floats, at: tuple[int, ...]) -> fl
 
 def derivatives_of(loss: Loss, raw: Floats, view: View) -> Derivatives:
     """A loss's gradients and hessians, unchecked, with as little work as its methods allow."""
-    both = None if defines(loss, "gradients", "hessians") else loss.derivatives(raw, view)
+    is_joint = inherits(loss, Loss, "gradients", "hessians")
+    both = loss.derivatives(raw, view) if is_joint else None
     if both is None:
-        gradients = loss.gradients(raw, view)
-        varies = defines(loss, "hessians", "derivatives")
-        return gradients, loss.hessians(raw, view) if varies else 1.0
+        is_constant = inherits(loss, Loss, "hessians", "derivatives")
+        return loss.gradients(raw, view), 1.0 if is_constant else loss.hessians(raw, view)
     if not isinstance(both, tuple) or len(both) != 2:
         name = type(loss).__name__
         raise PartError(f"The derivatives of the loss {name} must be a pair (gradients, hessians).")
