@@ -52,7 +52,8 @@ class Schema:
     """The features, the classes and the target, shared by a view and the nodes grown from it.
 
     `classes` is empty but for classification. A hand-written tree has no `features`. `outputs`
-    names the columns of a target that has several, if they had names. It is no part of `==`.
+    names the columns of a target that has several, if they had names. In a tree that was grown
+    under `monotone=`, `monotone` pairs each such column with 1 or -1. Neither is part of `==`.
 
     >>> schema = ft.datasets.weather().schema
     >>> schema.names, schema.classes, schema.task
@@ -65,6 +66,7 @@ class Schema:
     outputs: tuple[Name, ...] = field(
         default=(), converter=as_tuple, eq=False, repr=False, kw_only=True
     )
+    monotone: tuple[tuple[Name, int], ...] = field(default=(), eq=False, repr=False, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if self.classes and isinstance(self.target, Target):

@@ -12,7 +12,9 @@ from functree.core.predicate import Predicate
 from functree.core.protocols import Target
 from functree.core.view import View, check_view, divide
 from functree.reading.rows import read_labelled
+from functree.tree.clipping import check_has_one_number, clipped
 from functree.tree.learner import Learner, learn
+from functree.tree.monotone import is_in_order, values_of
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
 from functree.tree.refill import can_refill, refill
 from functree.tree.walk import Sprout, unfold, with_children
@@ -32,6 +34,8 @@ def subtree(tree: Tree, path: Sequence[int]) -> Tree:
 def replace(tree: Tree, path: Sequence[int], new: Tree) -> Tree:
     """Put another subtree at a path. The nodes above keep their weights; `refit` renews them.
 
+    An edit that would break the tree's `monotone=` constraint is refused.
+
     - `tree`: the tree, which is not changed.
     - `path`: the branch numbers that lead from the root to the node.
     - `new`: the subtree that takes its place.
@@ -48,6 +52,17 @@ def replace(tree: Tree, path: Sequence[int], new: Tree) -> Tree:
         )
     if above:
         new.leaf.counts_in(tree.schema.classes)  # Refuses a class that the tree lacks.
+    edited = _beneath(above, path, new)
+    if edited.schema.monotone and not is_in_order(edited, values_of(edited)):
+        raise ArgumentError(
+            "This tree was grown under monotone=, and the new subtree's values are out of order "
+            "with it. Grow the tree without the constraint to edit it freely."
+        )
+    return edited
+
+
+def _beneath(above: Sequence[Tree], path: Sequence[int], new: Tree) -> Tree:
+    """Rebuild the nodes above the end of a path, with a new subtree there."""
     for node, branch in zip(above[::-1], path[::-1], strict=True):
         new = with_children(node, (*node.children[:branch], new, *node.children[branch + 1 :]))
     return new
@@ -62,14 +77,15 @@ def cut(tree: Tree, path: Sequence[int]) -> Tree:
     >>> len(ft.leaves(ft.cut(ft.id3(ft.datasets.watermelon_2()), [0])))
     4
     """
-    return replace(tree, path, subtree(tree, path).leaf)
+    *above, node = lineage(tree, path)
+    return _beneath(above, path, node.leaf)
 
 
 def refit(tree: Tree, view: View, *, target: Target | None = None) -> Tree:
     """Keep the tests, and summarise every node afresh on these rows.
 
-    A leaf that no row reaches answers as its parent. The new leaves may break a `monotone=`
-    constraint under which the tree was grown.
+    A leaf that no row reaches answers as its parent. A tree that was grown under `monotone=`
+    stays monotone: its new values are clipped, as its first ones were.
 
     - `tree`: any tree.
     - `view`: the new rows, with their targets.
@@ -82,10 +98,11 @@ def refit(tree: Tree, view: View, *, target: Target | None = None) -> Tree:
     |  humidity > 80 -> no (weight 7, errors 3)
     """
     rows = rows_for(tree, view).as_root(target)
-    if can_refill(tree, rows):
-        return refill(tree, rows)
+    if tree.schema.monotone:
+        check_has_one_number(rows)
     seed: Refitting = (tree, rows, None)
-    return unfold(refit_step, seed)
+    fresh = refill(tree, rows) if can_refill(tree, rows) else unfold(refit_step, seed)
+    return clipped(fresh, rows) if tree.schema.monotone else fresh
 
 
 def refit_step(seed: Refitting) -> Tree | Sprout[Refitting]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 
 from functree.algorithms.constraints.interactions import Interactions
 from functree.algorithms.constraints.monotone import Monotone
@@ -13,6 +14,7 @@ from functree.core.common import Floats, Name
 from functree.core.view import View
 from functree.parts.candidates import Candidate
 from functree.parts.stop_rules.rules import Rule, any_of
+from functree.tree.clipping import clipped
 from functree.tree.nodes import Tree
 
 
@@ -36,6 +38,9 @@ def constrained(
     def inherit(view: View, winner: Candidate) -> Floats:
         return np.concatenate([each.inherit(view, winner) for each in constraints], axis=1)
 
+    if bounds is not None:
+        marks = tuple((feature.name, direction) for feature, direction in bounds.directions)
+        root = evolve(root, schema=evolve(root.schema, monotone=marks))
     state = np.concatenate([each.state(root) for each in constraints])
     tree = grow(root, stop=any_of(stop, *constraints), inherit=inherit, state=state)
-    return tree if bounds is None else bounds.enforced(tree, root)
+    return tree if bounds is None else clipped(tree, root)

@@ -44,7 +44,7 @@ class Member:
         choosing, *filling = views
         draw = _WatchedDraw(self.features, self.seeds[number], drawn_ties=True)
         engine = self.data.context.engine  # A view that the sample made afresh has its own.
-        rows = in_context(choosing, engine=engine, draw=draw, keeps_leaves=not filling)
+        rows = in_context(choosing, engine=engine, draw=draw)
         tree = learn(self.learner, rows)
         if len(tree.counts) != len(tree.schema.classes):
             raise PartError(

@@ -152,4 +152,4 @@ class Rounds:
             return tree
         numbers = TreeArrays.of(tree).numbers
         assert numbers is not None
-        return with_predictions(tree, self.monotone.clipped(tree, numbers))
+        return with_predictions(tree, self.monotone.order.clipped(tree, numbers))

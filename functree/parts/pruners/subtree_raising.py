@@ -16,7 +16,7 @@ from functree.core.view import View, check_view, divide
 from functree.parts.pruners.estimates import Additive, c45_bound, check_measurable, resubstitution
 from functree.parts.pruners.replace import replacement
 from functree.parts.pruners.resending import changed_nodes, leaves_with, resent, true_to
-from functree.tree.edit import rows_for
+from functree.tree.edit import refit, rows_for
 from functree.tree.nodes import Leaf, Split, Tree
 from functree.tree.walk import recurse, with_children
 
@@ -76,8 +76,8 @@ class _Judge:
 class raising:
     """Put a node's heaviest branch in its place, if that does no worse on all the node's rows.
 
-    The node's rows go down the raised branch again, which is then pruned afresh. Its new leaves may
-    break a `monotone=` constraint under which the tree was grown.
+    The node's rows go down the raised branch again, which is then pruned afresh. A tree that was
+    grown under `monotone=` stays monotone.
 
     - `view`: the rows that the tree was grown on.
     - `estimate`: an `Additive`. By default it is `c45_bound()`, or for regression
@@ -108,7 +108,9 @@ class raising:
         check_measurable(tree)
         estimate = self.estimate or (c45_bound() if tree.schema.classes else resubstitution())
         judge = _Judge(estimate, tree)
-        return recurse(self._prune(tree, rows_for(tree, self.view), judge)).tree
+        pruned: Tree = recurse(self._prune(tree, rows_for(tree, self.view), judge)).tree
+        # A raised branch has new values and new bounds, so it must be clipped again.
+        return refit(pruned, self.view) if tree.schema.monotone and pruned is not tree else pruned
 
     def _prune(self, node: Tree, view: View, judge: _Judge) -> Generator[Any, Any, _Pruned]:
         """C4.5's rule. Each `yield` is a call, which `recurse` makes without Python's stack."""

@@ -119,7 +119,8 @@ def test_the_units_of_the_target_make_no_difference(scale, shift):
 
 def test_a_clipped_leaf_reports_its_real_loss_and_the_tree_is_a_plain_value():
     tree = ft.cart(NUMBERS, monotone={0: 1, 1: 1})
-    assert tree != ft.refit(tree, NUMBERS)
+    means = ft.node_sums(tree, NUMBERS, NUMBERS.y) / ft.node_sums(tree, NUMBERS, np.ones(60))
+    assert [node.prediction for node in ft.nodes(tree)] != pytest.approx(means)
     assert sum(x.loss for x in ft.leaves(tree)) == pytest.approx(
         60 * ft.squared_error(tree, NUMBERS)
     )
@@ -157,10 +158,6 @@ class Range(ft.Mean):
         (
             lambda: MONOTONE(NUMBERS, splitter=lambda v, c: ft.score(v, c, [lambda v: v[0] > 0.5])),
             "may read 0",
-        ),
-        (
-            lambda: ft.forest(NUMBERS, lambda view: MONOTONE(view), honest=True, compiled=False),
-            "honest forest",
         ),
         (
             lambda: boost(NUMBERS, learner=MONOTONE, loss=ft.ensemble.Absolute()),

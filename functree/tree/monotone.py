@@ -1,0 +1,124 @@
+"""What makes a finished tree monotone. Its schema names the columns, so that editors can keep it.
+
+Each node has bounds on its value. A split on a constrained column divides them midway between its
+two branches' values, so that nothing on one side can pass anything on the other. Splits are within
+their bounds too, so cutting any of them leaves the tree monotone.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from functree.core.common import TOLERANCE, Floats, Name, lazy
+from functree.core.errors import ArgumentError, part_name
+from functree.core.formulas import input_names
+from functree.core.predicate import Predicate, feature_of, features_of
+from functree.core.schema import Feature, Schema
+from functree.tree.arrays import TreeArrays
+from functree.tree.nodes import Tree
+from functree.tree.predicates import IsMissing, Levels, MissingTo, Threshold
+
+Bounds = tuple[float, float]
+
+
+@frozen(slots=False)
+class Order:
+    """The features along which a tree's value only rises (1) or only falls (-1)."""
+
+    directions: tuple[tuple[Feature, int], ...]
+
+    @classmethod
+    def of(cls, schema: Schema) -> Order:
+        """The order that a tree with this schema keeps."""
+        return cls(tuple((schema.feature(name), sign) for name, sign in schema.monotone))
+
+    def clipped(self, tree: Tree, values: Floats) -> Floats:
+        """Given a value for each node in preorder, move each into its node's bounds."""
+        numbers = values.ravel().tolist()
+        bounds = {0: (-math.inf, math.inf)}
+        arrays = TreeArrays.of(tree)
+        for at, places in reversed(arrays.families()):
+            below = [numbers[place] for place in places]
+            own = divided(bounds[at], below, self.direction(arrays.predicates[at]))
+            bounds.update(zip(places, own, strict=True))
+        return np.reshape([_clip(x, bounds[at]) for at, x in enumerate(numbers)], values.shape)
+
+    @lazy
+    def _inputs(self) -> list[tuple[Name, ...]]:
+        """The columns that each constrained feature reads: itself, unless it is a formula."""
+        return [input_names((feature.name,)) for feature, _ in self.directions]
+
+    def direction(self, test: Predicate) -> int:
+        """1 if a test's second branch must predict no less than its first, -1 if no more, or 0."""
+        match test:
+            case MissingTo(inner, is_standard=True):
+                return self.direction(inner)
+            case IsMissing(is_standard=True):  # It sends all the known values the same way.
+                return 0
+        name = feature_of(test)
+        columns = set(input_names(features_of(test)))
+        found = 0
+        for (feature, direction), inputs in zip(self.directions, self._inputs, strict=True):
+            if name == feature.name and _is_a_cut(test, feature):
+                found = direction
+            elif not columns or not columns.isdisjoint(inputs):
+                raise ArgumentError(
+                    f"The test {part_name(test)} may read {feature.name!r}, and is no threshold on "
+                    "it, so the tree would not be monotone. Use binary splits on one named column, "
+                    "and no surrogates."
+                )
+        return found
+
+
+def _is_a_cut(test: Predicate, feature: Feature) -> bool:
+    """Whether low values take the first of two branches, and high values the second."""
+    match test:
+        case Levels(_, (lower, higher), is_standard=True):
+            return feature.kind == "ordinal" and lower + higher == feature.levels
+        case Threshold(is_standard=True):
+            return feature.kind == "continuous"
+    return False
+
+
+def divided(bounds: Bounds, values: Sequence[float], direction: int) -> list[Bounds]:
+    """The bounds of each branch of a split, given the branches' values."""
+    if not direction:
+        return [bounds] * len(values)
+    low, high = bounds
+    middle = (_clip(values[0], bounds) + _clip(values[1], bounds)) / 2
+    return [(low, middle), (middle, high)][::direction]
+
+
+def _clip(value: float, bounds: Bounds) -> float:
+    low, high = bounds
+    return min(max(value, low), high)
+
+
+def values_of(tree: Tree) -> Floats:
+    """The number that is kept in order, for each node in preorder."""
+    arrays = TreeArrays.of(tree)
+    values = arrays.proportions[:, -1] if tree.schema.classes else arrays.numbers
+    if values is None or values.size != tree.size:
+        raise ArgumentError("This tree was grown under monotone=, so each node needs one number.")
+    return values.ravel()
+
+
+def is_in_order(tree: Tree, values: Floats) -> bool:
+    """Whether, at each constrained split, no node of the lower side is above one of the higher."""
+    order = Order.of(tree.schema)
+    arrays = TreeArrays.of(tree)
+    slack = TOLERANCE * np.ptp(values) + np.spacing(abs(values).max())
+    lowest = values.tolist()  # These two become the least and the most in each subtree.
+    highest = values.tolist()
+    for at, places in arrays.families():
+        if direction := order.direction(arrays.predicates[at]):
+            lower, higher = places[::direction]
+            if highest[lower] > lowest[higher] + slack:
+                return False
+        lowest[at] = min(lowest[place] for place in (at, *places))
+        highest[at] = max(highest[place] for place in (at, *places))
+    return True
