@@ -1,5 +1,6 @@
 """Which leaves rows reach, and how much of each row. All prediction starts from this."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,9 @@ from functree.core.common import Floats, Ints, add_by_bin
 
 # Some rows, the node that each reaches, and its share there.
 Piece = tuple[Ints, Ints, Floats]
+
+# A router lists about this many arrivals at most, before it hands them over.
+MOST_LISTED = 1 << 18
 
 
 class Arrivals(NamedTuple):
@@ -36,6 +40,15 @@ class Arrivals(NamedTuple):
         order = (rows << 32 | nodes).argsort(kind="stable")
         return cls(size, rows[order], nodes[order], shares[order])
 
+    @classmethod
+    def joined(cls, blocks: Iterable["Block"]) -> "Arrivals":
+        """The arrivals of all the blocks' rows."""
+        listed = list(blocks)
+        if len(listed) == 1:
+            return listed[0][1]
+        pieces = [(rows.start + each.rows, each.nodes, each.shares) for rows, each in listed]
+        return cls(listed[-1][0].stop, *map(np.concatenate, zip(*pieces, strict=True)))
+
     @property
     def are_whole(self) -> bool:
         """Whether no row was divided."""
@@ -57,3 +70,7 @@ class Arrivals(NamedTuple):
         columns = by_arrival.reshape(len(self.rows), -1).T
         sums = [add_by_bin(self.rows, self.shares * column, self.size) for column in columns]
         return np.stack(sums, axis=-1).reshape(self.size, *by_arrival.shape[1:])
+
+
+# Some rows of a table that lie side by side, and their arrivals, in which they count from 0.
+Block = tuple[slice, Arrivals]

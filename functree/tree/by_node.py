@@ -1,18 +1,19 @@
 """Numbers for every node at once: sums over each node's rows, and new predictions."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from attrs import evolve
 from numpy.typing import ArrayLike
 
-from functree.core.common import Floats, add_by_bin
+from functree.core.common import Floats
 from functree.core.errors import ArgumentError, some
 from functree.core.view import View, check_view
 from functree.tree.arrays import TreeArrays, as_numbers, as_values
-from functree.tree.arrivals import Arrivals
+from functree.tree.arrivals import Piece
 from functree.tree.nodes import Tree
-from functree.tree.send import send
+from functree.tree.send import send_blocks
 
 
 def node_sums(tree: Tree, view: View, values: ArrayLike) -> Floats:
@@ -40,26 +41,30 @@ def node_sums(tree: Tree, view: View, values: ArrayLike) -> Floats:
             f"shape {numbers.shape} and holds {some(numbers.flat, 3)}."
         )
     view.store.check_order(view.rows, {"values": values})
-    return sums_by_node(arrays, send(arrays, view), view.weights, numbers)
+    blocks = send_blocks(arrays, view)
+    pieces = ((rows.start + each.rows, each.nodes, each.shares) for rows, each in blocks)
+    return sums_by_node(arrays, pieces, view.weights, numbers)
 
 
-def sums_by_node(arrays: TreeArrays, arrivals: Arrivals, weights: Floats, values: Floats) -> Floats:
+def sums_by_node(
+    arrays: TreeArrays, pieces: Iterable[Piece], weights: Floats, values: Floats
+) -> Floats:
     """`node_sums` for rows that have been sent."""
-    size = len(arrays.nodes)
-    masses = weights.take(arrivals.rows) * arrivals.shares
-    sums = np.empty((size, *values.shape[1:]))
-    for output in np.ndindex(values.shape[1:]):
-        terms = masses * values[:, *output].take(arrivals.rows)
-        sums[:, *output] = arrays.add_upwards(add_by_bin(arrivals.nodes, terms, size))
-    return sums
+    by_leaf = np.zeros((len(arrays.nodes), *values.shape[1:]))
+    for rows, nodes, shares in pieces:
+        masses = weights.take(rows) * shares
+        for output in np.ndindex(values.shape[1:]):
+            np.add.at(by_leaf[:, *output], nodes, masses * values[:, *output][rows])
+    return arrays.add_upwards(by_leaf)
 
 
-def counts_by_node(arrays: TreeArrays, arrivals: Arrivals, view: View) -> Floats:
+def counts_by_node(arrays: TreeArrays, pieces: Iterable[Piece], view: View) -> Floats:
     """`(nodes, classes)`: the weight by class of a view's rows, which have been sent."""
     width = len(view.schema.classes)
-    cells = arrivals.nodes * width + view.class_codes.take(arrivals.rows)
-    masses = view.weights.take(arrivals.rows) * arrivals.shares
-    by_leaf = add_by_bin(cells, masses, len(arrays.nodes) * width)
+    by_leaf = np.zeros(len(arrays.nodes) * width)
+    for rows, nodes, shares in pieces:
+        cells = nodes * width + view.class_codes.take(rows)
+        np.add.at(by_leaf, cells, view.weights.take(rows) * shares)
     return arrays.add_upwards(by_leaf.reshape(-1, width))
 
 

@@ -36,6 +36,10 @@ LEAF, THRESHOLD, LEVELS, LINEAR, INTERVALS, IS_MISSING, PREDICATE = range(7)
 SHARED = -1
 ASKED = -2
 
+# The bits of the NaN that stands for a level which the tree never saw. No test can place it, but
+# to `IS_MISSING` it is known.
+NEW_LEVEL = 0x7FF8_0000_004E_4557
+
 NODE = np.dtype(
     [
         ("test", "i4"),

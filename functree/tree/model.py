@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import evolve
 
 from functree.core.arrays import label_array
 from functree.core.claims import Claim, Declaring
 from functree.core.common import Array, Floats, Ints
 from functree.core.errors import PartError
 from functree.core.schema import Schema
-from functree.core.store import Store
 from functree.core.view import View
-from functree.reading.rows import read_rows
+from functree.reading.plain import PlainColumns, cells_of_row
+from functree.reading.rows import check_width, read_rows
 from functree.targets.classes import Majority
 from functree.tree.arrays import TreeArrays
 from functree.tree.grid import is_matrix, takes_matrix
@@ -77,11 +76,13 @@ AnyModel = Tree | Model
 
 
 def read_once(rows: Any, schema: Schema) -> View:
-    """Read a table for many trees. An array's columns are laid out together, for all to share."""
-    view = read_rows(rows, schema)
-    if not (is_matrix(rows) and schema.features and takes_matrix(schema)):
-        return view
-    return evolve(view, store=Store.of([*view.store.columns.values()], view.store.assign, None))
+    """`read_rows`, but a plain row or array is routed as it is, and read only if need be."""
+    if is_matrix(rows) and len(rows) and schema.features and takes_matrix(schema):
+        check_width(rows.shape[1], schema)
+        return PlainColumns(rows, schema, np.asarray(rows, float)).view()
+    if (cells := cells_of_row(rows, schema)) is not None:
+        return PlainColumns(rows, schema, cells).view()
+    return read_rows(rows, schema)
 
 
 def decided(schema: Schema, proportions: Floats) -> Ints:

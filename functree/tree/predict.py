@@ -6,14 +6,14 @@ weight, and the answers of its leaves are averaged. An empty branch answers as i
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from functree.core.arrays import label_array
-from functree.core.common import TOLERANCE, Array, Floats, Ints
+from functree.core.common import TOLERANCE, Array, Floats, Ints, add_last, holds
 from functree.core.errors import DataError, PartError, call, check_callable, part_name, some
 from functree.core.protocols import Target
 from functree.core.routing import members
@@ -22,7 +22,7 @@ from functree.core.view import View
 from functree.reading.rows import read_rows
 from functree.targets.survival import medians_of_blends
 from functree.tree.arrays import TreeArrays, as_numbers
-from functree.tree.arrivals import Arrivals
+from functree.tree.arrivals import Arrivals, Block
 from functree.tree.model import (
     AnyModel,
     Model,
@@ -32,7 +32,7 @@ from functree.tree.model import (
     weighted_trees,
 )
 from functree.tree.nodes import Leaf, Tree
-from functree.tree.send import send, send_each
+from functree.tree.send import grids_for, send_blocks, send_grid
 from functree.tree.structure import runs
 
 
@@ -56,34 +56,27 @@ def predict(tree: AnyModel, rows: Any) -> Array:
     arrays = TreeArrays.of(tree)
     if arrays.holds_models:
         rows = read_rows(rows, arrays.schema)
-    return _answers(arrays, send(arrays, rows), rows)
+    return answers_of(arrays, send_blocks(arrays, rows), rows)
 
 
-def predict_each(trees: Sequence[Tree], view: View) -> Iterator[Array]:
-    """`predict` for each tree of an ensemble, with the rows read only once."""
-    forms = [TreeArrays.of(tree) for tree in trees]
-    for arrays, arrivals in zip(forms, send_each(forms, view), strict=True):
-        yield _answers(arrays, arrivals, view)
-
-
-def predict_proba_each(trees: Sequence[Tree], view: View) -> Iterator[Floats]:
-    """`predict_proba` for each tree of an ensemble, with the rows read only once."""
-    forms = [TreeArrays.of(tree) for tree in trees]
-    for tree, arrays, arrivals in zip(trees, forms, send_each(forms, view), strict=True):
-        if not arrays.schema.classes:
-            _check_classes(tree)
-        yield arrivals.average(arrays.proportions)
-
-
-def _answers(arrays: TreeArrays, arrivals: Arrivals, rows: Any) -> Array:
-    """What a tree predicts for rows that have arrived. If it holds models, `rows` is their view."""
+def answers_of(arrays: TreeArrays, blocks: Iterable[Block], rows: Any) -> Array:
+    """What a tree predicts for rows that were sent. If it holds models, `rows` is their view."""
     if arrays.schema.classes:
-        return arrays.labels.take(_codes(arrays, arrivals))
+        return arrays.labels.take(_joined([_codes(arrays, each) for _, each in blocks]))
     if arrays.numbers is not None:
-        return arrivals.average(arrays.answers)
+        return _joined([each.average(arrays.answers) for _, each in blocks])
     if arrays.holds_models:
-        return _from_models(arrays, arrivals, rows)
-    return _blended(arrays, arrivals)
+        return _joined([_from_models(arrays, each, rows, block) for block, each in blocks])
+    return _joined([_blended(arrays, each) for _, each in blocks])
+
+
+def proportions_of(arrays: TreeArrays, blocks: Iterable[Block]) -> Floats:
+    """A tree's class proportions for rows that were sent."""
+    return _joined([each.average(arrays.proportions) for _, each in blocks])
+
+
+def _joined(by_block: list[Array]) -> Array:
+    return by_block[0] if len(by_block) == 1 else np.concatenate(by_block)
 
 
 def _codes(arrays: TreeArrays, arrivals: Arrivals) -> Ints:
@@ -96,12 +89,12 @@ def _codes(arrays: TreeArrays, arrivals: Arrivals) -> Ints:
     return codes
 
 
-def _from_models(arrays: TreeArrays, arrivals: Arrivals, view: View) -> Floats:
+def _from_models(arrays: TreeArrays, arrivals: Arrivals, view: View, block: slice) -> Floats:
     found = members(arrivals.nodes, len(arrays.nodes))
     answers = []
     for at, places in found.items():
         said = arrays.leaf(at).prediction
-        rows = view.rows.take(arrivals.rows[places])
+        rows = view.rows[block].take(arrivals.rows[places])
         part = View(view.store, view.schema, rows, arrivals.shares[places])
         values = call("leaf's model", said, part) if callable(said) else [said] * len(part)
         if np.shape(values)[:1] != (len(part),):
@@ -156,7 +149,7 @@ def predict_proba(tree: AnyModel, rows: Any) -> Floats:
         view = read_once(rows, tree.schema)
         said = np.asarray(call("model's", tree.predict_proba, view), float)
         shape = len(view), len(tree.schema.classes)
-        if said.shape != shape or (said < 0).any() or not np.allclose(said.sum(axis=1), 1):
+        if said.shape != shape or not _are_probabilities(said):
             raise PartError(
                 f"{part_name(tree.predict_proba)} must give probabilities of shape {shape} "
                 f"whose rows add up to 1, but gave {some(map(float, said.flat), 4)} of shape "
@@ -164,7 +157,11 @@ def predict_proba(tree: AnyModel, rows: Any) -> Floats:
             )
         return said
     arrays = TreeArrays.of(tree)
-    return send(arrays, rows).average(arrays.proportions)
+    return proportions_of(arrays, send_blocks(arrays, rows))
+
+
+def _are_probabilities(said: Floats) -> bool:
+    return holds(said >= 0) and holds(abs(add_last(said) - 1) <= 1e-5)
 
 
 def apply(tree: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
@@ -186,24 +183,36 @@ def apply(tree: AnyModel, rows: Any, f: Callable[[Leaf], ArrayLike]) -> Floats:
     if isinstance(tree, Model):
         weighted = weighted_trees(tree)
         forms = [TreeArrays.of(each) for each, _ in weighted]
-        sent = send_each(forms, read_once(rows, tree.schema))
+        view = read_once(rows, tree.schema)
         total: Any = 0
-        for (_, weight), arrays, arrivals in zip(weighted, forms, sent, strict=True):
-            total = total + weight * _applied(arrays, arrivals, f)
+        for (_, weight), arrays, grid in zip(weighted, forms, grids_for(forms, view), strict=True):
+            total = total + weight * _applied(arrays, send_grid(arrays, grid, view), f)
         return total  # type: ignore[no-any-return]
     arrays = TreeArrays.of(tree)
-    return _applied(arrays, send(arrays, rows), f)
+    return _applied(arrays, send_blocks(arrays, rows), f)
 
 
-def _applied(arrays: TreeArrays, arrivals: Arrivals, f: Callable[[Leaf], ArrayLike]) -> Floats:
-    reached, places = np.unique(arrivals.nodes, return_inverse=True)
-    said = [call("function", f, arrays.leaf(at)) for at in reached.tolist() or [0]]
-    if (values := as_numbers([x.item() if isinstance(x, np.bool_) else x for x in said])) is None:
-        raise PartError(
-            f"{part_name(f)} must give a number for each leaf, or arrays of one shape, but gave "
-            f"{some(said, 3)}."
-        )
-    return arrivals.add_up(values.take(places, axis=0))
+def _applied(arrays: TreeArrays, blocks: Iterable[Block], f: Callable[[Leaf], ArrayLike]) -> Floats:
+    """`f` is called once for each leaf that some row reaches."""
+    is_new = np.ones(len(arrays.nodes), bool)
+    by_node = None
+    results = []
+    for _, arrivals in blocks:
+        new = np.unique(arrivals.nodes[is_new.take(arrivals.nodes)])
+        is_new[new] = False
+        if len(new) or by_node is None:
+            said = [call("function", f, arrays.leaf(at)) for at in new.tolist() or [0]]
+            values = as_numbers([x.item() if isinstance(x, np.bool_) else x for x in said])
+            if values is None or (by_node is not None and values.shape[1:] != by_node.shape[1:]):
+                raise PartError(
+                    f"{part_name(f)} must give a number for each leaf, or arrays of one shape, but "
+                    f"gave {some(said, 3)}."
+                )
+            if by_node is None:
+                by_node = np.empty((len(is_new), *values.shape[1:]))
+            by_node[new] = values
+        results.append(arrivals.average(by_node))
+    return _joined(results)
 
 
 def classes(tree: AnyModel) -> Array:
@@ -236,10 +245,16 @@ def leaf_index(tree: Tree, rows: Any) -> Ints:
     array([0, 0, 1, 0])
     """
     arrays = TreeArrays.of(tree)
-    size, owners, found, shares = arrivals = send(arrays, rows)
-    if not arrivals.are_whole:
-        most = np.maximum.reduceat(shares, arrivals.starts[:-1])
-        heaviest = np.flatnonzero(shares * (1 + TOLERANCE) >= most.take(owners))
-        found = found[heaviest[owners[heaviest].searchsorted(np.arange(size))]]
+    found = _joined([_heaviest(each) for _, each in send_blocks(arrays, rows)])
     earlier: Ints = arrays.is_leaf.cumsum() - 1
     return earlier.take(found)
+
+
+def _heaviest(arrivals: Arrivals) -> Ints:
+    """The first of the nodes that the most of each row reaches."""
+    size, owners, nodes, shares = arrivals
+    if arrivals.are_whole:
+        return nodes
+    most = np.maximum.reduceat(shares, arrivals.starts[:-1])
+    heaviest = np.flatnonzero(shares * (1 + TOLERANCE) >= most.take(owners))
+    return nodes[heaviest[owners[heaviest].searchsorted(np.arange(size))]]

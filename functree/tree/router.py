@@ -4,19 +4,20 @@
 takes rows on from any node, whatever they meet.
 """
 
+from collections.abc import Iterator
 from math import isnan
 from typing import Any
 
 import numpy as np
 
-from functree.core.common import Floats, Ints, add_by_bin
+from functree.core.common import Array, Bools, Floats, Ints, add_by_bin
 from functree.core.path import Turn
 from functree.core.routing import members
 from functree.core.view import View
 from functree.reading.rows import read_rows
 from functree.tree import layout
 from functree.tree.arrays import TreeArrays
-from functree.tree.arrivals import Arrivals
+from functree.tree.arrivals import MOST_LISTED, Arrivals, Block, Piece
 from functree.tree.grid import Grid
 from functree.tree.structure import runs
 
@@ -76,49 +77,102 @@ def _descend_block(tree: TreeArrays, cells: Floats, starts: Ints, offsets: Ints)
     return records
 
 
-def spread(
-    tree: TreeArrays,
-    grid: Grid,
-    table: Any,
-    stops: Ints,
-    inner: bool = False,
-    weights: Floats | None = None,
-) -> Arrivals:
+def spread(tree: TreeArrays, grid: Grid, table: Any, stops: Ints, inner: bool) -> Iterator[Block]:
     """Take the rows on from where they have stopped, a level at a time, to all their leaves.
 
     - `table`: what the grid was made from. It is read if a predicate has to be called.
     - `inner`: list the splits that the rows pass as well.
-    - `weights`: share an unknown row by the known rows' weights, and not by the tree's. That is how
-      growth shares it, and all rows must then start at the root.
     """
-    nodes = tree.nodes
+    tests = _Tests(tree, grid, table)
+    first = 0
+    size = MOST_LISTED
+    while first < len(stops):
+        arrivals = _spread_some(tests, first, stops[first : first + size], inner)
+        yield slice(first, first + arrivals.size), arrivals
+        first += arrivals.size
+        size = max(1, arrivals.size * MOST_LISTED // len(arrivals.nodes))
+
+
+def _spread_some(tests: "_Tests", first: int, stops: Ints, inner: bool) -> Arrivals:
+    """The arrivals of the rows from `first` on. If they grow too many, later rows are left out."""
+    nodes = tests.tree.nodes
+    size = len(stops)
     done = (stops >= 0).nonzero()[0]
     pieces = [(done, stops.take(done), np.ones(len(done)))]
-    rows = (stops < 0).nonzero()[0]
+    rows = (stops < 0).nonzero()[0]  # They stay in rising order.
     at = -1 - stops.take(rows)
     shares = np.ones(len(rows))
-    view = None
-    paths: dict[int, Turn | None] = {0: None}
     while len(rows):
         going = nodes["branches"][at] > 0
         listed = slice(None) if inner else ~going
         pieces.append((rows[listed], nodes["place"][at[listed]], shares[listed]))
-        if not going.any():
+        rows, at, shares = rows[going], at[going], shares[going]
+        if not len(rows):
             break
-        rows = rows[going]
-        at = at[going]
-        shares = shares[going]
+        branches = tests.branches(first + rows, at, shares)
 
-        branches = _by_records(tree, grid, rows, at)
+        counts = np.where(branches < 0, nodes["branches"][at], 1)
+        if counts.sum() + sum(len(piece[0]) for piece in pieces) > 2 * MOST_LISTED and size > 1:
+            by_row = add_by_bin(rows, counts, size)
+            by_row += np.bincount(np.concatenate([piece[0] for piece in pieces]), minlength=size)
+            size = max(1, int(by_row.cumsum().searchsorted(MOST_LISTED)))
+            pieces = [_only(piece[0] < size, *piece) for piece in pieces]
+            rows, at, shares, branches = _only(rows < size, rows, at, shares, branches)
+        rows, at, shares = _to_children(tests.tree, rows, at, shares, branches, None)
+    return Arrivals.sorted(size, pieces)
+
+
+def spread_afresh(tree: TreeArrays, grid: Grid, view: View) -> Iterator[Piece]:
+    """Take a view's rows to their leaves, sharing an unknown row by the known rows' weights.
+
+    That is how growth shares it. A node needs all its rows for that, so where there are too many
+    fractions, it is some of the nodes that wait.
+    """
+    nodes = tree.nodes
+    tests = _Tests(tree, grid, view)
+    size = len(view)
+    waiting = [(np.arange(size), np.zeros(size, np.intp), np.ones(size))]
+    while waiting:
+        rows, at, shares = waiting.pop()
+        if len(rows) > max(MOST_LISTED, size):  # Then they are at several nodes.
+            is_early = at <= (at.min() + at.max()) // 2
+            waiting += [_only(part, rows, at, shares) for part in (~is_early, is_early)]
+            continue
+        going = nodes["branches"][at] > 0
+        if not going.all():
+            yield _only(~going, rows, nodes["place"][at].astype(np.intp), shares)
+            rows, at, shares = _only(going, rows, at, shares)
+        if len(rows):
+            branches = tests.branches(rows, at, shares)
+            waiting.append(_to_children(tree, rows, at, shares, branches, view.weights))
+
+
+def _only(kept: Bools, *arrays: Array) -> Any:
+    return tuple(array[kept] for array in arrays)
+
+
+class _Tests:
+    """A tree's tests on the rows of a table, which is read if a predicate has to be called."""
+
+    def __init__(self, tree: TreeArrays, grid: Grid, table: Any) -> None:
+        self.tree = tree
+        self._grid = grid
+        self._table = table
+        self._paths: dict[int, Turn | None] = {0: None}
+
+    def branches(self, rows: Ints, at: Ints, shares: Floats) -> Ints:
+        """The branch that each row takes at its record, or `SHARED`. The rows must rise."""
+        tree = self.tree
+        branches = _by_records(tree, self._grid, rows, at)
         asked = (branches == layout.ASKED).nonzero()[0]
-        if len(asked):
-            view = view or read_rows(table, tree.schema)
-            asked = asked.take(rows.take(asked).argsort(kind="stable"))  # A view's rows must rise.
-            for record, among in members(at.take(asked), len(nodes)).items():
-                here = asked.take(among)
-                branches[here] = _by_predicate(tree, record, view, rows[here], shares[here], paths)
-        rows, at, shares = _to_children(tree, rows, at, shares, branches, weights)
-    return Arrivals.sorted(len(stops), pieces)
+        if not len(asked):
+            return branches
+        view = self._table = read_rows(self._table, tree.schema)
+        for record, among in members(at.take(asked), len(tree.nodes)).items():
+            here = asked.take(among)
+            said = _by_predicate(tree, record, view, rows[here], shares[here], self._paths)
+            branches[here] = said
+        return branches
 
 
 def _by_records(tree: TreeArrays, grid: Grid, rows: Ints, at: Ints) -> Ints:

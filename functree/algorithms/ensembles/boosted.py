@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,8 @@ from functree.core.schema import Schema
 from functree.core.store import no_column
 from functree.core.view import View
 from functree.tree.arrays import as_numbers
+from functree.tree.committee import Committee
 from functree.tree.model import read_once
-from functree.tree.predict import predict_each
 
 
 def _constant(start: Any) -> float | tuple[float, ...]:
@@ -120,10 +121,11 @@ class Boosted(Ensemble):
     def raw(self, rows: Any) -> Floats:
         """The raw score of each row of any table: `(rows,)`, or `(rows, scores)`."""
         view = read_once(rows, self.schema)
-        raw = self.before_trees(view)
-        for steps in predict_each(self.trees, view):
-            raw += self.rate * steps.reshape(raw.shape)
-        return raw
+        return self._committee.added_to(self.before_trees(view), view, self.rate)
+
+    @cached_property
+    def _committee(self) -> Committee:
+        return Committee.of(self.trees)
 
     def predict(self, view: View) -> Array:
         if self.schema.classes:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from functools import partial
-from itertools import groupby, pairwise
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from functree.algorithms.ensembles.bags import Bags, KeptBags, check_of, checksu
 from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds
 from functree.algorithms.ensembles.members import Member
 from functree.algorithms.ensembles.samples import Sample, halved
-from functree.core.common import Array, Floats, Ints
+from functree.core.common import Array, Bools, Floats, Ints
 from functree.core.errors import (
     ArgumentError,
     check_callable,
@@ -34,11 +34,12 @@ from functree.core.view import View, check_view
 from functree.engine.switch import with_engine
 from functree.parts.pruners.blind import reads_only_the_tree
 from functree.targets.survival import medians_of_blends
-from functree.tree.arrays import TreeArrays, as_numbers
+from functree.tree.arrays import as_numbers
+from functree.tree.arrivals import Arrivals
+from functree.tree.committee import Committee
 from functree.tree.learner import Learner
 from functree.tree.nodes import Tree
-from functree.tree.predict import blend, predict_each, predict_proba_each
-from functree.tree.send import send
+from functree.tree.predict import blend
 
 # A tree, the rows that it is asked about, and their places among all the rows.
 Ballot = tuple[Tree, View, Ints | slice]
@@ -97,10 +98,14 @@ class Forest(Ensemble):
     def predict(self, view: View) -> Array:
         if self.schema.classes:
             return Ensemble.predict(self, view)
-        return mean_value(self.schema, [(t, view, slice(None)) for t in self.trees], len(view))
+        return mean_value(self.schema, self._committee, view)
 
     def predict_proba(self, view: View) -> Floats:
-        return mean_proba(self.schema, [(t, view, slice(None)) for t in self.trees], len(view))
+        return self._committee.mean(view)
+
+    @cached_property
+    def _committee(self) -> Committee:
+        return Committee.of(self.trees, self.schema.classes)
 
     def map(self, f: Callable[[Tree], Tree]) -> Self:
         """The forest of `f(tree)`.
@@ -238,47 +243,28 @@ def _with_leaf_size(learner: Learner, data: View) -> Learner:
     return partial(learner, min_leaf=rows * data.weight / len(data))
 
 
-def mean_proba(schema: Schema, ballots: Sequence[Ballot], size: int) -> Floats:
-    """Each row's mean class proportions over the trees that are asked about it."""
+def mean_value(
+    schema: Schema, committee: Committee, view: View, asked: Bools | None = None
+) -> Array:
+    """Each row's mean number or, where leaves hold something else, the answer of their blend.
 
-    def in_order(trees: Sequence[Tree], view: View) -> Iterator[Floats]:
-        for tree, found in zip(trees, predict_proba_each(trees, view), strict=True):
-            if tree.schema.classes == schema.classes:
-                yield found
-                continue
-            placed = np.zeros((len(view), len(schema.classes)))
-            placed[:, [schema.class_codes[label] for label in tree.schema.classes]] = found
-            yield placed
-
-    return mean_by_row(_answers(in_order, ballots), size)
+    `asked` is as in `Committee.mean`.
+    """
+    first = committee.trees[0]
+    if first.predictions is not None or first.numbers is not None or first.holds_models:
+        return committee.mean(view, asked)
+    return _blended(schema, committee, view, asked)
 
 
-def mean_value(schema: Schema, ballots: Sequence[Ballot], size: int) -> Array:
-    """Each row's mean number or, where leaves hold something else, the answer of their blend."""
-    first = TreeArrays.of(ballots[0][0])
-    if first.numbers is not None or callable(first.leaf(0).prediction):
-        return mean_by_row(_answers(predict_each, ballots), size)
-    return _blended(schema, ballots, size)
-
-
-def _answers(
-    ask: Callable[[Sequence[Tree], View], Iterable[Array]], ballots: Sequence[Ballot]
-) -> Iterator[tuple[Array, Ints | slice]]:
-    """Each ballot's answers and places. Trees that share a view are asked together."""
-    for view, alike in groupby(ballots, key=lambda ballot: ballot[1]):
-        trees, _, places = zip(*alike, strict=True)
-        yield from zip(ask(trees, view), places, strict=True)
-
-
-def _blended(schema: Schema, ballots: Sequence[Ballot], size: int) -> Array:
+def _blended(schema: Schema, committee: Committee, view: View, asked: Bools | None) -> Array:
     """Entry i says that row `rows[i]` reaches the leaf of `values[which[i]]` with `shares[i]`."""
+    size = len(view)
     values: list[Any] = []
     entries = []
-    for tree, view, places in ballots:
-        arrays = TreeArrays.of(tree)
-        _, asked, nodes, shares = send(arrays, view, compiled=True)
+    for arrays, _, places, blocks in committee.sent(view, asked):
+        _, owners, nodes, shares = Arrivals.joined(blocks)
         reached, which = np.unique(nodes, return_inverse=True)
-        entries.append((np.arange(size)[places][asked], len(values) + which, shares))
+        entries.append((np.arange(size)[places][owners], len(values) + which, shares))
         values += [arrays.leaf(at).prediction for at in reached.tolist()]
     rows, which, shares = map(np.concatenate, zip(*entries, strict=True))
     if form_of(schema.target).answers == "medians":
@@ -289,20 +275,3 @@ def _blended(schema: Schema, ballots: Sequence[Ballot], size: int) -> Array:
         answers[row] = blend(schema.target, [values[at] for at in which[own]], shares[own])
     numbers = as_numbers(answers)
     return np.fromiter(answers, object) if numbers is None else numbers
-
-
-def mean_by_row(answers: Iterable[tuple[Floats, Ints | slice]], size: int) -> Floats:
-    """Average by row. A row that has no answer gets NaN."""
-    totals = None
-    counts = np.zeros(size)
-    for said, places in answers:
-        if totals is None or not counts.any():  # An answer for no rows may not have the full shape.
-            totals = np.zeros((size, *said.shape[1:]))
-        elif not len(said):
-            continue
-        if said.shape[1:] != totals.shape[1:]:
-            raise ArgumentError("The trees of a forest must all have the same number of outputs.")
-        totals[places] += said
-        counts[places] += 1
-    assert totals is not None
-    return (totals.T / np.where(counts, counts, np.nan)).T

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,6 @@ from functree.algorithms.ensembles.bags import Bags, KeptBags, checksum, weights
 from functree.algorithms.ensembles.forests import (
     Ballot,
     Forest,
-    mean_by_row,
-    mean_proba,
     mean_value,
 )
 from functree.core.common import Array, Bools, Floats
@@ -23,6 +22,7 @@ from functree.core.errors import ArgumentError, DataError, PartError, check_choi
 from functree.core.schema import Schema
 from functree.core.view import View, check_view
 from functree.reading.rows import read_rows
+from functree.tree.committee import Committee, mean_by_row
 from functree.tree.model import Model
 from functree.tree.nodes import Leaf
 from functree.tree.predict import apply, classes
@@ -34,7 +34,7 @@ class OutOfBag(Model):
 
     forest: Forest
     schema: Schema
-    unseen: tuple[Bools, ...]  # For each tree, by the row's number in the table.
+    unseen: Bools  # For each tree, by the row's number in the table.
 
     @classmethod
     def of(cls, forest: Any, data: View) -> OutOfBag:
@@ -44,7 +44,7 @@ class OutOfBag(Model):
         for number, mask in enumerate(unseen):
             for given in bags.views(data, number):
                 mask[given.rows] = False
-        return cls(forest, forest.schema, tuple(unseen))
+        return cls(forest, forest.schema, unseen)
 
     def answered(self, view: View) -> Bools:
         """Which rows some tree answers for. It warns of any others."""
@@ -56,19 +56,26 @@ class OutOfBag(Model):
             )
         return answered
 
+    def asked(self, view: View) -> Bools:
+        """`(trees, rows)`: which of these rows each tree was not given."""
+        return self.unseen.take(view.rows, axis=1)
+
     def ballots(self, view: View) -> list[Ballot]:
         """Each tree, with those of the rows that it was not given."""
-        masks = (unseen[view.rows] for unseen in self.unseen)
-        pairs = zip(self.forest.trees, masks, strict=True)
+        pairs = zip(self.forest.trees, self.asked(view), strict=True)
         return [(tree, view.filter(mask), np.flatnonzero(mask)) for tree, mask in pairs]
 
     def predict(self, view: View) -> Array:
         if self.schema.classes:
             return Model.predict(self, view)
-        return mean_value(self.schema, self.ballots(view), len(view))
+        return mean_value(self.schema, self._committee, view, self.asked(view))
 
     def predict_proba(self, view: View) -> Floats:
-        return mean_proba(self.schema, self.ballots(view), len(view))
+        return self._committee.mean(view, self.asked(view))
+
+    @cached_property
+    def _committee(self) -> Committee:
+        return Committee.of(self.forest.trees, self.schema.classes)
 
     def mean_of_leaves(self, view: View, f: Callable[[Leaf], ArrayLike]) -> Floats:
         """As `apply`, over the trees that were not given each row."""

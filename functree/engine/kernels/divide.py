@@ -6,6 +6,7 @@ from functree.core.common import Array, Floats
 from functree.engine.compiler.deferred import run
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.compiler.workspace import ask
+from functree.engine.kernels.branches import branch_of
 from functree.engine.kernels.hashing import mix
 from functree.engine.kernels.nodes import (
     make_room,
@@ -15,7 +16,6 @@ from functree.engine.kernels.nodes import (
 )
 from functree.engine.kernels.orders import hand_order_down
 from functree.engine.kernels.records import NO_HISTOGRAM, Growth
-from functree.engine.kernels.route import branch_of
 from functree.engine.kernels.sorting import copy, order_of, unsigned
 from functree.engine.kernels.statistics import total_of
 from functree.tree.layout import PREDICATE, SHARED, THRESHOLD

@@ -1,110 +1,44 @@
-"""Sending rows down the records of `tree.layout`. A cell is `values[starts[column] + row]`.
-
-Indexes are cast to unsigned where it counts, which spares numba's test for a negative one.
-"""
-
-import math
-from typing import Any
+"""What Python calls: where rows stop in a tree, what they reach, and sums over many trees."""
 
 import numpy as np
 
-from functree.core.common import Array, Floats, Ints
-from functree.engine.compiler.jit import entry, inlined, kernel
-from functree.tree.layout import ASKED, INTERVALS, IS_MISSING, LEVELS, LINEAR, THRESHOLD
+from functree.core.common import Array, Bools, Floats, Ints
+from functree.engine.compiler.jit import array_at, entry, inlined, kernel
+from functree.engine.kernels.branches import VISIT, Job, list_visits
+from functree.engine.kernels.descent import SPAN, Room, descend
+from functree.tree.layout import ENTRY, LEAF, LINEAR, NODE
+
+# Where one tree of an ensemble lies in memory. Its `answers` are `(nodes, outputs)`, in preorder.
+# If they `are_counts`, each node's are divided by their total.
+MEMBER = np.dtype(
+    [
+        ("nodes", np.intp),
+        ("node_count", np.intp),
+        ("entries", np.intp),
+        ("entry_count", np.intp),
+        ("answers", np.intp),
+        ("are_counts", np.intp),
+    ]
+)
 
 
-@inlined
-def cell_of(values: Floats, starts: Ints, column: int, row: int) -> float:
-    """A row's value in a column."""
-    return values[np.uint64(starts[np.uint64(column)] + row)]  # type: ignore[no-any-return]
-
-
-@inlined
-def branch_of(node: Any, entries: Array, values: Floats, starts: Ints, row: int) -> int:
-    """The branch that a row takes at a split; or `SHARED`, which is -1; or `ASKED`."""
-    if node.test == THRESHOLD:
-        value = cell_of(values, starts, node.column, row)
-        if math.isnan(value):
-            return node.missing  # type: ignore[no-any-return]
-        return 1 if value > node.cut else 0
-    if node.test == LEVELS:
-        return branch_of_level(node, entries, cell_of(values, starts, node.column, row))
-    return branch_of_rarer_test(node, entries, values, starts, row)
-
-
-@inlined
-def branch_of_level(node: Any, entries: Array, code: float) -> int:
-    """Look a level up by bisection. NaN equals no key, so it is missing too."""
-    low = np.int64(node.start)
-    count = np.int64(node.count)
-    while count > 1:
-        half = count // 2
-        low += half * (entries[low + half].key <= code)
-        count -= half
-    return int(entries[low].value) if entries[low].key == code else node.missing
-
-
-@kernel
-def branch_of_rarer_test(node: Any, entries: Array, values: Floats, starts: Ints, row: int) -> int:
-    """`branch_of` for the kinds that are not worth inlining."""
-    if node.test == LINEAR:
-        total = 0.0
-        for at in range(node.start, node.start + node.count):  # In order, as `Linear.project`.
-            total += entries[at].value * cell_of(values, starts, entries[at].key, row)
-        if math.isnan(total):
-            return node.missing  # type: ignore[no-any-return]
-        return 1 if total > node.cut else 0
-    if node.test == IS_MISSING:
-        return 1 if math.isnan(cell_of(values, starts, node.column, row)) else 0
-    if node.test == INTERVALS:
-        value = cell_of(values, starts, node.column, row)
-        if math.isnan(value):
-            return node.missing  # type: ignore[no-any-return]
-        branch = 0
-        while branch < node.count and entries[node.start + branch].value < value:
-            branch += 1
-        return branch
-    return ASKED
-
-
-@inlined
-def step(at: int, row: int, nodes: Array, entries: Array, values: Floats, starts: Ints) -> int:
-    """The record after `at`, or `at` itself if that is a leaf or cannot place the row."""
-    node = nodes[np.uint64(at)]
-    if not node.branches:
-        return at
-    branch = branch_of(node, entries, values, starts, row)
-    return node.first + branch if branch >= 0 else at
-
-
-@inlined
-def stop_at(nodes: Array, at: int) -> int:
-    """A leaf's place, or -1 - at for a split."""
-    return -1 - at if nodes[at].branches else nodes[at].place
-
-
-@entry
-def descend(
-    nodes: Array, entries: Array, values: Floats, starts: Ints, rows: Ints, stops: Ints
+@entry(allocates=True)
+def find_stops(
+    nodes: Array,
+    entries: Array,
+    values: Floats,
+    starts: Ints,
+    offsets: Ints,
+    levels: int,
+    stops: Ints,
 ) -> None:
-    """Take each row down as far as it goes whole, and note where it stops."""
-    last = len(rows) - 1
-    for i in range(0, len(rows), 4):  # Four rows step together, so their waits for memory overlap.
-        j = min(i + 1, last)
-        k = min(i + 2, last)
-        m = min(i + 3, last)
-        a = b = c = d = 0
-        before = -1
-        while a + b + c + d > before:  # Children follow their parents, so any move adds to this.
-            before = a + b + c + d
-            a = step(a, rows[i], nodes, entries, values, starts)
-            b = step(b, rows[j], nodes, entries, values, starts)
-            c = step(c, rows[k], nodes, entries, values, starts)
-            d = step(d, rows[m], nodes, entries, values, starts)
-        stops[i] = stop_at(nodes, a)
-        stops[j] = stop_at(nodes, b)
-        stops[k] = stop_at(nodes, c)
-        stops[m] = stop_at(nodes, d)
+    """Write each row's stop, as `Room` describes it. No column has more than so many `levels`."""
+    size = len(offsets)
+    rows = np.empty(2 * size, np.uint32)
+    room = Room(stops, rows, np.empty(len(nodes), SPAN), np.zeros(levels + 1, np.int8))
+    for row in range(size):
+        rows[row] = row
+    descend(Job(nodes, entries, values, starts, offsets), room, size)
 
 
 @entry
@@ -113,54 +47,130 @@ def spread(
     entries: Array,
     values: Floats,
     starts: Ints,
-    rows: Ints,
+    offsets: Ints,
     stops: Ints,
-    first_row: int,
     inner: bool,
     stack: Array,
+    visits: Array,
     out_rows: Ints,
     out_places: Ints,
     out_shares: Floats,
 ) -> tuple[int, int]:
     """Take each row on from its stop, and list the leaves it reaches, or with `inner` all nodes.
 
-    It returns when the lists are full, with the next row to do and the length of the lists.
+    It returns when the lists are full, with the number of rows done and the length of the lists.
     """
+    job = Job(nodes, entries, values, starts, offsets)
     count = 0
-    for row in range(first_row, len(rows)):
-        if stops[row] >= 0:
-            if count == len(out_rows):
-                return row, count
+    for row in range(len(stops)):
+        is_done = stops[row] >= 0
+        found = 1 if is_done else list_visits(job, row, -1 - stops[row], inner, stack, visits)
+        if count + found > len(out_rows):
+            return row, count
+        for at in range(found):
             out_rows[count] = row
-            out_places[count] = stops[row]
-            out_shares[count] = 1.0
+            out_places[count] = stops[row] if is_done else nodes[visits[at].record].place
+            out_shares[count] = 1.0 if is_done else visits[at].share
             count += 1
-            continue
-        before = count
-        stack[0].record = -1 - stops[row]
-        stack[0].share = 1.0
-        height = 1
-        while height:
-            height -= 1
-            node = nodes[stack[height].record]
-            share = stack[height].share
-            if inner or not node.branches:
-                if count == len(out_rows):
-                    return row, before
-                out_rows[count] = row
-                out_places[count] = node.place
-                out_shares[count] = share
-                count += 1
-            if not node.branches:
+    return len(stops), count
+
+
+@entry
+def mark_tested(members: Array, tested: Bools) -> None:
+    """Mark the columns that the trees test. A forest's first tree often has them all."""
+    unmarked = len(tested)
+    for member in members:
+        nodes = array_at(member.nodes, member.node_count, NODE)
+        entries = array_at(member.entries, member.entry_count, ENTRY)
+        for node in nodes:
+            terms = node.count if node.test == LINEAR else int(node.test != LEAF)
+            for term in range(terms):
+                column = entries[node.start + term].key if node.test == LINEAR else node.column
+                unmarked -= not tested[column]
+                tested[column] = True
+            if not unmarked:
+                return
+
+
+@entry(allocates=True)
+def add_answers(
+    members: Array,
+    most_nodes: int,
+    values: Floats,
+    starts: Ints,
+    offsets: Ints,
+    levels: int,
+    asked: Bools,
+    weight: float,
+    totals: Floats,
+) -> None:
+    """Add `weight` x each tree's answer to each row of `totals`, one tree after another.
+
+    `asked` is `(trees, rows)`, and says which rows a tree answers for. If it is empty, all do.
+    """
+    size, width = totals.shape
+    stops = np.empty(size, np.intp)
+    rows = np.empty(2 * size, np.uint32)
+    room = Room(stops, rows, np.empty(most_nodes, SPAN), np.zeros(levels + 1, np.int8))
+    stack = np.empty(most_nodes, VISIT)
+    visits = np.empty(most_nodes, VISIT)
+    mean = np.empty(width)
+
+    for tree, member in enumerate(members):
+        nodes = array_at(member.nodes, member.node_count, NODE)
+        entries = array_at(member.entries, member.entry_count, ENTRY)
+        answers = array_at(member.answers, member.node_count * width, np.float64)
+        job = Job(nodes, entries, values, starts, offsets)
+        are_counts = member.are_counts
+        count = 0
+        for row in range(size):
+            rows[np.uint64(count)] = row
+            count += not len(asked) or asked[tree, row]
+        descend(job, room, count)
+
+        for row in range(size):
+            if len(asked) and not asked[tree, row]:
                 continue
-            branch = branch_of(node, entries, values, starts, rows[row])
-            if branch >= 0:
-                stack[height].record = node.first + branch
-                height += 1
+            if stops[row] >= 0:
+                add_answer(answers, stops[row], are_counts, weight, totals[row])
                 continue
-            for child in range(node.first + node.branches - 1, node.first - 1, -1):
-                if share * nodes[child].share > 0:
-                    stack[height].record = child
-                    stack[height].share = share * nodes[child].share
-                    height += 1
-    return len(rows), count
+            for output in range(width):
+                mean[output] = 0.0
+            for at in range(list_visits(job, row, -1 - stops[row], False, stack, visits)):
+                speaker = speaker_of(nodes, visits[at].record)
+                add_answer(answers, speaker, are_counts, visits[at].share, mean)
+            add_answer(mean, 0, False, weight, totals[row])
+
+
+@inlined
+def add_answer(answers: Floats, place: int, are_counts: bool, weight: float, sums: Floats) -> None:
+    """Add `weight` x one node's answer to some sums."""
+    width = np.uint64(len(sums))
+    first = np.uint64(place) * width
+    if not are_counts:
+        for output in range(width):
+            sums[output] += weight * answers[first + output]
+        return
+    total = 0.0
+    for output in range(width):
+        total += answers[first + output]
+    for output in range(width):
+        sums[output] += weight * (answers[first + output] / total)
+
+
+@kernel
+def speaker_of(nodes: Array, record: int) -> int:
+    """The place of the node that answers for a leaf: itself, or its nearest full ancestor."""
+    place = nodes[record].place
+    if nodes[record].weight:
+        return place  # type: ignore[no-any-return]
+    speaker = 0
+    at = 0
+    while nodes[at].branches:
+        if nodes[at].weight:
+            speaker = nodes[at].place
+        last = nodes[at].first + nodes[at].branches - 1
+        at = nodes[at].first
+        while at < last and nodes[at + 1].place <= place:  # In preorder, it lies further on.
+            at += 1
+    return speaker

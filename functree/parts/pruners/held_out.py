@@ -11,10 +11,8 @@ from functree.reading.rows import read_labelled
 from functree.targets.classes import Majority
 from functree.tree.arrays import TreeArrays
 from functree.tree.nodes import Tree
-from functree.tree.send import send
+from functree.tree.send import send_blocks
 from functree.tree.walk import route
-
-_BLOCK = 1 << 14  # Rows whose visits are listed at once. Each row visits a whole path of nodes.
 
 
 def held_out_losses(tree: Tree, view: View, unit: float = 1.0) -> Floats:
@@ -49,14 +47,12 @@ def _has_plain_loss(tree: Tree) -> bool:
 
 def _visits(arrays: TreeArrays, view: View) -> Iterator[tuple[Ints, Floats, Floats]]:
     """Each visit of a row to a node: the node's place, the weight that arrives, and the loss."""
-    blocks = np.arange(len(view)) // _BLOCK
-    for block in range(blocks[-1] + 1):
-        rows = view.filter(blocks == block)
-        visits = send(arrays, rows, inner=True)
+    for block, visits in send_blocks(arrays, view, inner=True):
+        rows = block.start + visits.rows
         if arrays.schema.classes:
-            losses = 1.0 * (arrays.codes[visits.nodes] != rows.class_codes[visits.rows])
+            losses = 1.0 * (arrays.codes[visits.nodes] != view.class_codes[rows])
         else:
             assert arrays.numbers is not None
-            errors = rows.y[visits.rows] - arrays.numbers[visits.nodes]
+            errors = view.y[rows] - arrays.numbers[visits.nodes]
             losses = (errors**2).reshape(len(errors), -1).sum(axis=1)
-        yield visits.nodes, visits.shares * rows.weights[visits.rows], losses
+        yield visits.nodes, visits.shares * view.weights[rows], losses

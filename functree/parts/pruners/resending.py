@@ -18,7 +18,7 @@ from functree.tree.compare import equivalent
 from functree.tree.edit import Refitting, refit, refit_step, rows_for
 from functree.tree.nodes import Leaf, Split, Tree
 from functree.tree.predicates import Threshold
-from functree.tree.send import send
+from functree.tree.send import send_blocks
 from functree.tree.walk import Sprout, unfold
 
 
@@ -137,13 +137,15 @@ def _has_counts_of(view: View, tree: Tree) -> bool:
     leaves = arrays.leaves
     if any(leaf.schema.classes != classes for leaf in leaves):
         return False
-    arrivals = send(arrays, view)
-    if not arrivals.are_whole:
-        return False  # A shared row would be shared anew.
+    pieces = []
+    for rows, arrivals in send_blocks(arrays, view):
+        if not arrivals.are_whole:
+            return False  # A shared row would be shared anew.
+        pieces.append((rows.start + arrivals.rows, arrivals.nodes, arrivals.shares))
     full = np.flatnonzero(arrays.weights).tolist()
     counts = np.zeros((len(leaves), len(classes)))
     counts[full] = np.reshape([leaves[at].counts for at in full], (-1, len(classes)))
-    if not np.allclose(counts_by_node(arrays, arrivals, view), counts, rtol=1e-12, atol=0):
+    if not np.allclose(counts_by_node(arrays, pieces, view), counts, rtol=1e-12, atol=0):
         return False
     for at in full:
         leaf = leaves[at]

@@ -1,0 +1,180 @@
+"""Sending many rows down a tree together: each split divides its rows among its children.
+
+So a record is read once for all its rows, and only if some row comes to it. The records need no
+other form, and one table of sides serves each test of levels in turn.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from functree.core.common import Array, Ints
+from functree.engine.compiler.jit import inlined, kernel
+from functree.engine.kernels.branches import Job, branch_of_number, branch_of_row
+from functree.tree.layout import LEVELS, THRESHOLD
+
+# A record, and where in `Room.rows` the rows are that wait there.
+SPAN = np.dtype([("record", np.intp), ("start", np.intp), ("end", np.intp)])
+
+# Up to this many rows go on one by one, since dividing them costs more than it saves.
+FEW_ROWS = 4
+
+
+class Room(NamedTuple):
+    """What a descent writes.
+
+    - `stops`: the result, for each row. It is the place of the row's leaf, or else -1 - i for the
+      record i where it stopped: a split that cannot place it, or a leaf that is empty.
+    - `rows`: two halves, each with room for all the rows. A split moves its rows to the other half.
+    - `spans`: a stack, with room for every node.
+    - `sides`: a zero for each level of a column, and one more.
+    """
+
+    stops: Ints
+    rows: Array
+    spans: Array
+    sides: Array
+
+
+@kernel
+def descend(job: Job, room: Room, count: int) -> None:
+    """Take the first `count` of `room.rows` down, each as far as it goes whole."""
+    half = len(room.rows) // 2
+    height = push(room.spans, 0, 0, 0, count)
+    while height:
+        height -= 1
+        record = room.spans[height].record
+        start = room.spans[height].start
+        end = room.spans[height].end
+        node = job.nodes[np.uint64(record)]
+        to = start + half if start < half else start - half
+        if not node.branches:
+            stop = stop_at(node, record)
+            for at in range(start, end):
+                room.stops[room.rows[np.uint64(at)]] = stop
+        elif end - start <= FEW_ROWS:
+            for at in range(start, end):
+                row = room.rows[np.uint64(at)]
+                room.stops[row] = walk(job, record, row)
+        elif node.test == THRESHOLD or (node.test == LEVELS and node.branches == 2):
+            low, high = divide_in_two(job, room, record, start, end, to)
+            height = push(room.spans, height, node.first + 1, high, to + end - start)
+            height = push(room.spans, height, node.first, to, low)
+        else:
+            height = divide_among_many(job, room, record, start, end, to, height)
+
+
+@inlined
+def push(spans: Array, height: int, record: int, start: int, end: int) -> int:
+    """Put a span on the stack, unless it is empty. Give the new height."""
+    span = spans[np.uint64(height)]
+    span.record = record
+    span.start = start
+    span.end = end
+    return height + (start < end)
+
+
+@inlined
+def stop_at(node: Any, record: int) -> int:
+    """The stop of a row that has come to a leaf."""
+    return node.place if node.weight else -1 - record  # type: ignore[no-any-return]
+
+
+@inlined
+def walk(job: Job, record: int, row: int) -> int:
+    """The stop of one row, from a record on."""
+    node = job.nodes[np.uint64(record)]
+    while node.branches:
+        branch = branch_of_row(job, node, row)
+        if branch < 0:
+            return -1 - record
+        record = node.first + branch
+        node = job.nodes[np.uint64(record)]
+    return stop_at(node, record)
+
+
+@inlined
+def divide_in_two(
+    job: Job, room: Room, record: int, start: int, end: int, to: int
+) -> tuple[int, int]:
+    """Move the rows to the places from `to` on, which are filled from both ends.
+
+    The result is where the first branch's rows end, and where the second's begin.
+    """
+    node = job.nodes[np.uint64(record)]
+    first_cell = job.starts[np.uint64(node.column)]
+    cut = node.cut
+    missing = node.missing
+    by_level = node.test == LEVELS
+    if by_level:
+        write_sides(job, node, room.sides, True)
+    low = to
+    high = to + end - start
+    for at in range(start, end):
+        row = room.rows[np.uint64(at)]
+        value = job.values[np.uint64(first_cell + job.offsets[row])]
+        if by_level:
+            branch = missing + side_of(room.sides, value)
+        else:
+            branch = branch_of_number(value, cut, missing)
+        if branch < 0:
+            room.stops[row] = -1 - record
+            continue
+        # It is written at both ends, and one moves on. The processor would often misguess an `if`.
+        room.rows[np.uint64(low)] = row
+        room.rows[np.uint64(high - 1)] = row
+        low += 1 - branch
+        high -= branch
+    if by_level:
+        write_sides(job, node, room.sides, False)
+    return low, high
+
+
+@inlined
+def write_sides(job: Job, node: Any, sides: Array, on: bool) -> None:
+    """Enter a test's levels in the table, or take them out again.
+
+    The table holds a level's branch less `node.missing`. So it is 0 for all that are not listed.
+    """
+    missing = node.missing
+    for at in range(node.start, node.start + node.count):
+        listed = job.entries[np.uint64(at)]
+        sides[np.uint64(listed.key)] = int(listed.value) - missing if on else 0
+
+
+@inlined
+def side_of(sides: Array, code: float) -> int:
+    """A level's number in the table. NaN gets the last, which stays 0."""
+    last = float(len(sides) - 1)
+    return sides[np.uint64(int(code if code < last else last))]  # type: ignore[no-any-return]
+
+
+@kernel
+def divide_among_many(
+    job: Job, room: Room, record: int, start: int, end: int, to: int, height: int
+) -> int:
+    """Divide rows at a split of any kind, by counting them first. Give the stack's new height."""
+    node = job.nodes[record]
+    spans = room.spans
+    for branch in range(node.branches):
+        spans[height + branch].end = 0
+    for at in range(start, end):
+        row = room.rows[at]
+        branch = branch_of_row(job, node, row)
+        if branch < 0:
+            room.stops[row] = -1 - record
+        else:
+            room.stops[row] = branch  # Kept here until the rows are moved.
+            spans[height + branch].end += 1
+
+    for branch in range(node.branches):
+        size = spans[height + branch].end
+        push(spans, height + branch, node.first + branch, to, to)
+        to += size
+    for at in range(start, end):
+        row = room.rows[at]
+        if room.stops[row] >= 0:
+            span = spans[height + room.stops[row]]
+            room.rows[span.end] = row
+            span.end += 1
+    return height + node.branches  # type: ignore[no-any-return]
