@@ -13,7 +13,8 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.metrics import accuracy_score, r2_score
 
-from functree.algorithms.ensembles.boosting import Boosted, boost
+from functree.algorithms.ensembles.boosted import Boosted
+from functree.algorithms.ensembles.boosting import boost
 from functree.algorithms.ensembles.forests import Forest, forest
 from functree.algorithms.ensembles.losses import Loss
 from functree.algorithms.ensembles.readings import OutOfBag

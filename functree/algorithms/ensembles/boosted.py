@@ -58,6 +58,8 @@ def check_offset(name: Name, schema: Schema, score_shape: tuple[int, ...]) -> No
 
 def offsets(view: View, name: Name) -> Floats:
     """Each row's offset."""
+    if not len(view):
+        return np.empty(0)
     for column in input_names((name,)):
         if column not in view.store.columns:
             raise no_column(column, view.store.columns, "offset column")

@@ -64,7 +64,7 @@ class Quantile(Loss):
         return as_floats(np.maximum((1 - self.level) * excess, -self.level * excess))
 
     def derivatives(self, raw: Floats, view: View) -> Derivatives:
-        gradients = (raw > view.y) - self.level
+        gradients = as_floats((raw > view.y) - self.level)
         is_tied = raw == view.y
         if is_tied.any():
             balancing = _balancing(gradients, is_tied, raw, view.weights)

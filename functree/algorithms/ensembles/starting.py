@@ -14,6 +14,7 @@ from functree.algorithms.ensembles.losses import (
     score_shape,
 )
 from functree.algorithms.ensembles.scores import scaled
+from functree.core.claims import inherits
 from functree.core.common import Floats, Name, weighted_sum
 from functree.core.errors import ArgumentError, DataError, PartError, some
 from functree.core.schema import Schema
@@ -82,6 +83,8 @@ def continued(
                 f"The raw scores of start are for the loss {type(start.loss).__name__}, and mean "
                 f"something else under {type(loss).__name__}. Leave out loss= to keep the first."
             )
+    if not inherits(model.loss, Loss, "start"):
+        model.loss.start(data)  # This is where a loss refuses a target, such as a negative count.
     if rate != start.rate:
         model = model.map(lambda tree: scaled(tree, start.rate / rate))
     return model, data

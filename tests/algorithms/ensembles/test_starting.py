@@ -51,6 +51,7 @@ def test_under_squared_loss_an_offset_is_taken_off_the_target():
     assert ft.predict(model, [{name: table[name][0] for name in table}]) == pytest.approx(
         expected[:1]
     )
+    assert ft.predict(model, {name: [] for name in table}).shape == (0,)
     assert ft.evaluation.staged(model, data, metric=ft.squared_error)[-1] == pytest.approx(
         np.average((expected - data.y) ** 2, weights=data.weights)
     )
@@ -147,6 +148,8 @@ def test_what_cannot_be_continued_is_refused():
         boost(data, start=first, loss=Poisson())
     with pytest.raises(ft.ArgumentError, match="has the offset None"):
         boost(data, start=first, offset="o")
+    with pytest.raises(ft.DataError, match="for counts"):
+        boost(NUMBERS.assign(target=-data.y), start=boost(data, loss=Poisson()))
     with pytest.raises(ft.DataError, match="features 2, which the data lacks"):
         boost(data.select([0, 1]), start=first)
     with pytest.raises(ft.DataError, match="class 2, which the model lacks"):
