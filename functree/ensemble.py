@@ -3,6 +3,7 @@
 from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.forests import Forest
 from functree.algorithms.ensembles.losses import Logistic, Loss, Poisson, Softmax, Squared, Tweedie
+from functree.algorithms.ensembles.membership import membership
 from functree.algorithms.ensembles.newton import Newton, min_hessian, newton_gain
 from functree.algorithms.ensembles.readings import in_bag
 from functree.algorithms.ensembles.robust import Absolute, Huber, Quantile
@@ -28,6 +29,7 @@ __all__ = [
     "Tweedie",
     "by_group",
     "in_bag",
+    "membership",
     "min_hessian",
     "newton_gain",
     "random_cuts",

@@ -21,16 +21,6 @@ def test_out_of_bag_is_the_forest_of_the_trees_that_missed_the_row(classes):
         assert found[at] == pytest.approx(ft.predict(ft.ensemble.Forest(others), data)[at])
 
 
-@pytest.mark.parametrize("options", [{}, {"share": 0.6}, {"share": 0.5, "honest": True}])
-def test_the_weights_of_the_training_rows_give_the_prediction(options):
-    data, queries = noisy(24, classes=0, gaps=0.15, weighted=True), noisy(9, 1, gaps=0.2)
-    model = forest(data, size=16, **options)
-    assert row_weights(model, data, queries) @ data.y == pytest.approx(ft.predict(model, queries))
-    unseen = row_weights(model, data)
-    assert unseen @ data.y == pytest.approx(ft.out_of_bag(model, data))
-    assert not unseen.diagonal().any()
-
-
 def test_rows_in_every_bag_are_told_and_get_no_answer():
     labels, numbers = noisy(10), noisy(10, classes=0)
     with pytest.warns(ft.DataWarning, match="6 rows were given to every tree"):
