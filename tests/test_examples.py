@@ -4,6 +4,7 @@ import ast
 import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 from matplotlib import pyplot
 
@@ -31,3 +32,16 @@ def test_example(path, monkeypatch, capsys):
     monkeypatch.setattr(pyplot, "show", lambda: pyplot.close("all"))
     runpy.run_path(str(path), run_name="__main__")
     assert capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_the_causal_forests_intervals_cover_the_effect_as_often_as_they_claim():
+    pytest.importorskip("numba")
+    example = runpy.run_path(str(FOLDER / "gallery/causal_forest.py"))
+    rng = np.random.default_rng(1)
+    covered = []
+    for _ in range(10):
+        queries = rng.random((200, 3))
+        estimates, errors = example["effects"](*example["study"](rng), queries)
+        covered.append(abs(estimates - example["true_effect"](queries)) <= 1.96 * errors)
+    assert 0.90 <= np.mean(covered) <= 0.98

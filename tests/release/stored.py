@@ -96,7 +96,7 @@ def view(kind):
     return second.view(kind)
 
 
-def readings(model, data):
+def readings(model, data, has_row_weights=True):
     """What a user can read from a model, as numbers and labels."""
     trees = getattr(model, "trees", [model])
     found = {}
@@ -107,7 +107,8 @@ def readings(model, data):
         found["predict_proba"] = ft.predict_proba(model, NEW_ROWS)
     if getattr(model, "bags", None):
         found["in_bag"] = ft.ensemble.in_bag(model, data)
-        found["row_weights"] = ft.ensemble.row_weights(model, data, NEW_ROWS)[:2]
+        if has_row_weights:
+            found["row_weights"] = ft.ensemble.row_weights(model, data, NEW_ROWS)[:2]
         found["out_of_bag"] = ft.out_of_bag(model, data, proba=bool(model.schema.classes))
     return {name: values.tolist() for name, values in found.items()}
 

@@ -53,15 +53,23 @@ def assert_same_readings(found, expected):
 
 def assert_is_as_recorded(model, release, name):
     record = recorded(release)["models"][name]
+    expected = dict(record["readings"])
     if release == "second":
         readings = second.readings(model, second.data_of(name))
+    elif name == "monotone_forest":
+        # Its leaves were clipped, so the recorded row weights do not give its predictions.
+        data = stored.view(record["data"])
+        with pytest.raises(ft.ArgumentError, match="clipped the leaves"):
+            ft.ensemble.row_weights(model, data, data)
+        readings = stored.readings(model, data, has_row_weights=False)
+        expected.pop("row_weights")
     else:
         readings = stored.readings(model, stored.view(record["data"]))
-    assert_same_readings(readings, record["readings"])
+    assert_same_readings(readings, expected)
     saved = ft.loads(record["saved"], types=TYPES)
-    for tree, expected in zip(trees_of(model), trees_of(saved), strict=True):
-        assert ft.first_difference(tree, expected) is None
-        losses = [node.loss for node in ft.nodes(expected)]
+    for tree, saved_tree in zip(trees_of(model), trees_of(saved), strict=True):
+        assert ft.first_difference(tree, saved_tree) is None
+        losses = [node.loss for node in ft.nodes(saved_tree)]
         assert [node.loss for node in ft.nodes(tree)] == pytest.approx(losses, abs=1e-9)
 
 

@@ -6,7 +6,7 @@ A user's sample may be a lambda that cannot be saved, so what it drew is kept.
 
 import zlib
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -20,7 +20,7 @@ from functree.core.order import blocks
 from functree.core.schema import Schema
 from functree.core.view import View
 
-_WHOLE_NUMBERS = deep_iterable(number(whole=True))
+_WHOLE_NUMBERS: Any = deep_iterable(number(whole=True))
 
 
 @frozen

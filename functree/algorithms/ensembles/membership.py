@@ -44,7 +44,7 @@ def membership(model: AnyModel, rows: Any, *, inner: bool = False) -> Any:
         has_column = np.ones(len(tree.nodes), bool) if inner else tree.is_leaf
         columns = width + has_column.cumsum() - 1
         entries.append((arrivals.rows, columns.take(arrivals.nodes), arrivals.shares))
-        width += np.count_nonzero(has_column)
+        width += int(has_column.sum())
     return sparse_matrix(entries, (len(view), width))
 
 

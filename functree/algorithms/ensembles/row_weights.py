@@ -17,9 +17,8 @@ from functree.algorithms.ensembles.membership import Entries, sparse_matrix
 from functree.algorithms.ensembles.readings import OutOfBag, bags_of
 from functree.core.common import Bools, Floats, Ints, add_by_bin
 from functree.core.errors import ArgumentError, LimitError, check_choice
+from functree.core.target_form import form_of
 from functree.core.view import View
-from functree.targets.classes import Majority
-from functree.targets.numbers import Mean
 from functree.tree.arrays import TreeArrays
 from functree.tree.arrivals import Arrivals
 from functree.tree.model import read_once
@@ -117,8 +116,9 @@ def _check_leaves(tree: TreeArrays, held: Entries, data: View, number: int) -> N
             raise ArgumentError(
                 f"The leaves of tree {number} do not give the mean target of their rows, so row "
                 "weights would not describe its predictions. Either data has another target than "
-                "the forest was grown on, or the learner changes the targets or the leaves, as "
-                "monotone does. To use its tests alone, end the learner with ft.refit(tree, view)."
+                "the forest was grown on, or monotone has clipped the leaves, or the learner "
+                "changes the targets or the leaves. To use such a learner's tests alone, end it "
+                "with ft.refit(tree, view)."
             )
 
 
@@ -126,10 +126,11 @@ def _averaged(tree: TreeArrays, data: View) -> Iterable[tuple[Floats, Floats]]:
     """What each node should hold the mean of, if anything: a number by row, and that by node."""
     if (tree.schema.task, tree.schema.classes) != (data.schema.task, data.schema.classes):
         return []
-    if type(tree.schema.target) is Majority:
+    leaves = form_of(tree.schema.target).leaves
+    if leaves in ("heaviest", "counts"):
         by_class = enumerate(tree.proportions.T)
         return ((1.0 * (data.class_codes == code), said) for code, said in by_class)
-    if type(tree.schema.target) is Mean and tree.numbers is not None:
+    if leaves == "mean" and tree.numbers is not None:
         outputs = data.y.reshape(len(data), -1).T
         return zip(outputs, tree.numbers.reshape(len(tree.nodes), -1).T, strict=False)
     return []

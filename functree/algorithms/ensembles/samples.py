@@ -77,9 +77,10 @@ class by_group:
         count = int(groups.max()) + 1
         rng = np.random.default_rng(seed)
         if self.share is None:
-            times = np.bincount(rng.integers(count, size=count), minlength=count)
+            chosen = rng.integers(count, size=count)
         else:
-            times = rng.permutation(count) < max(1, round(self.share * count))
+            chosen = rng.permutation(count)[: max(1, round(self.share * count))]
+        times = np.bincount(chosen, minlength=count)
         return view.reweight(view.weights * times.take(groups))
 
 
@@ -116,4 +117,4 @@ def drawn(sample: Sample, view: View, seed: int) -> tuple[View, ...]:
         )
     if not all(map(len, views)):
         raise PartError(f"The sample {part_name(sample)} gave a view with no rows.")
-    return views  # type: ignore[return-value]
+    return views

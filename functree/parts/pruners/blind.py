@@ -1,5 +1,7 @@
 """Which functions of a tree are known to learn from no rows."""
 
+from typing import Any
+
 from toolz.functoolz import Compose
 
 from functree.parts.pruners import estimates
@@ -15,7 +17,7 @@ _FROM_THE_TREE = (
 )
 
 
-def reads_only_the_tree(f: object) -> bool:
+def reads_only_the_tree(f: Any) -> bool:
     """Whether f is a built-in pruner that takes no rows, or a `compose` of such pruners.
 
     Any other function, and any subclass, may hold rows where they cannot be seen.

@@ -72,10 +72,11 @@ def test_of_a_pair_one_view_chooses_the_tests_and_the_other_fills_the_leaves():
     assert weights @ DATA.y == pytest.approx(ft.predict(model, DATA))
 
 
-def test_a_pair_is_refused_where_new_leaves_would_break_a_constraint():
+def test_leaves_that_are_filled_from_other_rows_keep_a_constraint():
     rising = partial(ft.cart, monotone={0: 1})
-    with pytest.raises(ft.ArgumentError, match="monotone"):
-        forest(DATA, learner=rising, sample=lambda view, seed: ft.holdout(view, seed=seed))
+    model = forest(DATA, learner=rising, sample=lambda view, seed: ft.holdout(view, seed=seed))
+    along = np.column_stack([np.linspace(0, 1, 50), np.full((50, 2), 0.5)])
+    assert np.diff(ft.predict(model, along)).min() >= 0
 
 
 @pytest.mark.parametrize(
