@@ -57,7 +57,7 @@ def assert_is_as_recorded(model, release, name):
     if release == "second":
         readings = second.readings(model, second.data_of(name))
     elif name == "monotone_forest":
-        # Its leaves were clipped, so the recorded row weights do not give its predictions.
+        # Some of its leaves were clipped, so the release gave weights that miss its predictions.
         data = stored.view(record["data"])
         with pytest.raises(ft.ArgumentError, match="clipped the leaves"):
             ft.ensemble.row_weights(model, data, data)

@@ -240,7 +240,8 @@ def _with_leaf_size(learner: Learner, data: View) -> Learner:
     if data.schema.task != "survival" or recipe is not cart or is_limited:
         return learner
     rows = min(15, len(data) / 8)  # A tiny table must still be split.
-    return partial(cart, **options | {"min_leaf": rows * data.weight / len(data)})
+    sized: dict[str, Any] = options | {"min_leaf": rows * data.weight / len(data)}
+    return partial(cart, **sized)
 
 
 def mean_value(

@@ -33,7 +33,8 @@ class _Leaves(NamedTuple):
     """The leaves of one tree that queries reach, numbered from 0, and the training rows in them."""
 
     reached: Entries  # A query, a leaf, and the share of the query that reaches it.
-    sizes: Ints  # How many training rows each leaf has.
+    nodes: Ints  # Each leaf's place in the tree.
+    sizes: Ints  # How many training rows it has.
     members: Ints  # Those rows, leaf after leaf.
     shares: Floats  # Each one's share of its leaf.
 
@@ -74,8 +75,9 @@ def row_weights(forest: Forest, data: View, rows: Any = None, *, sparse: bool = 
     if rows is None:
         model = OutOfBag.of(forest, data)
         model.answered(data)  # Warns of rows that were given to every tree.
-        asked = np.array([unseen.take(data.rows) for unseen in model.unseen])
-    votes = asked.sum(axis=0)
+        asked = model.asked(data)
+    voters = asked.sum(axis=0)
+    vote = 1 / voters.clip(min=1)
 
     def each_tree() -> Iterator[_Leaves]:
         trees = [TreeArrays.of(tree) for tree in forest.trees]
@@ -83,10 +85,12 @@ def row_weights(forest: Forest, data: View, rows: Any = None, *, sparse: bool = 
         for number, (tree, of_data, of_queries) in enumerate(sent):
             filling = weights_in(data, bags.views(data, number)[-1])
             held = _weighted(of_data, filling)
-            _check_leaves(tree, held, data, number)
-            yield _leaves(tree, held, _weighted(of_queries, asked[number] / votes.clip(min=1)))
+            _check_rows(tree, held, number)
+            leaves = _leaves(tree, held, _weighted(of_queries, asked[number] * vote))
+            _check_means(tree, leaves, data, number)
+            yield leaves
 
-    return (_sparse if sparse else _dense)(each_tree(), shape, votes == 0)
+    return (_sparse if sparse else _dense)(each_tree(), shape, voters == 0)
 
 
 def _weighted(arrivals: Arrivals, weights: Floats) -> Entries:
@@ -96,9 +100,9 @@ def _weighted(arrivals: Arrivals, weights: Floats) -> Entries:
     return arrivals.rows.take(kept), arrivals.nodes.take(kept), masses.take(kept)
 
 
-def _check_leaves(tree: TreeArrays, held: Entries, data: View, number: int) -> None:
+def _check_rows(tree: TreeArrays, held: Entries, number: int) -> None:
     """Require that the leaves were made from these rows. A learner is free to use others."""
-    rows, nodes, masses = held
+    _, nodes, masses = held
     totals = add_by_bin(nodes, masses, len(tree.nodes))
     recorded = np.where(tree.is_leaf, tree.weights, 0)
     if not np.allclose(totals / totals.sum() * recorded.sum(), recorded, _ROUNDING, 0):
@@ -107,12 +111,14 @@ def _check_leaves(tree: TreeArrays, held: Entries, data: View, number: int) -> N
             "not describe its predictions. Its learner holds rows out, or draws or weighs them "
             "afresh. Let the forest do that, with honest=True or sample=."
         )
-    filled = np.flatnonzero(totals)
-    shares = masses / totals.take(nodes)
+
+
+def _check_means(tree: TreeArrays, leaves: _Leaves, data: View, number: int) -> None:
+    """Require that the leaves which were reached give the mean of their rows, if they should."""
+    owners = np.arange(len(leaves.nodes)).repeat(leaves.sizes)
     for outcomes, said in _averaged(tree, data):
-        means = add_by_bin(nodes, shares * outcomes.take(rows), len(totals))
-        margin = _ROUNDING * abs(outcomes).max()
-        if abs(means - said).take(filled).max() > margin:
+        means = add_by_bin(owners, leaves.shares * outcomes.take(leaves.members), len(leaves.nodes))
+        if not np.allclose(means, said.take(leaves.nodes), 0, _ROUNDING * abs(outcomes).max()):
             raise ArgumentError(
                 f"The leaves of tree {number} do not give the mean target of their rows, so row "
                 "weights would not describe its predictions. Either data has another target than "
@@ -152,12 +158,12 @@ def _leaves(tree: TreeArrays, held: Entries, asked: Entries) -> _Leaves:
     owners = np.arange(len(sizes)).repeat(sizes)
     totals = add_by_bin(owners, masses.take(found), len(sizes))
     shares = masses.take(found) / totals.take(owners)
-    return _Leaves((queries, leaves, fractions), sizes, rows.take(found), shares)
+    return _Leaves((queries, leaves, fractions), answering, sizes, rows.take(found), shares)
 
 
 def _dense(trees: Iterable[_Leaves], shape: tuple[int, int], unanswered: Bools) -> Floats:
     weights = np.zeros(shape)
-    for (queries, leaves, fractions), sizes, members, shares in trees:
+    for (queries, leaves, fractions), _, sizes, members, shares in trees:
         counts = sizes.take(leaves)
         met = runs((sizes.cumsum() - sizes).take(leaves), counts)
         cells = queries.repeat(counts) * shape[1] + members.take(met)
@@ -172,7 +178,7 @@ def _sparse(trees: Iterable[_Leaves], shape: tuple[int, int], unanswered: Bools)
     reaching = [(lost, np.zeros_like(lost), np.ones(len(lost)))]
     holding = [(np.array([0]), np.array([0]), np.array([np.nan]))]
     count = 1
-    for (queries, leaves, fractions), sizes, members, shares in trees:
+    for (queries, leaves, fractions), _, sizes, members, shares in trees:
         reaching.append((queries, count + leaves, fractions))
         holding.append((count + np.arange(len(sizes)).repeat(sizes), members, shares))
         count += len(sizes)
