@@ -3,19 +3,17 @@
 from functree.core.sampling import balanced
 from functree.engine.profile import profile
 from functree.tools.evaluation.dependence import partial_dependence
-
-# The release defined these here, and its pickles look for them here.
-from functree.tools.evaluation.learners import CrossValidation as CrossValidation
-from functree.tools.evaluation.measures import error as error
-from functree.tools.evaluation.measures import squared_error as squared_error
+from functree.tools.evaluation.out_of_fold import out_of_fold
 from functree.tools.evaluation.permutation import permutation_importances
 from functree.tools.evaluation.staged import staged
+from functree.tools.evaluation.tuning import tuned
 from functree.tools.show.bars import plot_importances
 from functree.tools.show.dependence import plot_partial_dependence
 from functree.tools.show.rounds import plot_staged
 
 __all__ = [
     "balanced",
+    "out_of_fold",
     "partial_dependence",
     "permutation_importances",
     "plot_importances",
@@ -23,4 +21,5 @@ __all__ = [
     "plot_staged",
     "profile",
     "staged",
+    "tuned",
 ]

@@ -1,4 +1,4 @@
-"""Holding rows out: `holdout` and `folds`.
+"""Holding rows out: `holdout`, `folds`, and the option `folds` of other functions.
 
 Each draw is reproducible for one seed and one order of the rows, and depends on that order. A row
 of weight 3 is not treated as three separate rows.
@@ -7,13 +7,15 @@ of weight 3 is not treated as three separate rows.
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from functree.core.common import Bools, Ints, Name
 from functree.core.counts import refuse_counts
-from functree.core.errors import ArgumentError, DataError, check_number, some
+from functree.core.errors import ArgumentError, DataError, call, check_number, some
 from functree.core.sampling import generator, group_numbers
 from functree.core.view import View, check_view
 
@@ -24,6 +26,10 @@ class FoldSplitter(Protocol):
 
     def split(self, *arguments: Any, **options: Any) -> Any: ...
     def get_n_splits(self, *arguments: Any, **options: Any) -> Any: ...
+
+
+Pairs = Iterable[tuple[Any, Any]]
+Folds = int | FoldSplitter | Pairs | Callable[..., Pairs]  # All that an option `folds` may be.
 
 
 def holdout(
@@ -180,7 +186,7 @@ def _split_by(splitter: Any, view: View, seed: int, groups: Name) -> tuple[tuple
         places = splitter.split(x, y)
     else:
         places = splitter.split(x, y, group_numbers(view, groups))
-    pairs = tuple((at_places(view, train), at_places(view, held)) for train, held in places)
+    pairs = tuple((_at_places(view, train), _at_places(view, held)) for train, held in places)
     if groups is not None and any(_share_a_group(*pair, groups) for pair in pairs):
         raise ArgumentError(f"{name} divides the groups of {groups!r}. Use one like GroupKFold.")
     return pairs
@@ -191,7 +197,50 @@ def _share_a_group(train: View, held: View, name: Name) -> bool:
     return bool(np.isin(values[held.rows], values[train.rows]).any())
 
 
-def at_places(view: View, given: Any) -> View:
+# The option `folds`
+
+
+def read_folds(view: View, given: Folds, seed: int) -> tuple[tuple[View, View], ...]:
+    """The pairs `(train, held)` that an option `folds` stands for."""
+    made: Any = given
+    if callable(given) and not isinstance(given, FoldSplitter):
+        made = call("folds", partial(given, seed=seed), view)
+    if isinstance(made, FoldSplitter):
+        made = folds(view, made, seed=seed)
+    if isinstance(made, str) or not isinstance(made, Iterable):
+        check_number("folds", made, 2, len(view), whole=True)
+        return folds(view, made, seed=seed)
+    pairs = tuple(_pair(view, each) for each in made)
+    if not pairs:
+        raise ArgumentError("folds must have one pair (train, held) at least.")
+    return pairs
+
+
+def _pair(view: View, given: Any) -> tuple[View, View]:
+    """Read a fold that is two views, or two lists of places in the view."""
+    sides = list(given) if isinstance(given, Iterable) else []
+    if len(sides) != 2:
+        raise ArgumentError(f"Each of folds must be a pair (train, held), not {some([given])}.")
+    train, held = (x if isinstance(x, View) else _at_places(view, x) for x in sides)
+    check_view("A fold's train", train)
+    check_view("A fold's held", held)
+    if not (train.store.matrix is held.store.matrix is view.store.matrix):
+        raise ArgumentError("The folds are of another table. Pass a function that makes them.")
+    if np.isin(held.rows, train.rows).any():
+        raise ArgumentError("A fold holds out rows that it also trains on.")
+    return train, held
+
+
+def check_within(view: View, pairs: Iterable[tuple[View, View]]) -> None:
+    """Require that a learner's own folds use only the rows that it was given."""
+    if not all(np.isin(side.rows, view.rows).all() for pair in pairs for side in pair):
+        raise ArgumentError(
+            "The folds have rows that are not in the view, so they would leak. Pass a function "
+            "(view, seed=) -> folds."
+        )
+
+
+def _at_places(view: View, given: Any) -> View:
     """The rows at some places in a view. One that is listed twice weighs twice as much."""
     places = np.asarray(given)
     whole = places.ndim == 1 and places.dtype.kind in "iu"

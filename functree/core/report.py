@@ -22,7 +22,7 @@ class Report(dict[str, tuple[Any, ...]]):
 
     - `columns`: the cells of each column, by its name.
     - `caption`: a line above the table.
-    - `measure`: the name of the measure that the scores are in. Only the HTML shows it.
+    - `measure`: the name of what the scores measure. It is shown unless the header has it.
 
     >>> ft.Report({"name": ("a", "b"), "score": (0.5, 1 / 3)}, caption="Two scores")
     Two scores
@@ -43,13 +43,16 @@ class Report(dict[str, tuple[Any, ...]]):
     def __repr__(self) -> str:
         columns = [_padded([str(name), *map(_text, cells)]) for name, cells in self.items()]
         lines = ["  ".join(row) for row in zip(*columns, strict=True)]
-        return "\n".join(line.rstrip() for line in [self.caption, *lines] if line)
+        return "\n".join(line.rstrip() for line in [*self._captions(), *lines] if line)
+
+    def _captions(self) -> list[str]:
+        is_shown = not self.measure or all(name in self for name in self.measure.split(", "))
+        return [self.caption] if is_shown else [self.caption, f"Measure: {self.measure}"]
 
     def _repr_html_(self) -> str:
         columns = [_html_column(name, cells) for name, cells in self.items()]
         rows = [f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True)]
-        lines = [self.caption, f"Measure: {self.measure}" if self.measure else ""]
-        caption = "<br>".join(escape(line) for line in lines if line)
+        caption = "<br>".join(escape(line) for line in self._captions() if line)
         # The classes keep notebooks from reading a pair of $ as mathematics.
         return (
             '<table class="tex2jax_ignore mathjax_ignore" style="border-collapse:collapse">'

@@ -170,8 +170,7 @@ class KaplanMeier(Target):
     task: ClassVar[str] = "survival"
     statistics_kind: ClassVar[Any] = "moments"
     instead_of_loss: ClassVar[str] = (
-        "Grow on data.as_root(ft.survival.Brier.of(data)), which has one. To cross-validate, "
-        "metric=ft.survival.concordance will also do."
+        "Grow on data.as_root(ft.survival.Brier.of(data)), which has one."
     )
 
     def fit(self, view: View) -> Any:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from numbers import Real
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from attrs import evolve
 
-from functree.core.arrays import label_array
 from functree.core.common import Array, Floats, Ints
 from functree.core.errors import PartError, call, part_name
 from functree.core.view import View
@@ -62,8 +61,9 @@ def direction(metric: Metric, model: AnyModel, view: View) -> int:
     scores = _scores(model, view)
     if scores.dtype.kind not in "biuf" or (scores == scores[0]).all():
         return 0
+    scores = scores.astype(float)
     agreeing = value_of(metric, model, _dealt(view, scores))
-    opposed = value_of(metric, model, _dealt(view, -scores.astype(float)))
+    opposed = value_of(metric, model, _dealt(view, -scores))
     if math.isclose(agreeing, opposed, abs_tol=1e-12):
         return 0
     return 1 if agreeing > opposed else -1
@@ -79,11 +79,16 @@ def _scores(model: AnyModel, view: View) -> Array:
     if not view.schema.classes:
         return predict(model, view)
     try:
-        proportions = predict_proba(model, view)
+        return proportions_of(view.schema.classes, model, view)
     except PartError:  # A model may give only labels.
-        proportions = 1.0 * (predict(model, view)[:, None] == label_array(model.schema.classes))
-    places = [model.schema.class_codes.get(label, -1) for label in view.schema.classes]
-    return np.pad(proportions, [(0, 0), (0, 1)])[:, places]
+        labels = predict(model, view).tolist()
+        return np.array([[label == x for x in view.schema.classes] for label in labels])
+
+
+def proportions_of(classes: Sequence[Any], model: AnyModel, view: View) -> Floats:
+    """`predict_proba` for these classes, with 0 for any that the model does not know."""
+    places = [model.schema.class_codes.get(label, -1) for label in classes]
+    return np.pad(predict_proba(model, view), [(0, 0), (0, 1)])[:, places]
 
 
 def _dealt(view: View, scores: Array) -> View:

@@ -32,7 +32,8 @@ def test_numbers_are_aligned_on_the_right_and_text_stays_text():
     assert "text-align:right" in count.get("style")
 
 
-def test_only_the_html_shows_the_measure():
+def test_the_measure_is_shown_unless_the_header_has_it():
     report = ft.Report({"error": [0.5]}, measure="squared error")
     assert "squared error" in report._repr_html_()
-    assert repr(report) == "error\n0.5"
+    assert repr(report) == "Measure: squared error\nerror\n0.5"
+    assert repr(ft.Report(report, measure="error")) == "error\n0.5"

@@ -82,12 +82,8 @@ def test_a_tally_of_nothing_as_at_a_node_without_events():
 
 def test_what_needs_a_loss_says_what_to_pass():
     tree = ft.cart(data := censored(), max_depth=1)
-    for needs in (
-        ft.prune.cost_complexity(0),
-        lambda _: ft.cross_validate(ft.cart, data),
-    ):
-        with pytest.raises(ft.PartError, match=r"ft\.survival\.Brier\.of\(data\)"):
-            needs(tree)
+    with pytest.raises(ft.PartError, match=r"ft\.survival\.Brier\.of\(data\)"):
+        ft.prune.cost_complexity(0)(tree)
     with pytest.raises(ft.PartError, match="keep_scores=True"):
         ft.importances(tree)
     assert ft.importances(ft.cart(data, max_depth=1, keep_scores=True), note="score")[0] == 1

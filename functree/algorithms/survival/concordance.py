@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import numpy as np
+from attrs import frozen
 
 from functree.algorithms.ensembles.readings import OutOfBag
-from functree.algorithms.survival.curves import mean_of_leaves
+from functree.algorithms.survival.curves import last_time, mean_of_leaves
 from functree.algorithms.survival.dominance import earlier_and_lower
 from functree.core.common import Bools, Floats, Ints, weighted_sum
 from functree.core.errors import DataError, check_choice
 from functree.core.view import View, check_view
 from functree.targets.survival import check_censored, curve_of
-from functree.tree.model import AnyModel, weighted_trees
+from functree.tree.metrics import better_when
+from functree.tree.model import AnyModel
+from functree.tree.nodes import Leaf
 
 
+@better_when("higher")
 def concordance(tree: AnyModel, view: View, *, out_of_bag: bool = False) -> float:
     """Of the pairs in which one row is known to outlast the other, the share predicted that way.
 
@@ -36,12 +40,21 @@ def concordance(tree: AnyModel, view: View, *, out_of_bag: bool = False) -> floa
         tree = OutOfBag.of(tree, view)
         view = view.filter(tree.answered(view))
         check_view("What is out of bag", view)
-    whole = tree.forest if isinstance(tree, OutOfBag) else tree
-    horizon = max(curve_of(each.prediction).end for each, _ in weighted_trees(whole))
-    areas = mean_of_leaves(tree, view, lambda leaf: curve_of(leaf.prediction).area(horizon))
+    horizon = last_time(tree)
+    areas = mean_of_leaves(tree, view, _Area(horizon))
     # Two equal areas must tie, even if they were rounded differently.
     predicted = np.round(areas / (horizon or 1), 12)
     return harrell(predicted, view.y, view.events, view.weights / view.weight)
+
+
+@frozen
+class _Area:
+    """The area under a leaf's curve. It is a value, so that a stage can tell it is asked again."""
+
+    horizon: float
+
+    def __call__(self, leaf: Leaf) -> float:
+        return curve_of(leaf.prediction).area(self.horizon)
 
 
 def harrell(predicted: Floats, times: Floats, events: Bools, weights: Floats) -> float:

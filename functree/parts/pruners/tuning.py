@@ -12,7 +12,7 @@ import numpy as np
 
 from functree.core.common import TOLERANCE
 from functree.core.errors import check_choice, warn
-from functree.core.folds import folds as make_folds
+from functree.core.folds import Folds, check_within, read_folds
 from functree.core.report import Report
 from functree.core.view import View, check_view
 from functree.parts.criteria.impurity import Impurity
@@ -27,7 +27,7 @@ def alpha_scores(
     learner: Learner,
     view: View,
     *,
-    folds: int = 10,
+    folds: Folds = 10,
     seed: int = 0,
     impurity: Impurity | None = None,
     tree: Tree | None = None,
@@ -39,7 +39,7 @@ def alpha_scores(
 
     - `learner`: a function from a view to a tree.
     - `view`: the training rows.
-    - `folds`, `seed`: the number of folds, and the seed that draws them.
+    - `folds`, `seed`: as in `cross_validate`.
     - `impurity`: makes the risk weight x impurity. Without it, the risk is the training loss.
     - `tree`: `learner(view)`, if it has been grown already.
 
@@ -53,12 +53,14 @@ def alpha_scores(
     sums = np.zeros((2, len(sequence)))
     # In a unit near the root's error, so that the squares of squared errors stay in range.
     unit = math.ldexp(1, math.frexp(sequence.risks[-1])[1])
-    for train, held in make_folds(view, folds, seed=seed):
+    pairs = read_folds(view, folds, seed)
+    check_within(view, pairs)
+    for train, held in pairs:
         own = weakest_links(learn(learner, train), impurity=impurity)
         places = [own.place(alpha) for alpha in typical]
         by_node = held_out_losses(own.tree, held, unit)
         sums += [own.over_leaves(losses)[places] for losses in by_node]
-    error, mean_square = sums.clip(min=0) / view.weight
+    error, mean_square = sums.clip(min=0) / sum(held.weight for _, held in pairs)
     variance = mean_square - np.where(error < np.inf, error, 0) ** 2
     standard_error = np.sqrt(variance.clip(min=0) / evidence(view))
     return Report(
@@ -77,7 +79,7 @@ def choose_alpha(
     view: View,
     *,
     one_se: bool = False,
-    folds: int = 10,
+    folds: Folds = 10,
     seed: int = 0,
     impurity: Impurity | None = None,
     tree: Tree | None = None,
@@ -88,7 +90,7 @@ def choose_alpha(
 
     - `learner`: a function from a view to a tree.
     - `view`: the training rows.
-    - `folds`, `seed`: the number of folds, and the seed that draws them.
+    - `folds`, `seed`: as in `cross_validate`.
     - `impurity`: makes the risk weight x impurity. Without it, the risk is the training loss.
     - `tree`: `learner(view)`, if it has been grown already.
     - `one_se`: take the smallest subtree within one standard error of the least.

@@ -1,20 +1,18 @@
-"""Reading the option `folds`: a number, pairs of rows, or a function that makes such pairs."""
+"""The folds of each view, for each repeat."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
+from numbers import Integral
 
 import numpy as np
 from attrs import frozen
 
-from functree.core.common import Ints
-from functree.core.errors import ArgumentError, call, check_number, some
-from functree.core.folds import at_places, fold_numbers
-from functree.core.view import View, check_view
-
-Folds = int | Iterable[tuple[Any, Any]] | Callable[..., Iterable[tuple[Any, Any]]]
+from functree.core.common import Ints, Name
+from functree.core.errors import ArgumentError, check_number
+from functree.core.folds import Folds, FoldSplitter, fold_numbers, read_folds
+from functree.core.view import View
 
 
 @frozen(eq=False)
@@ -46,30 +44,28 @@ def divisions(views: Sequence[View], folds: Folds, repeats: int, seed: int) -> l
             )
     # Neighbouring seeds must not share repeats, or two runs would not be independent.
     seeds = [seed, *np.random.SeedSequence(seed).generate_state(repeats - 1).tolist()]
-    return [[_divide(view, folds, each) for each in seeds] for view in views]
+    divided = [[_divide(view, folds, each) for each in seeds] for view in views]
+    if repeats > 1 and isinstance(folds, FoldSplitter) and _are_same(*divided[0][:2]):
+        raise ArgumentError(
+            f"{type(folds).__name__} gives the same folds in every repeat. Let it shuffle, with no "
+            "random_state, or leave repeats at 1."
+        )
+    return divided
 
 
 def _divide(view: View, folds: Folds, seed: int) -> Division:
-    made = call("folds", partial(folds, seed=seed), view) if callable(folds) else folds
-    if isinstance(made, str) or not isinstance(made, Iterable):
-        check_number("folds", made, 2, len(view), whole=True)
-        return Division(view, int(made), fold_numbers(view, int(made), seed))
-    pairs = [_pair(view, each) for each in made]
-    if not pairs:
-        raise ArgumentError("folds must have one pair (train, held) at least.")
+    if isinstance(folds, Integral):  # The pairs are made one at a time, and only where needed.
+        check_number("folds", folds, 2, len(view), whole=True)
+        return Division(view, int(folds), fold_numbers(view, int(folds), seed))
+    pairs = read_folds(view, folds, seed)
     return Division(view, len(pairs), None, pairs)
 
 
-def _pair(view: View, given: Any) -> tuple[View, View]:
-    """Read a fold that is two views, or two lists of places in the view."""
-    sides = list(given) if isinstance(given, Iterable) else []
-    if len(sides) != 2:
-        raise ArgumentError(f"Each of folds must be a pair (train, held), not {some([given])}.")
-    train, held = (x if isinstance(x, View) else at_places(view, x) for x in sides)
-    check_view("A fold's train", train)
-    check_view("A fold's held", held)
-    if not (train.store.matrix is held.store.matrix is view.store.matrix):
-        raise ArgumentError("The folds are of another table. Pass a function that makes them.")
-    if len(held.without(train)) < len(held):
-        raise ArgumentError("A fold holds out rows that it also trains on.")
-    return train, held
+def _are_same(first: Division, second: Division) -> bool:
+    pairs = zip(first.given, second.given, strict=False)
+    return all(np.array_equal(one.rows, other.rows) for (_, one), (_, other) in pairs)
+
+
+def groups_of(folds: Folds) -> Name:
+    """The column whose groups these folds are known to keep whole, or None."""
+    return folds.keywords.get("groups") if isinstance(folds, partial) else None

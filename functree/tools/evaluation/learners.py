@@ -6,33 +6,28 @@ import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from statistics import fmean, stdev
-from typing import Any, Protocol
+from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from functree.core.errors import ArgumentError, check_callable, check_choice, some
+from functree.core.folds import Folds
 from functree.core.report import Report
 from functree.core.view import View, check_view
-from functree.tools.evaluation.estimators import EstimatorLearner, is_estimator
-from functree.tools.evaluation.folds import Folds, divisions
-from functree.tools.evaluation.measures import Metric
-from functree.tools.evaluation.scores import Fitter, Score, score_all
-
-
-class Estimator(Protocol):
-    """Anything with scikit-learn's interface."""
-
-    def fit(self, *arguments: Any, **options: Any) -> Any: ...
-    def get_params(self) -> Any: ...
+from functree.tools.evaluation.estimators import Estimator, Fitter, as_learner
+from functree.tools.evaluation.folds import divisions
+from functree.tools.evaluation.scores import Score, score_all
+from functree.tree.metrics import Metric, metric_name
 
 
 @frozen
 class CrossValidation:
-    """The error, the number of leaves and the held-out weight of each fold of each repeat.
+    """The measure, the number of leaves and the held-out weight of each fold of each repeat.
 
     - `errors`: the measure on each fold's held-out rows.
     - `sizes`: the number of leaves in each fold's model.
     - `weights`: the weight of each fold's held-out rows.
+    - `measure`: the name of what `errors` holds.
 
     >>> result = ft.CrossValidation(errors=(0.1, 0.3), sizes=(4, 6), weights=(10.0, 10.0))
     >>> print(result)
@@ -42,10 +37,11 @@ class CrossValidation:
     errors: tuple[float, ...]
     sizes: tuple[int, ...]
     weights: tuple[float, ...]
+    measure: str = field(default="error", eq=False, kw_only=True)
 
     @property
     def error(self) -> float:
-        """The mean error, with each fold counted by its weight."""
+        """The mean of the measure, with each fold counted by its weight."""
         return fmean(self.errors, self.weights)
 
     @property
@@ -65,14 +61,14 @@ class CrossValidation:
 
     def __str__(self) -> str:
         return (
-            f"error {self.error:.4g} (sd {self.error_sd:.3g}), "
+            f"{self.measure} {self.error:.4g} (sd {self.error_sd:.3g}), "
             f"leaves {self.leaves:.4g} (sd {self.leaves_sd:.3g}), over {len(self.errors)} folds"
         )
 
     def _repr_html_(self) -> str:
         columns: dict[str, Sequence[Any]] = {
             "": ["mean", "sd", "lowest", "highest"],
-            "error": [self.error, self.error_sd, min(self.errors), max(self.errors)],
+            self.measure: [self.error, self.error_sd, min(self.errors), max(self.errors)],
             "leaves": [self.leaves, self.leaves_sd, float(min(self.sizes)), float(max(self.sizes))],
         }
         return Report(columns, f"Over {len(self.errors)} folds")._repr_html_()
@@ -101,10 +97,10 @@ def cross_validate(
 
     - `learner`: a function from a view to any model, or a scikit-learn estimator.
     - `view`: the data.
-    - `folds`: a number; or your own pairs `(train, held)`, of views or of places in the view; or
-      a function `(view, seed=)` that makes such pairs.
+    - `folds`: a number; a splitter of scikit-learn's; your own pairs `(train, held)`, of views or
+      of places in the view; or a function `(view, seed=)` that makes such pairs.
     - `repeats`, `seed`: how many times the folds are drawn, and the seed of the draws.
-    - `metric`: any `(model, view) -> number`. The default is the loss of the model's target.
+    - `metric`: any `(model, view) -> number`. The default is the model's own loss.
     - `executor`: any `concurrent.futures.Executor`. The result is exactly the serial one.
     - `tasks`: by default, the number of workers. A worker gets a whole repeat at a time, unless
       there are fewer repeats than this; then it gets single folds.
@@ -114,13 +110,13 @@ def cross_validate(
     >>> len(result.errors), result.error < 0.5
     (10, True)
     """
-    fitter = _fitter("learner", learner, seed)
+    fitter = as_learner("learner", learner, seed, folds)
     check_view("view", view)
     if metric is not None:
         check_callable("metric", metric)
     divided = divisions([view], folds, repeats, seed)
     by_view = score_all([fitter], divided, [metric], executor, tasks, progress)
-    return _summary(by_view[0][0])
+    return summary(by_view[0][0])
 
 
 def compare(
@@ -144,11 +140,12 @@ def compare(
 
     - `learners`: by name, functions from a view to any model, or scikit-learn estimators.
     - `views`: the data sets, by name.
-    - `folds`: a number; or your own pairs `(train, held)`, of views or of places in the view; or
-      a function `(view, seed=)` that makes such pairs.
+    - `folds`: a number; a splitter of scikit-learn's; your own pairs `(train, held)`, of views or
+      of places in the view; or a function `(view, seed=)` that makes such pairs.
     - `repeats`, `seed`: how many times the folds are drawn, and the seed of the draws.
-    - `metric`: any `(model, view) -> number`, or a dict of them, with a mean and an sd for each.
-      The default is the loss of the learners' target or, where those differ, of the view's.
+    - `metric`: any `(model, view) -> number`, or a dict of them, with a mean and an sd for each
+      under its name. By default, "error" holds the models' own loss. Where theirs differ, it is the
+      pinball loss if one of them estimates a quantile, and otherwise the loss of the view's target.
     - `executor`: any `concurrent.futures.Executor`. The result is exactly the serial one.
     - `tasks`: by default, the number of workers. A worker gets a whole repeat at a time, unless
       there are fewer repeats than this; then it gets single folds.
@@ -161,7 +158,7 @@ def compare(
     (['data', 'learner', 'error', 'error_sd', 'leaves', 'leaves_sd'], ('id3', 'c45'))
     """
     _check_named("learners", learners)
-    fitters = [_fitter(f"learners[{name!r}]", learners[name], seed) for name in learners]
+    fitters = [as_learner(f"learners[{name!r}]", learners[name], seed, folds) for name in learners]
     _check_named("views", views)
     for name, view in views.items():
         check_view(f"views[{name!r}]", view)
@@ -189,7 +186,8 @@ def compare(
             for learner, fold_scores in zip(learners, by_learner, strict=True):
                 rows.append([data, learner, *_means(fold_scores, seconds)])
     columns = dict(zip(header, zip(*rows, strict=True), strict=True))
-    return Report(columns, measure=_measure_text(list(views), by_view))
+    named = ", ".join(map(str, metric)) if isinstance(metric, Mapping) else None
+    return Report(columns, measure=named or _measure_text(list(views), by_view))
 
 
 def _check_named(kind: str, given: object) -> None:
@@ -197,31 +195,26 @@ def _check_named(kind: str, given: object) -> None:
         raise ArgumentError(f"{kind} must be a dict from names to {kind}, and not empty.")
 
 
-def _fitter(name: str, learner: Any, seed: int) -> Fitter:
-    if is_estimator(learner):
-        return EstimatorLearner(learner, seed)
-    check_callable(name, learner)
-    fitter: Fitter = learner
-    return fitter
-
-
 def _metrics(metric: Metric | Mapping[str, Metric] | None) -> Mapping[str, Metric | None]:
     """The measures, by the names of their columns."""
+    if metric is None:
+        return {"error": None}
     if not isinstance(metric, Mapping):
-        if metric is not None:
-            check_callable("metric", metric)
-        return {"error": metric}
+        check_callable("metric", metric)
+        return {metric_name(metric): metric}
     _check_named("metrics", metric)
     for name, each in metric.items():
         check_callable(f"metric[{name!r}]", each)
     return metric
 
 
-def _summary(scores: Sequence[Score], measure: int = 0) -> CrossValidation:
+def summary(scores: Sequence[Score], measure: int = 0) -> CrossValidation:
+    """One learner's folds under one of the measures."""
     return CrossValidation(
         errors=tuple(score.readings[measure].value for score in scores),
         sizes=tuple(score.leaves for score in scores),
         weights=tuple(score.held_weight for score in scores),
+        measure=scores[0].readings[measure].name,
     )
 
 
@@ -236,18 +229,17 @@ def _means(scores: Sequence[Score], seconds: bool) -> list[float]:
     """The numbers in one learner's row, in the order of `_header`."""
     cells = []
     for measure in range(len(scores[0].readings)):
-        summary = _summary(scores, measure)
-        cells += [summary.error, summary.error_sd]
-    cells += [summary.leaves, summary.leaves_sd]
+        result = summary(scores, measure)
+        cells += [result.error, result.error_sd]
+    cells += [result.leaves, result.leaves_sd]
     return [*cells, fmean(score.seconds for score in scores)] if seconds else cells
 
 
 def _measure_text(views: Sequence[str], by_view: Sequence[Sequence[Sequence[Score]]]) -> str:
-    """The names of the measures and, if they differ from view to view, where each was used."""
+    """The name of the measure or, if it differs from view to view, where each was used."""
     users: dict[str, list[str]] = {}
     for data, by_learner in zip(views, by_view, strict=True):
-        names = ", ".join(reading.name for reading in by_learner[0][0].readings)
-        users.setdefault(names, []).append(str(data))
+        users.setdefault(by_learner[0][0].readings[0].name, []).append(str(data))
     if len(users) == 1:
         return next(iter(users))
     return "; ".join(f"{names} for {', '.join(used)}" for names, used in users.items())

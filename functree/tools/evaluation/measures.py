@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-from functools import partial
-from numbers import Real
-
 import numpy as np
 
-from functree.core.common import Bools, Floats, add_by_bin, weighted_sum
-from functree.core.errors import DataError, PartError, call, part_name
-from functree.core.protocols import Target
-from functree.core.schema import Schema
-from functree.core.target_form import form_of
+from functree.core.common import Bools, Floats, add_by_bin, as_floats, weighted_sum
+from functree.core.errors import DataError
 from functree.core.view import View
-from functree.parts.pruners.estimates import validation
 from functree.reading.rows import read_labelled
 from functree.targets.numbers import Mean
-from functree.tree.model import AnyModel, Model, check_model
+from functree.tree.metrics import better_when
+from functree.tree.model import AnyModel, check_model
 from functree.tree.predict import predict, predict_proba
-
-Metric = Callable[..., float]  # From a model and a view to a number.
 
 
 def confusion_matrix(tree: AnyModel, view: View) -> Floats:
@@ -45,6 +35,7 @@ def confusion_matrix(tree: AnyModel, view: View) -> Floats:
     return cells.reshape(size, size).astype(float)
 
 
+@better_when("lower")
 def error(tree: AnyModel, view: View) -> float:
     """The share of the weight that `predict` misclassifies.
 
@@ -59,6 +50,7 @@ def error(tree: AnyModel, view: View) -> float:
     return float(matrix.sum(where=~np.eye(len(matrix), dtype=bool)) / view.weight)
 
 
+@better_when("lower")
 def squared_error(tree: AnyModel, view: View) -> float:
     """The weighted mean of (y - prediction)^2, added over the outputs.
 
@@ -68,6 +60,13 @@ def squared_error(tree: AnyModel, view: View) -> float:
     >>> ft.squared_error(ft.Leaf(2.0), ft.dataset({"x": [1, 2]}, [1.0, 5.0]))
     5.0
     """
+    squares = (residuals(tree, view) ** 2).sum(axis=1)
+    # Not a dot product, whose rounding depends on how many threads the process gives to BLAS.
+    return float((view.weights * squares).sum() / view.weight)
+
+
+def residuals(tree: AnyModel, view: View) -> Floats:
+    """`(rows, outputs)`: y less the prediction."""
     rows = _rows(tree, view, "regression", "Use error.")
     predicted = predict(tree, rows)
     y = rows.schema.target.outcomes(rows) if isinstance(rows.schema.target, Mean) else rows.y
@@ -76,11 +75,10 @@ def squared_error(tree: AnyModel, view: View) -> float:
             f"The tree has {predicted[0].size} outputs and the view {y[0].size}: several outputs "
             "need as many targets."
         )
-    squares = ((y - predicted) ** 2).reshape(len(rows), -1).sum(axis=1)
-    # Not a dot product, whose rounding depends on how many threads the process gives to BLAS.
-    return float((rows.weights * squares).sum() / rows.weight)
+    return as_floats(y - predicted).reshape(len(rows), -1)
 
 
+@better_when("lower")
 def log_loss(tree: AnyModel, view: View) -> float:
     """The weighted mean of -ln(the probability given to the true class).
 
@@ -97,6 +95,7 @@ def log_loss(tree: AnyModel, view: View) -> float:
     return weighted_sum(rows.weights, 0 - np.log(own.clip(min=1e-15))) / rows.weight
 
 
+@better_when("higher")
 def auc(tree: AnyModel, view: View) -> float:
     """The area under the ROC curve, for which higher is better.
 
@@ -131,65 +130,6 @@ def _proportions(tree: AnyModel, view: View) -> tuple[View, Floats]:
     rows = _rows(tree, view, "classification", "Use squared_error.")
     unseen = len(rows.schema.classes) - len(tree.schema.classes)
     return rows, np.pad(predict_proba(tree, rows), [(0, 0), (0, unseen)])
-
-
-def measured(metric: Metric | None, model: AnyModel, view: View) -> float:
-    """Call a metric, by default the loss of the model's target, and check what it returns."""
-    metric = own_loss if metric is None else metric
-    value = call("metric", metric, model, view)
-    if not isinstance(value, Real) or math.isnan(value):
-        raise PartError(f"The metric {part_name(metric)} must give a number, not {value!r}.")
-    return float(value)
-
-
-def measure_name(metric: Metric | None, schema: Schema) -> str:
-    """What `measured` measures for a model of this schema, in words."""
-    if isinstance(metric, partial):
-        return measure_name(metric.func, schema)
-    if metric is not None:
-        return part_name(metric)
-    name = schema.target.loss_name
-    return "error" if name == "errors" else name or f"loss of {type(schema.target).__name__}"
-
-
-def usual_measure(target: Target) -> Metric | None:
-    """`error` or `squared_error`, if the target's loss is one of those."""
-    match target.task, form_of(target).loss:
-        case "classification", "errors":
-            return error
-        case "regression", "squared":
-            return squared_error
-    return None
-
-
-def own_loss(model: AnyModel, view: View) -> float:
-    """The mean loss of the model's own target."""
-    if usual := usual_measure(model.schema.target):
-        return usual(model, view)
-    if isinstance(model, Model):
-        return _loss_of_predictions(model, view, model.schema.target)
-    return validation(view)(model)
-
-
-def view_loss(model: AnyModel, view: View) -> float:
-    """The mean loss of the view's target, whichever target the model was grown with."""
-    if usual := usual_measure(view.schema.target):
-        return usual(model, view)
-    return _loss_of_predictions(model, view, view.schema.target)
-
-
-def _loss_of_predictions(model: AnyModel, view: View, target: Target) -> float:
-    """A target's loss is that of a leaf, so each row is taken as a leaf with its own prediction."""
-    if not target.has_loss or form_of(target).answers != "held":
-        raise PartError(
-            f"The target {type(target).__name__} has no loss for what a {type(model).__name__} "
-            "predicts. Pass a metric of your own, (model, view) -> number."
-        )
-    rows = read_labelled("view", view, model.schema)
-    predictions = predict(model, rows).tolist()
-    single_rows = (View(rows.store, rows.schema, row, np.ones(1)) for row in rows.rows[:, None])
-    losses = np.concatenate(list(map(target.losses, predictions, single_rows)))
-    return weighted_sum(rows.weights, losses) / rows.weight
 
 
 def _rows(tree: AnyModel, view: View, task: str, advice: str) -> View:

@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 from attrs import evolve, frozen
 
-from functree.core.errors import call, part_name
+from functree.core.errors import ArgumentError, call, part_name, some
 from functree.core.parallel import Batch, run, task_count
-from functree.core.protocols import Target
 from functree.core.view import View
-from functree.tools.evaluation.estimators import FittedEstimator
+from functree.tools.evaluation.estimators import FittedEstimator, Fitter
 from functree.tools.evaluation.folds import Division
-from functree.tools.evaluation.measures import (
-    Metric,
-    measure_name,
-    measured,
-    usual_measure,
-    view_loss,
+from functree.tools.evaluation.own_measure import (
+    Measure,
+    Misses,
+    measure_for,
+    pinball_measure,
+    target_measure,
 )
+from functree.tree.metrics import Metric
 from functree.tree.model import AnyModel, check_model, leaf_count
 
-Fitter = Callable[[View], AnyModel]  # A learner of any model.
+T = TypeVar("T")
 
 
 @frozen
@@ -39,14 +39,15 @@ class Reading:
 
 @frozen
 class Losses:
-    """A model's loss under its own target and under the view's, until one of them is chosen.
+    """A model's loss under each measure that learners may share, until one of them is chosen.
 
     A loss that could not be measured is the error that says why.
     """
 
-    kind: str  # Equal for two models whose own losses are the same measure.
+    measure: Measure  # The model's own.
     own: Reading | Exception
     of_view: Reading | Exception
+    misses: Misses | Exception | None  # For the pinball loss of any quantile, in regression.
 
 
 @frozen
@@ -68,8 +69,8 @@ def score_all(
     tasks: int | None,
     progress: bool,
 ) -> list[list[list[Score]]]:
-    """The scores by view, learner and fold. A metric of None is the target's loss."""
-    # The learners' targets are not known until they are fitted, so their loss is chosen afterwards.
+    """The scores by view, learner and fold. A metric of None is the models' own loss."""
+    # The learners' losses are not known until they are fitted, so one is chosen afterwards.
     undecided = len(learners) > 1 and metrics[0] is None
     batches: list[Batch[Score]] = [
         (partial(_score, learner, division, None if undecided else metrics), range(division.count))
@@ -90,57 +91,75 @@ def score_all(
     return by_view
 
 
+def fit(learner: Fitter, view: View) -> AnyModel:
+    """Call a learner, and check that it gives a model."""
+    model = call("learner", learner, view)
+    check_model(model, f"The result of the learner {part_name(learner)}")
+    return model
+
+
 def _score(
     learner: Fitter, division: Division, metrics: Sequence[Metric | None] | None, fold: int
 ) -> Score:
     train, held = division.pair(fold)
     started = time.perf_counter()
-    model = call("learner", learner, train)
+    model = fit(learner, train)
     seconds = time.perf_counter() - started
-    check_model(model, f"The result of the learner {part_name(learner)}")
     leaves = model.leaf_count() if isinstance(model, FittedEstimator) else leaf_count(model)
     if metrics is None:
         return Score((), leaves, held.weight, seconds, _losses(model, held))
-    readings = [
-        Reading(measure_name(metric, model.schema), measured(metric, model, held))
-        for metric in metrics
-    ]
+    readings = [_read(measure_for(metric, model), model, held) for metric in metrics]
     return Score(tuple(readings), leaves, held.weight, seconds)
 
 
+def _read(measure: Measure, model: AnyModel, held: View) -> Reading:
+    return Reading(measure.name, measure(model, held))
+
+
 def _losses(model: AnyModel, held: View) -> Losses:
-    def attempt(metric: Metric | None, name: str) -> Reading | Exception:
+    def attempt(read: Callable[[AnyModel, View], T]) -> T | Exception:
         try:
-            return Reading(name, measured(metric, model, held))
+            return read(model, held)
         except (TypeError, ValueError) as error:
             return error
 
-    kind = _kind_of_loss(model.schema.target)
-    own = attempt(None, measure_name(None, model.schema))
-    if kind == _kind_of_loss(held.schema.target) and usual_measure(held.schema.target):
-        return Losses(kind, own, own)
-    return Losses(kind, own, attempt(view_loss, measure_name(None, held.schema)))
-
-
-def _kind_of_loss(target: Target) -> str:
-    """A target's loss as text that is the same in every process. `==` may compare identity."""
-    if usual := usual_measure(target):
-        return usual.__name__
-    settings = re.sub(r" at 0x\w+", "", repr(target.__getstate__()))
-    return f"{type(target).__qualname__} {settings}"
+    own = measure_for(None, model)
+    of_view = target_measure(held.schema.target)
+    own_reading = attempt(partial(_read, own))
+    view_reading = own_reading if own.metric is of_view.metric else attempt(partial(_read, of_view))
+    misses = attempt(Misses.of) if held.schema.task == "regression" else None
+    return Losses(own, own_reading, view_reading, misses)
 
 
 def _under_one_loss(by_learner: list[list[Score]]) -> list[list[Score]]:
-    """Use the learners' own loss if they share one on every fold, and otherwise the view's."""
-    folds = zip(*by_learner, strict=True)
-    shared = all(len({x.losses.kind for x in fold if x.losses}) == 1 for fold in folds)
+    """Use the learners' own loss if they share one on every fold, and otherwise the view's.
+
+    But the view's loss would rank a model of a quantile below a constant, so its loss judges all.
+    """
+    folds = [{x.losses.measure for x in fold if x.losses} for fold in zip(*by_learner, strict=True)]
+    shared = all(len(measures) == 1 for measures in folds)
+    levels = sorted({x.level for measures in folds for x in measures if x.level is not None})
+    if not shared and len(levels) > 1:
+        raise ArgumentError(
+            f"These learners estimate different quantiles, {some(levels)}, so no one loss suits "
+            "them all. Measure each by itself, or pass metric=."
+        )
+
+    def reading_of(losses: Losses) -> Reading | Exception:
+        if shared:
+            return losses.own
+        if not levels or losses.misses is None:
+            return losses.of_view
+        if isinstance(losses.misses, Exception):
+            return losses.misses
+        return Reading(pinball_measure(levels[0]).name, losses.misses.pinball(levels[0]))
 
     def settled(score: Score) -> Score:
         assert score.losses is not None
-        reading = score.losses.own if shared else score.losses.of_view
+        reading = reading_of(score.losses)
         if isinstance(reading, Exception):
             if not shared:
-                reading.add_note("The learners' losses differ, so compare uses the view's.")
+                reading.add_note("The learners' losses differ, so one loss measures them all.")
             raise reading
         return evolve(score, readings=(reading,))
 

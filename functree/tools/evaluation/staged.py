@@ -11,10 +11,13 @@ from functree.algorithms.ensembles.base import Ensemble
 from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.forests import Forest
 from functree.algorithms.ensembles.stages import Known, boosted_stages
+from functree.algorithms.survival.stages import survival_stages
 from functree.core.common import Array, Floats
 from functree.core.errors import PartError, check_callable
 from functree.core.view import View, check_view
-from functree.tools.evaluation.measures import Metric, measured
+from functree.targets.survival import Curve
+from functree.tools.evaluation.own_measure import measure_for
+from functree.tree.metrics import Metric
 from functree.tree.model import Model, check_model
 from functree.tree.nodes import Tree
 from functree.tree.predict import predict, predict_proba
@@ -23,13 +26,13 @@ from functree.tree.predict import predict, predict_proba
 def staged(model: Model, view: View, *, metric: Metric | None = None) -> Floats:
     """A measure after each tree of an ensemble: entry k measures `model[:k + 1]`.
 
-    Each tree predicts the rows once, so the time is linear in the trees. It is quadratic only
-    where answers are not sums over trees: for survival forests, for your own subclasses, and for a
-    metric that predicts other rows or reads the trees themselves.
+    Each tree predicts the rows once, so the time is linear in the trees. It is quadratic only for
+    your own subclasses, and for a metric that predicts other rows, reads the trees themselves, or
+    asks a survival forest for medians, which unlike its curves are no sums over trees.
 
     - `model`: a forest or a boosted model.
     - `view`: the rows to measure it on, usually held out.
-    - `metric`: any `(model, view) -> number`. The default is the loss of the model's target.
+    - `metric`: any `(model, view) -> number`. The default is the model's own loss.
 
     >>> data = ft.dataset({"x": [1, 2]}, [0.0, 8.0])
     >>> ft.evaluation.staged(ft.boost(data, rounds=3, rate=1, compiled=False), data)
@@ -41,7 +44,8 @@ def staged(model: Model, view: View, *, metric: Metric | None = None) -> Floats:
         check_callable("metric", metric)
     if not isinstance(model, Ensemble):
         raise PartError(f"staged takes a forest or a boosted model, not a {type(model).__name__}.")
-    return np.array([measured(metric, stage, view) for stage in _stages(model, view)])
+    measure = measure_for(metric, model)
+    return np.array([measure(stage, view) for stage in _stages(model, view)])
 
 
 def _stages(model: Ensemble, view: View) -> Iterator[Model]:
@@ -49,6 +53,8 @@ def _stages(model: Ensemble, view: View) -> Iterator[Model]:
         return boosted_stages(model[:0], model.trees, view)
     if type(model) is Forest and _averages_numbers(model):
         return _forest_stages(model, view)
+    if type(model) is Forest and isinstance(model.trees[0].prediction, Curve):
+        return survival_stages(model, view)
     return (model[: k + 1] for k in range(len(model.trees)))
 
 

@@ -66,6 +66,6 @@ def plot_importances(
     ax.locator_params("x", nbins=4)
     settle(ax)
     left_out = f" ({len(shown)} of {len(ranked):,} features)" if shown != ranked else ""
-    name_axis(ax.xaxis, f"importance{left_out}")
+    name_axis(ax.xaxis, getattr(values, "measure", "importance") + left_out)
     settle(ax)
     return ax

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from functree.core.errors import ArgumentError
 from functree.core.view import View
-from functree.tools.evaluation.measures import Metric, measure_name
+from functree.tools.evaluation.own_measure import measure_for
 from functree.tools.evaluation.staged import staged
 from functree.tools.show.canvas import axes, library, name_axis, settle
 from functree.tools.show.colours import line_style
 from functree.tools.show.legends import legend_below
+from functree.tree.metrics import Metric
 from functree.tree.model import Model
 from functree.tree.words import label_text
 
@@ -30,7 +31,7 @@ def plot_staged(
 
     - `model`: a forest or a boosted model.
     - `views`: the rows to measure on, or a dict of them, such as `{"training": a, "held out": b}`.
-    - `metric`: a function of a model and a view. By default, the loss of the model's target.
+    - `metric`: a function of a model and a view. By default, the model's own loss.
     - `ax`: the axes to draw on. Without them, a new figure is made.
 
     >>> from matplotlib.figure import Figure
@@ -52,7 +53,7 @@ def plot_staged(
         lines += ax.plot(range(1, len(curve) + 1), curve, marker=marker, **line_style(number))
     ax.xaxis.set_major_locator(library("ticker").MaxNLocator(5, integer=True, min_n_ticks=1))
     name_axis(ax.xaxis, "trees")
-    name_axis(ax.yaxis, measure_name(metric, model.schema))
+    name_axis(ax.yaxis, measure_for(metric, model).name)
     if isinstance(views, Mapping):
         legend_below(ax, lines, list(map(label_text, views)), of="curves", grow=is_new)
     settle(ax)

@@ -71,5 +71,5 @@ def test_a_survival_forest_is_read_out_of_bag():
     shuffle = partial(ft.evaluation.permutation_importances, model, data, repeats=1)
     rises = shuffle(out_of_bag=True)
     assert rises[0] > 0.2 > 0.1 > abs(rises[1])
-    assert shuffle(out_of_bag=True, metric=ft.survival.concordance)[0] == pytest.approx(-rises[0])
+    assert shuffle(out_of_bag=True, metric=ft.survival.concordance)[0] == pytest.approx(rises[0])
     assert shuffle()[0] > 0.2

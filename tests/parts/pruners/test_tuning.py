@@ -71,3 +71,12 @@ def test_a_subtree_that_never_errs_has_no_error():
     data = ft.dataset({"x": [0, 1] * 6}, [0, 1] * 6)
     scores = prune.alpha_scores(ft.cart, data, folds=3)
     assert (scores["error"], scores["standard_error"][0]) == ((0, 0.5), 0)
+
+
+def test_the_folds_may_be_any_pairs():
+    data = noisy(classes=0)
+    train, held = ft.holdout(data)
+    scores = ft.prune.alpha_scores(LEARNER, data, folds=[(train, held)])
+    assert scores["error"][-1] == pytest.approx(ft.squared_error(ft.Leaf.of(train), held))
+    with pytest.raises(ft.ArgumentError, match="would leak"):
+        ft.prune.alpha_scores(LEARNER, train, folds=[(train, held)])

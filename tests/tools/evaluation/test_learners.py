@@ -102,7 +102,7 @@ def test_repeats_and_seeds_draw_different_folds_and_more_repeats_extend_fewer():
 
 def test_a_metric_of_your_own_may_be_infinite():
     result = ft.cross_validate(ft.cart, LABELS, folds=2, metric=lambda tree, held: math.inf)
-    assert str(result).startswith("error inf (sd nan)")
+    assert str(result).startswith("metric inf (sd nan)")
 
 
 def test_compare_gives_a_tidy_row_for_each_pair():

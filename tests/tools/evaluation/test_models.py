@@ -133,3 +133,11 @@ def test_shuffling_a_feature_that_matters_raises_the_error_out_of_bag_and_noise_
     flattered = rises()
     assert fair[0] > 0.05 > 5 * fair[1]
     assert flattered[1] > fair[1] + 0.01
+
+
+def test_a_splitter_is_drawn_anew_for_each_repeat_or_refused():
+    run = partial(ft.cross_validate, ft.Leaf.of, noisy(30, classes=0))
+    assert run(folds=KFold(3)) == run(folds=KFold(3).split(range(30)))
+    assert len(set(run(folds=KFold(3, shuffle=True), repeats=2).errors)) == 6
+    with pytest.raises(ft.ArgumentError, match="same folds in every repeat"):
+        run(folds=KFold(3, shuffle=True, random_state=0), repeats=2)

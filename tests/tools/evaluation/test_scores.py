@@ -15,8 +15,8 @@ stump = partial(ft.cart, max_depth=1)
 median = partial(stump, criterion=ft.absolute_error())
 
 
-def errors(learners, view, **options):
-    return ft.compare(dict(enumerate(learners)), {"a": view}, folds=2, **options)["error"]
+def errors(learners, view):
+    return ft.compare(dict(enumerate(learners)), {"a": view}, folds=2)["error"]
 
 
 def each_alone(learners, view, metric=None):
@@ -98,6 +98,14 @@ def test_the_report_names_its_measure():
     assert run({"a": stump}, {"l": LABELS}, metric=ft.auc, by_fold=True).measure == "auc"
     mixed = run({"a": stump}, {"n": NUMBERS, "l": LABELS})
     assert mixed.measure == "squared error for n; error for l"
+
+
+def test_a_given_measure_is_reported_under_its_name():
+    report = ft.compare({"a": stump}, {"l": LABELS}, folds=2, metric=partial(ft.auc))
+    assert list(report)[2:4] == ["auc", "auc_sd"]
+    result = ft.cross_validate(stump, LABELS, folds=2, metric=ft.auc)
+    assert str(result).startswith("auc 0.")
+    assert ">auc<" in result._repr_html_()
 
 
 def test_several_measures_come_from_one_fit():

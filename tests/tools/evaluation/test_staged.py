@@ -18,7 +18,7 @@ def by_slices(model, view, metric):
 @pytest.mark.parametrize("learner", [boost, forest])
 @pytest.mark.parametrize(
     ("classes", "metric", "measure"),
-    [(0, None, ft.squared_error), (2, None, ft.error), (3, ft.log_loss, ft.log_loss)],
+    [(0, None, ft.squared_error), (2, ft.error, ft.error), (3, ft.log_loss, ft.log_loss)],
 )
 def test_entry_k_measures_the_first_trees(learner, classes, metric, measure):
     model = learner(noisy(classes=classes, gaps=0.1))
@@ -85,12 +85,42 @@ def test_a_subclass_predicts_in_its_own_way():
     assert ft.evaluation.staged(model, data).tolist() == by_slices(model, data, ft.squared_error)
 
 
-def test_a_survival_forest_is_measured_by_a_metric():
+def censored():
     rng = np.random.default_rng(0)
-    data = ft.dataset(rng.random((40, 2)), rng.random(40), event=rng.random(40) < 0.8)
+    return ft.dataset(rng.random((40, 2)), rng.random(40), event=rng.random(40) < 0.8)
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        ft.survival.concordance,
+        lambda model, view: ft.survival.concordance(model[:1], view),
+        lambda model, view: ft.survival.concordance(model, view.filter(view.y > 0.2)),
+        lambda model, view: ft.survival.curves(model, view, [0.2, 0.5])[3] @ [1, 2],
+        lambda model, view: ft.survival.curves(model, view, len(model.trees) // 2 / 4)[3],
+        lambda model, view: ft.predict(model, view)[3],
+    ],
+)
+def test_a_survival_forest_is_measured_by_any_metric(metric):
+    data = censored()
     model = forest(data)
-    found = ft.evaluation.staged(model, data, metric=ft.survival.concordance)
-    assert found.tolist() == pytest.approx(by_slices(model, data, ft.survival.concordance))
+    found = ft.evaluation.staged(model, data, metric=metric)
+    assert found.tolist() == pytest.approx(by_slices(model, data, metric))
+
+
+def test_each_tree_of_a_survival_forest_predicts_the_rows_once():
+    asked = []
+
+    def is_high(view):
+        asked.append(len(view))
+        return view[0] > 0.5
+
+    data = censored()
+    model = ft.ensemble.Forest([ft.force(data, is_high, ft.Leaf.of) for _ in range(20)])
+    asked.clear()
+    found = ft.evaluation.staged(model, data)
+    assert sum(asked) == 20 * len(data)
+    assert found[-1] == pytest.approx(1 - ft.survival.concordance(model, data))
 
 
 def test_no_trees_give_no_entries_and_a_single_tree_is_refused():

@@ -37,3 +37,11 @@ def test_text_appears_as_typed(text, ax):
 def test_bad_arguments_are_named(model, most, message):
     with pytest.raises(ft.ArgumentError, match=message):
         plot(model, most=most)
+
+
+def test_permutation_importances_are_drawn_under_their_measures_name(ax):
+    data = ft.datasets.weather()
+    plot(
+        ft.evaluation.permutation_importances(ft.id3(data, max_depth=1), data, metric=ft.auc), ax=ax
+    )
+    assert (bars(ax)[0][0], ax.get_xlabel()) == ("outlook", "fall in auc")
