@@ -19,9 +19,9 @@ from tests import references
 from tests.helpers import remake, table_of
 
 classified = views(task="classification", max_rows=20)
-light = pytest.mark.filterwarnings("ignore:These .* rows weigh")
-limited = [pytest.param(each, marks=light) for each in (ft.c45, partial(ft.cart, min_leaf=2))]
-recipes = pytest.mark.parametrize("learner", [ft.cart, ft.id3, *limited])
+recipes = pytest.mark.parametrize(
+    "learner", [ft.cart, ft.id3, ft.c45, partial(ft.cart, min_leaf=2)]
+)
 seeds = st.integers(0, 2**16)
 
 

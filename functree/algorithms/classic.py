@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from functree.algorithms.constraints.growth import constrained
 from functree.core.common import Name
 from functree.core.errors import ArgumentError, DataError, check_choice, check_number
+from functree.core.light import refuse_if_light
 from functree.core.protocols import Target
 from functree.core.view import View, check_view
 from functree.growth.decide import Inherit
@@ -107,7 +108,9 @@ def c45(
         stop=any_of(rules.min_gain(0), rules.min_branches(min_leaf), stop),
         max_splits=max_splits,
     )
-    return pruner(tree) if prune else tree
+    tree = pruner(tree) if prune else tree
+    check_learned("c45", view, tree, min_leaf)
+    return tree
 
 
 def cart(
@@ -203,6 +206,12 @@ def criterion_from(impurity: Impurity | None, criterion: Criterion | None) -> Cr
     if impurity is not None and criterion is not None:
         raise ArgumentError("Pass impurity or criterion, not both.")
     return criterion if impurity is None else gain(impurity)
+
+
+def check_learned(recipe: str, view: View, tree: Tree, min_leaf: float) -> None:
+    """Refuse light rows if they left a recipe that counts weight a leaf, or room for few more."""
+    if not tree.children or view.weight < 10 * min_leaf:
+        refuse_if_light(view.as_root(), recipe)
 
 
 def check_classes(recipe: str, view: View) -> None:

@@ -252,7 +252,7 @@ def _tree_of(space: Growth, asker: Asker) -> Tree:
     count = space.node_count
     if count == 1:
         if space.spans["meets_a_limit"][0] and not root.is_pure:
-            asker.parts.rule.before(root)  # It may have a warning to give.
+            asker.parts.rule.before(root)  # It may refuse rows that are too light.
         return asker.leaves.get(0) or Leaf.of(root)
     return grown_tree(
         root.schema,

@@ -20,6 +20,7 @@ from toolz import unique
 import functree as ft
 from functree.core.common import Floats, Name
 from functree.core.errors import ArgumentError, check_choice, check_number
+from functree.core.light import are_light
 from functree.core.predicate import Predicate
 from functree.core.schema import Kind
 from functree.core.view import check_view
@@ -201,6 +202,8 @@ def views(
         palette = pick(weighing, WEIGHTS) if weighted else [1]
         weights = [pick(row[1], palette) for row in rows]
         weights[-min_rows:] = [weight or 1 for weight in weights[-min_rows:]]
+        if are_light(np.count_nonzero(weights), sum(weights)):  # `c45` would refuse them.
+            weights = [weight / min(filter(None, weights)) for weight in weights]
         sheet = _recast(Sheet(columns, y, weights, labels), task, outputs)
         for at, (feature, values) in enumerate(palettes.items(), 2 + max_features):
             sheet = sheet.with_column(feature, [pick(row[at], values) for row in rows])

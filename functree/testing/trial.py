@@ -16,13 +16,15 @@ from hypothesis.errors import UnsatisfiedAssumption
 import functree as ft
 from functree.core.common import parameters_of
 from functree.core.errors import ArgumentError, part_name, some
+from functree.core.light import LightRows
 from functree.testing.engine import Examples, notes_of, shrink
 from functree.testing.examples import Example, assignments, source, thaw, title
 
 Law = Callable[..., object]
 
-# An example that a law assumes away, or that a part refuses as too much work, proves nothing.
-SKIPS = (UnsatisfiedAssumption, ft.LimitError)
+# An example that a law assumes away, or that a part refuses as too much work or too little weight,
+# proves nothing.
+SKIPS = (UnsatisfiedAssumption, ft.LimitError, LightRows)
 
 
 # The warning filters and the global random generators are shared by all threads. Checkers change

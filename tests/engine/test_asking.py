@@ -18,8 +18,6 @@ from functree.testing.strategies import views
 from tests.engine.agreement import MULTIWAY, mixed, same
 from tests.helpers import noisy
 
-pytestmark = pytest.mark.filterwarnings("ignore:These .* rows weigh")
-
 
 class Log:
     """What the parts were given: exact facts, and numbers that may differ by rounding."""

@@ -85,10 +85,8 @@ ASKED = {
     "own_selector": partial(ft.grow, select=lambda found: found[-1], stop=ft.stop.max_depth(3)),
     "own_rule": partial(ft.cart, criterion=balance, stop=lambda view, _: view.depth > 2),
 }
-light = pytest.mark.filterwarnings("ignore:These .* rows weigh")
 
 
-@light
 @pytest.mark.parametrize("name", ANY)
 @some
 @given(views())
@@ -96,7 +94,6 @@ def test_any_task(name, view):
     same(ANY[name], view)
 
 
-@light
 @pytest.mark.parametrize("name", FOR_CLASSES)
 @some
 @given(views(task="classification"))
@@ -104,7 +101,6 @@ def test_classes(name, view):
     same(FOR_CLASSES[name], view)
 
 
-@light
 @pytest.mark.parametrize("name", ASKED)
 @some
 @given(views(task="classification"))

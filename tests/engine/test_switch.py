@@ -164,11 +164,11 @@ def test_a_wrong_part_gets_pythons_error(view, options):
     assert str(found.value) == str(expected.value)
 
 
-def test_limits_give_pythons_error_and_warning():
+def test_limits_give_pythons_errors():
     with pytest.raises(ft.LimitError, match="passed 3 splits"):
         ft.grow(STRICT, max_splits=3)
     assert ft.grow(STRICT, max_splits=3, stop=ft.stop.max_depth(2)).size == 7
-    with pytest.warns(ft.DataWarning, match="too little to split"):
+    with pytest.raises(ft.DataError, match="too little to split"):
         ft.cart(STRICT.reweight(DATA.weights / 80), min_leaf=1)
 
 

@@ -82,12 +82,6 @@ def test_a_plain_class_that_changes_its_arguments_is_not_saved():
         ft.dumps(ft.force(LINE, Doubled(1.5), ft.cart), types={"Doubled": Doubled})
 
 
-@pytest.mark.parametrize("learner", [ft.c45, ft.j48])
-def test_weights_that_sum_to_one_are_too_light_for_the_default_leaf(learner):
-    with pytest.warns(ft.DataWarning, match="60 rows weigh 1, too little"):
-        assert learner(ft.dataset(X, Z > 0, weights=np.full(60, 1 / 60))).size == 1
-
-
 def test_light_rows_do_not_inflate_the_standard_error():
     scores = partial(ft.prune.alpha_scores, ft.cart, folds=3)
     data = ft.dataset(X, Z > 0)

@@ -8,7 +8,6 @@ import numpy as np
 from attrs import evolve, frozen
 
 from functree.core.common import TOLERANCE, Bools, Floats
-from functree.core.errors import LimitError
 from functree.core.order import BLOCK
 from functree.core.predicate import feature_of
 from functree.core.view import View
@@ -18,17 +17,19 @@ from functree.parts.selectors import best
 from functree.parts.splitters.axis.sweep import sweep
 from functree.parts.splitters.levels.groupings import Groupings
 from functree.parts.splitters.levels.present import Present, present_levels
-from functree.parts.splitters.levels.splitters import best_of, ordinal_cuts
+from functree.parts.splitters.levels.splitters import best_of, ordinal_cuts, subsets
 from functree.tree.predicates import Levels, Threshold
 
-_MOST_LEVELS = 30
+_MOST_LEVELS = 30  # partykit tries no more.
+_MOST_LEVELS_IF_SORTING_WILL_DO = 20
 
 
 def cuts(view: View, criterion: Criterion) -> Candidates:
     """Each feature's best binary split, if its score is positive.
 
     Numbers and ordinal levels are cut just after the largest value on the left, not at a midpoint.
-    Every division of a nominal feature's k levels is tried, so the time grows as 2^k.
+    Every division of a nominal feature's k levels is tried, so the time grows as 2^k. Past 20
+    levels, or 30 with three classes or more, they are sorted instead, as `ft.subsets` does.
     Like any splitter, it takes the node's `view` and the `criterion`.
 
     >>> ft.inference.cuts(ft.datasets.tan_loan(), ft.gain(ft.gini))[-1].predicate
@@ -39,7 +40,12 @@ def cuts(view: View, criterion: Criterion) -> Candidates:
         *sweep(view, criterion, lambda j, low, _: Threshold(names[j], low)),
         *(_at_last_left(view, each) for each in ordinal_cuts(view, criterion)),
     ]
+    sorting_will_do = np.count_nonzero(view.summary.counts) <= 2
+    most_levels = _MOST_LEVELS_IF_SORTING_WILL_DO if sorting_will_do else _MOST_LEVELS
     for present in present_levels(view, "nominal"):
+        if present.count > most_levels:
+            found += subsets()(view.select([each.name for each in present.features]), criterion)
+            continue
         for at in range(len(present.features)):
             by_block = Candidates.of(view, _divisions(present.take([at]), criterion))
             if winner := best(by_block):
@@ -58,11 +64,6 @@ def _at_last_left(view: View, candidate: Candidate) -> Candidate:
 
 def _divisions(present: Present, criterion: Criterion) -> Iterator[Candidate]:
     """The best division in each block, so that memory does not grow with their number."""
-    if present.count > _MOST_LEVELS:
-        raise LimitError(
-            f"Column {present.features[0].name!r} has {present.count} levels at a node, and trying "
-            f"every division allows {_MOST_LEVELS}. Merge levels, or pass splitter=ft.binary."
-        )
     block_size = max(BLOCK // len(present.sums), 1)
     bits = min(present.count - 1, block_size.bit_length())
     for start in range(0, 1 << (present.count - 1), 1 << bits):

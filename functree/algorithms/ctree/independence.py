@@ -1,4 +1,4 @@
-"""The permutation test of Strasser and Weber, in the quadratic form that `ctree` uses."""
+"""The permutation test of Strasser and Weber (1999), in the quadratic form that `ctree` uses."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functree.algorithms.classic import limits
+from functree.algorithms.classic import check_learned, limits
 from functree.algorithms.ctree.choice import by_test
 from functree.algorithms.ctree.cuts import cuts
 from functree.algorithms.ctree.independence import independence
@@ -64,4 +64,5 @@ def ctree(
         target=LogRankScores.of(view) if censored else None,
         missing=missing,
     )
+    check_learned("ctree", view, tree, min_leaf)
     return refit(tree, view, target=view.schema.target) if censored else tree

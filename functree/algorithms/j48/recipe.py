@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functree.algorithms.classic import check_classes
+from functree.algorithms.classic import check_classes, check_learned
 from functree.algorithms.j48.choice import first_best_ratio, many_valued, snap_to_data
 from functree.algorithms.j48.scoring import information_gain, mdl_corrected, thresholds
 from functree.algorithms.j48.stops import collapse, min_gap, min_objects, side_minimum
@@ -56,4 +56,6 @@ def j48(
         max_splits=max_splits,
     )
     tree = collapse(tree)
-    return pruner(tree) if prune else tree
+    tree = pruner(tree) if prune else tree
+    check_learned("j48", view, tree, min_leaf)
+    return tree

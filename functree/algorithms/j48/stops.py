@@ -10,9 +10,9 @@ from attrs import field, frozen
 from functree.algorithms.j48.tolerance import EPSILON
 from functree.core.common import Bools, possibly
 from functree.core.errors import number
+from functree.core.light import refuse_if_light
 from functree.core.view import View
 from functree.parts.criteria.table import Table
-from functree.parts.stop_rules.limits import warn_if_light
 from functree.parts.stop_rules.rules import Rule
 from functree.tree.nodes import Tree
 from functree.tree.walk import fold_distinct, with_children
@@ -31,7 +31,8 @@ class min_objects(Rule):
 
     def before(self, view: View) -> bool:
         if 2 * self.weight - view.weight > EPSILON:
-            warn_if_light(self, view, 2 * self.weight)
+            if len(view) >= 2 * self.weight:
+                refuse_if_light(view, self)
             return True
         return view.summary.loss < EPSILON
 

@@ -65,9 +65,9 @@ def ranked_columns(view: View) -> Iterator[tuple[RankedColumn, Ints]]:
 def orders_of_levels(count: int) -> list[list[int]]:
     """A few orders of the levels, such that every division in two is a cut of one of them.
 
-    The subsets of all levels but the last fall into symmetric chains (de Bruijn, Tengbergen and
-    Kruyswijk, 1951), in which each subset is the one before it and one more level. Ten levels
-    have 511 divisions, and 126 chains.
+    The subsets of all levels but the last fall into symmetric chains (de Bruijn, van
+    Ebbenhorst Tengbergen and Kruyswijk, 1951), in which each subset is the one before it and one
+    more level. Ten levels have 511 divisions, and 126 chains.
 
     >>> orders_of_levels(4)
     [[0, 1, 2, 3], [1, 2, 0, 3], [2, 0, 1, 3]]

@@ -13,6 +13,7 @@ from attrs.validators import optional
 
 from functree.core.common import TOLERANCE
 from functree.core.errors import ArgumentError, DataError, number
+from functree.core.light import LightRows
 from functree.core.protocols import no_loss
 from functree.core.schema import Schema
 from functree.core.target_form import form_of
@@ -91,6 +92,8 @@ class pessimistic(Additive):
     penalty: float = field(default=0.5, validator=number(below=True))
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
+        if self.penalty >= 0.5:
+            _check_counts_rows(self, root)
         return Additive.leaf_cost(self, leaf, root) + self.penalty
 
 
@@ -195,6 +198,16 @@ def _check_counts_errors(estimate: Additive, leaf: Leaf, root: Tree) -> None:
         raise DataError(
             f"{estimate} counts classification errors, but this tree {kind}. "
             "Use reduced_error or cost_complexity."
+        )
+    _check_counts_rows(estimate, root)
+
+
+def _check_counts_rows(estimate: Additive, root: Tree) -> None:
+    """Refuse a large tree whose weights are shares. As one row, it would all be pruned away."""
+    if root.size >= 20 and math.isclose(root.weight, 1):
+        raise LightRows(
+            f"This tree's weights add up to 1, but {estimate} counts them as frequencies. "
+            "Scale the rows' weights to a mean of 1, and grow it again."
         )
 
 

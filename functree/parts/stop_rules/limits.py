@@ -8,8 +8,9 @@ import numpy as np
 from attrs import field, frozen
 
 from functree.core.common import MORE_THAN_HALF, TOLERANCE, Bools, possibly
-from functree.core.errors import number, warn
+from functree.core.errors import number
 from functree.core.forms import Limits
+from functree.core.light import refuse_if_light
 from functree.core.view import View
 from functree.parts.candidates import Candidate
 from functree.parts.criteria.table import Table
@@ -19,18 +20,10 @@ from functree.parts.stop_rules.rules import Rule
 _ALMOST = 1 - TOLERANCE
 
 
-def warn_if_light(rule: Rule, view: View, needed: float) -> None:
-    """A rule stops a node for its weight: say so if it is a root of many light rows."""
-    if view.path is None and len(view) >= max(10, needed, 4 * view.weight):
-        warn(
-            f"These {len(view)} rows weigh {view.weight:g}, too little to split under {rule}. "
-            "Weights count as frequencies, so scale them to a mean of 1, or use ft.stop.min_rows."
-        )
-
-
 def _too_light(rule: Rule, view: View, needed: float) -> bool:
-    if stops := view.weight < needed * _ALMOST:
-        warn_if_light(rule, view, needed)
+    stops = view.weight < needed * _ALMOST
+    if stops and len(view) >= needed:  # With weights of 1, these rows would be enough.
+        refuse_if_light(view, rule)
     return stops
 
 

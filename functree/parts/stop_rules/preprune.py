@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 from functree.core.common import TOLERANCE
 from functree.core.errors import PartError, a_part, call, number, one_of, part_name
+from functree.core.light import refuse_if_light
 from functree.core.view import View
 from functree.parts.candidates import Candidate
 from functree.parts.criteria.divergence import chi_square
@@ -90,4 +91,7 @@ class unless_significant(Rule):
         occupied = candidate.table.sums[0] > 0
         freedom = (occupied.any(axis=1).sum() - 1) * (occupied.any(axis=0).sum() - 1)
         p = chi_square_tail(statistic, int(freedom))
-        return p * (candidate.compared if self.corrected else 1) >= self.level
+        stops = p * (candidate.compared if self.corrected else 1) >= self.level
+        if stops:
+            refuse_if_light(view, self)
+        return stops

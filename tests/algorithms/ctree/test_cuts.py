@@ -34,8 +34,11 @@ def test_many_divisions_are_all_tried_in_little_memory():
     assert peak < 10e6
 
 
-def test_too_many_levels_are_refused_with_a_way_out():
-    data = ft.dataset({"c": np.arange(310) % 31}, np.arange(310) % 31 < 9, nominal=["c"])
-    with pytest.raises(ft.LimitError, match=r"31 levels.*splitter=ft\.binary"):
-        ft.ctree(data)
-    assert ft.ctree(data, splitter=ft.binary).size == 3
+@pytest.mark.parametrize(("levels", "outcomes"), [(21, 2), (44, 2), (44, 3), (44, 0)])
+def test_many_levels_are_sorted(levels, outcomes):
+    codes = np.arange(10 * levels) % levels
+    y = codes % outcomes if outcomes else codes % 2 + 0.5
+    data = ft.dataset({"c": codes}, y, nominal=["c"])
+    tree = ft.ctree(data)
+    assert len(ft.leaves(tree)) == (outcomes or 2)
+    assert ft.predict(tree, data).tolist() == y.tolist()

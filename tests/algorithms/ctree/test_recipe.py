@@ -47,8 +47,8 @@ def test_the_views_own_target_makes_the_leaves():
     assert tree.loss > sum(leaf.loss for leaf in ft.leaves(tree)) > 0
 
 
-def test_weights_that_add_up_to_one_get_a_warning():
-    with pytest.warns(ft.DataWarning, match="scale them"):
+def test_weights_that_add_up_to_one_are_refused():
+    with pytest.raises(ft.DataError, match="scale them"):
         ft.ctree(ft.dataset(X, SIGNAL, weights=np.full(200, 0.005)))
 
 

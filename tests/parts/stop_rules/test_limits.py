@@ -22,11 +22,10 @@ def splits(view, rule, splitter=ft.binary):
 )
 def test_a_weight_that_is_at_the_limit_but_for_rounding_passes(rule, limit):
     assert splits(TENTHS, rule(limit * (1 + 1e-12)))
-    with pytest.warns(ft.DataWarning, match="too little to split"):
-        assert not splits(TENTHS, rule(limit * (1 + 1e-6)))
+    with pytest.raises(ft.DataError, match="too little to split"):
+        splits(TENTHS, rule(limit * (1 + 1e-6)))
 
 
-@pytest.mark.filterwarnings("ignore:These .* rows weigh")
 @given(views(), st.sampled_from([0.5, 2, 5]), st.integers(0, 3))
 def test_no_node_breaks_a_limit(view, least, depth):
     tree = ft.cart(view, min_leaf=least, min_split=3 * least, max_depth=depth)
@@ -99,12 +98,12 @@ def test_a_score_without_a_scale_must_exceed_min_gain():
 
 
 @pytest.mark.parametrize(
-    ("rows", "weight", "needed", "warns"),
+    ("rows", "weight", "needed", "refused"),
     [(10, 1, 5, True), (9, 1, 5, False), (20, 5, 6, True), (20, 5.1, 6, False), (20, 1, 21, False)],
 )
-def test_only_a_root_of_many_light_rows_is_warned_of(rows, weight, needed, warns):
+def test_only_a_root_of_many_light_rows_is_refused(rows, weight, needed, refused):
     data = ft.dataset({"x": range(rows)}, np.arange(rows) % 2, weights=[weight / rows] * rows)
-    with pytest.warns(ft.DataWarning, match="too little") if warns else nullcontext():
+    with pytest.raises(ft.DataError, match="too little") if refused else nullcontext():
         assert stop.min_split(needed).before(data)
 
 
