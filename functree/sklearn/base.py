@@ -75,7 +75,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         view = dataset(X, y, weights=weights, compiled=self.compiled, **columns, **task)
         view = self._weighted(view)
         setattr(self, self._kept_as, self._learn(view))
-        self._names = tuple(table_columns(X)[0])
+        self._names = tuple(table_columns(X, few=True)[0])
         self._by_name = has_names(X)
         self.n_features_in_ = len(self._names)
         self._after_fit(view, y)
@@ -145,8 +145,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model to the table `X` and the target `y`. `sample_weight` counts as copies."""
         y = _target(y)
-        check_classification_targets(y)
-        classes = np.unique(y)
+        classes = _classes(y)
         self._fit(X, y, sample_weight, classes=classes.tolist())
         self.classes_ = classes
         return self
@@ -189,11 +188,27 @@ def _target(y: Any) -> Array:
     if np.ma.is_masked(y):
         raise DataError(f"Input y contains a masked value, first in row {y.mask.argmax()}.")
     column: Array = column_or_1d(y, warn=True)
-    if (missing := is_missing(read_cells("y", column))).any():
+    if is_missing(read_cells("y", _thinned(column))).any():
+        missing = is_missing(read_cells("y", column))
         raise DataError(f"Input y contains NaN or None, first in row {missing.argmax()}.")
     if column.dtype.kind == "f" and np.isinf(column).any():
         raise DataError(f"Input y contains infinity, first in row {np.isinf(column).argmax()}.")
     return column
+
+
+def _thinned(column: Array) -> Array:
+    """Labels without their repeats, which are slow to read and sort. Numbers stay as they are."""
+    if column.dtype.kind not in "OUb":
+        return column
+    return np.fromiter(dict.fromkeys(column.tolist()), column.dtype)
+
+
+def _classes(y: Array) -> Array:
+    """The sorted labels, if scikit-learn takes them for classes."""
+    labels = _thinned(y)
+    if labels.dtype.kind not in "iuUb" and not all(isinstance(label, str) for label in labels):
+        check_classification_targets(y)
+    return np.unique(labels)
 
 
 def _weights(given: Any, rows: int) -> Floats:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from joblib import effective_n_jobs
 from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils.validation import check_is_fitted
 
 from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.boosting import boost
@@ -20,6 +21,7 @@ from functree.algorithms.ensembles.losses import Loss
 from functree.algorithms.ensembles.readings import OutOfBag
 from functree.core.common import Array
 from functree.core.errors import ArgumentError, check_choice, check_number
+from functree.core.folds import holdout
 from functree.core.sampling import balanced
 from functree.core.view import View
 from functree.sklearn.base import Classifier, Estimator, Regressor, in_class_order
@@ -60,7 +62,7 @@ class _ForestEstimator(WithTreeOptions):
                 features=features_of(self.max_features, view),
                 share=self.share,
                 honest=self.honest,
-                draw_by_weight=self._draws_by_weight(),
+                draw_by_weight=self.draw_by_weight,
                 seed=seed_of(self.random_state),
                 executor=executor,
             )
@@ -70,20 +72,15 @@ class _ForestEstimator(WithTreeOptions):
         return isinstance(class_weight, str) and class_weight == "balanced_subsample"
 
     def _weighted(self, view: View) -> View:
-        return view if self._balances_samples() else super()._weighted(view)
-
-    def _draws_by_weight(self) -> bool:
-        """Class weights would otherwise hardly change a forest of full trees."""
-        if self.draw_by_weight is not None:
-            return self.draw_by_weight
-        if getattr(self, "class_weight", None) is None or self.share == 1:  # Then nothing is drawn.
-            return False
-        if self.share is not None:
+        if self._balances_samples():
+            return view
+        has_weights = getattr(self, "class_weight", None) is not None
+        if has_weights and self.share not in (None, 1) and self.draw_by_weight is None:
             raise ArgumentError(
-                "class_weight turns on draw_by_weight, which cannot draw a share of the rows. "
-                "Leave share as None, or pass draw_by_weight=False."
+                "class_weight acts on a forest through draw_by_weight, which cannot draw a share "
+                "of the rows. Leave share as None, or pass draw_by_weight=False."
             )
-        return True
+        return super()._weighted(view)
 
     def _after_fit(self, view: View, y: Array) -> None:
         super()._after_fit(view, y)
@@ -130,7 +127,7 @@ class ForestClassifier(Classifier, _ForestEstimator):
     - `share`, `honest`, `compiled`: as in `forest`.
     - `class_weight`: "balanced", or a dict by class. It multiplies the rows' weights.
       "balanced_subsample" balances each tree's sample once it is drawn.
-    - `draw_by_weight`: as in `forest`. By default it is on if there is a `class_weight`.
+    - `draw_by_weight`: as in `forest`, whose bootstrap draws heavy rows more often by default.
     - `oob_score`: True sets `oob_score_` to the accuracy out of bag, and `oob_decision_function_`
       to the probabilities. A function `(y, predicted)` gives the score instead.
     - `random_state`, `n_jobs`: the seed, and the number of threads.
@@ -177,12 +174,22 @@ class _BoostingEstimator(Estimator):
     max_bins: int | None = None
     max_features: float | str | None = None
     subsample: float = 1.0
+    n_iter_no_change: int | None = None
+    validation_fraction: float = 0.1
     random_state: Any = 0
 
     def _learn(self, view: View) -> Boosted:
         check_number("n_estimators", self.n_estimators, whole=True)
         check_number("learning_rate", self.learning_rate, above=True, below=True)
         check_number("subsample", self.subsample, 0, 1, above=True)
+        seed = seed_of(self.random_state)
+        stopping: dict[str, Any] = {}
+        if self.n_iter_no_change is not None:
+            check_number("n_iter_no_change", self.n_iter_no_change, 1, whole=True)
+            share = self.validation_fraction
+            check_number("validation_fraction", share, 0, 1, above=True, below=True)
+            view, held = holdout(view, share, seed=seed)
+            stopping = {"validation": held, "patience": self.n_iter_no_change}
         return boost(
             view,
             loss=loss_of(self.loss, view.schema.task),
@@ -197,8 +204,15 @@ class _BoostingEstimator(Estimator):
             share=self.subsample,
             monotone=self.monotone,
             interactions=self.interactions,
-            seed=seed_of(self.random_state),
+            seed=seed,
+            **stopping,
         )
+
+    @property
+    def n_estimators_(self) -> int:
+        """The number of rounds that the model has, which early stopping may have lowered."""
+        check_is_fitted(self)
+        return len(self.model_.trees)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -209,6 +223,8 @@ class BoostingClassifier(Classifier, _BoostingEstimator):
     - `n_estimators`: the number of rounds.
     - `learning_rate`: what each tree is multiplied by.
     - `subsample`: the share of the rows that each round draws.
+    - `n_iter_no_change`, `validation_fraction`: hold out that share of the rows, stop once so many
+      rounds have not lowered their loss, and keep the `n_estimators_` rounds up to the best.
     - `max_features`: how many features each node draws: a count, a share, "sqrt", "log2", or None
       for all.
     - `max_leaf_nodes`, `max_bins`: `max_leaves` and `bins` of `boost`.
@@ -226,10 +242,12 @@ class BoostingClassifier(Classifier, _BoostingEstimator):
 class BoostingRegressor(Regressor, _BoostingEstimator):
     """`ft.boost` as a scikit-learn regressor. After `fit`, `model_` is the functree model.
 
-    - `loss`: an `ft.ensemble.Loss`, or "squared_error", "absolute_error", "huber" or "poisson".
-    - `n_estimators`, `learning_rate`, `subsample`, `max_features`, `max_depth`, `max_leaf_nodes`,
-      `max_bins`, `l2`, `min_hessian`, `monotone`, `interactions`, `random_state`, `nominal`,
-      `ordinal`, `drop`, `extras`, `compiled`: as in `BoostingClassifier`.
+    - `loss`: an `ft.ensemble.Loss`, or "squared_error", "absolute_error", "huber", "poisson" or
+      "gamma".
+    - `n_estimators`, `learning_rate`, `subsample`, `n_iter_no_change`, `validation_fraction`,
+      `max_features`, `max_depth`, `max_leaf_nodes`, `max_bins`, `l2`, `min_hessian`, `monotone`,
+      `interactions`, `random_state`, `nominal`, `ordinal`, `drop`, `extras`, `compiled`: as in
+      `BoostingClassifier`.
 
     >>> BoostingRegressor(n_estimators=1, learning_rate=1).fit([[1], [2]], [0, 8]).predict([[2]])
     array([6.])

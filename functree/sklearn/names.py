@@ -73,6 +73,7 @@ _LOSSES: Mapping[str, Mapping[str, losses.Loss | None]] = {
         "absolute_error": robust.Absolute(),
         "huber": robust.Huber(),
         "poisson": losses.Poisson(),
+        "gamma": losses.Tweedie(2),
     },
 }
 

@@ -103,6 +103,20 @@ def test_probabilities_follow_classes_whatever_the_learners_tree_lists():
     assert model.predict_proba([[1]]).tolist() == [[0, 1, 0]]
 
 
+def test_the_engine_is_on_as_in_dataset():
+    pytest.importorskip("numba")
+
+    def is_on(rows, **options):
+        def learner(view):
+            return ft.Leaf(float(view.context.engine is not None))
+
+        X = np.zeros((rows, 2))
+        return TreeRegressor(learner, **options).fit(X, np.arange(rows)).tree_.prediction
+
+    assert [is_on(999), is_on(1000)] == [False, True]
+    assert [is_on(999, compiled=True), is_on(1000, compiled=False)] == [True, False]
+
+
 def test_a_row_without_a_target_is_an_error():
     with pytest.raises(ft.DataError, match="NaN or None, first in row 1"):
         TreeClassifier().fit([[1], [2]], ["a", None])

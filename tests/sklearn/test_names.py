@@ -120,9 +120,10 @@ def test_the_least_weight_of_a_leaf_is_a_share_of_its_trees_sample():
 
 
 def test_balanced_subsample_balances_each_trees_own_sample():
-    model = ForestClassifier(n_estimators=4, class_weight="balanced_subsample")
+    model = ForestClassifier(n_estimators=25, class_weight="balanced_subsample", oob_score=True)
     for tree in model.fit(X, LABELS).model_.trees:
         assert tree.counts == pytest.approx((40, 40))
+    assert model.oob_score_ > 0.6
 
 
 def test_a_named_criterion_reaches_a_learner_that_takes_no_impurity():
@@ -130,14 +131,39 @@ def test_a_named_criterion_reaches_a_learner_that_takes_no_impurity():
     assert tree == ft.grow(ft.dataset(X, LABELS), criterion=ft.gain(ft.entropy))
 
 
-def test_a_forests_class_weights_draw_the_rows():
-    weighted = ft.dataset(X, LABELS, weights=np.where(LABELS == "high", 9, 1))
-    grow = partial(ft.forest, weighted, partial(ft.cart, max_depth=2), size=3, compiled=False)
+def test_a_forest_draws_the_rows_by_their_weights():
+    weights = np.where(LABELS == "high", 9, 1)
+    weighted = ft.dataset(X, LABELS, weights=weights, compiled=False)
+    grow = partial(ft.forest, weighted, partial(ft.cart, max_depth=2), size=3)
     model = ForestClassifier(n_estimators=3, class_weight={"high": 9})
-    assert model.fit(X, LABELS).model_ == grow() != grow(draw_by_weight=False)
-    assert model.set_params(draw_by_weight=False).fit(X, LABELS).model_ == grow(
-        draw_by_weight=False
-    )
+    assert model.fit(X, LABELS).model_ == grow(draw_by_weight=True) != grow(draw_by_weight=False)
+    assert ForestClassifier(n_estimators=3).fit(X, LABELS, weights).model_ == model.model_
+    model.set_params(draw_by_weight=False)
+    assert model.fit(X, LABELS).model_ == grow(draw_by_weight=False)
+
+
+def test_weighting_a_rare_class_raises_its_recall_in_a_fully_grown_forest():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(3000, 10))
+    rare = rows[:, :5].sum(axis=1) + rng.normal(size=3000) > 2
+
+    def recall(**options):
+        model = estimators.ForestClassifier(n_estimators=15, **options).fit(rows[:500], rare[:500])
+        return model.predict(rows[500:])[rare[500:]].mean()
+
+    assert recall(class_weight={True: 10}) > recall() + 0.15
+    assert recall(class_weight={True: 10}, draw_by_weight=False) < recall() + 0.05
+
+
+@pytest.mark.parametrize(
+    ("kind", "y"), [(BoostingClassifier, LABELS), (BoostingRegressor, NUMBERS)]
+)
+def test_boosting_stops_early_on_a_share_of_the_rows(kind, y):
+    model = kind(learning_rate=0.5, n_iter_no_change=3, validation_fraction=0.25, random_state=2)
+    train, held = ft.holdout(ft.dataset(X, y, compiled=False), 0.25, seed=2)
+    expected = ft.boost(train, rate=0.5, max_depth=2, validation=held, patience=3, seed=2)
+    assert model.fit(X, y).model_ == expected
+    assert 0 < model.n_estimators_ == len(expected.trees) < 50
 
 
 def test_scores_out_of_bag():
@@ -192,12 +218,14 @@ def test_bins_and_ties_reach_the_model():
     [
         (ForestClassifier(n_estimators=0), "n_estimators must be"),
         (BoostingClassifier(learning_rate=0), "learning_rate must be"),
+        (BoostingClassifier(n_iter_no_change=0), "n_iter_no_change must be"),
+        (BoostingClassifier(n_iter_no_change=2, validation_fraction=1), "validation_fraction must"),
         (BoostingClassifier(subsample=2), "subsample must be"),
         (TreeClassifier(min_samples_leaf=2.5), "min_samples_leaf, as a share"),
         (TreeClassifier(class_weight="balanced_subsample"), "in a forest"),
         (ForestClassifier(class_weight="balanced_subsample", honest=True), "honest tree"),
         (ForestClassifier(max_features="auto"), "one of 'sqrt', 'log2'"),
-        (ForestClassifier(class_weight="balanced", share=0.5), "turns on draw_by_weight"),
+        (ForestClassifier(class_weight="balanced", share=0.5), "through draw_by_weight"),
         (ForestClassifier(oob_score="yes"), "oob_score, unless"),
         (BoostingClassifier(loss="huber"), "one of 'log_loss'"),
         (TreeClassifier(criterion="poisson"), "one of 'gini'"),
