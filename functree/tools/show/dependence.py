@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from functree.core.common import Name
+from functree.core.common import Floats, Name
 from functree.core.errors import check_number
 from functree.core.schema import Schema
 from functree.core.view import View, check_view
@@ -32,9 +32,9 @@ def plot_partial_dependence(
     the foot show the deciles of a continuous column, and so where the rows are.
 
     - `model`: a tree or any other model.
-    - `view`: the rows to average over. They also set the range of the column.
+    - `view`: the rows to average over. They also set the range of the axis, but for far outliers.
     - `name`: the column.
-    - `resolution`: how many evenly spaced values of a continuous column to try.
+    - `resolution`: the most values of a continuous column to try. They are its quantiles.
     - `ax`: the axes to draw on. Without them, a new figure is made.
 
     >>> from matplotlib.figure import Figure
@@ -49,10 +49,7 @@ def plot_partial_dependence(
     axis = Axis.of(view, name, 0)
     levels = axis.feature.levels
     known = axis.points[np.isfinite(axis.points)]
-    if levels:
-        places = np.arange(len(levels), dtype=float)
-    else:
-        places = np.linspace(known.min(), known.max(), resolution)
+    places = np.arange(len(levels), dtype=float) if levels else _grid(known, resolution)
     means = partial_dependence(model, view, name, grid=as_cells(axis.feature, places))
     curves = means.reshape(len(places), -1).T
     labels, measure = _words(model.schema, len(curves))
@@ -62,15 +59,15 @@ def plot_partial_dependence(
     lines = []
     for number, curve in enumerate(curves[-len(labels) :]):
         style: dict[str, Any] = line_style(number)
-        if levels:  # Nothing lies between two levels, so their points are not joined.
+        if levels or len(places) == 1:  # Nothing lies between two levels, or beside one point.
             style |= {"linestyle": "", "marker": "o^s"[number % 3]}
         lines += ax.plot(plotted(axis, places), curve, **style)
-    if levels:
-        ax.set_xlim(axis.low, axis.high)
-    else:
+    if not levels:
+        axis = _without_outliers(axis, known)
         deciles = plotted(axis, np.quantile(known, np.arange(1, 10) / 10))
         ink = ax.xaxis.label.get_color()
         ax.vlines(deciles, 0, 0.025, transform=ax.get_xaxis_transform(), color=ink, linewidth=0.8)
+    ax.set_xlim(*plotted(axis, np.array([axis.low, axis.high])))
     mark(ax.xaxis, axis)
     name_axis(ax.yaxis, measure)
     if len(labels) > 1:
@@ -79,6 +76,26 @@ def plot_partial_dependence(
     name_axis(ax.yaxis, measure)  # Again, for the height that is left.
     settle(ax)
     return ax
+
+
+def _grid(values: Floats, count: int) -> Floats:
+    """All the different values or, if there are too many, some that follow where the rows are."""
+    distinct = np.unique(values)
+    if len(distinct) <= count:
+        return distinct
+    # Quantiles of the distinct values, or one common value would take up most of the grid.
+    return np.quantile(distinct, np.linspace(0, 1, count), method="nearest")
+
+
+def _without_outliers(axis: Axis, values: Floats) -> Axis:
+    """The axis without values so far off that they would squeeze the others into a corner."""
+    low, high = np.quantile(np.unique(values), [0.05, 0.95], method="nearest")
+    reach = 5 * (high - low)
+    near = values[(values >= low - reach) & (values <= high + reach)]
+    if len(near) == len(values):
+        return axis
+    margin = np.ptp(near) / 20
+    return axis._replace(low=near.min() - margin, high=near.max() + margin)
 
 
 def _words(schema: Schema, curves: int) -> tuple[list[str], str]:

@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARKERS = "o^sDvPX"  # Seven against eight colours, so that the pairs seldom repeat.
-_TINT = 0.35  # Translucent, so that the regions are pale on a light page and dim on a dark one.
+# Translucent, so that the regions are pale on a light page and dim on a dark one, and a dot stands
+# out from its own class's region.
+_TINT = 0.16
 _TITLE_SIZE = 8
 _MOST_TITLE_LINES = 2
 _MOST_IN_TITLE = 6
@@ -51,7 +53,7 @@ class _Plane(NamedTuple):
     @property
     def dot_area(self) -> float:
         """In square points. The more rows there are, the smaller their dots."""
-        return float(np.clip(4000 / len(self.x), 4, 36))
+        return float(np.clip(12000 / len(self.x), 4, 36))
 
     def paint(self, cells: Array, **style: Any) -> Any:
         """Fill the plane with a grid of colours or numbers."""
@@ -63,7 +65,7 @@ class _Plane(NamedTuple):
             self.x[rows],
             self.y[rows],
             s=self.dot_area,
-            linewidths=self.dot_area / 60,
+            linewidths=self.dot_area**0.5 / 9,
             rasterized=len(self.x) > 5000,
             zorder=3,
             **style,
