@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import (
     ctree,
     ensembles,
+    evaluation,
     j48,
     losses,
     node_sums,
@@ -46,6 +47,7 @@ SUITES = {
     "survival": survival,
     "startup": startup,
     "pruning": pruning,
+    "evaluation": evaluation,
     "scaling": scaling,
     "oblique": oblique,
     "optimal": optimal,

@@ -20,6 +20,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 import functree as ft
@@ -148,6 +153,32 @@ def many_parameters(count: int, rng: np.random.Generator) -> tuple[Job, Job]:
     return partial(try_all, ft.compiled(data)), partial(try_all, data)
 
 
+def compare_levels(levels: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    table = {"code": np.arange(3 * levels) % levels, "x": rng.random(3 * levels)}
+    views = {"table": ft.dataset(table, table["x"], nominal=["code"])}
+    run = partial(ft.compare, views=views, folds=3)
+    ours = partial(ft.cart, max_depth=3)
+    return partial(run, {"tree": DecisionTreeRegressor(max_depth=3)}), partial(run, {"tree": ours})
+
+
+def compare_columns(columns: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    x = rng.random((100, columns))
+    views = {"table": ft.dataset(x, x[:, 0])}
+    model = make_pipeline(make_column_transformer(("passthrough", slice(None))), Ridge())
+    theirs = partial(cross_val_score, model, pd.DataFrame(x), x[:, 0], cv=3)
+    return partial(ft.compare, {"ridge": model}, views, folds=3), theirs
+
+
+def staged_survival(trees: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    x = rng.random((500, 5))
+    data = ft.dataset(x, rng.exponential(1 + x[:, 0]), event=rng.random(500) < 0.7)
+    forest = ft.forest(data, size=trees)
+    ft.survival.concordance(forest, data)
+    return partial(ft.evaluation.staged, forest, data), partial(
+        ft.survival.concordance, forest, data
+    )
+
+
 class Hazard(NamedTuple):
     make: Callable[[int, np.random.Generator], tuple[Job, Job]]
     size: int
@@ -164,6 +195,11 @@ HAZARDS = {
     "Compiled `id3`, each column its own width": Hazard(many_widths, 4, "columns", "Python"),
     "Compiled impurity that sorts": Hazard(many_classes, 100, "classes", "Python"),
     "Compiled impurity with a parameter": Hazard(many_parameters, 25, "values", "Python"),
+    "`compare` of an estimator, many levels": Hazard(compare_levels, 1400, "levels", "`cart`"),
+    "`compare` of an estimator, many columns": Hazard(
+        compare_columns, 1000, "columns", "`cross_val_score`"
+    ),
+    "`staged` of a survival forest": Hazard(staged_survival, 30, "trees", "One `concordance`"),
 }
 
 
