@@ -4,7 +4,8 @@ Estimate how a treatment's effect varies, with confidence intervals. The trees a
 in *little bags*: the trees of one bag share a random half of the rows. How much the bags disagree,
 beyond the noise of their few trees, is the variance of the forest's estimate.
 
-The intervals are for one point at a time, and take no account of the bias from smoothing.
+The intervals are for one point at a time, and take no account of the bias from smoothing. In one
+study the queries' errors go together, so the share covered varies. Over many it is about 95%.
 
 Paper: Athey, Tibshirani and Wager (2019), *Generalized random forests*.
 """

@@ -38,14 +38,13 @@ def membership(model: AnyModel, rows: Any, *, inner: bool = False) -> Any:
     weighted = [] if is_constant(model) else weighted_trees(model)
     trees = [TreeArrays.of(tree) for tree, _ in weighted]
     view = read_once(rows, model.schema)
-    entries = []
-    width = 0
+    blocks = [sparse_matrix([], (len(view), 0))]  # A boosted model may have no trees.
     for tree, arrivals in zip(trees, send_each(trees, view, inner=inner), strict=True):
         has_column = np.ones(len(tree.nodes), bool) if inner else tree.is_leaf
-        columns = width + has_column.cumsum() - 1
-        entries.append((arrivals.rows, columns.take(arrivals.nodes), arrivals.shares))
-        width += int(has_column.sum())
-    return sparse_matrix(entries, (len(view), width))
+        columns = has_column.cumsum() - 1
+        entries = arrivals.rows, columns.take(arrivals.nodes), arrivals.shares
+        blocks.append(sparse_matrix([entries], (len(view), int(has_column.sum()))))
+    return optional_import("scipy.sparse", "sparse").hstack(blocks, format="csr")
 
 
 def sparse_matrix(entries: Sequence[Entries], shape: tuple[int, int]) -> Any:
