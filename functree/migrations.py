@@ -1,8 +1,8 @@
-"""What lets `pickle` open the trees, ensembles, parts and estimators of version 0.2.0.
+"""What lets `pickle` open the trees, ensembles, parts and estimators of versions 0.2.0 and 0.3.0.
 
-A pickle names each class and function by its module, and lists each object's fields. Since then,
-modules have moved, classes have gained fields, and compiled trees have changed their arrays.
-Importing this module makes up for all three. Nothing else in the package depends on it.
+Those pickles name each class and function by its file, and list each object's fields. Since then,
+files have moved, fields have changed, and so has the way in which a tree is pickled. Importing this
+module makes up for all three. Only the estimators call it, when they are unpickled.
 """
 
 import dataclasses
@@ -19,11 +19,14 @@ from functree.algorithms.ensembles.bags import Bags
 from functree.algorithms.ensembles.boosted import Boosted
 from functree.core.common import Array, Floats
 from functree.core.context import Context, Draw
+from functree.core.folds import folds, holdout
 from functree.core.schema import Schema
 from functree.parts.splitters.randomised import random_cuts
+from functree.tools.evaluation.learners import CrossValidation
 from functree.tree import layout
-from functree.tree.arrays import grown_tree
-from functree.tree.nodes import Tree
+from functree.tree.arrays import TreeArrays, grown_tree
+from functree.tree.nodes import Leaf, Split, Tree
+from functree.tree.notes import Notes
 
 # Modules that have moved
 
@@ -53,6 +56,7 @@ _MOVED = [
     ("show", "diagram dot explanation html importance pruning regions rule text", [""]),
     ("storage", "document", [""]),
     ("survival", "concordance logrank", ["survival"]),
+    ("algorithms.survival", "plot", ["survival"]),
     ("algorithms.survival", "targets", ["targets.survival"]),
     ("parts.targets", "classes numbers", ["targets.classes", "targets.numbers"]),
     ("tree", "curves", ["survival"]),
@@ -121,7 +125,23 @@ def _mark_engines_as_asked_for() -> None:
     kind.__setstate__ = __setstate__
 
 
-# Compiled trees
+# Trees
+
+
+def _assembled(parts: Sequence[tuple[Leaf, Any, int]], notes: Sequence[Notes]) -> Tree:
+    """A tree from `(leaf, predicate, number of children)` and its splits' notes, in preorder."""
+    built: list[Tree] = []
+    noted = reversed(notes)
+    for leaf, test, count in reversed(parts):
+        children = [built.pop() for _ in range(count)]
+        built.append(leaf if test is None else Split(test, children, leaf, notes=next(noted)))
+    (tree,) = built
+    return tree
+
+
+def _from_fields(state: dict[str, Any]) -> Tree:
+    """A tree from the fields of `TreeArrays`, as version 0.3.0 pickled them."""
+    return TreeArrays(**state).tree()
 
 
 class Routes:
@@ -186,7 +206,17 @@ def estimator_state(kind: Any, state: dict[str, Any]) -> dict[str, Any]:
     return {each.name: each.default for each in dataclasses.fields(kind)} | state
 
 
+# What has gone from modules that are still there, by module and name.
+_FORMER_NAMES = {
+    ("core.sampling", "folds"): folds,
+    ("core.sampling", "holdout"): holdout,
+    ("tree.nodes", "assemble"): _assembled,
+    ("tree.arrays", "unpickled_tree"): _from_fields,
+}
+
 _add_former_modules()
-for _kind in Bags, Boosted, Context, Draw, Schema, random_cuts:
+for (_module, _name), _value in _FORMER_NAMES.items():
+    setattr(import_module(_path(_module)), _name, _value)
+for _kind in Bags, Boosted, Context, CrossValidation, Draw, Schema, random_cuts:
     _fill_in_defaults(_kind)
 _mark_engines_as_asked_for()

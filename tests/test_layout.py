@@ -19,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 # directly in the package, such as the public namespaces.
 LAYERS = "core targets reading tree parts growth engine algorithms tools * sklearn testing".split()  # noqa: SIM905
 DISPLAY = ("__str__", "_repr_html_")  # These methods may import the tools that show a value.
+VALUE = ("__eq__", "__hash__", "__getstate__", "__setstate__")  # A node asks its array form.
 ON_USE = ("tree", "engine")  # A function there may import the kernel that routes rows.
 MODULES = [
     "functree",
@@ -36,11 +37,12 @@ def layer_of(module):
 
 
 def imports_in(node, layer, in_function=False):
-    """The names that are imported from this package, but for the two kinds of import on use."""
+    """The names that are imported from this package, but for the imports on use."""
+    hooks = DISPLAY + VALUE if layer == "tree" else DISPLAY
     if isinstance(node, ast.ImportFrom) and node.module.startswith("functree"):
         if not (in_function and (layer, layer_of(node.module)) == ON_USE):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
-    elif not (isinstance(node, ast.FunctionDef) and node.name in DISPLAY):
+    elif not (isinstance(node, ast.FunctionDef) and node.name in hooks):
         for child in ast.iter_child_nodes(node):
             yield from imports_in(child, layer, in_function or isinstance(node, ast.FunctionDef))
 

@@ -11,6 +11,7 @@ from attrs.validators import instance_of, optional
 
 from functree.core.common import Name, as_tuple, lazy
 from functree.core.errors import one_of
+from functree.core.pickling import PickledByPublicNames
 from functree.core.protocols import Target
 
 Kind = Literal["continuous", "ordinal", "nominal"]
@@ -23,7 +24,7 @@ def _places(values: Sequence[Any]) -> Mapping[Any, int]:
 
 
 @frozen(slots=False, getstate_setstate=True, cache_hash=True)
-class Feature:
+class Feature(PickledByPublicNames):
     """A column's name and kind, with its levels in order if it is not continuous.
 
     Dates and time spans are continuous. They are held as seconds (since 1970, in UTC), and `unit`
@@ -48,7 +49,7 @@ class Feature:
 
 
 @frozen(slots=False, getstate_setstate=True)
-class Schema:
+class Schema(PickledByPublicNames):
     """The features, the classes and the target, shared by a view and the nodes grown from it.
 
     `classes` is empty but for classification. A hand-written tree has no `features`. `outputs`

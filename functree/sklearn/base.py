@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from functree.algorithms.ensembles.forests import Forest
 from functree.core.common import Array, Floats, Name
 from functree.core.errors import ArgumentError, DataError
+from functree.core.pickling import PickledByPublicNames
 from functree.core.view import View
 from functree.engine.dataset import dataset
 from functree.migrations import estimator_state
@@ -28,7 +29,7 @@ from functree.tree.predict import predict, predict_proba
 
 # The parameters are fields of dataclasses, which writes the `__init__` that scikit-learn asks for.
 @dataclass(eq=False, repr=False, kw_only=True)
-class Estimator(BaseEstimator):  # type: ignore[misc]
+class Estimator(PickledByPublicNames, BaseEstimator):  # type: ignore[misc]
     """It reads the table, and gets a model from `_learn`. `_kept_as` is the model's attribute."""
 
     nominal: Declared = ()

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-from attrs import evolve, field, fields, frozen
+from attrs import evolve, field, frozen
 
 from functree.core.arrays import label_array
 from functree.core.common import Array, Floats, Ints, copy_of_records, lazy, read_only
@@ -78,16 +78,18 @@ class TreeArrays(Structure):
     # To nodes
 
     def tree(self) -> Tree:
-        """The root. Its children are built when they are first read."""
+        """The root. Its test and its children are built when they are first read."""
         (leaf,) = self._leaves_at(slice(1), self.nodes["weight"][:1])
         if len(self.nodes) == 1:
             return leaf
-        root = self.nodes[0]
-        test = self.own_predicates.get(0)
-        if test is None:
-            test = predicate_of_record(self.features, root, self.entries)
-        notes = self._notes(0, root["score"])
-        return unchecked_split(test, leaf, len(self.nodes), notes, "_arrays", self)
+        notes = self._notes(0, self.nodes["score"][0])
+        return unchecked_split(leaf, len(self.nodes), notes, _arrays=self)
+
+    def build_predicate(self) -> Predicate:
+        """The root's test."""
+        if 0 in self.own_predicates:
+            return self.own_predicates[0]
+        return predicate_of_record(self.features, self.nodes[0], self.entries)
 
     def build_children(self) -> tuple[Tree, ...]:
         """The root's children, with all the nodes beneath them."""
@@ -105,7 +107,9 @@ class TreeArrays(Structure):
             for child in children:
                 size += child.size
             noted = notes.get(at, NO_NOTES)
-            split = unchecked_split(predicates[at], leaves[at], size, noted, "children", children)
+            split = unchecked_split(
+                leaves[at], size, noted, predicate=predicates[at], children=children
+            )
             built[-counts[at] :] = [split]
         return tuple(reversed(built))
 
@@ -252,25 +256,6 @@ class TreeArrays(Structure):
         """Whether a bare array, with a column for each feature, has all that the records read."""
         return 0 < len(self.features) == len(self.schema.features) and takes_matrix(self.schema)
 
-    # Pickling
-
-    @property
-    def is_original(self) -> bool:
-        """Whether the tree was made as arrays. If so, it is pickled as arrays too."""
-        return self.compiled or self.own_leaves is None
-
-    def pickled(self) -> tuple[Any, ...]:
-        """The `__reduce__` of its tree."""
-        state = {each.name: getattr(self, each.name) for each in fields(TreeArrays)}
-        state["own_predicates"] = dict(self.own_predicates)
-        state["own_notes"] = dict(self.own_notes)
-        return unpickled_tree, (state,)
-
-
-def unpickled_tree(state: dict[str, Any]) -> Tree:
-    """Pickles name this function, and the fields of `TreeArrays`, so none may be renamed."""
-    return TreeArrays(**state).tree()
-
 
 def grown_tree(
     schema: Schema,
@@ -350,8 +335,7 @@ def _from_nodes(listed: Sequence[Tree]) -> TreeArrays:
     splits = {at: node for at, node in enumerate(listed) if isinstance(node, Split)}
     predicates = {at: split.predicate for at, split in splits.items()}
 
-    branches = [len(node.children) for node in listed]
-    nodes, records = records_for(branches, [node.size for node in listed])
+    nodes, records = records_for([len(node.children) for node in listed])
     nodes["weight"][records] = [leaf.weight for leaf in leaves]
     nodes["share"] = shares_by_weight(nodes)
     features, entries = encode_tests(schema, [*predicates.values()], records[[*splits]], nodes)

@@ -65,6 +65,7 @@ def _with_entries(features: Sequence[Feature], node: Any, entries: list[Entry]) 
 # What a test puts in its node's record, which is its kind, column and cut, and its entries.
 Encoded = tuple[int, int, float, Sequence[Entry]]
 _CALLED: Encoded = (layout.PREDICATE, 0, 0.0, ())
+_FEATURES_FOR_EACH_TEST = 256
 _WRAPPERS = (MissingTo, WithSurrogates)
 _WRITTEN = ["test", "column", "cut", "missing", "start", "count"]
 
@@ -112,8 +113,11 @@ def _features_for(schema: Schema, tests: Sequence[Predicate]) -> tuple[Feature, 
     """The schema's features, and then any other columns that a tree of thresholds tests.
 
     In any other tree, a test of such a column stays a predicate. So a hand-written tree needs only
-    the columns of the tests that its rows come to.
+    the columns of the tests that its rows come to. It stays one too if the features far outnumber
+    the tests, or each of many small trees would hold a long list of them.
     """
+    if len(schema.features) > _FEATURES_FOR_EACH_TEST * len(tests):
+        return schema.features
     names: dict[Name, None] = {}
     for test in tests:
         if not isinstance(test, Threshold):

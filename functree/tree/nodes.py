@@ -12,6 +12,7 @@ from attrs import Factory, field, frozen
 
 from functree.core.common import as_tuple
 from functree.core.errors import ArgumentError, PartError, check_callable, check_number, some
+from functree.core.pickling import PickledByPublicNames
 from functree.core.predicate import Predicate, branch_count
 from functree.core.protocols import summary_under
 from functree.core.routing import in_proportion
@@ -23,7 +24,7 @@ from functree.targets.numbers import Mean
 from functree.tree.notes import NO_NOTES, Notes, as_notes
 
 
-class _Node:
+class _Node(PickledByPublicNames):
     # `_arrays` is the same tree as a `TreeArrays`, once there is one. That form is read-only and
     # does not refer back to the node. It is no attrs field, so it is no part of the value.
     __slots__ = ("_arrays",)
@@ -234,30 +235,43 @@ class Split(_Node):
 
     def __getattr__(self, name: str) -> Any:
         # Only reached if the slot is empty: a tree made of arrays builds nodes when they are read.
-        if name != "children":
+        if name not in ("predicate", "children"):
             raise AttributeError(f"'Split' object has no attribute {name!r}", name=name, obj=self)
         with _BUILDING:
-            try:  # Another thread may have built them while this one waited.
-                return object.__getattribute__(self, "children")
+            try:  # Another thread may have built it while this one waited.
+                return object.__getattribute__(self, name)
             except AttributeError:
-                object.__setattr__(self, "children", self._arrays.build_children())
-        return self.children
+                arrays = self._arrays
+                built = arrays.build_children() if name == "children" else arrays.build_predicate()
+                object.__setattr__(self, name, built)
+        return built
 
     # The generated versions of these recurse, and overflow the stack at a depth of some hundreds.
+    # Ours use the array form, which is built on this module, so they import it on use.
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Split):
-            return NotImplemented
-        return self is other or (self.size == other.size and _parts(self) == _parts(other))
+        from functree.tree.equality import Comparison
+
+        return Comparison().trees(self, other) if isinstance(other, Split) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(_parts(self))
+        from functree.tree.equality import hash_of
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        arrays = getattr(self, "_arrays", None)
-        if arrays is not None and arrays.is_original:
-            return arrays.pickled()  # type: ignore[no-any-return]
-        return assemble, (_parts(self), [n.notes for n in nodes(self) if isinstance(n, Split)])
+        return hash_of(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        from functree.tree.arrays import TreeArrays
+        from functree.tree.columns import columns_of
+
+        arrays = TreeArrays.of(self)
+        return {"schema": arrays.schema, "columns": columns_of(arrays), "compiled": arrays.compiled}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from functree.tree.columns import arrays_of
+
+        root = arrays_of(state["schema"], state["columns"], compiled=state["compiled"]).tree()
+        for name in "leaf", "size", "notes", "_arrays":
+            object.__setattr__(self, name, getattr(root, name))
 
     def __repr__(self) -> str:
         pieces: list[str] = []
@@ -274,23 +288,20 @@ class Split(_Node):
 
 
 Tree: TypeAlias = Leaf | Split
-Part = tuple[Leaf, Predicate | None, int]
 
 
 _BUILDING = threading.RLock()
 
 
-def unchecked_split(
-    predicate: Predicate, leaf: Leaf, size: int, notes: Notes, slot: str, below: Any
-) -> Split:
-    """A split from the array form. `below` is its "children", or the "_arrays" that build them."""
+def unchecked_split(leaf: Leaf, size: int, notes: Notes, **rest: Any) -> Split:
+    """A split that has its predicate and children, or else the `_arrays` that build them."""
     split = object.__new__(Split)
     put = object.__setattr__
-    put(split, "predicate", predicate)
     put(split, "leaf", leaf)
     put(split, "size", size)
     put(split, "notes", notes)
-    put(split, slot, below)
+    for name, value in rest.items():
+        put(split, name, value)
     return split
 
 
@@ -319,21 +330,6 @@ def placed(at: int, node: Tree) -> Iterator[tuple[int, Tree]]:
 def predicate_of(node: Tree) -> Predicate | None:
     """A node's test, if it has one."""
     return node.predicate if isinstance(node, Split) else None
-
-
-def _parts(tree: Tree) -> tuple[Part, ...]:
-    return tuple((node.leaf, predicate_of(node), len(node.children)) for node in nodes(tree))
-
-
-def assemble(parts: Sequence[Part], notes: Sequence[Notes]) -> Tree:
-    """Build a tree from `(leaf, predicate, number of children)` and splits' notes, in preorder."""
-    built: list[Tree] = []
-    noted = reversed(notes)
-    for leaf, test, count in reversed(parts):
-        children = [built.pop() for _ in range(count)]
-        built.append(leaf if test is None else Split(test, children, leaf, notes=next(noted)))
-    (tree,) = built
-    return tree
 
 
 def check_tree(tree: object, name: str = "tree") -> None:

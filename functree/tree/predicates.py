@@ -13,7 +13,7 @@ from attrs import field, frozen
 
 from functree.core.claims import Claim, Declaring, overrides
 from functree.core.common import Floats, Ints, Name, lazy
-from functree.core.errors import ArgumentError, DataError, check_number, some
+from functree.core.errors import ArgumentError, DataError, check_callable, check_number, some
 from functree.core.predicate import Predicate, branch_count, describe, features_of
 from functree.core.schema import Schema
 from functree.core.view import View
@@ -234,7 +234,9 @@ class MissingTo(BuiltInTest):
     array([0, 1, 1])
     """
 
-    predicate: Predicate
+    predicate: Predicate = field(
+        validator=lambda _, __, test: check_callable("MissingTo: predicate", test)
+    )
     branch: int = field()
 
     @branch.validator

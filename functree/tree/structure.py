@@ -1,12 +1,13 @@
 """How the nodes of a tree are related, worked out from its records for all the nodes at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from types import MappingProxyType
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import ArrayLike
 
-from functree.core.common import Array, Bools, Floats, Ints, lazy, read_only
+from functree.core.common import Array, Bools, Floats, Ints, add_by_bin, lazy, read_only
 from functree.tree import layout
 
 
@@ -42,10 +43,8 @@ class Structure:
     @lazy
     def parents(self) -> Ints:
         """Each node's parent. The root is its own."""
-        splits = self.nodes["branches"].nonzero()[0]
-        splits = splits.take(self.nodes["first"][splits].argsort())
         parents = np.zeros(len(self.nodes), np.intp)
-        parents[1:] = self.nodes["place"][splits].repeat(self.nodes["branches"][splits])
+        parents[1:] = self.nodes["place"][parent_records(self.nodes)]
         return self.in_preorder(parents)
 
     @lazy
@@ -185,31 +184,49 @@ def runs(starts: Array, counts: Array) -> Ints:
     return numbers
 
 
-def records_for(branches: Sequence[int], sizes: Sequence[int]) -> tuple[Array, Ints]:
-    """Linked records for nodes with these numbers of children and sizes, which are in preorder.
+def records_for(branches: ArrayLike) -> tuple[Array, Ints]:
+    """Linked records for nodes that have these numbers of children, and are in preorder.
 
     The second result says where each node's record is. The tests and weights are left blank.
     """
-    count = len(sizes)
-    places = np.arange(count)
-    depths = places - np.bincount(places + sizes, minlength=count + 1).cumsum()[:count]
-    order = depths.argsort(kind="stable")  # Level by level, so that siblings lie side by side.
-    nodes = np.zeros(count, layout.NODE)
-    nodes["place"] = order
-    nodes["branches"] = np.take(branches, order)
-    nodes["first"] = 1 + nodes["branches"].cumsum() - nodes["branches"]
+    counts = np.asarray(branches, np.intp)
+    ends = 1 + counts.cumsum()  # The root comes first, and then each node's children in turn.
+    # Think of a stack of the nodes that are still to come. Each is taken from the top, and puts
+    # its children there, the first on top. The k-th taken from a height is the k-th put there.
+    taken_from = ends - counts - np.arange(len(counts))
+    put_at = np.ones(len(counts), np.intp)
+    put_at[1:] = (taken_from + ends - 1).repeat(counts) - np.arange(1, len(counts))
+    narrow = np.min_scalar_type(taken_from.max())  # Small numbers sort in linear time.
+    records = np.empty(len(counts), np.intp)
+    order = taken_from.astype(narrow).argsort(kind="stable")
+    records[order] = put_at.astype(narrow).argsort(kind="stable")
+
+    nodes = np.zeros(len(counts), layout.NODE)
+    nodes["place"][records] = np.arange(len(counts))
+    nodes["branches"][records] = counts
+    nodes["first"][records] = ends - counts
     nodes["missing"] = layout.SHARED
-    records = np.empty(count, np.intp)
-    records[order] = places
     return nodes, records
+
+
+def parent_records(nodes: Array) -> Ints:
+    """For each record but the root's, where its parent's is."""
+    splits = nodes["branches"].nonzero()[0]
+    by_first_child = np.zeros(len(nodes), np.intp)
+    by_first_child[nodes["first"][splits]] = splits + 1
+    splits = by_first_child[by_first_child.nonzero()] - 1
+    return splits.repeat(nodes["branches"][splits])
 
 
 def shares_by_weight(nodes: Array) -> Floats:
     """`Split.shares` for all the records at once: each one's share of its siblings' weight."""
+    parents = parent_records(nodes)
+    weights = nodes["weight"][1:]
+    totals = add_by_bin(parents, weights).take(parents)
     shares = np.ones(len(nodes))
-    for count in set(nodes["branches"].tolist()) - {0}:
-        children = nodes["first"][nodes["branches"] == count, None] + np.arange(count)
-        weights = nodes["weight"][children]
-        weights[~weights.any(axis=1)] = 1
-        shares[children] = weights / weights.sum(axis=1, keepdims=True)
+    if totals.all():
+        shares[1:] = weights / totals
+    else:
+        shares[1:] = 1 / nodes["branches"][parents]
+        np.divide(weights, totals, out=shares[1:], where=totals != 0)
     return shares

@@ -1,7 +1,6 @@
 """Labels, indexes, zones and levels that say something else than positions and numbers do."""
 
 import datetime as dt
-import json
 import pickle
 
 import narwhals
@@ -174,10 +173,10 @@ def test_an_arrow_offset_and_a_zone_without_a_name_print_their_own_offset():
     assert "t <= 2024-03-01 10:00:00-05:00 ->" in str(tree_of(nameless))
 
 
-def test_only_a_zoned_tree_needs_the_second_format():
-    for times, version in (NAIVE, 1), (ZONED, 2):
+def test_a_zone_is_saved_with_its_tree():
+    for times in NAIVE, ZONED:
         text = ft.dumps(tree_of(times))
-        assert (json.loads(text)["version"], '"zone"' in text) == (version, version == 2)
+        assert ('"zone"' in text) == (times is ZONED)
         assert str(ft.loads(text)) == str(tree_of(times))
     with pytest.raises(ft.DataError, match="zone"):
         ft.loads(text.replace('"America/New_York"', "7"))

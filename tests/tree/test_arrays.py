@@ -2,7 +2,6 @@
 
 import gc
 import pickle
-import pickletools
 import weakref
 
 import numpy as np
@@ -70,13 +69,6 @@ def test_a_pickle_does_not_change_as_the_tree_is_used(engine):
     use(tree, view)
     assert pickle.dumps(tree) == before
     assert pickle.loads(before) == tree
-
-
-def test_a_pickle_names_nothing_of_the_engine():
-    pickled = pickle.dumps(ft.cart(compiled(mixed(0))))
-    texts = {text for _, text, _ in pickletools.genops(pickled) if isinstance(text, str)}
-    assert "unpickled_tree" in texts
-    assert not [text for text in texts if "engine" in text or text == "TreeArrays"]
 
 
 @pytest.mark.parametrize("depth", [0, 4])

@@ -61,6 +61,7 @@ def test_an_honest_forest_of_monotone_trees_is_monotone():
     "passed_on",
     [
         lambda tree: pickle.loads(pickle.dumps(tree)),
+        lambda tree: ft.loads(ft.dumps(tree)),
         ft.prune.cost_complexity(0.001),
         lambda tree: ft.cut(tree, [0]),
     ],

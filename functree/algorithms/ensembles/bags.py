@@ -5,7 +5,7 @@ A user's sample may be a lambda that cannot be saved, so what it drew is kept.
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -102,6 +102,11 @@ class KeptBags:
     def views(self, data: View, tree: int) -> tuple[View, ...]:
         """What a tree was given: one view, or those that chose its tests and filled its leaves."""
         return tuple(_unpacked(data, each) for each in self.samples[tree])
+
+
+def bags_from(fields: Mapping[str, Any]) -> Bags | KeptBags:
+    """Bags of either kind from their fields, which is how they are saved and pickled."""
+    return KeptBags(**fields) if "samples" in fields else Bags(**fields)
 
 
 def packed(data: View, views: Sequence[View]) -> tuple[bytes, ...] | None:

@@ -11,7 +11,9 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from functree.core.errors import ArgumentError, PartError, call, check_callable, check_number, some
+from functree.core.pickling import PickledByPublicNames
 from functree.core.view import View
+from functree.tree.equality import Together
 from functree.tree.model import Model, leaf_count
 from functree.tree.nodes import Leaf, Split, Tree, check_tree
 
@@ -26,10 +28,10 @@ def _trees(trees: Iterable[Tree]) -> tuple[Tree, ...]:
 
 
 @frozen(repr=False)
-class Ensemble(Model):
+class Ensemble(PickledByPublicNames, Model):
     """A model that is a tuple of trees and a few settings."""
 
-    trees: tuple[Tree, ...] = field(converter=_trees)
+    trees: tuple[Tree, ...] = field(converter=_trees, eq=Together)
 
     def map(self, f: Callable[[Tree], Tree]) -> Self:
         """The same model with `f(tree)` in place of each tree."""

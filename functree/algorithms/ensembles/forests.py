@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-from attrs import Factory, evolve, field, frozen
+from attrs import Factory, asdict, evolve, field, frozen
 
 from functree.algorithms.classic import cart
-from functree.algorithms.ensembles.bags import Bags, KeptBags, check_of, checksum, packed
+from functree.algorithms.ensembles.bags import Bags, KeptBags, bags_from, check_of, checksum, packed
 from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds
 from functree.algorithms.ensembles.members import Member
 from functree.algorithms.ensembles.samples import Sample, halved
@@ -122,6 +122,17 @@ class Forest(Ensemble):
     def __getitem__(self, part: slice) -> Self:
         trees = Ensemble(self.trees)[part].trees
         return evolve(self, trees=trees, bags=self.bags and self.bags[part])
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The classes of bags have no public names, so a pickle holds only their fields.
+        state = asdict(self, recurse=False)
+        return state | {"bags": self.bags and asdict(self.bags, recurse=False)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if isinstance(state["bags"], dict):
+            state = state | {"bags": bags_from(state["bags"])}
+        for name, value in state.items():
+            object.__setattr__(self, name, value)
 
 
 def forest(

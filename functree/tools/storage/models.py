@@ -5,18 +5,23 @@ from typing import Any
 
 from attrs import asdict
 
-from functree.algorithms.ensembles.bags import Bags, KeptBags
+from functree.algorithms.ensembles.bags import Bags, KeptBags, bags_from
 from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.forests import Forest
 from functree.core.errors import ArgumentError, DataError, some
 from functree.core.schema import Schema
+from functree.core.target_form import form_of
+from functree.tools.storage.listed import outputs_of
+from functree.tools.storage.syntax import located
 from functree.tools.storage.values import Codec
+from functree.tree.arrays import TreeArrays
 from functree.tree.model import Model
-from functree.tree.nodes import Tree
+from functree.tree.nodes import Leaf, Tree
 
 
 def write_settings(model: Model, codec: Codec) -> dict[str, Any]:
     """The kind of model, and its settings."""
+    _checked(model)  # What could not be loaded is better refused now.
     if isinstance(model, Forest) and model == Forest(model.trees, model.schema, bags=model.bags):
         return {"kind": "forest", "bags": model.bags and _write_bags(model.bags, codec)}
     if isinstance(model, Boosted):
@@ -32,24 +37,37 @@ def write_settings(model: Model, codec: Codec) -> dict[str, Any]:
 
 
 def _write_bags(bags: Bags | KeptBags, codec: Codec) -> dict[str, Any]:
-    codec.needs(3 if isinstance(bags, KeptBags) or bags.by_weight or bags.checks else 2)
     fields = asdict(bags, recurse=False, filter=lambda field, value: value != field.default)
     return {name: codec.write(value) for name, value in fields.items()}
 
 
-def _read_bags(fields: dict[str, Any], codec: Codec) -> Bags | KeptBags:
-    kind = KeptBags if "samples" in fields else Bags
-    return kind(**{name: codec.read(value) for name, value in fields.items()})
-
-
 def read_model(written: Any, trees: Sequence[Tree], schema: Schema, codec: Codec) -> Model:
-    """Undo `write_settings`. The models check themselves."""
+    """Undo `write_settings`. The models check their own settings."""
     match written:
         case {"kind": "forest", "bags": None | dict() as fields} if len(written) == 2:
-            bags = None if fields is None else _read_bags(fields, codec)
-            return Forest(trees, schema, bags=bags)
+            bags = None if fields is None else bags_from({k: codec.read(fields[k]) for k in fields})
+            return _checked(Forest(trees, schema, bags=bags))
         case {"kind": "boosted", "loss": loss, "start": start, "rate": rate, **rest}:
             if rest.keys() <= {"offset"}:
                 offset = codec.read(rest.get("offset"))
-                return Boosted(trees, schema, *map(codec.read, (loss, start, rate)), offset=offset)
+                settings = map(codec.read, (loss, start, rate))
+                return _checked(Boosted(trees, schema, *settings, offset=offset))
     raise DataError(f"{some([written])} is no model of the format.")
+
+
+def _checked(model: Model) -> Model:
+    """Require that the leaves which a model adds up hold numbers, and equally many."""
+    if isinstance(model, Boosted):
+        for number, tree in enumerate(model.trees):
+            with located(f"tree {number}"):
+                _check_alike(TreeArrays.of(tree).own_leaves or [tree.leaf])
+    elif isinstance(model, Forest):
+        numeric = [x for x in model.trees if form_of(x.schema.target).leaves in ("mean", "sums")]
+        _check_alike([tree.leaf for tree in numeric])
+    return model
+
+
+def _check_alike(leaves: Sequence[Leaf]) -> None:
+    said = [leaf.prediction for leaf in leaves if not callable(leaf.prediction)]
+    if len(set(map(outputs_of, said))) > 1:
+        raise DataError(f"The leaves have different numbers of outputs: {some(said)}.")

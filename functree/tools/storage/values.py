@@ -22,11 +22,12 @@ from functree.targets.classes import Costs, Majority
 from functree.targets.numbers import Centroid, Mean, Median, Poisson
 from functree.targets.survival import Brier, Curve, KaplanMeier, LogRankScores
 from functree.tools.exchange.parts import Among, Objective
+from functree.tools.storage.syntax import from_base64, to_base64
 from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, MissingTo, Threshold
 from functree.tree.surrogates import Surrogate, WithSurrogates
 
 # These names, and the names of these classes' fields, are part of the format.
-_VERSION_1: Mapping[str, type] = {
+BUILT_IN: Mapping[str, type] = {
     "ft.Threshold": Threshold,
     "ft.Intervals": Intervals,
     "ft.Levels": Levels,
@@ -40,8 +41,6 @@ _VERSION_1: Mapping[str, type] = {
     "ft.Median": Median,
     "ft.weka.TolerantThreshold": TolerantThreshold,
     "ft.weka.FirstBestClass": FirstBestClass,
-}
-_VERSION_2: Mapping[str, type] = {
     "ft.targets.Centroid": Centroid,
     "ft.targets.KaplanMeier": KaplanMeier,
     "ft.targets.Curve": Curve,
@@ -54,8 +53,6 @@ _VERSION_2: Mapping[str, type] = {
     "ft.ensemble.Squared": Squared,
     "ft.ensemble.Logistic": Logistic,
     "ft.ensemble.Softmax": Softmax,
-}
-_VERSION_3: Mapping[str, type] = {
     "ft.ensemble.Absolute": Absolute,
     "ft.ensemble.Quantile": Quantile,
     "ft.ensemble.Huber": Huber,
@@ -64,7 +61,6 @@ _VERSION_3: Mapping[str, type] = {
     "ft.exchange.Among": Among,
     "ft.exchange.Objective": Objective,
 }
-BUILT_IN: Mapping[str, type] = {**_VERSION_1, **_VERSION_2, **_VERSION_3}
 
 # Each tag's type, with how to write and read it. A datetime is a date too, so it comes first.
 _SCALARS: Mapping[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
@@ -84,9 +80,12 @@ _COLLECTIONS: Mapping[str, type] = {"list": list, "frozenset": frozenset, "dict"
 
 
 class Codec:
-    """Writes and reads values, knowing the built-in parts and the user's `types`, and no others."""
+    """Writes and reads values, knowing the built-in parts and the user's `types`, and no others.
 
-    def __init__(self, types: Mapping[str, Any] | None) -> None:
+    With `packs`, it writes bytes and long runs of floats, such as a curve's, in base64.
+    """
+
+    def __init__(self, types: Mapping[str, Any] | None, *, packs: bool = False) -> None:
         types = {} if types is None else types
         if not isinstance(types, Mapping) or any(
             not isinstance(name, str) or name.startswith("ft.") for name in types
@@ -97,24 +96,25 @@ class Codec:
             )
         self._types = {**types, **BUILT_IN}
         self._names = {id(part): name for name, part in self._types.items()}
-        self.version = 1  # The earliest version of the format that holds all it has written.
-
-    def needs(self, version: int) -> None:
-        """Note that something was written which came with this version of the format."""
-        self.version = max(self.version, version)
+        self.packs = packs
 
     def write(self, value: Any) -> Any:
         """Turn a value into lists, dicts, text and finite numbers."""
         kind = type(value)
         if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
             return value
+        if self.packs and kind is bytes:
+            return {"base64": to_base64(value)}
+        if self.packs and kind is tuple and len(value) > 8 and set(map(type, value)) == {float}:
+            return {"floats": to_base64(np.array(value, "<f8").data)}
         if kind is tuple:
             return [self.write(item) for item in value]
         if isinstance(value, np.number | np.bool_ | np.str_):
             return self.write(value.item())
         if kind in _COLLECTIONS.values():
             items = sorted(value, key=repr) if kind is frozenset else value
-            return {kind.__name__: self.write(tuple(value.items() if kind is dict else items))}
+            items = value.items() if kind is dict else items
+            return {kind.__name__: [self.write(item) for item in items]}
         if id(value) in self._names:
             return {"named": self._names[id(value)]}
         if id(kind) in self._names:
@@ -131,11 +131,7 @@ class Codec:
 
     def _write_instance(self, name: str, value: Any) -> dict[str, Any]:
         written = {"type": name, "fields": self._write_fields(value)}
-        if name in _VERSION_3:
-            self.needs(3)
-        elif name in _VERSION_2:
-            self.needs(2)
-        elif name not in _VERSION_1:
+        if name not in BUILT_IN:
             again = self.read(written)
             unequal = _overrides(value, "__eq__") and again != value
             if unequal or self._write_fields(again) != written["fields"]:
@@ -147,7 +143,7 @@ class Codec:
     def _write_fields(self, value: Any) -> Any:
         if isinstance(fields := _fields(value), dict):
             return {key: self.write(fields[key]) for key in fields}
-        return self.write(fields)
+        return [self.write(each) for each in fields]
 
     def read(self, written: Any) -> Any:
         """Undo `write`. The only code that this runs is that of the classes that it knows."""
@@ -164,12 +160,22 @@ class Codec:
                 return self._read_tagged(written)
         return written
 
+    def read_tuple(self, written: Any) -> tuple[Any, ...]:
+        """Read what must be a tuple."""
+        if not isinstance(value := self.read(written), tuple):
+            raise DataError(f"Expected a list, not {some([written])}.")
+        return value
+
     def _read_tagged(self, written: dict[str, Any]) -> Any:
         if len(written) == 1:
             ((tag, content),) = written.items()
             if tag in _SCALARS:
                 _, _, read = _SCALARS[tag]
                 return read(content)
+            if tag == "base64":
+                return from_base64(content)
+            if tag == "floats":
+                return tuple(np.frombuffer(from_base64(content), "<f8").tolist())
             if tag in _COLLECTIONS and isinstance(content, list):
                 return _COLLECTIONS[tag](self.read(content))
         raise DataError(f"{some([written])} is no value of the format.")

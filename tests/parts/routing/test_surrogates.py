@@ -121,10 +121,9 @@ def test_a_multiway_test_is_refused():
 
 
 @pytest.mark.parametrize("learner", [cart, oblique])
-def test_a_tree_is_saved_in_the_second_format_with_its_agreements(learner):
+def test_a_tree_is_saved_with_its_agreements(learner):
     tree = learner(view(5))
     text = ft.dumps(tree)
-    assert json.loads(text)["version"] == 2
     for again in ft.loads(text), pickle.loads(pickle.dumps(tree)):
         assert again == tree and hash(again) == hash(tree) and repr(again) == repr(tree)
 

@@ -38,26 +38,17 @@ def test_version_1_opens(name):
     assert repr([loaded, loaded.schema]) == repr([TREES[name], TREES[name].schema])
 
 
-@pytest.mark.parametrize("name", LATER)
-def test_version_2_opens_and_is_written_where_version_1_will_not_do(name):
-    loaded, text = ft.loads((SAVED_LATER / f"{name}.json").read_bytes()), ft.dumps(LATER[name])
-    assert loaded == ft.loads(text) == LATER[name]
+@pytest.mark.parametrize(
+    ("version", "name"), [*((2, name) for name in LATER), *((3, name) for name in THIRD)]
+)
+def test_versions_2_and_3_open_and_are_written_again_in_the_current_one(version, name):
+    model = (LATER if version == 2 else THIRD)[name]
+    loaded = ft.loads((SAVED.with_name(f"version_{version}") / f"{name}.json").read_bytes())
+    text = ft.dumps(model)
+    assert loaded == ft.loads(text) == model
+    assert loaded.schema.outputs == model.schema.outputs
     assert ft.dumps(loaded) == text  # Notes and types too.
-    assert json.loads(text, parse_constant=refuse)["version"] == 2
-
-
-@pytest.mark.parametrize("name", THIRD)
-def test_version_3_opens_and_is_written_where_version_2_will_not_do(name):
-    loaded = ft.loads((SAVED.with_name("version_3") / f"{name}.json").read_bytes())
-    text = ft.dumps(THIRD[name])
-    assert loaded == ft.loads(text) == THIRD[name]
-    assert loaded.schema.outputs == THIRD[name].schema.outputs
-    assert ft.dumps(loaded) == text
-    assert json.loads(text, parse_constant=refuse)["version"] == 3
-
-
-def test_what_version_1_can_hold_is_written_in_it():
-    assert {json.loads(ft.dumps(x, types=TYPES))["version"] for x in TREES.values()} == {1}
+    assert json.loads(text, parse_constant=refuse)["version"] == 4
 
 
 def test_grown_ensembles_come_back_with_their_bags_and_one_schema():
@@ -256,3 +247,33 @@ def test_a_mutated_document_gives_a_sound_tree_or_our_error(name, data):
     assert ft.loads(ft.dumps(tree, types=TYPES), types=TYPES) == tree
     assert len(str(tree).splitlines()) >= tree.size
     assert ft.prune.cost_complexity(0.01)(tree).size <= tree.size
+
+
+def test_a_wrapper_without_its_predicate_is_refused():
+    wrapper = {"type": "ft.MissingTo", "fields": {"predicate": None, "branch": 0}}
+    with pytest.raises(ft.DataError, match="In node 0: MissingTo: predicate"):
+        ft.loads(edited(node(0, predicate=wrapper)))
+
+
+@pytest.mark.parametrize("target", ["ft.ensemble.Newton", "ft.Median"])
+@pytest.mark.parametrize("prediction", ["1.5", True, [1.0, 2.0]])
+def test_a_boosted_leaf_must_be_a_number(target, prediction):
+    document = json.loads(ft.dumps(LATER["boosted"]))
+    leaf = document["trees"][0][1]
+    leaf["prediction"] = prediction
+    document["schemas"][leaf["schema"]]["target"] = {"type": target, "fields": {}}
+    with pytest.raises(ft.DataError, match="In tree 0"):
+        ft.loads(json.dumps(document))
+
+
+def test_the_trees_of_a_forest_must_agree_on_the_number_of_outputs():
+    document = json.loads(ft.dumps(LATER["numeric_forest"]))
+    document["trees"][1][0]["prediction"] = 1.0
+    with pytest.raises(ft.DataError, match="different numbers of outputs"):
+        ft.loads(json.dumps(document))
+
+
+@pytest.mark.parametrize(("pair", "message"), [(["z", 1], "not among"), (["x", 0], "direction")])
+def test_a_constraint_must_name_a_feature_and_a_direction(pair, message):
+    with pytest.raises(ft.DataError, match=message):
+        ft.loads(edited(schema(monotone=[pair])))

@@ -1,6 +1,6 @@
 """A tree for each thing that format version 1 can hold. `version_1/` has each one as it was saved.
 
-`LATER` and `version_2/` do the same for version 2, and `THIRD` and `version_3/` for version 3.
+`LATER`, `THIRD` and `FOURTH` do the same for the folders of versions 2, 3 and 4.
 Those files are never written again: they must open in every later release.
 """
 
@@ -15,7 +15,7 @@ from attrs import evolve, frozen
 
 import functree as ft
 from functree import Feature, Leaf, Schema, Split
-from functree.algorithms.ensembles.bags import Bags
+from functree.algorithms.ensembles.bags import Bags, KeptBags
 from functree.ensemble import Boosted, Forest, Logistic, Newton, Softmax, Squared
 from functree.targets import Centroid, Curve, KaplanMeier, Poisson
 
@@ -153,3 +153,40 @@ THIRD = {
         )
     },
 }
+
+
+def enlarged(tree):
+    """The tree, beneath so many more splits that it is saved as columns."""
+    larger = tree
+    for cut in range(100):
+        larger = Split(ft.Threshold("x", -10 - cut, margin=0.5), [tree.leaf, larger], tree.leaf)
+    return larger
+
+
+_LONG_CURVE = Curve(np.arange(1, 11) / 3, 1 / np.arange(2, 12))
+_LONG_CURVES = _stump(KaplanMeier(), (), Curve([1.0], [0.5]), _LONG_CURVE, Curve([], []))
+_RISING = evolve(TREES["mean"].schema, monotone=(("x", 1),))
+_CHECKED = Bags([5, 6], None, False, 77, by_weight=True, least_out=0.1, checks=[1, 2])
+FOURTH = {
+    "monotone": Leaf(1.0, 3.0, 0.25, _RISING),
+    "checked_bags": Forest([_LABELS, _LABELS.leaf], bags=_CHECKED),
+    "offset": Boosted(
+        [_STEP], TREES["mean"].schema, ft.ensemble.Tweedie(1.2), 2.0, 0.5, offset="z"
+    ),
+    "packed_predicates": enlarged(TREES["predicates"]),
+    "packed_outputs": enlarged(TREES["outputs"]),
+    "packed_curves": enlarged(_LONG_CURVES),
+    "packed_forest": Forest(
+        [enlarged(LATER["notes"]), _LABELS.leaf], bags=KeptBags([(b"\x01",), (b"\x02", b"")], 77)
+    ),
+    "packed_boosted": evolve(LATER["boosted"], trees=[enlarged(_STEP), _STEP]),
+}
+
+
+def grown(compiled):
+    """A tree of thresholds, ordinal cuts and levels, with scores. `packed_grown.json` holds it."""
+    number = np.arange(120)
+    columns = {"x": number * 37 % 101, "size": number * 5 % 7, "kind": number * 3 % 5}
+    roles = {"ordinal": {"size": range(7)}, "nominal": ["kind"]}
+    data = ft.dataset(columns, np.sin(number**2), **roles, compiled=compiled)
+    return ft.cart(data, keep_scores=True)
