@@ -15,7 +15,7 @@ from functree.tree.grid import Grid
 
 # So many rows go down a small tree together, and their cells stay in the processor's cache. A
 # larger tree takes as many rows as it has nodes, since there it is the records that do not fit.
-_BLOCK = 4096
+_BLOCK = 1 << 14
 
 _EVERY_ROW = np.empty((0, 0), bool)
 

@@ -42,26 +42,6 @@ def entry(function: Any = None, /, *, allocates: bool = False) -> Any:
     return compiled
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _array_at(_: Any, address: Any, length: Any, dtype: Any) -> Any:
-    """The array that lies at an address. Python must keep it alive while the kernel runs."""
-    kind = numba.types.Array(dtype.dtype, 1, "C")
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array = context.make_array(kind)(context, builder)
-        item = context.get_data_type(kind.dtype)
-        size = context.get_constant(numba.intp, context.get_abi_sizeof(item))
-        data = builder.inttoptr(values[0], array.data.type)
-        context.populate_array(
-            array, data=data, shape=[values[1]], strides=[size], itemsize=size, meminfo=None
-        )
-        return array._getvalue()
-
-    return kind(numba.intp, numba.intp, dtype), emit
-
-
-array_at: Callable[[int, int, Any], Any] = _array_at
-
 _ADDRESS = numba.types.CPointer(numba.float64)
 _LOOP = numba.float64(_ADDRESS, numba.int64, _ADDRESS, numba.int64, _ADDRESS, _ADDRESS)
 

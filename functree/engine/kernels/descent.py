@@ -4,20 +4,27 @@ So a record is read once for all its rows, and only if some row comes to it. The
 other form, and one table of sides serves each test of levels in turn.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from functree.core.common import Array, Ints
 from functree.engine.compiler.jit import inlined, kernel
-from functree.engine.kernels.branches import Job, branch_of_number, branch_of_row
+from functree.engine.compiler.memory import prefetch
+from functree.engine.kernels.branches import Job, branch_of_row
 from functree.tree.layout import LEVELS, THRESHOLD
 
 # A record, and where in `Room.rows` the rows are that wait there.
 SPAN = np.dtype([("record", np.intp), ("start", np.intp), ("end", np.intp)])
 
-# Up to this many rows go on one by one, since dividing them costs more than it saves.
-FEW_ROWS = 4
+# A row that goes on by itself, and the record that it has come to.
+WALKER = np.dtype([("row", np.uint32), ("record", np.uint32)])
+
+# Up to this many rows become walkers, since dividing them costs more than it saves. The walkers
+# take their steps in turn, so that their waits for memory overlap.
+FEW_ROWS = 16
+MOST_WALKERS = 48
 
 
 class Room(NamedTuple):
@@ -28,12 +35,14 @@ class Room(NamedTuple):
     - `rows`: two halves, each with room for all the rows. A split moves its rows to the other half.
     - `spans`: a stack, with room for every node.
     - `sides`: a zero for each level of a column, and one more.
+    - `walkers`: room for `MOST_WALKERS`.
     """
 
     stops: Ints
     rows: Array
     spans: Array
     sides: Array
+    walkers: Array
 
 
 @kernel
@@ -41,7 +50,11 @@ def descend(job: Job, room: Room, count: int) -> None:
     """Take the first `count` of `room.rows` down, each as far as it goes whole."""
     half = len(room.rows) // 2
     height = push(room.spans, 0, 0, 0, count)
-    while height:
+    walking = 0
+    while height or walking:
+        if not height or walking + FEW_ROWS > MOST_WALKERS:
+            walking = step_together(job, room, walking)
+            continue
         height -= 1
         record = room.spans[height].record
         start = room.spans[height].start
@@ -55,8 +68,12 @@ def descend(job: Job, room: Room, count: int) -> None:
         elif end - start <= FEW_ROWS:
             for at in range(start, end):
                 row = room.rows[np.uint64(at)]
-                room.stops[row] = walk(job, record, row)
+                room.walkers[np.uint64(walking)].row = row
+                room.walkers[np.uint64(walking)].record = record
+                walking += 1
         elif node.test == THRESHOLD or (node.test == LEVELS and node.branches == 2):
+            prefetch(job.nodes, node.first)
+            prefetch(job.nodes, node.first + 1)
             low, high = divide_in_two(job, room, record, start, end, to)
             height = push(room.spans, height, node.first + 1, high, to + end - start)
             height = push(room.spans, height, node.first, to, low)
@@ -81,16 +98,25 @@ def stop_at(node: Any, record: int) -> int:
 
 
 @inlined
-def walk(job: Job, record: int, row: int) -> int:
-    """The stop of one row, from a record on."""
-    node = job.nodes[np.uint64(record)]
-    while node.branches:
+def step_together(job: Job, room: Room, count: int) -> int:
+    """Move each walker down by one record. Give the number that have further to go."""
+    going = 0
+    for at in range(count):
+        row = room.walkers[np.uint64(at)].row
+        record = room.walkers[np.uint64(at)].record
+        node = job.nodes[np.uint64(record)]
+        if not node.branches:
+            room.stops[row] = stop_at(node, record)
+            continue
         branch = branch_of_row(job, node, row)
         if branch < 0:
-            return -1 - record
-        record = node.first + branch
-        node = job.nodes[np.uint64(record)]
-    return stop_at(node, record)
+            room.stops[row] = -1 - record
+            continue
+        prefetch(job.nodes, node.first + branch)
+        room.walkers[np.uint64(going)].row = row
+        room.walkers[np.uint64(going)].record = node.first + branch
+        going += 1
+    return going
 
 
 @inlined
@@ -115,9 +141,11 @@ def divide_in_two(
         value = job.values[np.uint64(first_cell + job.offsets[row])]
         if by_level:
             branch = missing + side_of(room.sides, value)
+            is_unplaced = branch < 0
         else:
-            branch = branch_of_number(value, cut, missing)
-        if branch < 0:
+            is_unplaced = math.isnan(value)
+            branch = np.int64((value > cut) | (is_unplaced & (missing == 1)))
+        if missing < 0 and is_unplaced:
             room.stops[row] = -1 - record
             continue
         # It is written at both ends, and one moves on. The processor would often misguess an `if`.

@@ -1,11 +1,14 @@
 """What Python calls: where rows stop in a tree, what they reach, and sums over many trees."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from functree.core.common import Array, Bools, Floats, Ints
-from functree.engine.compiler.jit import array_at, entry, inlined, kernel
+from functree.engine.compiler.jit import entry, inlined, kernel
+from functree.engine.compiler.memory import array_at
 from functree.engine.kernels.branches import VISIT, Job, list_visits
-from functree.engine.kernels.descent import SPAN, Room, descend
+from functree.engine.kernels.descent import MOST_WALKERS, SPAN, WALKER, Room, descend
 from functree.tree.layout import ENTRY, LEAF, LINEAR, NODE
 
 # Where one tree of an ensemble lies in memory. Its `answers` are `(nodes, outputs)`, in preorder.
@@ -21,6 +24,16 @@ MEMBER = np.dtype(
     ]
 )
 
+# The stop of a row that a tree is not asked about.
+NOT_ASKED = np.iinfo(np.intp).min
+
+
+class Answers(NamedTuple):
+    """What the nodes of a tree answer, end to end, as `MEMBER` describes it."""
+
+    numbers: Floats
+    are_counts: bool
+
 
 @entry(allocates=True)
 def find_stops(
@@ -35,7 +48,8 @@ def find_stops(
     """Write each row's stop, as `Room` describes it. No column has more than so many `levels`."""
     size = len(offsets)
     rows = np.empty(2 * size, np.uint32)
-    room = Room(stops, rows, np.empty(len(nodes), SPAN), np.zeros(levels + 1, np.int8))
+    walkers = np.empty(MOST_WALKERS, WALKER)
+    room = Room(stops, rows, np.empty(len(nodes), SPAN), np.zeros(levels + 1, np.int8), walkers)
     for row in range(size):
         rows[row] = row
     descend(Job(nodes, entries, values, starts, offsets), room, size)
@@ -111,51 +125,72 @@ def add_answers(
     size, width = totals.shape
     stops = np.empty(size, np.intp)
     rows = np.empty(2 * size, np.uint32)
-    room = Room(stops, rows, np.empty(most_nodes, SPAN), np.zeros(levels + 1, np.int8))
+    walkers = np.empty(MOST_WALKERS, WALKER)
+    room = Room(stops, rows, np.empty(most_nodes, SPAN), np.zeros(levels + 1, np.int8), walkers)
     stack = np.empty(most_nodes, VISIT)
     visits = np.empty(most_nodes, VISIT)
-    mean = np.empty(width)
+    mean = np.empty((1, width))
 
     for tree, member in enumerate(members):
         nodes = array_at(member.nodes, member.node_count, NODE)
         entries = array_at(member.entries, member.entry_count, ENTRY)
         answers = array_at(member.answers, member.node_count * width, np.float64)
         job = Job(nodes, entries, values, starts, offsets)
-        are_counts = member.are_counts
         count = 0
         for row in range(size):
             rows[np.uint64(count)] = row
             count += not len(asked) or asked[tree, row]
+            stops[row] = NOT_ASKED
         descend(job, room, count)
+        add_tree(
+            job, Answers(answers, member.are_counts), stops, weight, totals, stack, visits, mean
+        )
 
-        for row in range(size):
-            if len(asked) and not asked[tree, row]:
-                continue
-            if stops[row] >= 0:
-                add_answer(answers, stops[row], are_counts, weight, totals[row])
-                continue
-            for output in range(width):
-                mean[output] = 0.0
-            for at in range(list_visits(job, row, -1 - stops[row], False, stack, visits)):
-                speaker = speaker_of(nodes, visits[at].record)
-                add_answer(answers, speaker, are_counts, visits[at].share, mean)
-            add_answer(mean, 0, False, weight, totals[row])
+
+@kernel
+def add_tree(
+    job: Job,
+    answers: Answers,
+    stops: Ints,
+    weight: float,
+    totals: Floats,
+    stack: Array,
+    visits: Array,
+    mean: Floats,
+) -> None:
+    """Add `weight` x one tree's answer for each row, given where the rows have stopped."""
+    for row in range(len(stops)):
+        stop = stops[row]
+        if stop >= 0:
+            add_answer(answers, stop, weight, totals, row)
+        elif stop != NOT_ASKED:
+            for output in range(mean.shape[1]):
+                mean[0, output] = 0.0
+            for at in range(list_visits(job, row, -1 - stop, False, stack, visits)):
+                speaker = speaker_of(job.nodes, visits[at].record)
+                add_answer(answers, speaker, visits[at].share, mean, 0)
+            for output in range(mean.shape[1]):
+                totals[row, output] += weight * mean[0, output]
 
 
 @inlined
-def add_answer(answers: Floats, place: int, are_counts: bool, weight: float, sums: Floats) -> None:
-    """Add `weight` x one node's answer to some sums."""
-    width = np.uint64(len(sums))
+def add_answer(answers: Answers, place: int, weight: float, sums: Floats, row: int) -> None:
+    """Add `weight` x one node's answer to a row of sums."""
+    numbers = answers.numbers
+    width = np.uint64(sums.shape[1])
     first = np.uint64(place) * width
-    if not are_counts:
+    to = np.uint64(row)
+    if answers.are_counts:
+        total = 0.0
         for output in range(width):
-            sums[output] += weight * answers[first + output]
-        return
-    total = 0.0
-    for output in range(width):
-        total += answers[first + output]
-    for output in range(width):
-        sums[output] += weight * (answers[first + output] / total)
+            total += numbers[first + output]
+        for output in range(width):
+            sums[to, output] += weight * (numbers[first + output] / total)
+    elif width == 1:  # Setting up a loop would take longer than the addition.
+        sums[to, 0] += weight * numbers[first]
+    else:
+        for output in range(width):
+            sums[to, output] += weight * numbers[first + output]
 
 
 @kernel
