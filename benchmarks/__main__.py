@@ -7,6 +7,7 @@ from importlib.metadata import version
 from threadpoolctl import threadpool_limits
 
 from benchmarks import (
+    boosting_options,
     ctree,
     ensembles,
     evaluation,
@@ -41,6 +42,7 @@ SUITES = {
     "quantile_forest": quantile_forest,
     "node_sums": node_sums,
     "losses": losses,
+    "boosting_options": boosting_options,
     "j48": j48,
     "rpart": rpart,
     "ctree": ctree,
