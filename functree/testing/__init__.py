@@ -24,6 +24,7 @@ from functree.testing.checks.nodes import (  # noqa: E402
     check_stop_rule,
     check_target,
 )
+from functree.testing.checks.samples import check_sample  # noqa: E402
 from functree.testing.checks.trees import check_agreement, check_learner, check_pruner  # noqa: E402
 from functree.testing.reference import naive_cart  # noqa: E402
 
@@ -37,6 +38,7 @@ __all__ = [
     "check_monotone",
     "check_predicate",
     "check_pruner",
+    "check_sample",
     "check_selector",
     "check_splitter",
     "check_stop_rule",

@@ -12,13 +12,20 @@ from functree.core.view import in_context
 from functree.engine.available import numba_fault
 from functree.engine.clock import Clock
 from functree.engine.switch import Compiled
-from functree.testing.claims import ROUNDING, comparable_tree, require_same_tree
+from functree.testing.claims import ROUNDING, comparable_tree
+from functree.testing.models import AnyLearner, require_same_model, trees_of
 from functree.tree.learner import Learner
+from functree.tree.model import AnyModel, Model
 
 
 def in_python(view: ft.View) -> ft.View:
     """The same view without an engine."""
     return in_context(view, engine=None, compiled=False)
+
+
+def on_each_engine(view: ft.View) -> list[ft.View]:
+    """The view for Python and, where numba works, for the kernel."""
+    return [in_python(view)] if numba_fault() else [in_python(view), ft.compiled(view)]
 
 
 def shallow(**parts: Any) -> Learner:
@@ -27,7 +34,7 @@ def shallow(**parts: Any) -> Learner:
     return partial(ft.grow, stop=stop, keep_scores=True, **parts)
 
 
-def require_same_when_compiled(learner: Learner, view: ft.View) -> None:
+def require_same_when_compiled(learner: AnyLearner, view: ft.View) -> None:
     """Require Python's tree from a compiled view, whether the parts are native, traced or asked."""
     if numba_fault():
         return
@@ -37,24 +44,26 @@ def require_same_when_compiled(learner: Learner, view: ft.View) -> None:
         return
     fast = learner(ft.compiled(view))
     if not _part_at_a_tie(plain, fast, view):
-        require_same_tree(plain, fast, view, lambda: "Compiled, it grows:")
+        require_same_model(plain, fast, view, lambda: "Compiled, it grows:")
 
 
-def require_same_in_machine_code(learner: Learner, view: ft.View) -> None:
+def require_same_in_machine_code(learner: AnyLearner, view: ft.View) -> None:
     """Require that all of growth is in machine code, and gives Python's tree and scores."""
     optional_import("numba", "fast")
     plain = learner(in_python(view))
     clock = Clock()
     try:
-        fast = learner(in_context(view, engine=Compiled(strict=True, clock=clock)))
+        fast = learner(in_context(view, engine=Compiled(strict=True, clock=clock), compiled=True))
     except ft.PartError as error:
         if "float64" in str(error):  # These numbers are beyond the kernel, which proves nothing.
             reject()
         raise AssertionError(f"It does not compile: {error}") from None
     if not clock.seconds_growing:
-        assume(plain.children)
+        assume(any(tree.children for tree in trees_of(plain)))
         raise AssertionError("It does not compile: no view made from its own reaches `grow`.")
-    require_same_tree(plain, fast, view, lambda: "Compiled, it grows:")
+    require_same_model(plain, fast, view, lambda: "Compiled, it grows:")
+    if isinstance(plain, Model) or isinstance(fast, Model):
+        return
     noise = _noise(plain)
     for (path, node), twin in zip(ft.paths(plain), ft.nodes(fast), strict=True):
         if not math.isclose(_score(node), _score(twin), abs_tol=noise):
@@ -68,8 +77,10 @@ def require_same_growth(view: ft.View, **part: Any) -> None:
     require_same_in_machine_code(partial(ft.grow, keep_scores=True, **part), view)
 
 
-def _part_at_a_tie(plain: ft.Tree, fast: ft.Tree, view: ft.View) -> bool:
+def _part_at_a_tie(plain: AnyModel, fast: AnyModel, view: ft.View) -> bool:
     """Whether the trees first differ at two tests whose scores differ only by rounding."""
+    if isinstance(plain, Model) or isinstance(fast, Model):
+        return False
     trees = [comparable_tree(tree, view) for tree in (plain, fast)]
     path = ft.first_difference(*trees)
     if path is None:

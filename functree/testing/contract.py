@@ -43,6 +43,7 @@ class Contract:
     - `laws`: to break one is an error.
     - `advice`: laws that a sound part may break on purpose, so to break one is a warning.
     - `moot`: those of either sort that do not apply this time.
+    - `on_request`: laws that apply only through `also`, but that are no error to waive.
     - `at_work`: a condition, written as a law is, that an example gives the part something to do.
       `idle` says in words what happens otherwise.
     """
@@ -51,6 +52,7 @@ class Contract:
     laws: Sequence[Law]
     advice: Sequence[Law] = ()
     moot: Sequence[Law] = ()
+    on_request: Sequence[Law] = ()
     at_work: Law = lambda part: True
     idle: str = ""
 
@@ -122,6 +124,8 @@ class Contract:
         for law in laws:
             check_callable("A law", law)
         names = [part_name(law) for law in (*laws, *self.advice)]
+        idle = set(map(part_name, self.on_request)) - set(names)
+        waive = [name for name in waive if name not in idle]
         if unknown := [name for name in waive if name not in names]:
             raise ArgumentError(
                 f"There is no law {some(unknown)} to waive, only {some(names, 20)}."

@@ -9,6 +9,8 @@ import functree as ft
 from functree.core.common import Name
 from functree.core.protocols import Target
 
+NUMBER = ft.Feature("number of the row")
+
 
 @frozen
 class Sheet:
@@ -55,6 +57,11 @@ class Sheet:
     def with_column(self, feature: ft.Feature, cells: Iterable[Any]) -> "Sheet":
         """Replace a column, or add one at the end."""
         return evolve(self, columns={**self.columns, feature: list(cells)})
+
+    def numbered(self) -> "Sheet":
+        """With an extra column by which a row is known, wherever it and its copies are put."""
+        sheet = self.with_column(NUMBER, range(len(self.y)))
+        return evolve(sheet, extras=[*self.extras, NUMBER.name])
 
     def with_copies(self, features: Iterable[ft.Feature]) -> "Sheet":
         """Add a copy of each of these columns at the end, with a prime after its name."""

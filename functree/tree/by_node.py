@@ -12,6 +12,7 @@ from functree.core.errors import ArgumentError, some
 from functree.core.view import View, check_view
 from functree.tree.arrays import TreeArrays, as_numbers, as_values
 from functree.tree.arrivals import Piece
+from functree.tree.monotone import in_order
 from functree.tree.nodes import Tree
 from functree.tree.send import send_blocks
 
@@ -73,6 +74,7 @@ def with_predictions(tree: Tree, predictions: Any) -> Tree:
 
     Only the predictions change. Weights, losses and class counts stay, and so does `predict_proba`.
     To renew those too, use `refit`. A node of no training weight still answers as its parent.
+    A tree that was grown under `monotone=` stays monotone: numbers out of order are clipped.
 
     - `tree`: any tree.
     - `predictions`: one for each node, in preorder, as `ft.nodes` lists them. They are labels for a
@@ -96,6 +98,9 @@ def with_predictions(tree: Tree, predictions: Any) -> Tree:
     if not given[0]:
         raise ArgumentError("The root has no parent, so its prediction cannot be NaN or None.")
     sources = arrays.nearest(given)
+    if tree.schema.monotone and not tree.schema.classes:
+        numbers = in_order(tree, None if numbers is None else numbers[sources])
+        sources = np.arange(tree.size)
 
     if numbers is not None and arrays.predictions is not None:
         return evolve(arrays, predictions=numbers[sources]).tree()

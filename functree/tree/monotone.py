@@ -101,7 +101,18 @@ def _clip(value: float, bounds: Bounds) -> float:
 def values_of(tree: Tree) -> Floats:
     """The number that is kept in order, for each node in preorder."""
     arrays = TreeArrays.of(tree)
-    values = arrays.proportions[:, -1] if tree.schema.classes else arrays.numbers
+    return _one_each(tree, arrays.proportions[:, -1] if tree.schema.classes else arrays.numbers)
+
+
+def in_order(tree: Tree, numbers: Floats | None) -> Floats:
+    """New numbers for a tree's nodes, clipped if they would break its constraint."""
+    values = _one_each(tree, numbers)
+    if not is_in_order(tree, values):
+        values = Order.of(tree.schema).clipped(tree, values)
+    return values.reshape(np.shape(numbers))
+
+
+def _one_each(tree: Tree, values: Floats | None) -> Floats:
     if values is None or values.size != tree.size:
         raise ArgumentError("This tree was grown under monotone=, so each node needs one number.")
     return values.ravel()

@@ -631,6 +631,40 @@ breaks("loss", "hessians_are_its_curvatures")(ForgetsTheComplement())
 breaks("loss", "starts_at_the_best_constant")(StartsAtTheMean())
 
 
+# Samples
+
+
+@breaks("sample", "leaves_input_alone")
+def zeroes_a_weight(view, seed):
+    view.weights[seed % len(view)] = 0
+    return view
+
+
+@breaks("sample", "gives_views")
+def gives_row_numbers(view, seed):
+    return np.random.default_rng(seed).integers(len(view), size=len(view))
+
+
+@breaks("sample", "deterministic")
+def has_no_seed(view, seed):
+    return view.reweight(np.random.default_rng().exponential(size=len(view)))
+
+
+@breaks("sample", "no_out_of_bag_row_reaches_its_tree", data=views(task="regression"))
+def shrinks_towards_the_mean_of_all(view, seed):
+    return ft.bootstrap(view.assign(target=(view.y + view.y.mean()) / 2), seed=seed)
+
+
+@breaks("sample", "halves_are_apart")
+def two_bootstraps(view, seed):
+    return ft.bootstrap(view, seed=seed), ft.bootstrap(view, seed=seed + 1)
+
+
+@breaks("sample", "follows_the_seed")
+def forgets_to_pass_the_seed(view, seed):
+    return ft.bootstrap(view)
+
+
 # Parts for inherit=
 
 inherit_breaks = partial(breaks, "inherit", state=[0.0])
@@ -693,6 +727,18 @@ class FitsTheLargest(ft.Mean):
 
 
 breaks("target", "compiled_equals_python")(FitsTheLargest())
+
+
+@frozen
+class FromTheNodesLeast(ft.targets.Summed):  # The kernel reads the values once, at the root.
+    def values(self, view):
+        return view.y - view.y.min()
+
+    def prediction_of(self, sums):
+        return sums[..., 1] / sums[..., 0]
+
+    def loss_of(self, sums):
+        return sums[..., 1]
 
 
 @breaks("learner", "compiled_equals_python")
@@ -762,5 +808,5 @@ class SteeperEachTime(Huber):
 
 breaks("loss", "same_tree_when_compiled")(SteeperEachTime())
 breaks("stop_rule", "same_tree_when_compiled")(claims_other_limits())
-breaks("target", "same_tree_when_compiled")(FitsTheLargest())
+breaks("target", "same_tree_when_compiled")(FromTheNodesLeast())
 breaks("learner", "same_tree_when_compiled")(deeper_when_fast)

@@ -88,6 +88,14 @@ def test_a_subtree_is_put_in_only_if_it_keeps_the_order():
         ft.replace(tree, [0, 1], ft.Leaf(5.5, weight=1))
 
 
+def test_new_predictions_are_clipped_only_if_they_are_out_of_order():
+    tree = ft.cart(STEPS, monotone={"x": 1}, max_depth=1)
+    assert ft.predict(ft.with_predictions(tree, [0, -1, 7]), STEPS).tolist() == [-1, -1, 7, 7]
+    assert ft.predict(ft.with_predictions(tree, [0, 7, -1]), STEPS).tolist() == [3, 3, 3, 3]
+    with pytest.raises(ft.ArgumentError, match="each node needs one number"):
+        ft.with_predictions(tree, [[0, 0], [1, 1], [2, 2]])
+
+
 def test_refitting_under_a_target_of_no_single_number_is_refused():
     class Ends(ft.Mean):
         def fit(self, view):

@@ -17,6 +17,7 @@ from functree.algorithms.ensembles.scores import scaled
 from functree.core.claims import inherits
 from functree.core.common import Floats, Name, weighted_sum
 from functree.core.errors import ArgumentError, DataError, PartError, some
+from functree.core.light import LightRows, are_light
 from functree.core.schema import Schema
 from functree.core.view import View
 from functree.reading.rows import read_labelled
@@ -118,7 +119,8 @@ def check_scale(data: View, loss: Loss, raw: Floats, penalty: float) -> None:
         remedy = "Rescale the target (for rates, give the exposures as weights)"
     else:
         return
-    raise DataError(
+    kind = LightRows if are_light(len(data), data.weight) else DataError
+    raise kind(
         f"{cause}, so l2 and min_hessian would keep the model nearly constant. {remedy}, or pass "
         "l2=0 and min_hessian=0."
     )

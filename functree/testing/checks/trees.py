@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from functools import partial
 
 from hypothesis import strategies as st
@@ -12,10 +13,11 @@ from functree.core.errors import ArgumentError, check_callable
 from functree.parts.pruners.replace import Pruner
 from functree.testing import domains, laws, strategies
 from functree.testing.domains import Data
-from functree.testing.engine import Examples
-from functree.testing.examples import named
-from functree.testing.trial import Law, Subject
-from functree.tree.learner import Learner
+from functree.testing.engine import Examples, explore
+from functree.testing.examples import Example, named, thaw
+from functree.testing.models import AnyLearner
+from functree.testing.trial import Law, Subject, quietly
+from functree.tree.model import Model
 
 
 def check_pruner(
@@ -58,7 +60,7 @@ def check_pruner(
 
 
 def check_learner(
-    learner: Learner,
+    learner: AnyLearner,
     *,
     data: Data = None,
     waive: Collection[str] = (),
@@ -67,6 +69,9 @@ def check_learner(
     seed: int = 0,
 ) -> None:
     """Check `laws.learner` for `learner`, on a `view`.
+
+    It may give a forest, a boosted model or any other `Model`. Then the laws in
+    `laws.learner.ONLY_FOR_TREES`, which random draws and bins break, apply only through `also`.
 
     - `data`: a strategy of views, or a view to resample, if it needs rows of a certain kind.
     - `waive`, `also`: the names of laws to leave out, and laws to add.
@@ -79,11 +84,28 @@ def check_learner(
     __tracebackhide__ = True
     check_callable("learner", learner)
     cases = named(view=domains.views(data, partial(domains.task_of, learner), max_rows=32))
-    laws.learner.CONTRACT.verify(learner, cases, waive, also, examples, seed)
+    contract = laws.learner.FOR_MODELS if _gives_models(learner, cases) else laws.learner.CONTRACT
+    contract.verify(learner, cases, waive, also, examples, seed)
+
+
+def _gives_models(learner: AnyLearner, cases: Examples) -> bool:
+    """Whether it gives a `Model` for the first example that it takes."""
+    results = []
+
+    def visit(example: Example) -> None:
+        if not results:
+            with suppress(Exception):
+                results.append(learner(thaw(example)["view"]))
+
+    with quietly():
+        for attempt in range(5):
+            if not results:
+                explore(cases, f"kind {attempt}", visit)
+    return any(isinstance(result, Model) for result in results)
 
 
 def check_agreement(
-    learner: Learner, other: Learner, *, data: Data = None, examples: int = 200, seed: int = 0
+    learner: AnyLearner, other: AnyLearner, *, data: Data = None, examples: int = 200, seed: int = 0
 ) -> None:
     """Check that `learner` and `other` grow the same tree, or show small data on which they part.
 

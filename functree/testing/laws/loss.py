@@ -65,24 +65,33 @@ def indifferent_to_weights(loss: Loss, view: ft.View, raw: Floats) -> None:
     """It answers for each row before weighting, since boosting applies the weights itself."""
     loss = loss.for_data(view)
     doubled = Sheet.of(view).weighted([2 * weight for weight in view.weights.tolist()]).view()
-    for one, other in zip(_results(loss, view, raw), _results(loss, doubled, raw), strict=True):
-        if not np.allclose(one, other, ROUNDING, 0):
+    before, after = _results(loss, view, raw), _results(loss, doubled, raw)
+    # Where rows share a total, as in Cox's loss, doubling adds a constant, which does no harm.
+    shift = loss.losses(0 * raw, doubled) - loss.losses(0 * raw, view)
+    noises = [ROUNDING * abs(shift), 0, 0]
+    after[0] -= shift
+    for one, other, noise in zip(before, after, noises, strict=True):
+        if not np.allclose(one, other, ROUNDING, noise):
             raise AssertionError(f"Doubling the weights makes {one.tolist()} {other.tolist()}.")
 
 
 def gradients_are_its_slopes(loss: Loss, view: ft.View, raw: Floats) -> None:
-    """Each gradient is the derivative of the row's loss by that score."""
+    """Each gradient is the derivative of the total loss by that score, over the row's weight."""
     loss = loss.for_data(view)
     gradients = derivative(loss, "gradients", raw, view)
-    _require_slopes("gradient", gradients, lambda moved, _: loss.losses(moved, view), raw)
+
+    def terms(moved: Floats, at: tuple[int, ...]) -> Floats:
+        return loss.losses(moved, view) * (view.weights / view.weights[at[0]])
+
+    _require_slopes("gradient", gradients, terms, raw)
 
 
 def hessians_are_its_curvatures(loss: Loss, view: ft.View, raw: Floats) -> None:
-    """Each hessian is the derivative of its gradient, unless they are all left at 1."""
+    """Each hessian is the derivative of its own gradient, unless they are all left at 1."""
     loss = loss.for_data(view)
     hessians = derivative(loss, "hessians", raw, view)
     if (hessians != 1).any():
-        _require_slopes("hessian", hessians, lambda at, k: loss.gradients(at, view).T[k], raw)
+        _require_slopes("hessian", hessians, lambda moved, at: loss.gradients(moved, view)[at], raw)
 
 
 def leaf_value_is_the_best_step(loss: Loss, view: ft.View, raw: Floats) -> None:
@@ -107,13 +116,8 @@ def starts_at_the_best_constant(loss: Loss, view: ft.View) -> None:
 
 
 def same_tree_when_compiled(loss: Loss, view: ft.View) -> None:
-    """Boosting starts with the same tree when compiled."""
-
-    def first_tree(rows: ft.View) -> ft.Tree:
-        compiled = rows.context.engine is not None
-        return ft.boost(rows, loss=loss, rounds=1, min_hessian=0, compiled=compiled).trees[0]
-
-    require_same_when_compiled(first_tree, view)
+    """The first round of boosting gives the same model when compiled."""
+    require_same_when_compiled(partial(ft.boost, loss=loss, rounds=1, min_hessian=0), view)
 
 
 def _has_a_slope(loss: Loss, view: ft.View, raw: Floats) -> bool:
@@ -161,19 +165,28 @@ def _require_least_loss(loss: Loss, view: ft.View, raw: Floats, step: Floats, sa
 
 
 def _require_slopes(
-    name: str, claimed: Floats, function: Callable[[Floats, tuple[int, ...]], Floats], raw: Floats
+    name: str, claimed: Floats, terms: Callable[[Floats, tuple[int, ...]], Floats], raw: Floats
 ) -> None:
-    """Each must lie between the slopes of the chords on its two sides, as it does at a kink too."""
-    for score in np.ndindex(raw.shape[1:]):
-        step = np.zeros(raw.shape[1:])
-        step[score] = _STEP
-        values = np.array([function(raw + side * step, score) for side in (-1, 0, 1)], float)
-        low, high = np.sort(np.diff(values, axis=0), axis=0) / _STEP
-        own = claimed.T[score]
+    """Each must lie between the slopes of the chords on its two sides, as it does at a kink too.
+
+    `terms(scores, at)` add up to the function whose slope is `claimed[at]`. One score is moved at a
+    time, since a row's loss may depend on the other rows' scores.
+    """
+    for at in np.ndindex(raw.shape):
+        step = np.zeros(raw.shape)
+        step[at] = _STEP
+        values = np.array([np.ravel(terms(raw + side * step, at)) for side in (-1, 0, 1)], float)
+        changes = np.diff(
+            values, axis=0
+        )  # Term by term, so that the unchanged ones cancel exactly.
+        low, high = np.sort(changes.sum(axis=1)) / _STEP
+        counts = changes.any(axis=0)
+        counts[min(at[0], len(counts) - 1)] = True  # The row's own change may be lost in rounding.
+        size = 1 + abs(values).max(axis=0)[counts].sum()
         # The first term is for a point of inflection, and the second for rounding.
-        noise = 1e-6 * abs(own) + 1e-14 * (1 + abs(values).max(axis=0)) / _STEP
-        for row in np.flatnonzero((own < low - noise) | (own > high + noise))[:1]:
+        noise = 1e-6 * abs(claimed[at]) + 1e-14 * size / _STEP
+        if not low - noise <= claimed[at] <= high + noise:
             raise AssertionError(
-                f"For row {row} at {raw[row].tolist()} it gives the {name} {own[row]:.6g}, but the "
-                f"slope is {(low[row] + high[row]) / 2:.6g}."
+                f"For row {at[0]} at {raw[at[0]].tolist()} it gives the {name} {claimed[at]:.6g}, "
+                f"but the slope is {(low + high) / 2:.6g}."
             )

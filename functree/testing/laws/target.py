@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from attrs import evolve
 
 import functree as ft
 from functree.core.common import Floats
@@ -20,10 +19,15 @@ from functree.testing.claims import (
     require_untouched,
     usable_criterion,
 )
-from functree.testing.compiled import require_same_growth, require_same_when_compiled, shallow
+from functree.testing.compiled import (
+    on_each_engine,
+    require_same_growth,
+    require_same_when_compiled,
+    shallow,
+)
 from functree.testing.contract import Contract
 from functree.testing.examples import source
-from functree.testing.sheet import Sheet
+from functree.testing.sheet import NUMBER, Sheet
 
 __all__ = [
     "LAWS",
@@ -40,8 +44,6 @@ __all__ = [
     "true_to_its_losses",
     "weights_are_copies",
 ]
-
-_NUMBER = ft.Feature("number of the row")
 
 
 def leaves_input_alone(target: Target, view: ft.View) -> None:
@@ -83,7 +85,7 @@ def statistics_add_up(target: Target, view: ft.View) -> None:
 
 def indifferent_to_row_order(target: Target, view: ft.View) -> None:
     """The order of the rows changes neither a row's statistics nor the leaf."""
-    sheet = _numbered(view)
+    sheet = Sheet.of(view).numbered()
     rows = np.arange(len(view))
     for order in (rows[::-1], np.roll(rows, 1)):
         _require_same(target, sheet, sheet.take(order))
@@ -91,12 +93,12 @@ def indifferent_to_row_order(target: Target, view: ft.View) -> None:
 
 def weights_are_copies(target: Target, view: ft.View) -> None:
     """A row of weight k is the same as k copies of it, and as two of weight k / 2."""
-    for weighted, copied in _numbered(view).equal_weighings():
+    for weighted, copied in Sheet.of(view).numbered().equal_weighings():
         _require_same(target, weighted, copied)
 
 
 def true_to_its_losses(target: Target, view: ft.View) -> None:
-    """Its summary has what `fit` gives, the rows' weight, and the weighted sum of their losses."""
+    """A node has what `fit` gives, its rows' weight, and the weighted sum of their `losses`."""
     rows = view.as_root(target)
     fitted = target.fit(rows)
     loss = _loss(target, fitted, rows)
@@ -104,6 +106,16 @@ def true_to_its_losses(target: Target, view: ft.View) -> None:
     due = due if loss is None else due._replace(loss=loss)
     if not _alike(_leaf(rows, rows), _leaf(rows, rows, due)):
         raise AssertionError(f"It gives\n{rows.summary}\nbut its fit and losses give\n{due}")
+    # A grown tree's losses may come from shortcuts, and never pass through `summarise`.
+    learner = shallow(target=target, criterion=usable_criterion(target))
+    for root in on_each_engine(rows) if loss is not None else ():
+        for at, node, reached in ft.route(learner(root), root):
+            if target.fit(reached) is None:
+                continue
+            summed = _loss(target, node.prediction, reached) or 0.0
+            noise = ROUNDING * (abs(due.loss) + rows.weight)
+            if not math.isclose(node.loss, summed, rel_tol=ROUNDING, abs_tol=noise):
+                raise AssertionError(f"Node {at} is {node.leaf!r}, but its rows lose {summed}.")
 
 
 def pure_only_if_alike(target: Target, view: ft.View) -> None:
@@ -212,15 +224,9 @@ def _alike(a: ft.Leaf, b: ft.Leaf) -> bool:
     return ft.equivalent(a, b) and _close(sizes(a), sizes(b))
 
 
-def _numbered(view: ft.View) -> Sheet:
-    """With an extra column by which a row is known, wherever it and its copies are put."""
-    sheet = Sheet.of(view).with_column(_NUMBER, range(len(view)))
-    return evolve(sheet, extras=[*sheet.extras, _NUMBER.name])
-
-
 def _require_same(target: Target, first: Sheet, second: Sheet) -> None:
     a, b = (sheet.view().as_root(target) for sheet in (first, second))
-    origins = b[_NUMBER.name].astype(int)
+    origins = b[NUMBER.name].astype(int)
     if not _close(_each(a)[origins], _each(b)):
         one, other = (f"for a unit of each row {_each(rows).tolist()}" for rows in (a, b))
     elif not _alike(_leaf(a, a), _leaf(b, a)):
