@@ -1,13 +1,12 @@
 """Values that come one for each row: labels, weights, and the index that pandas gives them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from functree.core.common import Array, Floats, Name
-from functree.core.errors import DataError, warn
+from functree.core.errors import DataError
 
 
 def label_array(labels: Sequence[Any]) -> Array:
@@ -45,12 +44,17 @@ def index_of(values: Any) -> Any:
     return values.index if hasattr(type(values), "iloc") else None
 
 
-def warn_if_misaligned(indexes: Iterable[tuple[Name, Any]]) -> None:
-    """Warn of named indexes that hold the same rows in different orders. Any may be None."""
-    given = [(name, index) for name, index in indexes if index is not None]
-    for (first, ours), (second, theirs) in pairwise(given):
-        if not ours.equals(theirs) and set(ours) == set(theirs):
-            warn(
-                f"The indexes of {first!r} and {second!r} are in different orders, but rows are "
-                "paired by position. Reindex one by the other, or pass .to_numpy()."
-            )
+def check_aligned(indexes: Iterable[tuple[Name, Any]]) -> None:
+    """Refuse named indexes that hold the same labels in different orders. Any may be None."""
+    different: list[tuple[Name, Any]] = []
+    for name, index in indexes:
+        if index is None or any(index.equals(earlier) for _, earlier in different):
+            continue
+        for first, earlier in different:
+            if set(index) == set(earlier):
+                raise DataError(
+                    f"The indexes of {first!r} and {name!r} have the same labels in different "
+                    "orders. To pair the rows by label, reindex one by the other. To pair them by "
+                    "position, pass .to_numpy()."
+                )
+        different.append((name, index))

@@ -25,3 +25,15 @@ class Turn:
         while turn is not None:
             yield turn
             turn = turn.previous
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A flat list, since pickle would follow the links by recursion."""
+        steps = [(turn.predicate, turn.branch, turn.weights, turn.depth) for turn in self]
+        return _linked, (steps[::-1],)
+
+
+def _linked(steps: Sequence[tuple[Any, int, Sequence[float], int]]) -> Turn | None:
+    turn = None
+    for step in steps:
+        turn = Turn(turn, *step)
+    return turn

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from functree.core.arrays import index_of, warn_if_misaligned
+from functree.core.arrays import check_aligned, index_of
 from functree.core.common import Array, Bools, Floats, Ints, Name, lazy, read_only
 from functree.core.errors import DataError, some
 from functree.core.order import Ranking, rank
@@ -53,7 +53,7 @@ class Store:
     - `assign`: the function that reads new values for `View.assign`. The core does not know how
       tables are read, so whoever makes the store provides it.
     - `matrix`: the continuous columns.
-    - `index`: the table's pandas index, if any. It serves only to warn, so a pickle leaves it out.
+    - `index`: the table's pandas index, if any. A pickle leaves it out, so as not to need pandas.
     - `assigned`: the names of the columns that were added or replaced after the matrix was made.
     """
 
@@ -110,11 +110,11 @@ class Store:
             raise no_column(name, self.columns) from None
 
     def check_order(self, rows: Ints, given: Mapping[Name, Any]) -> None:
-        """Warn if pandas series that are given for these rows hold them in another order."""
+        """Refuse pandas series that are given for these rows, and hold them in another order."""
         indexes = [(name, index_of(values)) for name, values in given.items()]
         if self.index is not None and any(index is not None for _, index in indexes):
             indexes.insert(0, ("the table", self.index[rows]))
-        warn_if_misaligned(indexes)
+        check_aligned(indexes)
 
 
 def no_column(name: object, names: Iterable[Name], role: str = "column") -> DataError:

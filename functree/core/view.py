@@ -15,6 +15,7 @@ from functree.core.common import Array, Bools, Floats, Ints, Name, add_by_bin, l
 from functree.core.context import NO_DRAW, Context
 from functree.core.errors import ArgumentError, DataError, PartError, call, part_name, some
 from functree.core.formulas import Formula
+from functree.core.frames import pandas_frame
 from functree.core.order import Order, is_small_part
 from functree.core.path import Turn
 from functree.core.predicate import Predicate, branch_count
@@ -121,6 +122,26 @@ class View:
         if self.feature(name).kind == "continuous":
             return np.isnan(self.numbers(name))
         return self.codes(name) < 0
+
+    def to_frame(self) -> Any:
+        """A pandas frame of the features, with their kinds, which `dataset` reads back as they are.
+
+        Levels are categoricals, ordered for an ordinal feature. Dates have their zone. The index is
+        that of the table, if it had one, and otherwise `rows`.
+
+        >>> data = ft.datasets.weather()
+        >>> data.filter(data["humidity"] > 91).to_frame()
+          outlook  temperature  humidity  windy
+        3   rainy         70.0      96.0  False
+        7   sunny         72.0      95.0  False
+        """
+        features = [self.feature(name) for name in self.schema.names]
+        values = [
+            self.numbers(each.name) if each.kind == "continuous" else self.codes(each.name)
+            for each in features
+        ]
+        index = self.rows if self.store.index is None else self.store.index[self.rows]
+        return pandas_frame(features, values, index)
 
     @lazy
     def y(self) -> Array:

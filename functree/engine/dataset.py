@@ -16,6 +16,7 @@ def dataset(
     target: Any = None,
     *,
     weights: Any = None,
+    counts: Any = None,
     event: Any = None,
     task: Literal["classification", "regression", "survival", "unsupervised"] | None = None,
     classes: Sequence[Any] | None = None,
@@ -34,14 +35,18 @@ def dataset(
     - `target`: a column's name, or its values. A list of names, or values of shape `(rows, k)`,
       are several numeric outputs. Rows without a target are left out, with a warning.
     - `weights`: a column's name, or its values. Rows of weight 0 are left out.
+    - `counts`: a column's name, or its values: how many times each row occurs. The rows are
+      repeated, so that folds and bootstraps can part them, up to 10 million rows and 100 million
+      cells.
     - `event`: a column's name, or its values: 1, or 0 where censored. It makes the target a
       survival time.
-    - `task`: by default, a float target means regression, and any other classification. For no
-      target at all, pass "unsupervised".
+    - `task`: by default, a float target means regression, and any other classification. Over 15
+      different integers may be either, so they need it. For no target at all, pass "unsupervised".
     - `classes`: the classes in order. By default they are in declared order, or else sorted.
     - `nominal`, `ordinal`, `continuous`: the columns of each kind, as a list of names or a mapping
-      from names to levels. By default, numbers and dates are continuous; text, booleans and
-      categoricals are nominal; and an ordered categorical is ordinal.
+      from names to levels. By default, numbers and dates, also dates as text, are continuous; other
+      text, booleans and categoricals are nominal; an ordered categorical is ordinal; and an
+      identifier is an extra, with a warning.
     - `drop`: columns to ignore.
     - `extras`: columns to keep for parts to read, but not as features.
     - `max_classes`: the most classes to allow. The default is 1,000, or less for a long table.
@@ -60,6 +65,7 @@ def dataset(
         table,
         target,
         weights=weights,
+        counts=counts,
         event=event,
         task=task,
         classes=classes,

@@ -13,7 +13,7 @@ from functree.core.schema import Schema
 from functree.core.store import Column, Store
 from functree.core.view import View
 from functree.reading.cells import is_missing
-from functree.reading.columns import continuous_column, discrete_column, infer_kind
+from functree.reading.features import extra_column
 from functree.reading.outcomes import choose_task, read_outcomes
 from functree.reading.roles import name_or_values, output_names, read_outputs
 
@@ -55,11 +55,9 @@ def assign(
 
 def _extra(view: View, name: Name, values: Any) -> Column:
     _, cells = name_or_values(f"extra {name!r}", _values(values), {}, len(view))
-    if infer_kind(cells) == "continuous":
-        column = continuous_column(name, cells)
-        return Column(column.feature, _spread(view, column.values, np.nan))
-    column = discrete_column(name, cells)
-    return Column(column.feature, _spread(view, column.values, -1))
+    column = extra_column(name, cells)
+    blank = np.nan if column.feature.kind == "continuous" else -1
+    return Column(column.feature, _spread(view, column.values, blank))
 
 
 def _spread(view: View, values: Array, blank: float) -> Array:

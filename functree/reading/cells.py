@@ -45,11 +45,12 @@ def read_cells(name: Name, cells: Any) -> Cells:
         return _from_array(name, cells)
     if isinstance(cells, list | tuple | range):
         return _from_objects(name, cells)
+    if hasattr(type(cells), "factorize") and (found := _from_pandas(name, cells)):
+        return found
     import narwhals.stable.v2 as nw  # Not at the top: it would double our import time.
 
-    if isinstance(cells, nw.Series):
-        return _from_series(name, cells)
-    cells = nw.to_native(cells, pass_through=True)  # It may be of another version of narwhals.
+    if (native := nw.to_native(cells, pass_through=True)) is not cells:
+        return read_cells(name, native)
     dtype: Any = getattr(cells, "dtype", None)
     if holds_plain_numbers(dtype):
         return _from_array(name, np.asarray(cells))
@@ -74,9 +75,28 @@ def holds_plain_numbers(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
 
 
+def _from_pandas(name: Name, cells: Any) -> Cells | None:
+    """Read the commonest types of a series, array or index. narwhals would take far longer."""
+    dtype = cells.dtype
+    if isinstance(dtype, np.dtype):
+        return _from_array(name, cells.to_numpy()) if dtype.kind in "iufb" else None
+    if dtype.name == "category":
+        levels = dtype.categories.tolist()
+        if dtype.categories.dtype == object:
+            levels = list(map(_plain, levels))
+        codes = getattr(cells, "array", cells).codes.astype(np.intp)
+        return Labels(levels, codes, declared=True, ordered=bool(dtype.ordered))
+    if dtype.name in ("str", "string"):
+        codes, texts = cells.factorize()
+        return Labels(texts.tolist(), codes)
+    return None
+
+
 def _from_array(name: Name, array: Array) -> Cells:
     if array.ndim != 1:
         raise DataError(f"Column {name!r} must have one dimension, not shape {array.shape}.")
+    if array.dtype.kind == "b" and not isinstance(array, np.ma.MaskedArray):
+        return Labels([False, True], array.astype(np.intp))
     if array.dtype.kind not in "iufmM":
         return _from_objects(name, array.tolist())
     missing = np.ma.getmaskarray(array) if isinstance(array, np.ma.MaskedArray) else None
@@ -87,6 +107,10 @@ def _from_series(name: Name, series: Any) -> Cells:
     import narwhals.stable.v2 as nw
 
     dtype = series.dtype
+    if series.implementation.is_polars():
+        series = series.alias("")  # polars would take a name such as "^x$" for a pattern.
+        if dtype in (nw.String, nw.Categorical, nw.Enum):
+            return _from_polars_text(series.to_native())
     if dtype.is_float():
         return Measures(np.asarray(series.cast(nw.Float64).to_numpy(), float))
     missing = np.asarray(series.is_null().to_numpy(), bool)
@@ -98,31 +122,32 @@ def _from_series(name: Name, series: Any) -> Cells:
             zone = zone_of_series(series) if dtype == nw.Datetime else None
             return Measures(times, missing, zone)
     if dtype in (nw.Categorical, nw.Enum):
-        return _from_categories(name, series)
+        return _from_dictionary(name, series)
     return _from_objects(name, series.to_list())
 
 
-def _from_categories(name: Name, series: Any) -> Labels:
+def _from_polars_text(series: Any) -> Labels:
+    """An Enum is polars' only way to declare levels, so it does not mean that they are ordered.
+
+    A Categorical's categories are a pool that all columns share, so they are of no use here.
+    """
+    import polars as pl
+
+    declared = series.dtype != pl.String
+    if series.dtype != pl.Enum:
+        texts = series.cast(pl.String)
+        series = texts.cast(pl.Enum(texts.drop_nulls().unique().sort()))
+    codes = series.to_physical().cast(pl.Int64).fill_null(-1).to_numpy().astype(np.intp)
+    return Labels(series.dtype.categories.to_list(), codes, declared)
+
+
+def _from_dictionary(name: Name, series: Any) -> Labels:
+    """An Arrow dictionary may list NaN, a null, or one value twice."""
     import narwhals.stable.v2 as nw
 
-    native = series.to_native()
-    if series.implementation.is_pandas() and native.dtype == "category":
-        levels = [_plain(level) for level in native.cat.categories]
-        codes = native.cat.codes.to_numpy(np.intp)
-        return Labels(levels, codes, declared=True, ordered=native.cat.ordered)
-    found = _factorise(name, series.to_list())
-    ordered = False
-    if not series.implementation.is_polars():
-        # An Arrow dictionary may list NaN, a null, or one value twice.
-        levels = list(_factorise(name, series.cat.get_categories().to_list()).levels)
-        ordered = nw.is_ordered_categorical(series)
-    elif series.dtype == nw.Enum:
-        # An Enum is polars' only way to declare levels, so it does not mean that they are ordered.
-        levels = list(series.dtype.categories)
-    else:
-        # A Categorical's categories are a pool that all columns share, so they are of no use here.
-        levels = sort_levels(found.levels)
-    return Labels(levels, recode(found, levels), declared=True, ordered=ordered)
+    levels = _factorise(name, series.cat.get_categories().to_list()).levels
+    codes = recode(_factorise(name, series.to_list()), levels)
+    return Labels(levels, codes, declared=True, ordered=nw.is_ordered_categorical(series))
 
 
 def _from_objects(name: Name, cells: Sequence[Any]) -> Cells:
@@ -175,6 +200,12 @@ def family(value: object) -> str:
     if isinstance(value, dt.date | np.datetime64) or hasattr(type(value), "start_time"):
         return "dates"
     return "text" if isinstance(value, str) else type(value).__name__
+
+
+def families(levels: Iterable[Any]) -> set[str]:
+    """The families of some cells, which may be many."""
+    one_of_each_type = {type(level): level for level in levels}
+    return set(map(family, one_of_each_type.values()))
 
 
 def sort_levels(levels: Iterable[Any]) -> list[Any]:

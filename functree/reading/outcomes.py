@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from functree.core.common import Array, Bools, Floats, Name
-from functree.core.errors import ArgumentError, DataError, LimitError, check_choice, some, warn
+from functree.core.errors import ArgumentError, DataError, LimitError, check_choice, some
 from functree.core.protocols import Target
 from functree.reading.cells import (
     Cells,
@@ -17,8 +17,14 @@ from functree.reading.cells import (
     count_levels,
     is_missing,
 )
-from functree.reading.columns import continuous_column, discrete_column, infer_kind
-from functree.reading.suspicious import check_not_measures, warn_of_odd_levels
+from functree.reading.columns import (
+    check_not_merged,
+    continuous_column,
+    discrete_column,
+    infer_kind,
+)
+from functree.reading.spelling import without_spaces
+from functree.reading.suspicious import check_classes, check_not_measures, warn_of_odd_levels
 from functree.targets.classes import Majority
 from functree.targets.numbers import Centroid, Mean
 from functree.targets.survival import KaplanMeier
@@ -26,6 +32,7 @@ from functree.targets.survival import KaplanMeier
 Named = tuple[Name, Cells]
 
 _ASK = 'Pass task="classification" or task="regression".'
+_MOST_INTEGER_CLASSES = 15
 
 
 class Outcomes(NamedTuple):
@@ -128,8 +135,6 @@ def infer_task(name: Name, cells: Cells) -> str:
     if infer_kind(cells) != "continuous":
         return "classification"
     if isinstance(cells, Labels) and all(isinstance(level, int) for level in cells.levels):
-        if (distinct := len(cells.levels)) > 100:
-            raise DataError(f"The target {name!r} has {distinct} different integers. {_ASK}")
         return "classification"
     column = continuous_column(name, cells)
     missing = is_missing(cells)
@@ -145,7 +150,9 @@ def infer_task(name: Name, cells: Cells) -> str:
 
 def read_numbers(name: Name, cells: Cells, used: Bools, weight: float) -> Array:
     """Read a regression target."""
-    values = continuous_column(name, cells).values
+    column = continuous_column(name, cells)
+    check_not_merged(column, cells, "and add that to the predictions")
+    values = column.values
     counted = values if used.all() else values[used]
     largest = max(counted.max(), -counted.min())
     if largest > min(1e150, 1e153 / weight**0.5):
@@ -166,15 +173,20 @@ def read_classes(
 ) -> tuple[Array, tuple[Any, ...]]:
     """Read a classification target as codes and classes."""
     labels = as_labels(cells)
+    is_declared = classes is not None or labels.declared
+    if not is_declared:
+        labels = without_spaces(labels)
     column = discrete_column(name, labels, levels=classes, used=used)
     found = column.feature.levels
-    if classes is None:
+    if not is_declared:
         types = set(map(type, found))
-        if not labels.declared and (len(types) > 1 or (types == {str} and not task_given)):
+        if len(types) > 1 or (types == {str} and not task_given):
             check_not_measures(name, count_levels(labels, used), "classes=[...]", codes_ok=True)
+        if not (task_given or max_classes):
+            _check_not_quantities(name, found)
+        check_classes(name, found)
+    if classes is None:
         warn_of_odd_levels(name, found)
-        if not (task_given or labels.declared or max_classes):
-            _warn_of_quantities(name, found, int(used.sum()))
     # A search holds several numbers for every row and class.
     limit = max_classes or min(1000, max(20, 50_000_000 // int(used.sum())))
     if len(found) > limit:
@@ -185,14 +197,14 @@ def read_classes(
     return column.values, found
 
 
-def _warn_of_quantities(name: Name, classes: Sequence[Any], rows: int) -> None:
-    """Warn of integers that seldom recur or lie far apart, which is not how labels behave."""
-    if len(classes) <= 15 or not all(isinstance(label, int) for label in classes):
-        return
-    seldom_recur = 4 * len(classes) > rows
-    far_apart = classes[-1] - classes[0] > 2 * len(classes)
-    if seldom_recur or far_apart:
-        warn(
-            f"The target {name!r} has {len(classes)} different integers in {rows} rows, like a "
-            f"quantity, but each is taken as a class. {_ASK}"
+def _check_not_quantities(name: Name, classes: Sequence[Any]) -> None:
+    """Refuse many integers, which may as well be ages or counts as labels."""
+    if len(classes) > _MOST_INTEGER_CLASSES and all(map(_is_integer, classes)):
+        raise DataError(
+            f"The target {name!r} has {len(classes)} different integers, which may be quantities "
+            f"or class labels. {_ASK}"
         )
+
+
+def _is_integer(label: Any) -> bool:
+    return isinstance(label, int) or (isinstance(label, str) and label.lstrip("+-").isdecimal())

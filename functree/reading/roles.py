@@ -1,6 +1,6 @@
-"""Reading what is given either as a column's name or as values: the target, event and weights."""
+"""Reading what is given either as a column's name or as values: the target, weights and so on."""
 
-from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -92,19 +92,6 @@ def _is_table(target: Any) -> bool:
     if isinstance(target, list) and target:
         return isinstance(target[0], list | tuple)
     return _dimensions(target) > 1
-
-
-def warn_if_leaked(role: str, given: Any, features: Container[Name]) -> None:
-    """Warn of a series or frame that was cut from the table, and is still in it as a feature."""
-    if not _dimensions(given):
-        return
-    names = table_columns(given)[0] if _dimensions(given) > 1 else [getattr(given, "name", None)]
-    if leaked := [name for name in names if isinstance(name, str) and name in features]:
-        meant = leaked if _dimensions(given) > 1 else leaked[0]
-        warn(
-            f"What is given as {role}= is named {some(leaked)}, and so is a feature. Did you mean "
-            f"{role}={meant!r}? If not, drop the feature or rename one of them."
-        )
 
 
 def _dimensions(given: Any) -> int:

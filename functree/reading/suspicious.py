@@ -1,15 +1,19 @@
 """Signs that a column of text is not what its owner thinks it is."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
+import numpy as np
 from toolz import groupby
 
-from functree.core.common import Name
+from functree.core.common import Bools, Name
 from functree.core.errors import DataError, some, warn
+from functree.core.store import Column
 from functree.reading.cells import family
+from functree.reading.dates import is_date
+from functree.reading.spelling import fold, skeleton, texts_among
 
 Counts = Mapping[Any, int]  # The number of cells of each level.
 # These often mean "missing".
@@ -23,34 +27,30 @@ _SIGN = "[-+\u2212]?"
 _MONEY = "[$\u20ac\u00a3\u00a5]?"
 _DIGITS = r"(\d[\d.,'\u2019_ ]*|[.,]\d+)(e[-+]?\d+)?"
 _NUMBER = re.compile(rf"\(?{_SIGN}{_MONEY} ?{_SIGN}({_DIGITS}|inf) ?[%-]?{_MONEY}\)?")
-_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}([ t].*)?")
+_DIGITS_IN_THREE_PARTS = re.compile(r"\d{1,4}\.\d{1,2}\.\d{1,4}")  # A version, or a date.
+_FEW_NUMBERS = 15  # So few can be learnt from as levels.
+_BARE_MARKERS = {marker.replace(".", "") for marker in _MARKERS | _DASHES}
+_SLIGHTLY = "case or spaces, a full stop or unseen characters"
 
 
-def fold(text: str) -> str:
-    """Remove the differences that a reader would not notice."""
-    return unicodedata.normalize("NFKC", text).strip().casefold()
+def check_not_measures(name: Name, counts: Counts, declare: str, codes_ok: bool) -> None:
+    """Refuse cells of several types, and numbers or dates that a few odd cells turned into text.
 
-
-def _spelling(text: str) -> str:
-    """As `fold`, and without invisible characters or a final full stop."""
-    visible = fold("".join(filter(str.isprintable, fold(text))))
-    return visible.removesuffix(".") or visible
-
-
-def check_not_measures(name: Name, counts: Counts, declare: str, codes_ok: bool) -> bool:
-    """Refuse cells of several types, and refuse or warn of numbers and dates held as text.
-
-    It returns whether it warned. `declare` is the option that would keep the cells as levels.
-    With `codes_ok`, a column of nothing but whole numbers or dates passes.
+    Whole numbers as text may be codes, so they get a warning, unless `codes_ok`. `declare` is the
+    option that would keep the cells as levels.
     """
-    samples = {family(level): level for level in counts}
+    one_of_each_type = {type(level): level for level in counts}
+    samples = {family(level): level for level in one_of_each_type.values()}
     if len(samples) > 1:
         raise DataError(
             f"Column {name!r} mixes {' and '.join(sorted(samples))}, such as "
             f"{some(samples.values())}. Convert it to one type, or pass {declare}."
         )
-    folded = {level: fold(level) for level in counts if isinstance(level, str)}
-    dates = [text for text in folded if _DATE.fullmatch(folded[text])]
+    texts = texts_among(counts)
+    if not any(is_date(text) or _is_number(fold(text)) for text in islice(texts, 1000)):
+        return
+    folded = {text: fold(text) for text in texts}
+    dates = [text for text in folded if is_date(text)]
     numbers = [text for text in folded if _is_number(folded[text])]
     kind = "dates" if len(dates) > max(2, len(numbers)) else "numbers"
     measures = dates if kind == "dates" else numbers
@@ -58,7 +58,7 @@ def check_not_measures(name: Name, counts: Counts, declare: str, codes_ok: bool)
     words = [text for text in others if folded[text] not in _NOT_WORDS and text != name]
     whole = all(folded[text].isdecimal() for text in measures)
     if not measures or (codes_ok and (dates or whole) and not others):
-        return False
+        return
 
     # Words that are rare, among the levels or the cells, are a total, a unit or a slip. Common
     # ones, as in "2", "4", "more", are levels.
@@ -66,18 +66,19 @@ def check_not_measures(name: Name, counts: Counts, declare: str, codes_ok: bool)
     word_cells = sum(counts[word] for word in words)
     in_few_cells = len(measures) > 1 and 40 * word_cells <= sum(counts.values())
     if not (in_few_levels or in_few_cells):
-        return False
+        return
 
     sample, remedy = _sample_and_remedy(name, kind, measures, [*words, *others])
     message = f"Column {name!r} looks like {kind} as text, with cells such as {sample!r}. {remedy}."
-    if kind == "numbers" and in_few_levels and (others or not whole):
+    may_be_codes = not others and all(map(str.isdecimal, measures))
+    are_few_beside_a_word = not in_few_levels and len(measures) <= _FEW_NUMBERS
+    if kind == "dates" or not (may_be_codes or are_few_beside_a_word):
         raise DataError(f"{message} If the cells really are levels, pass {declare}.")
     warn(f"{message} It is taken as levels; to keep it so, pass {declare}.")
-    return True
 
 
 def _is_number(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(text)) and not _DATE.fullmatch(text)
+    return bool(_NUMBER.fullmatch(text)) and not _DIGITS_IN_THREE_PARTS.fullmatch(text)
 
 
 def _sample_and_remedy(
@@ -95,51 +96,73 @@ def _sample_and_remedy(
     return most_marked, f"Convert it, or read the file with {marks}"
 
 
+def check_classes(name: Name, classes: Sequence[Any]) -> None:
+    """Refuse a class that may mean "missing", and classes that may be one typed in two ways."""
+    texts = texts_among(classes)
+    if _are_tidy(texts):
+        return
+    if markers := _markers_among(texts):
+        raise DataError(
+            f"The target {name!r} has the class {some(markers)}. If that means missing, read the "
+            f"file with {_null_option(markers[0])}. If it is a class, list all in classes=[...]."
+        )
+    if twins := _twins_among(texts):
+        raise DataError(
+            f"The target {name!r} has classes that differ only by {_SLIGHTLY}: {some(twins, 3)}. "
+            "Unify them if they are the same. If they are not, list all in classes=[...]."
+        )
+
+
 def warn_of_odd_levels(name: Name, levels: Sequence[Any]) -> None:
-    """Warn of levels that may mean "missing", or may be one level typed in two ways."""
-    texts = [level for level in levels if isinstance(level, str)]
-    spellings = groupby(fold, texts)
-    doubtful = _MARKERS if "+" in spellings else _MARKERS | _DASHES
-    if markers := [text for key in sorted(doubtful & spellings.keys()) for text in spellings[key]]:
+    """Warn of levels that may mean "missing", may be one typed in two ways, or may be a header."""
+    texts = texts_among(levels)
+    if len(texts) > 2 and name in texts and max(map(len, texts)) > 1:
+        warn(f"Column {name!r} has its own name as a level; a row may repeat the header.")
+    if _are_tidy(texts):
+        return
+    if markers := _markers_among(texts):
         warn(
             f"In column {name!r}, {some(markers)} is taken as a level. If it means missing, "
             f"read the file with {_null_option(markers[0])}, or replace it with None."
         )
-    if twins := [alike for alike in groupby(_spelling, texts).values() if len(alike) > 1]:
+    if twins := _twins_among(texts):
         warn(
-            f"Column {name!r} has levels that differ only by case or spaces, a full stop or unseen "
-            f"characters, and are kept apart: {some(twins, 3)}. Unify them if they are the same."
-        )
-    if len(spellings) > 2 and name in levels and max(map(len, spellings)) > 1:
-        warn(f"Column {name!r} has its own name as a level; a row may repeat the header.")
-
-
-def warn_of_spaces(columns: Mapping[Name, Sequence[Any]]) -> None:
-    """Warn, once for a whole table, of levels with spaces around them and no twin without."""
-    padded = {
-        name: text
-        for name, levels in columns.items()
-        for text, *twins in groupby(fold, [x for x in levels if isinstance(x, str)]).values()
-        if not twins and text.strip() not in (text, "")
-    }
-    if padded:
-        warn(
-            f"Levels of {some(padded)} have spaces around them, as in {some(padded.values(), 3)}. "
-            "Strip them, or read the file with skipinitialspace=True (pandas)."
+            f"Column {name!r} has levels that differ only by {_SLIGHTLY}, and are kept apart: "
+            f"{some(twins, 3)}. Unify them if they are the same."
         )
 
 
-def warn_of_lone_levels(name: Name, counts: Counts, last: Any) -> None:
-    """Warn if many rows have a level of their own, or the last row alone says "Total"."""
-    lone = sum(count == 1 for count in counts.values())
-    cells = sum(counts.values())
-    if len(counts) >= 10 and lone >= 0.4 * cells:
-        warn(
-            f"Column {name!r} has {len(counts)} levels in {cells} rows, like an identifier, and a "
-            f"tree can learn it by heart. Pass drop=[{name!r}], or nominal=[{name!r}] to keep it."
+def _are_tidy(texts: Sequence[str]) -> bool:
+    """A quick proof, on all the texts at once, that none is a marker or has a twin."""
+    joined = "\t".join(texts)
+    if not joined.isascii() or not joined.replace("\t", "").isprintable():
+        return False
+    bare = set(joined.lower().replace(" ", "").replace(".", "").split("\t"))
+    one_for_each = joined.count("\t") + 1 == len(bare) == len(texts)
+    return not texts or (one_for_each and bare.isdisjoint(_BARE_MARKERS))
+
+
+def _markers_among(texts: Sequence[str]) -> list[str]:
+    spellings = groupby(fold, texts)
+    doubtful = _MARKERS if "+" in spellings else _MARKERS | _DASHES
+    return [text for key in sorted(doubtful & spellings.keys()) for text in spellings[key]]
+
+
+def _twins_among(texts: Sequence[str]) -> list[list[str]]:
+    return [alike for alike in groupby(skeleton, texts).values() if len(alike) > 1]
+
+
+def check_no_totals(column: Column, used: Bools) -> None:
+    """Refuse a nominal column in which the last row alone says "Total"."""
+    last_code = column.values[len(used) - 1 - used[::-1].argmax()]
+    last = column.levels[last_code]
+    is_total = fold(str(last)).rstrip(":") in ("total", "totals", "grand total")
+    if is_total and np.count_nonzero(column.values[used] == last_code) == 1:
+        name = column.feature.name
+        raise DataError(
+            f"Column {name!r} ends with {last!r}. If that is a row of totals, remove it. If it is "
+            f"a level, pass nominal=[{name!r}]."
         )
-    if counts.get(last) == 1 and fold(str(last)).rstrip(":") in ("total", "totals", "grand total"):
-        warn(f"Column {name!r} ends with {last!r}. If that is a row of totals, remove it.")
 
 
 def _null_option(marker: str | None) -> str:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from attrs import frozen
-from toolz import groupby
 
 from functree.core.arrays import index_of
 from functree.core.common import Name
@@ -19,6 +18,20 @@ def has_names(table: Any) -> bool:
     if isinstance(table, list | tuple):
         return bool(table) and is_named_row(table[0])
     return isinstance(table, Mapping) or hasattr(table, "columns")
+
+
+def is_frame(table: Any) -> bool:
+    """Whether a table is a data frame of some library, unlike a dict, a list or an array."""
+    return hasattr(type(table), "columns")
+
+
+def is_one_row(table: Any) -> bool:
+    """Whether it is a dict of single cells, unlike a dict of columns."""
+    return isinstance(table, Mapping) and bool(table) and all(map(_is_cell, table.values()))
+
+
+def _is_cell(value: Any) -> bool:
+    return isinstance(value, str) or not isinstance(value, Iterable)
 
 
 def is_named_row(row: Any) -> bool:
@@ -82,6 +95,14 @@ def indexes_of(table: Any) -> list[tuple[Name, Any]]:
     return [] if (index := index_of(table)) is None else [(x, index) for x in table.columns[:1]]
 
 
+def index_columns(table: Any, names: Iterable[Name]) -> set[Name]:
+    """The columns in which Arrow keeps a pandas index. In other libraries only a name tells."""
+    found: set[Name] = {x for x in names if isinstance(x, str) and x.startswith("__index_level_")}
+    if hasattr(type(table), "column_names") and (recorded := table.schema.pandas_metadata):
+        found.update(name for name in recorded["index_columns"] if isinstance(name, str))
+    return found
+
+
 def _of_equal_length(table: Mapping[Name, Any]) -> tuple[_Columns, int]:
     columns = _Columns.of(table, list(table.values()).__getitem__)
     for name, cells in table.items():
@@ -102,15 +123,14 @@ def _frame_columns(table: Any, few: bool) -> tuple[_Columns, int]:
 
     table = nw.to_native(table, pass_through=True)
     if nw.dependencies.is_pandas_like_dataframe(table):  # Only these allow names that are not text.
-        fetch = (lambda at: table.iloc[:, at]) if few else _pandas_columns(table).__getitem__
-        return _Columns.of(table.columns.tolist(), fetch), len(table)
+        return _pandas_columns(table, few), len(table)
     if hasattr(type(table), "column_names"):  # An Arrow table or record batch.
         return _Columns.of(table.column_names, table.column), len(table)
     lazy = hasattr(type(table), "compute") and has_names(table)  # Dask's would pass for an array.
     frame = None if lazy else nw.from_native(table, pass_through=True)
     if isinstance(frame, nw.DataFrame):
-        fetch = (lambda at: frame[:, at]) if few else list(frame.iter_columns()).__getitem__
-        return _Columns.of(frame.columns, fetch), len(frame)
+        names = frame.columns
+        return _Columns.of(names, lambda at: frame.get_column(names[at])), len(frame)
     if is_named_row(table) and not lazy:
         raise DataError("A series is no table. Put one row in a list, or one column in a dict.")
     if hasattr(table, "__array__") and not lazy:
@@ -123,16 +143,16 @@ def _frame_columns(table: Any, few: bool) -> tuple[_Columns, int]:
     )
 
 
-def _pandas_columns(frame: Any) -> dict[int, Any]:
-    """The columns by position. A series is slow to make, so numbers are taken a dtype at a time."""
-    kinds = [dtype if holds_plain_numbers(dtype) else "other" for dtype in frame.dtypes]
-    columns: dict[int, Any] = {}
-    for places in groupby(kinds.__getitem__, range(len(kinds))).values():
-        block = frame.iloc[:, places] if len(places) < len(kinds) else frame
-        plain = holds_plain_numbers(kinds[places[0]])
-        cells = block.to_numpy().T if plain else (series for _, series in block.items())
-        columns.update(zip(places, cells, strict=True))
-    return columns
+def _pandas_columns(frame: Any, few: bool) -> _Columns:
+    names = frame.columns.tolist()
+    dtypes = [] if few else frame.dtypes.tolist()
+    if dtypes and all(map(holds_plain_numbers, dtypes)) and len(set(dtypes)) == 1:
+        return _Columns.of(names, frame.to_numpy().T.__getitem__)  # A series is slow to make.
+
+    def fetch(at: int) -> Any:
+        return frame[names[at]] if isinstance(names[at], str) else frame.iloc[:, at]
+
+    return _Columns.of(names, fetch)
 
 
 def _array_columns(table: Any) -> _Columns:

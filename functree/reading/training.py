@@ -5,37 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from functree.core.arrays import check_weights, index_of, warn_if_misaligned
-from functree.core.common import Bools, Floats, Name
+from functree.core.arrays import check_aligned, index_of
+from functree.core.common import Bools, Name
 from functree.core.errors import ArgumentError, DataError, check_number, some, warn
 from functree.core.schema import Kind, Schema
 from functree.core.store import Column, Store, no_column
 from functree.core.view import View
 from functree.reading.assign import assign
-from functree.reading.cells import (
-    Cells,
-    Labels,
-    as_labels,
-    count_levels,
-    is_missing,
-    read_cells,
-)
-from functree.reading.columns import continuous_column, discrete_column, infer_kind
-from functree.reading.outcomes import choose_task, read_outcomes
+from functree.reading.cells import is_missing, read_cells
+from functree.reading.features import declared_column, extra_column, feature_column
+from functree.reading.leaks import check_no_copy, columns_given_again
+from functree.reading.outcomes import Named, choose_task, read_outcomes
 from functree.reading.roles import (
     check_one_role_each,
     name_or_values,
     output_names,
     read_outputs,
-    warn_if_leaked,
 )
-from functree.reading.suspicious import (
-    check_not_measures,
-    warn_of_lone_levels,
-    warn_of_odd_levels,
-    warn_of_spaces,
-)
-from functree.reading.tables import indexes_of, table_columns
+from functree.reading.tables import index_columns, indexes_of, is_frame, table_columns
+from functree.reading.weights import read_counts, read_weights, repeated
 
 Declared = Iterable[Name] | Mapping[Any, Sequence[Hashable] | None]
 
@@ -45,6 +33,7 @@ def read_dataset(
     target: Any,
     *,
     weights: Any,
+    counts: Any,
     event: Any,
     task: str | None,
     classes: Sequence[Any] | None,
@@ -59,72 +48,103 @@ def read_dataset(
     if max_classes is not None:
         check_number("max_classes", max_classes, 1, whole=True)
     columns, size = table_columns(table)
-    if not size and any("\r" in str(name) for name in columns):
+    _check_has_rows(columns, size)
+    if target is None and task != "unsupervised":
+        raise ArgumentError(f"Pass target=, values or one of the columns {some(columns, 12)}.")
+
+    # The columns that have a role. Those that are given by name leave `others`.
+    given = {"target": target, "event": event, "weights": weights, "counts": counts}
+    check_one_role_each(given.items())
+    others = dict(columns)
+    outputs = read_outputs(target, others, size)
+    is_by_name = len(others) < len(columns)
+    roles = {
+        role: name_or_values(role, given[role], others, size)
+        for role in ("event", "weights", "counts")
+        if given[role] is not None
+    }
+    events = roles.get("event")
+    chosen = choose_task(outputs, events, task)
+    if classes is not None and chosen not in (None, "classification"):
+        raise ArgumentError(f'classes cannot go with task="{chosen}".')
+    indexes = [*indexes_of(table), *((role, index_of(each)) for role, each in given.items())]
+    check_aligned(indexes)
+
+    # The rows that are used.
+    row_weights = read_weights(roles["weights"]) if "weights" in roles else np.ones(size)
+    copies = read_counts(roles["counts"], len(columns)) if "counts" in roles else None
+    has_weight = row_weights > 0 if copies is None else (row_weights > 0) & (copies > 0)
+    needed = [*outputs, events] if events else outputs
+    used = _with_target(has_weight, needed)
+    unlabelled = has_weight & ~used
+
+    # The other columns.
+    dropped = _names("drop", drop, columns)
+    kept_aside = _names("extras", extras, columns)
+    kinds = _kinds({"nominal": nominal, "ordinal": ordinal, "continuous": continuous}, others)
+    mentioned = {*dropped, *kept_aside, *kinds}
+    undeclared = {name: cells for name, cells in others.items() if name not in mentioned}
+    ignored = {*dropped, *(index_columns(table, others) - mentioned)}
+    ignored.update(columns_given_again("target", target, outputs, undeclared))
+    for role, values in roles.items():
+        ignored.update(columns_given_again(role, given[role], [values], undeclared))
+    may_be_copied = outputs if is_frame(table) and not is_by_name else []
+    read = []
+    features = []
+    for name, values in others.items():
+        if name in ignored:
+            continue
+        cells = read_cells(name, values)
+        column: Column | None = None
+        if name in kinds:
+            column = declared_column(name, cells, *kinds[name], used)
+        elif name not in kept_aside:
+            check_no_copy(name, cells, may_be_copied)
+            column = feature_column(name, cells, used, copies)
+        if column and name not in kept_aside:
+            features.append(column.feature)
+        read.append(column or extra_column(name, cells, used))
+    if not features:
+        aside = f", but for the extras {some(each.feature.name for each in read)}" if read else ""
+        raise DataError(f"The table has no features: no column is left beside the target{aside}.")
+
+    continuous = [feature.name for feature in features if feature.kind == "continuous"]
+    y = read_outcomes(outputs, events, chosen, row_weights * used, continuous, classes, max_classes)
+    schema = Schema(features, y.classes, y.target, outputs=output_names(target, outputs))
+    if unlabelled.any():
+        names = some(name for name, _ in needed)
+        warn(f"{unlabelled.sum()} of {size} rows have no target {names}, and are left out.")
+    index = next((index for _, index in indexes if index is not None), None)
+    store = Store.of(read, assign, y.values, y.events, index)
+    if copies is not None:
+        store = repeated(store, copies)
+        row_weights = row_weights.repeat(copies)
+        used = used.repeat(copies)
+        unlabelled = unlabelled.repeat(copies)
+    rows = np.flatnonzero(used)
+    left_out = tuple(np.flatnonzero(unlabelled).tolist())
+    return View(store, schema, rows, row_weights[rows], unlabelled=left_out)
+
+
+def _check_has_rows(names: Iterable[Name], size: int) -> None:
+    if not size and any("\r" in str(name) for name in names):
         raise DataError(
             "The table has no rows, and carriage returns in its header. If the file's lines end "
             "with those alone, read it with eol_char='\\r' (polars)."
         )
     if not size:
         raise DataError("The table has no rows.")
-    if target is None and task != "unsupervised":
-        raise ArgumentError(f"Pass target=, values or one of the columns {some(columns, 12)}.")
 
-    given_apart = [("target", target), ("event", event), ("weights", weights)]
-    check_one_role_each(given_apart)
-    others = dict(columns)
-    outputs = read_outputs(target, others, size)
-    events = None if event is None else name_or_values("event", event, others, size)
-    chosen = choose_task(outputs, events, task)
-    if classes is not None and chosen not in (None, "classification"):
-        raise ArgumentError(f'classes cannot go with task="{chosen}".')
-    row_weights = _read_weights(weights, others, size)
-    indexes = [*indexes_of(table), *((role, index_of(given)) for role, given in given_apart)]
-    warn_if_misaligned(indexes)
 
-    needed = [*outputs, events] if events else outputs
-    target_names = some(name for name, _ in needed)
-    has_weight = row_weights > 0
-    unlabelled = has_weight & np.any([is_missing(cells) for _, cells in needed], axis=0)
-    used = has_weight & ~unlabelled
+def _with_target(has_weight: Bools, parts: Sequence[Named]) -> Bools:
+    """The rows that have weight, and every part of the target."""
+    used = has_weight
+    for _, cells in parts:
+        used = used & ~is_missing(cells)
     if not used.any():
-        raise DataError(f"The target {target_names} is missing in every row that has weight.")
-
-    dropped = _names("drop", drop, columns)
-    kept_aside = _names("extras", extras, columns)
-    kinds = _kinds({"nominal": nominal, "ordinal": ordinal, "continuous": continuous}, others)
-    read = [
-        _column(key, read_cells(key, cells), kinds.get(key), used, quiet=key in kept_aside)
-        for key, cells in others.items()
-        if key not in dropped
-    ]
-    features = [column.feature for column in read if column.feature.name not in kept_aside]
-    if not features:
-        raise DataError("The table has no features: no column is left beside the target.")
-    continuous = [feature.name for feature in features if feature.kind == "continuous"]
-    y = read_outcomes(outputs, events, chosen, row_weights * used, continuous, classes, max_classes)
-    schema = Schema(features, y.classes, y.target, outputs=output_names(target, outputs))
-
-    for role, values in given_apart:
-        warn_if_leaked(role, values, schema.positions)
-    undeclared = {each.name: each.levels for each in schema.discrete if each.name not in kinds}
-    warn_of_spaces(undeclared | {name: y.classes for name, _ in outputs if classes is None})
-    if unlabelled.any():
-        warn(f"{unlabelled.sum()} of {size} rows have no target {target_names}, and are left out.")
-
-    index = next((index for _, index in indexes if index is not None), None)
-    store = Store.of(read, assign, y.values, y.events, index)
-    rows = np.flatnonzero(used)
-    left_out = tuple(np.flatnonzero(unlabelled).tolist())
-    return View(store, schema, rows, row_weights[rows], unlabelled=left_out)
-
-
-def _read_weights(weights: Any, columns: dict[Name, Any], size: int) -> Floats:
-    if weights is None:
-        return np.ones(size)
-    column = continuous_column(*name_or_values("weights", weights, columns, size))
-    if column.feature.unit:
-        raise DataError("The weights must be numbers, not dates or time spans.")
-    return check_weights(column.values, size)
+        names = some(name for name, _ in parts)
+        raise DataError(f"The target {names} is missing in every row that has weight.")
+    return used
 
 
 def _names(option: str, names: Declared, columns: Mapping[Name, Any]) -> dict[Name, Any]:
@@ -147,38 +167,3 @@ def _kinds(
                 raise ArgumentError(f"Column {name!r} is declared {kinds[name][0]} and {kind}.")
             kinds[name] = (kind, levels)
     return kinds
-
-
-def _column(
-    name: Name, cells: Cells, declared: tuple[Kind, Any] | None, used: Bools, quiet: bool
-) -> Column:
-    """Read a column. Unless it is `declared` or `quiet`, look for signs of a misread file."""
-    kind, levels = declared or (infer_kind(cells), None)
-    trusted = bool(declared) or quiet
-    if kind == "continuous":
-        column = continuous_column(name, cells)
-        unnamed = isinstance(name, str) and (not name or name.startswith("Unnamed: "))
-        if unnamed and not trusted:
-            warn(f"Column {name!r} may be row numbers saved with the file; pass drop=[{name!r}].")
-        return column
-    column = discrete_column(name, cells, kind, levels, used)
-    found = column.feature.levels
-    has_order = levels is not None or (isinstance(cells, Labels) and cells.declared)
-    if kind == "ordinal" and not has_order and any(isinstance(level, str) for level in found):
-        raise ArgumentError(f"Give the order of the levels: ordinal={{{name!r}: [{some(found)}]}}.")
-    if not trusted:
-        _check_levels(column, as_labels(cells), used)
-    return column
-
-
-def _check_levels(column: Column, labels: Labels, used: Bools) -> None:
-    name = column.feature.name
-    warned = False
-    if not labels.declared:
-        # Count all the cells: the one that made the column text may be in a row that is left out.
-        counts = count_levels(labels)
-        warned = check_not_measures(name, counts, f"nominal=[{name!r}]", codes_ok=False)
-    warn_of_odd_levels(name, column.feature.levels)
-    if column.feature.kind == "nominal" and not warned:
-        last = column.levels[column.values[used][-1]]
-        warn_of_lone_levels(name, count_levels(labels, used), last)

@@ -11,7 +11,7 @@ from typing import Any
 from toolz import groupby
 
 from functree.core.common import Name
-from functree.core.errors import warn
+from functree.core.errors import DataError
 
 # dateutil tells a zone's name only as the path of its file, which ends with the name.
 _ZONE_FILE = re.compile(r"tzfile\('(?:.*zoneinfo[^/]*/(?:posix/)?)?(?P<name>[A-Z][\w/+-]*)'\)")
@@ -23,9 +23,9 @@ def zone_of_cells(name: Name, cells: Sequence[Any]) -> str | None:
     if not zoned:
         return None
     if len(zoned) < len(cells):
-        warn(
-            f"Column {name!r} mixes times with and without a time zone, and the latter are taken "
-            "as UTC. Give them all a zone."
+        raise DataError(
+            f"Column {name!r} mixes times with and without a time zone, so their order is unknown. "
+            "Give them all a zone, or none."
         )
     names = set()
     for times in groupby(lambda time: id(time.tzinfo), zoned).values():  # Some cannot be hashed.

@@ -12,7 +12,7 @@ from attrs import evolve, field, frozen
 from functree.core.arrays import index_of
 from functree.core.claims import inherits
 from functree.core.common import TOLERANCE, Floats, Ints, add_by_bin, add_last
-from functree.core.errors import ArgumentError, some, warn
+from functree.core.errors import ArgumentError, some
 from functree.core.protocols import Summary, Target, total_loss
 from functree.core.target_form import built_in, form_of
 from functree.core.view import View
@@ -119,9 +119,10 @@ class LabelledCosts:
             places = [columns.index(label) for label in classes]
             return tuple(tuple(self.numbers[rows.index(x)][at] for at in places) for x in classes)
         if rows != unnamed:
-            warn(
+            raise ArgumentError(
                 f"The costs have rows {some(rows)} and columns {some(columns)}, but the classes "
-                f"are {some(classes)}, so they are read by position. Label both with the classes."
+                f"are {some(classes)}. Label both with the classes, or pass a plain matrix in "
+                "that order."
             )
         return self.numbers
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import functree as ft
-from functree.core.arrays import check_weights, label_array, warn_if_misaligned
+from functree.core.arrays import check_aligned, check_weights, label_array
 
 
 @pytest.mark.parametrize(
@@ -29,11 +29,11 @@ def test_weights_are_refused_once_their_sum_could_overflow():
         check_weights([1, 1, 1, 1.01e300 / 4], 4)
 
 
-def test_only_the_same_rows_in_another_order_are_warned_of():
+def test_only_the_same_rows_in_another_order_are_refused():
     rows = pd.Index([1, 2, 3])
-    warn_if_misaligned([("a", rows), ("b", None), ("c", rows.copy()), ("d", rows + 1)])
-    with pytest.warns(ft.DataWarning, match="indexes of 'a' and 'c' are in different orders"):
-        warn_if_misaligned([("a", rows), ("b", None), ("c", rows[::-1])])
+    check_aligned([("a", rows), ("b", None), ("c", rows.copy()), ("d", rows + 1)])
+    with pytest.raises(ft.DataError, match="indexes of 'a' and 'c' have the same labels in diff"):
+        check_aligned([("a", rows), ("b", rows + 1), ("c", rows[::-1])])
 
 
 def test_a_masked_weight_is_no_weight():

@@ -17,9 +17,9 @@ def test_the_target_and_the_events_are_locked():
     assert not (store.outcomes.flags.writeable or store.events.flags.writeable)
 
 
-def test_a_series_in_another_order_than_the_table_is_warned_of():
+def test_a_series_in_another_order_than_the_table_is_refused():
     data = ft.dataset(pd.DataFrame({"x": [1, 2, 3]}), [0, 1, 0])
-    with pytest.warns(ft.DataWarning, match="'the table' and 'weights'"):
+    with pytest.raises(ft.DataError, match="'the table' and 'weights'"):
         data.reweight(pd.Series([1, 2, 3], index=[2, 1, 0]))
 
 

@@ -130,3 +130,13 @@ def test_a_schema_hands_its_classes_to_the_target():
 
     assert ft.Schema([], "abc", Counting()).target == ft.Costs(1 - np.eye(3))
     assert type(ft.Schema([], [], Counting()).target) is Counting
+
+
+def test_a_view_from_deep_in_a_tree_can_be_pickled():
+    view = ft.dataset({"x": range(2001)}, np.arange(2001) % 2, compiled=False)
+    for cut in range(2000):
+        view = view.partition(ft.Threshold("x", cut))[1]
+    again = pickle.loads(pickle.dumps(view))
+    assert (again.depth, again.rows.tolist()) == (2000, [2000])
+    assert [turn.predicate for turn in again.path] == [turn.predicate for turn in view.path]
+    assert again.rng(0).random() == view.rng(0).random()

@@ -41,20 +41,22 @@ def test_costs_are_read_by_their_labels(frame):
         assert ft.dumps(tree) == ft.dumps(plain)
 
 
-def test_costs_whose_labels_are_not_the_classes_are_told():
-    frame = pd.DataFrame(BY_POSITION, index=["sick", "well"], columns=["sick", "well"])
-    with pytest.warns(ft.DataWarning, match="'sick'.*by position"):
-        assert ft.cart(WARD, target=ft.Costs(frame)).schema.target == ft.Costs(BY_POSITION)
+@pytest.mark.parametrize("labels", [["sick", "well"], ["Well", "Ill"]])
+def test_costs_whose_labels_are_not_the_classes_are_refused(labels):
+    frame = pd.DataFrame(BY_POSITION, index=labels, columns=labels)
+    for options in {"target": ft.Costs(frame)}, {"criterion": ft.cost_sensitive(frame)}:
+        with pytest.raises(ft.ArgumentError, match=f"{labels[0]}.*classes are 'ill', 'well'"):
+            ft.cart(WARD, **options)
 
 
 FRAME = pd.DataFrame({"x": [4.0, 1, 3, 2], "w": [1.0, 2, 3, 4], "e": [1, 0, 1, 1], "y": [*"baba"]})
 SORTED = FRAME.sort_values("x")
 
 
-def test_series_in_different_orders_are_told_at_prediction():
+def test_series_in_different_orders_are_refused_at_prediction():
     tree = ft.cart(ft.dataset(FRAME[["x", "w"]], FRAME["y"]))
     ft.predict(tree, {"x": SORTED["x"], "w": SORTED["w"]})
-    with pytest.warns(ft.DataWarning, match="indexes of 'x' and 'w'"):
+    with pytest.raises(ft.DataError, match="indexes of 'x' and 'w'"):
         ft.predict(tree, {"x": FRAME["x"], "w": SORTED["w"]})
 
 
@@ -67,11 +69,11 @@ def test_series_in_different_orders_are_told_at_prediction():
         lambda view, frame: view.assign(extras={"z": frame["w"]}),
     ],
 )
-def test_a_series_in_another_order_than_the_view_is_told(use):
+def test_a_series_in_another_order_than_the_view_is_refused(use):
     view = ft.dataset(SORTED, "y").filter([True, True, False, True])
     kept = SORTED.iloc[[0, 1, 3]]
     use(view, kept)
-    with pytest.warns(ft.DataWarning, match="indexes of 'the table' and .* different orders"):
+    with pytest.raises(ft.DataError, match=r"indexes of 'the table' and .* different orders"):
         use(view, kept.sort_index())
     assert b"pandas" not in pickle.dumps(view)
 
@@ -103,15 +105,6 @@ def test_a_column_may_have_the_name_of_a_method(name):
     assert ft.predict(tree, [frame.iloc[1]]).tolist() == [1]
 
 
-@pytest.mark.parametrize("frame", [FRAME, pl.DataFrame(FRAME.to_dict("list"))])
-@pytest.mark.parametrize(("role", "name"), [("weights", "w"), ("event", "e"), ("target", "w")])
-def test_a_column_that_is_also_given_apart_is_told_unless_it_is_no_feature(frame, role, name):
-    options = {"target": "x", role: frame[name]}
-    with pytest.warns(ft.DataWarning, match=f"Did you mean {role}='{name}'"):
-        ft.dataset(frame, **options)
-    assert name not in ft.dataset(frame, drop=[name], **options).schema.names
-
-
 def test_balanced_is_no_column_of_weights():
     with pytest.raises(ft.DataError, match=r"same total weight.*ft\.evaluation\.balanced"):
         ft.dataset(FRAME, "y", weights="balanced")
@@ -128,18 +121,18 @@ def tree_of(times):
 @pytest.mark.parametrize(
     "column", [pd.Series, pl.from_pandas, pa.array, lambda times: list(times.to_pydatetime())]
 )
-def test_times_with_a_zone_and_without_one_are_told_apart(column):
+def test_times_with_a_zone_and_without_one_are_not_compared(column):
     for grown, asked in (ZONED, NAIVE), (NAIVE, ZONED):
         tree, rows = tree_of(column(grown)), {"t": column(asked), "u": [0, 0]}
         for table in rows, ft.dataset(rows, [0, 0]):
-            with pytest.warns(ft.DataWarning, match="'t' had.*time zone America/New_York"):
+            with pytest.raises(ft.DataError, match=r"'t' had.*time zone America/New_York"):
                 ft.predict(tree, table)
     elsewhere = {"t": column(ZONED.tz_convert("Asia/Tokyo")), "u": [0, 0]}
     assert ft.predict(tree_of(column(ZONED)), elsewhere).tolist() == ["early", "late"]
 
 
-def test_one_column_with_both_is_told():
-    with pytest.warns(ft.DataWarning, match="'t' mixes times with and without"):
+def test_one_column_with_both_is_refused():
+    with pytest.raises(ft.DataError, match="'t' mixes times with and without"):
         tree_of([NAIVE[0], ZONED[1]])
 
 
@@ -198,45 +191,47 @@ def test_a_batch_whose_levels_are_all_new_is_told_if_the_column_is_tested():
     assert len(caught) == 1
 
 
-@pytest.mark.parametrize("dtype", [object, "category"])
-def test_codes_that_sometimes_repeat_are_still_an_identifier(dtype):
-    tickets = pd.Series([f"T{n % 400}" for n in range(500)], dtype=dtype)
-    with pytest.warns(ft.DataWarning, match="'ticket' has 400 levels in 500 rows.*drop="):
-        ft.dataset({"ticket": tickets}, [0, 1] * 250)
-
-
-def test_a_long_tail_of_levels_is_no_identifier():
-    towns = [f"town {n}" for n in np.random.default_rng(0).zipf(1.5, 500)]
-    assert len(ft.dataset({"town": towns}, [0, 1] * 250).feature("town").levels) > 50
-
-
 @pytest.mark.parametrize(
-    "y", [np.arange(60) * 7, pl.Series(2700 + 25 * (np.arange(333) % 93)), np.arange(900) % 30 * 50]
+    "y",
+    [
+        np.arange(16),
+        np.arange(400) % 40,
+        pl.Series(2700 + 25 * (np.arange(333) % 93)),
+        pd.array(np.arange(900) % 30, "Int64"),
+        [f" {age}" for age in range(20, 60)],
+    ],
 )
-def test_quantities_that_would_be_classes_are_told(y):
+def test_over_fifteen_integers_need_a_task(y):
     table = {"x": range(len(y))}
-    with pytest.warns(ft.DataWarning, match="like a quantity.*task="):
+    with pytest.raises(ft.DataError, match=r"\d+ different integers.*task="):
         ft.dataset(table, y)
-    assert ft.dataset(table, y, task="classification").schema.classes
+    assert len(ft.dataset(table, y, task="classification").schema.classes) == len(set(y))
 
 
-@pytest.mark.parametrize("y", [np.arange(400) % 40, np.arange(10), np.arange(90) % 3 * 100])
-def test_integers_that_look_like_labels_are_not(y):
+@pytest.mark.parametrize("y", [np.arange(15), np.arange(90) % 3 * 100])
+def test_a_few_integers_are_classes(y):
     assert ft.dataset({"x": range(len(y))}, y).schema.classes == tuple(np.unique(y))
 
 
+@pytest.mark.parametrize("target", ["c", "other"])
 @pytest.mark.parametrize(
     ("cells", "kind"),
     [
-        (["1", "2", "3", "2"] * 14 + ["about 1"], "numbers"),
+        ([str(n % 20) for n in range(250)] + [f"about {n}" for n in range(6)], "numbers"),
         ([f"2024-01-{n % 28 + 1:02}" for n in range(56)] + ["TBD"], "dates"),
-        ([f"2024-01-{n % 3 + 1:02}" for n in range(56)] + ["TBD"], "dates"),
+        ([f"{n % 3 + 1} May 2024" for n in range(56)] + ["TBD"], "dates"),
     ],
 )
-def test_one_stray_cell_is_told(cells, kind):
-    for target in "c", "other":
-        with pytest.warns(ft.DataWarning, match=f"'c' looks like {kind}.*'{cells[-1]}'.*na_values"):
-            ft.dataset({"c": cells, "other": np.arange(57) % 2}, target)
+def test_stray_cells_among_numbers_or_dates_are_refused(cells, kind, target):
+    with pytest.raises(ft.DataError, match=f"'c' looks like {kind}.*'(about 0|TBD)'.*na_values"):
+        ft.dataset({"c": cells, "other": np.arange(len(cells)) % 2}, target)
+
+
+@pytest.mark.parametrize("target", ["c", "other"])
+def test_a_stray_cell_among_a_few_numbers_is_told(target):
+    cells = ["1", "2", "3", "2"] * 14 + ["about 1"]
+    with pytest.warns(ft.DataWarning, match="'c' looks like numbers.*'about 1'.*na_values"):
+        ft.dataset({"c": cells, "other": np.arange(57) % 2}, target)
 
 
 @pytest.mark.parametrize(
@@ -244,10 +239,3 @@ def test_one_stray_cell_is_told(cells, kind):
 )
 def test_a_word_that_is_a_level_among_numbers_is_not(cells):
     assert ft.dataset({"c": cells}, [0, 1] * 30).feature("c").kind == "nominal"
-
-
-def test_stray_spaces_are_told_once_with_a_remedy():
-    table = {"a": [" x", " z"], "b": [" p", " q"], "c": ["r", "s"], "y": [" no", " yes"]}
-    with pytest.warns(ft.DataWarning, match="'a', 'b', 'y' have spaces.*skipinitial") as caught:
-        ft.dataset(table, "y")
-    assert len(caught) == 1

@@ -29,11 +29,12 @@ def test_rows_that_name_their_cells_are_read_by_name():
         ft.predict(tree, [{"x": 4, "u": 0}, [0, 4]])
 
 
-def test_series_in_different_orders_are_paired_by_position_with_a_warning():
+def test_series_in_different_orders_are_refused():
     frame = pd.DataFrame({"x": [4, 1, 3, 2], "y": list("baba")})
     ordered = frame.sort_values("x")
-    with pytest.warns(ft.DataWarning, match="indexes of 'x' and 'target'"):
-        assert ft.dataset(ordered[["x"]], frame["y"]).y.tolist() == list("baba")
+    with pytest.raises(ft.DataError, match="indexes of 'x' and 'target'"):
+        ft.dataset(ordered[["x"]], frame["y"])
+    assert ft.dataset(ordered[["x"]], frame["y"].to_numpy()).y.tolist() == list("baba")
     assert ft.dataset(ordered[["x"]], ordered["y"]).y.tolist() == list("aabb")
     assert len(ft.dataset(frame[["x"]][2:], pd.Series(["a", "b"]))) == 2
 
@@ -159,7 +160,7 @@ def test_levels_that_look_alike(twin):
 
 
 def test_a_row_of_totals():
-    with pytest.warns(ft.DataWarning, match="'c' ends with 'Total'"):
+    with pytest.raises(ft.DataError, match="'c' ends with 'Total'"):
         ft.dataset({"c": ["a", "b", "Total"]}, [1.0, 2.0, 3.0])
     with warnings.catch_warnings(action="error"):
         ft.dataset({"c": ["total", "partial", "total"]}, [0, 1, 0])

@@ -132,26 +132,20 @@ def test_ordinary_levels_raise_no_complaint(cells):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["y", "n", "?"], r"'\?' is taken as a level.*na_values"),
-        (["y", "n", ""], "'' is taken as a level"),
+        (["y", "n", "?"], r"'\?'.*na_values"),
+        (["y", "n", " "], "''.*na_values"),
         (["Red", "red", "blue"], r"\['Red', 'red'\]"),
-        (["red ", "red", "blue"], r"\['red', 'red '\]"),
+        ([">50K", ">50K.", "<=50K"], r"\['>50K', '>50K.'\]"),
         (["\u00e9", "e\u0301", "a"], "differ only by"),
     ],
 )
-def test_doubtful_levels_and_classes_are_pointed_out(cells, message):
-    for target in ("c", "other"):
-        with pytest.warns(ft.DataWarning, match=f"'c'.*{message}"):
-            ft.dataset({"c": cells, "other": [0, 1, 1]}, target)
-
-
-@recipes
-@pytest.mark.parametrize("cell", ["row {}".format, lambda n: str(dt.date.fromordinal(730_000 + n))])
-def test_an_identifier_is_pointed_out_and_growth_goes_on(learner, cell):
-    x = np.arange(600)
-    with pytest.warns(ft.DataWarning, match="'key'.*(identifier|dates as text)"):
-        data = ft.dataset({"key": [cell(int(n)) for n in x], "x": x}, x // 200)
-    assert ft.depth(learner(data)) <= 2
+def test_doubtful_levels_are_pointed_out_and_doubtful_classes_are_refused(cells, message):
+    table = {"c": cells, "other": [0, 1, 1]}
+    with pytest.warns(ft.DataWarning, match=f"'c'.*{message}"):
+        ft.dataset(table, "other")
+    with pytest.raises(ft.DataError, match=f"'c'.*{message}.*classes="):
+        ft.dataset(table, "c", task="classification")
+    assert ft.dataset(table, "c", classes=cells).y.tolist() == cells
 
 
 @recipes
@@ -163,8 +157,6 @@ def test_a_column_that_changes_type_at_prediction_is_named(learner):
         ft.predict(tree, {"x": [1], "c": [1]})
     with pytest.raises(ft.DataError, match=r"'x' held numbers.*now holds dates"):
         ft.predict(tree, {"x": [dt.date(2020, 1, 1)], "c": ["a"]})
-    with pytest.warns(ft.DataWarning, match="'c' has 'A '"):
-        ft.predict(tree, {"x": [1], "c": ["A "]})
 
 
 @recipes

@@ -41,11 +41,11 @@ def test_a_saved_tree_matches_outputs_by_name():
     assert ft.squared_error(tree, ft.dataset(TABLE, ["q", "p"])) == 0
 
 
-def test_other_names_are_told_and_values_without_names_go_by_position():
+def test_other_names_are_refused_and_values_without_names_go_by_position():
     tree = ft.cart(ft.dataset(TABLE, ["p", "q"]))
     renamed = ft.dataset(TABLE.rename(columns={"q": "r"}), ["p", "r"])
-    with pytest.warns(ft.DataWarning, match="outputs are 'p', 'q', but view has 'p', 'r'"):
-        assert ft.squared_error(tree, renamed) == 0
+    with pytest.raises(ft.DataError, match="outputs are 'p', 'q', but view has 'p', 'r'"):
+        ft.squared_error(tree, renamed)
     values = TABLE[["p", "q"]].to_numpy()
     for target in values, pd.DataFrame(values):
         data = ft.dataset({"x": X}, target)

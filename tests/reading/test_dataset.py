@@ -62,14 +62,6 @@ def test_the_task_follows_the_targets_type(y, task):
     assert ft.dataset({"x": [1, 2, 3]}, y).schema.task == task
 
 
-def test_a_hundred_integers_are_classes_and_one_more_is_a_question():
-    with pytest.warns(ft.DataWarning, match="100 different integers.*task="):
-        assert len(ft.dataset({"x": range(100)}, range(100)).schema.classes) == 100
-    with pytest.raises(ft.DataError, match=r"101 different integers.*task="):
-        ft.dataset({"x": range(101)}, range(101))
-    assert ft.dataset({"x": range(101)}, range(101), task="regression").schema.classes == ()
-
-
 def test_too_many_classes_are_refused_until_the_limit_is_raised():
     options = {"table": {"x": range(1001)}, "target": range(1001), "task": "classification"}
     with pytest.raises(ft.LimitError, match="max_classes"):
@@ -80,12 +72,6 @@ def test_too_many_classes_are_refused_until_the_limit_is_raised():
 def test_a_row_of_no_weight_brings_no_level_and_no_class():
     data = ft.dataset({"c": ["a", "b", "z"]}, [0, 1, 2], weights=[1, 1, 0])
     assert (len(data), data.feature("c").levels, data.schema.classes) == (2, ("a", "b"), (0, 1))
-
-
-def test_a_target_left_among_the_features_is_pointed_out():
-    frame = pd.DataFrame(TABLE)
-    with pytest.warns(ft.DataWarning, match="target='y'"):
-        ft.dataset(frame, frame["y"])
 
 
 @pytest.mark.parametrize(

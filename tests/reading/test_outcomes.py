@@ -21,8 +21,8 @@ def test_several_targets_by_name_or_as_a_frame(frame):
     assert by_name.y.tolist() == apart.y.tolist() == OUTPUTS
     assert by_name.schema == apart.schema
     assert ft.predict(ft.cart(by_name), X).tolist() == OUTPUTS
-    with pytest.warns(ft.DataWarning, match=r"Did you mean target=\['h', 'w'\]"):
-        ft.dataset(frame(TABLE), frame({"h": TABLE["h"], "w": TABLE["w"]}))
+    both = ft.dataset(frame(TABLE), frame({"h": TABLE["h"], "w": TABLE["w"]}), drop=["died"])
+    assert both.schema == by_name.schema
 
 
 @pytest.mark.parametrize("y", [OUTPUTS, [*map(tuple, OUTPUTS)], np.array(OUTPUTS)])

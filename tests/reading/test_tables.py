@@ -119,9 +119,55 @@ def test_a_masked_cell_is_missing_and_a_record_array_has_names():
     assert ft.predict(ft.cart(ft.dataset(records, "y")), records).tolist() == ["a", "b"]
 
 
-def test_integers_that_float64_would_merge_are_pointed_out():
+@pytest.mark.parametrize("column", [list, np.array, pl.Series, lambda x: pd.array(x, "Int64")])
+def test_integers_that_float64_would_merge_are_refused_unless_declared(column):
+    table = {"stamp": column([2**53, 2**53 + 1]), "x": [1, 2]}
+    with pytest.raises(ft.DataError, match=r"'stamp'.*too close.*nominal="):
+        ft.dataset(table, [0, 1])
+    with pytest.raises(ft.DataError, match=r"'stamp'.*too close"):
+        ft.dataset(table, "stamp", task="regression")
+    for option in "nominal", "extras":
+        data = ft.dataset(table, [0, 1], **{option: ["stamp"]})
+        assert data["stamp"].tolist() == [2**53, 2**53 + 1]
+    assert ft.dataset({"stamp": column([2**60, 2**61])}, [0, 1]).schema.continuous == ("stamp",)
+
+
+def test_times_that_float64_would_merge_are_pointed_out():
     with pytest.warns(ft.DataWarning, match="'stamp'.*too close"):
-        ft.dataset({"stamp": np.array([2**60, 2**60 + 1])}, [0, 1])
+        ft.dataset({"stamp": np.array([2**60, 2**60 + 1], "M8[ns]")}, [0, 1])
+
+
+@pytest.mark.parametrize("name", EVERY_TYPE)
+def test_a_polars_column_may_be_named_like_a_pattern(name):
+    frame = pl.DataFrame({"^x$": EVERY_TYPE[name], "x": [0] * 4})
+    tree = ft.cart(ft.dataset(frame, [0, 0, 0, 1]))
+    assert tree.predicate.feature == "^x$"
+    assert ft.predict(tree, frame).tolist() == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize("name", EVERY_TYPE)
+def test_a_view_as_a_frame_is_read_back_as_it_was(name):
+    table = {name: EVERY_TYPE[name], ("size", 1): list("SMSL"), "aside": range(4)}
+    data = ft.dataset(table, [0, 0, 0, 1], ordinal={("size", 1): "SML"}, extras=["aside"])
+    again = ft.dataset(data.to_frame(), data.y)
+    assert again.schema == data.schema
+    for feature in data.schema.names:
+        np.testing.assert_array_equal(again[feature], data[feature])
+
+
+def test_a_view_as_a_frame_has_the_tables_index_and_zone():
+    times = pd.date_range("2024-03-30 12:00:00.25", periods=3, tz="Europe/Paris", unit="us")
+    frame = pd.DataFrame({"t": times, "c": pd.Categorical(CELLS, LEVELS)}, index=list("pqr"))
+    data = ft.dataset(frame, [0, 1, 1])
+    pd.testing.assert_frame_equal(data.filter(data.y == 1).to_frame(), frame[1:])
+
+
+@pytest.mark.parametrize("index", [pd.Index([5, 3, 9]), pd.Index([5, 3, 9], name="key")])
+def test_the_index_that_arrow_keeps_is_no_column(index):
+    table = pa.Table.from_pandas(pd.DataFrame({"x": [1, 2, 3]}, index=index))
+    kept = table.column_names[-1]
+    assert list(ft.dataset(table, [0, 1, 1]).store.columns) == ["x"]
+    assert ft.dataset(table, [0, 1, 1], extras=[kept])[kept].tolist() == [5, 3, 9]
 
 
 @pytest.mark.parametrize("table", ["melons.csv", None, pl.LazyFrame({"x": [1]}), np.zeros(3)])

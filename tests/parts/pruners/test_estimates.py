@@ -69,7 +69,7 @@ def test_on_complete_rows_validation_is_the_error_of_predict(classes, measure):
 
 def test_a_class_that_the_tree_never_saw_is_an_error_of_the_trees():
     assert estimate.validation(ft.dataset({"x": [1, 1]}, ["b", "A b"]))(TREE) == 0.5
-    with pytest.warns(ft.DataWarning, match="only by case"):
+    with pytest.raises(ft.DataError, match="only by case"):
         estimate.validation(ft.dataset({"x": [1, 1]}, ["b", "A"]))(TREE)
 
 

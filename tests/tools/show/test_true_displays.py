@@ -3,7 +3,6 @@
 import datetime as dt
 import html
 import re
-import warnings
 
 import numpy as np
 import pytest
@@ -124,8 +123,7 @@ def test_times_print_as_times(value, unit, text):
     [("two\nlines", r'"two\nlines"'), ("", '""'), ("a\u2028b", r'"a\u2028b"'), ("\t", r'"\t"')],
 )
 def test_a_name_level_or_class_that_would_not_show_is_quoted(show, text, shown):
-    with warnings.catch_warnings(action="ignore", category=ft.DataWarning):  # It may mean a gap.
-        tree, _ = named(text)
+    tree, _ = named(text)
     assert re.search(
         f"{re.escape(f'{shown} = {shown}')}.*(>|→|then) {re.escape(shown)}", show(tree)
     )

@@ -78,7 +78,9 @@ def by_hand(predicate, *children):
 
 def named(text):
     """The text is a column's name, a level and a class."""
-    data = ft.dataset({text: [text, text, "z", "z"], "n": [1, 2, 3, 4]}, [text, text, "z", "z"])
+    cells = [text, text, "z", "z"]
+    table = {text: cells, "n": [1, 2, 3, 4]}
+    data = ft.dataset(table, cells, nominal=[text], classes=sorted({text, "z"}))
     return ft.cart(data), data
 
 
