@@ -8,6 +8,7 @@ The second is of jobs whose cost could easily outgrow them. Each runs once, in a
 kernels are loaded but which has traced nothing of the job. Memory is how far that process grew.
 """
 
+import copy
 import multiprocessing
 import sys
 import time
@@ -179,6 +180,19 @@ def staged_survival(trees: int, rng: np.random.Generator) -> tuple[Job, Job]:
     )
 
 
+def comparing(forest: ft.ensemble.Forest) -> tuple[Job, Job]:
+    again = ft.loads(ft.dumps(forest))
+    return lambda: (forest == again, hash(forest)), partial(copy.deepcopy, forest)
+
+
+def comparing_wide(columns: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    return comparing(ft.forest(ft.dataset(rng.random((100, columns)), rng.random(100) < 0.5)))
+
+
+def comparing_deep(rows: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    return comparing(ft.forest(ft.dataset(rng.random((rows, 5)), rng.random(rows)), size=10))
+
+
 class Hazard(NamedTuple):
     make: Callable[[int, np.random.Generator], tuple[Job, Job]]
     size: int
@@ -187,6 +201,8 @@ class Hazard(NamedTuple):
 
 
 HAZARDS = {
+    "`==` and `hash` of a wide forest": Hazard(comparing_wide, 1000, "columns", "Copying it"),
+    "`==` and `hash` of ten full trees": Hazard(comparing_deep, 4000, "rows", "Copying them"),
     "Compiled `max_leaves`, a leaf a row": Hazard(best_first, 10_000, "rows", "Depth first"),
     "Compiled `max_leaves`, 30% gaps": Hazard(best_first_with_gaps, 3000, "rows", "Depth first"),
     "`predict` of a survival forest": Hazard(
