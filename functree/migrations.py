@@ -20,7 +20,7 @@ from functree.algorithms.ensembles.boosted import Boosted
 from functree.core.common import Array, Floats
 from functree.core.context import Context, Draw
 from functree.core.folds import folds, holdout
-from functree.core.schema import Schema
+from functree.core.schema import Feature, Schema
 from functree.parts.splitters.randomised import random_cuts
 from functree.tools.evaluation.learners import CrossValidation
 from functree.tree import layout
@@ -217,6 +217,6 @@ _FORMER_NAMES = {
 _add_former_modules()
 for (_module, _name), _value in _FORMER_NAMES.items():
     setattr(import_module(_path(_module)), _name, _value)
-for _kind in Bags, Boosted, Context, CrossValidation, Draw, Schema, random_cuts:
+for _kind in Bags, Boosted, Context, CrossValidation, Draw, Feature, Schema, random_cuts:
     _fill_in_defaults(_kind)
 _mark_engines_as_asked_for()

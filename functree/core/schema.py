@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 from attrs import field, frozen
-from attrs.validators import instance_of, optional
+from attrs.validators import deep_iterable, instance_of, optional
 
 from functree.core.common import Name, as_tuple, lazy
 from functree.core.errors import one_of
@@ -28,7 +28,8 @@ class Feature(PickledByPublicNames):
     """A column's name and kind, with its levels in order if it is not continuous.
 
     Dates and time spans are continuous. They are held as seconds (since 1970, in UTC), and `unit`
-    says how to show them. `zone` names the time zone of dates that have one.
+    says how to show them. `zone` names the time zone of dates that have one. In a converted model,
+    `source` says how the other library read the column. It is no part of `==`.
 
     >>> ft.datasets.weather().schema.features[0]
     Feature(name='outlook', kind='nominal', levels=('sunny', 'overcast', 'rainy'), unit=None)
@@ -40,6 +41,14 @@ class Feature(PickledByPublicNames):
     unit: Unit = field(default=None, validator=one_of(None, "datetime", "timedelta"))
     zone: str | None = field(
         default=None, validator=optional(instance_of(str)), repr=False, kw_only=True
+    )
+    source: tuple[str, ...] = field(
+        default=(),
+        converter=as_tuple,
+        validator=deep_iterable(one_of("position", "codes", "category", "no category")),
+        eq=False,
+        repr=False,
+        kw_only=True,
     )
 
     @lazy
@@ -92,6 +101,11 @@ class Schema(PickledByPublicNames):
     def discrete(self) -> tuple[Feature, ...]:
         """The nominal and ordinal features."""
         return tuple(feature for feature in self.features if feature.kind != "continuous")
+
+    @lazy
+    def has_source(self) -> bool:
+        """Whether another library's way of reading tables bears on some feature."""
+        return any(feature.source for feature in self.features)
 
     @lazy
     def positions(self) -> Mapping[Name, int]:

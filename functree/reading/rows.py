@@ -13,6 +13,7 @@ from functree.core.formulas import input_names
 from functree.core.schema import Schema
 from functree.core.store import Column, Store, no_column
 from functree.core.view import View, check_view
+from functree.reading import converted
 from functree.reading.assign import assign
 from functree.reading.cells import Labels, families, read_cells
 from functree.reading.matching import check_types, matched, respellings, warn_if_all_new
@@ -37,6 +38,8 @@ def read_rows(rows: Any, schema: Schema) -> View:
         columns = {name: [] for name in names}
     elif schema.features and not has_names(rows) and not _is_record_array(rows):
         columns = _by_position(columns, schema)
+    if schema.has_source and size:
+        converted.check_table(rows, columns, schema)
     on_use = _ColumnsOnUse(columns, schema)
     for name in names:
         if name not in columns:
@@ -48,6 +51,8 @@ def read_rows(rows: Any, schema: Schema) -> View:
 
 def _read_view(view: View, schema: Schema) -> View:
     """Check a view that was read apart from the tree's, and spell its levels as the tree does."""
+    if schema.has_source:
+        converted.check_view(view, schema)
     respelt = {}
     for name in input_names(schema.names):
         found = view.store.column(name)

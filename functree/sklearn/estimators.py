@@ -83,9 +83,10 @@ class WithTreeOptions(Estimator):
     def _after_fit(self, view: View, y: Array) -> None:
         if not view.schema.classes:
             return
-        self._impurity = self.impurity
+        impurity: Any = self.impurity
         if isinstance(self.criterion, str):
-            _, self._impurity = CRITERIA["classification"][self.criterion]
+            _, impurity = CRITERIA["classification"][self.criterion]
+        self._impurity = impurity
 
     def _named_criterion(self, name: str, task: str) -> dict[str, Any]:
         check_choice("criterion, unless it is a function,", name, CRITERIA[task])

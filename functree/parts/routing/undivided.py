@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-import attrs
 import numpy as np
+from attrs import evolve
 
 from functree.core.common import TOLERANCE, Ints
 from functree.core.errors import PartError, part_name
@@ -33,17 +33,16 @@ def undivided(model: SomeModel) -> SomeModel:
     (array([4.]), array([6.]))
     """
     check_model(model, "model")
-    changed: Any
+    given: Any = model
     if not isinstance(model, Model):
-        changed = _undivided_tree(model)
-    elif attrs.has(type(model)) and "trees" in attrs.fields_dict(type(model)):
-        changed = attrs.evolve(model, trees=[_undivided_tree(tree) for tree in model.trees])
-    else:
+        return cast(SomeModel, _undivided_tree(given))
+    if "trees" not in {field.name for field in getattr(model, "__attrs_attrs__", ())}:
         raise PartError(
             f"undivided cannot make another {type(model).__name__}. Apply it to each of that "
             "model's trees, and build the model from the results."
         )
-    return changed  # type: ignore[no-any-return]
+    # Not `map`, after which a forest would no longer trust its samples.
+    return cast(SomeModel, evolve(given, trees=[_undivided_tree(tree) for tree in model.trees]))
 
 
 def dividing_records(arrays: TreeArrays) -> Ints:
@@ -70,7 +69,7 @@ def _undivided_tree(tree: Tree) -> Tree:
         for place, branch, count in nodes[["place", "missing", "branches"]][records].tolist():
             if place in predicates:
                 predicates[place] = _missing_to(predicates[place], branch, count)
-    return attrs.evolve(arrays, nodes=nodes, own_predicates=predicates).tree()
+    return evolve(arrays, nodes=nodes, own_predicates=predicates).tree()
 
 
 def _heaviest_branches(arrays: TreeArrays, records: Ints) -> Ints:

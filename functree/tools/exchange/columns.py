@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,20 @@ import numpy as np
 from functree.core.common import Name
 from functree.core.errors import ArgumentError, DataError, some
 from functree.core.predicate import Predicate
-from functree.core.schema import Feature
+from functree.core.schema import Feature, Kind
 from functree.tree.predicates import IsMissing, MissingTo, Threshold
 
 
 def read_features(
-    own_names: Sequence[Name], names: Iterable[Name] | None, levels: Mapping[int, Sequence[Any]]
+    own_names: Sequence[Name],
+    names: Iterable[Name] | None,
+    levels: Mapping[int, Sequence[Any]],
+    sources: Mapping[int, Sequence[str]] | None = None,
 ) -> list[Feature]:
-    """A feature for each column. It is nominal if `levels` has its position."""
+    """A feature for each column. It is nominal if `levels` has its position.
+
+    `sources` has, by position, how the library reads a column: see `reading.converted`.
+    """
     width = len(own_names)
     listed = plain(own_names if names is None else names)
     if isinstance(names, str) or not len(listed) == len(set(listed)) == width:
@@ -28,10 +35,26 @@ def read_features(
             f"The model took None for a level of column {gaps[0]!r}, where functree reads a gap. "
             "Replace it with np.nan or with a name, and fit again."
         )
-    return [
-        Feature(name, "nominal", levels[at]) if at in levels else Feature(name)
-        for at, name in enumerate(listed)
-    ]
+    by_position = ["position"] if names is None and listed == list(range(width)) else []
+    features = []
+    for at, name in enumerate(listed):
+        source = [*by_position, *(sources or {}).get(at, ())]
+        kind: Kind = "nominal" if at in levels else "continuous"
+        features.append(Feature(name, kind, levels.get(at, ()), source=source))
+    return features
+
+
+def coded_columns(
+    levels: Mapping[int, Mapping[int, Any]], knows_levels: bool
+) -> dict[int, list[str]]:
+    """The `sources` of a library that reads codes, given each column's levels by their codes."""
+    sources = {}
+    for at, by_code in levels.items():
+        if all(level == code for code, level in by_code.items()):
+            sources[at] = ["codes"] if knows_levels else ["codes", "no category"]
+        elif any(isinstance(level, Real) for level in by_code.values()):
+            sources[at] = ["category"]
+    return sources
 
 
 def read_classes(own: Sequence[Any], classes: Iterable[Any] | None) -> list[Any]:

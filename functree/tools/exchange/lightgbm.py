@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from functree.algorithms.ensembles.boosting import Boosted
+from functree.algorithms.ensembles.boosted import Boosted
 from functree.core.common import Floats, Name
 from functree.core.errors import ArgumentError, DataError, PartError
 from functree.core.predicate import Predicate
 from functree.core.schema import Schema
+from functree.tools.exchange.agreement import FLOAT64, check_agrees
 from functree.tools.exchange.boosted import (
     DumpedLeaf,
     DumpedSplit,
@@ -24,6 +25,7 @@ from functree.tools.exchange.boosted import (
     unit_step,
 )
 from functree.tools.exchange.columns import (
+    coded_columns,
     float64_test,
     plain,
     read_classes,
@@ -69,6 +71,12 @@ def from_lightgbm(
     if "sqrt" in settings:
         raise DataError("This model squares its scores, by reg_sqrt, and no loss of ours does.")
     classes = read_classes(_classes(model, objective, scores), labels)
+    stops_early = hasattr(model, "fit") and model.get_params().get("pred_early_stop")
+    if stops_early and (classes or "rank" in objective):  # It has no effect on a regression.
+        raise DataError(
+            "This model skips some trees for some rows, by pred_early_stop, and functree adds them "
+            "all. Call set_params(pred_early_stop=False) first."
+        )
     loss = loss_for(objective, _LINKS.get(objective), classes)
     rate = float(dict(setting.split(":") for setting in settings).get("sigmoid", 1))
     if dump["average_output"]:
@@ -76,14 +84,23 @@ def from_lightgbm(
 
     own_names = unless_numbered(dump["feature_names"])
     levels = _levels(booster, dump)
-    features = read_features(own_names, names, {at: list(levels[at].values()) for at in levels})
+    sources = coded_columns(levels, knows_levels=bool(dump["pandas_categorical"]))
+    if ["category"] in sources.values():
+        # The dump is the same if those levels are of a column that LightGBM took for numbers.
+        sources |= {at: ["no category"] for at in range(len(own_names)) if at not in levels}
+    listed = {at: list(levels[at].values()) for at in levels}
+    features = read_features(own_names, names, listed, sources)
     schema = tree_schema(features)
     trees = [
         _tree(tree["tree_structure"], unit_step(number % scores, scores), schema, levels)
         for number, tree in enumerate(dump["tree_info"])
     ]
     start = 0.0 if scores == 1 else np.zeros(scores)  # The first round's leaves include it.
-    return Boosted(trees, model_schema(features, classes), loss, start, rate)
+    converted = Boosted(trees, model_schema(features, classes), loss, start, rate)
+    codes = {at: list(levels[at]) for at in levels}
+    source = getattr(model, "predict_proba", model.predict)
+    check_agrees(converted, source, codes, precision=FLOAT64)
+    return converted
 
 
 def _booster(model: Any) -> Any:

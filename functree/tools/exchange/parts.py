@@ -22,18 +22,21 @@ class Objective(Loss):
     """Another library's loss for numbers. It turns raw scores into predictions, but cannot fit.
 
     - `name`: what that library calls it.
-    - `link`: the raw score is the prediction's "identity", "log" or "logit".
+    - `link`: the raw score is the prediction's "identity", "log" or "logit". With "sorted", a
+      row's predictions are its raw scores in rising order, so that quantiles do not cross.
 
     >>> ft.exchange.Objective("reg:gamma", "log").answer(np.zeros(1))
     array([1.])
     """
 
     name: str
-    link: str = field(validator=one_of("identity", "log", "logit"))
+    link: str = field(validator=one_of("identity", "log", "logit", "sorted"))
 
     def answer(self, raw: Floats) -> Floats:
         if self.link == "logit":
             return Logistic().answer(raw.ravel())[:, 1].reshape(raw.shape)
+        if self.link == "sorted":
+            return np.sort(raw, axis=1)
         return np.exp(raw) if self.link == "log" else raw
 
 

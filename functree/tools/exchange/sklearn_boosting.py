@@ -15,7 +15,7 @@ from sklearn.ensemble import (
     HistGradientBoostingRegressor,
 )
 
-from functree.algorithms.ensembles.boosting import Boosted
+from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.losses import Loss
 from functree.core.common import Floats, Name
 from functree.core.errors import ArgumentError, DataError
@@ -37,7 +37,7 @@ from functree.tools.exchange.columns import (
     read_classes,
     read_features,
 )
-from functree.tools.exchange.sklearn_trees import names_in_fit
+from functree.tools.exchange.sklearn_trees import check_against, names_in_fit
 from functree.tree.nodes import Tree
 from functree.tree.predicates import Levels, MissingTo
 
@@ -63,7 +63,9 @@ def from_boosting(
     if not hasattr(model, "n_trees_per_iteration_"):
         raise ArgumentError(f"This {type(model).__name__} is not fitted yet; call its fit first.")
     convert = _from_histograms if isinstance(model, _HISTOGRAM_KINDS) else _from_exact
-    return convert(model, names, read_classes(getattr(model, "classes_", ()), labels))
+    converted = convert(model, names, read_classes(getattr(model, "classes_", ()), labels))
+    check_against(model, converted)
+    return converted
 
 
 def _loss(model: Any, classes: list[Any]) -> Loss:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -16,6 +17,7 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils import get_tags
 
 from functree.algorithms.ensembles.forests import Forest
 from functree.core.common import Floats, Name
@@ -24,7 +26,9 @@ from functree.core.predicate import Predicate
 from functree.core.schema import Feature, Schema
 from functree.targets.classes import Majority
 from functree.targets.numbers import Mean, Median, Poisson
+from functree.tools.exchange.agreement import FLOAT64, check_agrees
 from functree.tools.exchange.columns import float32_at_most, plain, read_classes, read_features
+from functree.tree.model import AnyModel
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.predicates import Levels, MissingTo
 from functree.tree.walk import Fork, unfold
@@ -55,7 +59,25 @@ def from_trees(model: Any, names: Iterable[Name] | None, classes: Iterable[Any] 
             warn(f"The model predicts rightly, but {doubt}. Use ft.refit before pruning it.")
             break
     trees = [_tree(member.tree_, schema) for member in members]
-    return Forest(trees, schema) if is_forest else trees[0]
+    converted = Forest(trees, schema) if is_forest else trees[0]
+    check_against(model, converted)
+    return converted
+
+
+def check_against(model: Any, converted: AnyModel) -> None:
+    """Require that a conversion predicts as the model does, which reads levels as they are."""
+    source = model.predict_proba if converted.schema.classes else model.predict
+    features = converted.schema.features
+    levels = {at: each.levels for at, each in enumerate(features) if each.kind == "nominal"}
+    if levels and hasattr(model, "tree_") and model._categorical_encoder is None:
+        source = partial(_unchecked, source)
+    takes_gaps = get_tags(model).input_tags.allow_nan
+    check_agrees(converted, source, levels, precision=FLOAT64, gaps=takes_gaps)
+
+
+def _unchecked(predict: Any, rows: Floats) -> Any:
+    """A forest's member cannot check rows that have levels, so it is asked as its forest asks."""
+    return predict(rows.astype(np.float32), check_input=False)
 
 
 def _tree(fitted: Any, schema: Schema) -> Tree:

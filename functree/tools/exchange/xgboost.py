@@ -5,16 +5,19 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from functree.algorithms.ensembles.boosting import Boosted
+from functree.algorithms.ensembles.boosted import Boosted
+from functree.algorithms.ensembles.losses import Softmax
 from functree.core.common import Floats, Name
-from functree.core.errors import ArgumentError, DataError, PartError, some, warn
+from functree.core.errors import ArgumentError, DataError, PartError
 from functree.core.predicate import Predicate
 from functree.core.schema import Schema
+from functree.tools.exchange.agreement import FLOAT32, check_agrees
 from functree.tools.exchange.boosted import (
     DumpedLeaf,
     DumpedSplit,
@@ -25,6 +28,7 @@ from functree.tools.exchange.boosted import (
     unit_step,
 )
 from functree.tools.exchange.columns import (
+    coded_columns,
     float32_below,
     plain,
     read_classes,
@@ -32,7 +36,7 @@ from functree.tools.exchange.columns import (
     unless_numbered,
 )
 from functree.tools.exchange.parts import Among
-from functree.tree.nodes import Split, Tree
+from functree.tree.nodes import Tree
 from functree.tree.predicates import MissingTo
 
 Dump = Mapping[str, Any]
@@ -74,12 +78,17 @@ def from_xgboost(model: Any, names: Iterable[Name] | None, labels: Iterable[Any]
     objective = learner["objective"]["name"]
     classes = read_classes(_classes(model, objective, scores), labels)
     link = _LINKS.get(objective)
+    if objective == "reg:quantileerror" and scores > 1 and saved["version"] >= [3, 4]:
+        link = "sorted"
     loss = loss_for(objective, link, classes)
     if classes and link == "logit" and scores > 1:
         raise DataError(f"This model gives {scores} labels to a row; fit one model for each.")
 
     own_names = unless_numbered(learner["feature_names"]) or range(int(sizes["num_feature"]))
-    features = read_features(own_names, names, _levels(learner, forest, saved["version"]))
+    levels = _levels(learner, forest, saved["version"])
+    by_code = {at: dict(enumerate(each)) for at, each in levels.items()}
+    sources = coded_columns(by_code, knows_levels=bool(_encodings(forest)))
+    features = read_features(own_names, names, levels, sources)
     schema = tree_schema(features)
     scales = (
         forest.get("weight_drop") or boosting.get("weight_drop") or [1.0] * len(forest["trees"])
@@ -89,26 +98,20 @@ def from_xgboost(model: Any, names: Iterable[Name] | None, labels: Iterable[Any]
         for dump, score, scale in zip(forest["trees"], forest["tree_info"], scales, strict=True)
     ]
     start = _start(sizes["base_score"], link, scores)
-    _check_scores(booster, trees, start)
-    return Boosted(trees, model_schema(features, classes), loss, start, 1.0)
+    converted = Boosted(trees, model_schema(features, classes), loss, start, 1.0)
+    codes = {at: range(len(each)) for at, each in levels.items()}
+    check_agrees(converted, partial(_predict, model, objective), codes, precision=FLOAT32)
+    return converted
 
 
-def _check_scores(booster: Any, trees: Sequence[Tree], start: float | Floats) -> None:
-    """Compare the raw scores of a row of gaps, for the format changes between releases."""
-    terms: list[Any] = [start]
-    for node in trees:
-        while isinstance(node, Split):
-            test = node.predicate
-            node = node.children[test.branch if isinstance(test, MissingTo) else 1]
-        terms.append(node.prediction)
-    row = np.full((1, booster.num_features()), np.nan)
-    expected = booster.inplace_predict(row, predict_type="margin", validate_features=False)
-    rounding = 1e-6 + 1e-4 * np.abs(terms).sum(axis=0)
-    if (abs(np.sum(terms, axis=0) - expected) > rounding).any():
-        raise DataError(
-            "The saved trees do not add up to this model's own scores. This release of XGBoost "
-            "may save them in a way that functree does not know."
-        )
+def _predict(model: Any, objective: str, rows: Floats) -> Any:
+    """The model's own probabilities, or else its predictions."""
+    if hasattr(model, "get_booster"):
+        return getattr(model, "predict_proba", model.predict)(rows, validate_features=False)
+    if objective == "multi:softmax":  # Such a booster would give only the classes.
+        margins = model.inplace_predict(rows, predict_type="margin", validate_features=False)
+        return Softmax().answer(margins)
+    return model.inplace_predict(rows, validate_features=False)
 
 
 def _booster(model: Any) -> Any:
@@ -151,19 +154,19 @@ def _start(base_score: str, link: str | None, scores: int) -> float | Floats:
 def _levels(learner: Dump, forest: Dump, version: list[int]) -> dict[int, Sequence[Any]]:
     """The levels of each categorical column: their names if the model kept any, or else codes."""
     columns = [at for at, kind in enumerate(learner["feature_types"]) if kind == "c"]
-    if encodings := forest.get("cats", {}).get("enc"):
+    if encodings := _encodings(forest):
         return {at: _decoded(encodings[at], at, version) for at in columns}
-    if columns and learner["feature_names"]:
-        warn(
-            f"This model does not know the levels of {some(columns)} among its columns, as none "
-            "does before XGBoost 3.1. Give those columns as codes, such as `column.cat.codes`."
-        )
     counts = dict.fromkeys(columns, 0)
     for tree in forest["trees"]:
         for node, codes in _codes_by_node(tree).items():
             column = tree["split_indices"][node]
             counts[column] = max(counts.get(column, 0), max(codes, default=-1) + 1)
     return {at: range(count) for at, count in counts.items()}
+
+
+def _encodings(forest: Dump) -> Any:
+    """The saved levels of each column. There are none before version 3.1, or from an array."""
+    return forest.get("cats", {}).get("enc")
 
 
 def _decoded(encoding: Dump, column: int, version: list[int]) -> list[Any]:

@@ -53,6 +53,8 @@ def _write_feature(feature: Feature, codec: Codec) -> dict[str, Any]:
     }
     if feature.zone:
         written["zone"] = feature.zone
+    if feature.source:
+        written["source"] = list(feature.source)
     return written
 
 
@@ -93,11 +95,13 @@ def _check_constraints(schema: Schema) -> None:
 def _read_feature(written: Any, codec: Codec) -> Feature:
     has_dates = isinstance(written, dict) and written.get("unit") == "datetime"
     keys = "name", "kind", "levels", "unit"
-    name, kind, levels, unit = expect_keys(written, *keys, optional=["zone"] if has_dates else [])
+    optional = ["source", "zone"] if has_dates else ["source"]
+    name, kind, levels, unit = expect_keys(written, *keys, optional=optional)
     levels = _distinct("levels", codec.read_tuple(levels))
     if levels and kind == "continuous":
         raise DataError(f"The continuous feature {name!r} has levels.")
-    return Feature(codec.read(name), kind, levels, unit, zone=written.get("zone"))
+    source = codec.read_tuple(written.get("source", []))
+    return Feature(codec.read(name), kind, levels, unit, zone=written.get("zone"), source=source)
 
 
 def _distinct(what: str, values: tuple[Any, ...]) -> tuple[Any, ...]:

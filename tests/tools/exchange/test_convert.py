@@ -54,6 +54,7 @@ def test_it_is_edited_and_pruned(fitted):
 
 @pytest.mark.slow
 def test_the_engine_predicts_the_same(fitted):
+    pytest.importorskip("numba")
     model = from_model(fitted)
     rows = ft.compiled(ft.dataset(X, Y))
     np.testing.assert_allclose(ft.predict(model, rows), fitted.predict(X), atol=1e-5)
@@ -77,6 +78,18 @@ def test_classes_replace_the_models_own(library):
     assert (ft.predict(model, rows) == np.take(["low", "high"], fitted.predict(rows))).all()
     with pytest.raises(ft.ArgumentError, match="classes must list 2 different"):
         from_model(fitted, classes=["low"])
+
+
+def test_a_source_that_predicts_otherwise_than_its_trees_is_refused(fitted, monkeypatch):
+    usual = fitted.predict
+    monkeypatch.setattr(fitted, "predict", lambda rows, **options: 1.01 * usual(rows, **options))
+    with pytest.raises(ft.DataError, match="own predictions"):
+        from_model(fitted)
+
+
+def test_sorted_scores():
+    raw = np.array([[2.0, 1.0, 3.0]])
+    assert ft.exchange.Objective("quantiles", "sorted").answer(raw).tolist() == [[1, 2, 3]]
 
 
 def test_other_things_are_refused():

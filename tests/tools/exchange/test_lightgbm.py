@@ -27,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:X does not have valid feature na
         *((0, {"objective": name}) for name in ("l1", "huber", "fair", "quantile", "mape")),
         *((0, {"objective": name}) for name in ("poisson", "gamma", "tweedie")),
         (0, {"min_child_samples": 999}),
-        (2, {"sigmoid": 0.7}),
+        (2, {"sigmoid": 2 / 3}),
         (3, {}),
         (3, {"boosting_type": "rf", "subsample": 0.7, "subsample_freq": 1}),
     ],
@@ -104,6 +104,7 @@ def test_what_cannot_be_converted_is_refused():
         (Regressor(reg_sqrt=True).fit(X, y), "reg_sqrt"),
         (Regressor(zero_as_missing=True).fit(X, X[:, 1] % 2 == 0), "zero_as_missing"),
         (Classifier(objective="multiclassova").fit(*numbers(0, 3)), "'multiclassova' cannot be"),
+        (Classifier(pred_early_stop=True).fit(*numbers(0, 2)), "pred_early_stop"),
         (Regressor().fit(ordered, outcome), "ordered category"),
     ]:
         with pytest.raises(ft.FunctreeError, match=message):

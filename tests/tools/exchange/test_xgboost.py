@@ -51,6 +51,19 @@ def test_predictions_agree_on_new_rows_and_at_every_edge(classes, options):
     assert_agrees(model, fitted, on_the_edges(model, numbers(1)[0]))
 
 
+def test_quantiles_that_would_cross():
+    X, y = numbers()
+    fitted = Regressor(objective="reg:quantileerror", quantile_alpha=[0.45, 0.5, 0.55]).fit(X, y)
+    model = from_model(fitted)
+    assert (np.diff(model.raw(X)) < 0).any()
+    assert_agrees(model, fitted, X)
+
+
+def test_a_booster_that_gives_only_classes():
+    fitted = Classifier(objective="multi:softmax").fit(*numbers(0, 3))
+    assert from_model(fitted.get_booster()) == from_model(fitted)
+
+
 def test_shares_ranks_and_several_outputs():
     X, y = numbers()
     for fitted in (
@@ -162,11 +175,15 @@ def test_levels_that_are_not_ascii_are_read_or_refused_by_release():
 def test_a_dump_that_does_not_explain_the_predictions_is_refused(monkeypatch):
     booster = Regressor().fit(*numbers()).get_booster()
     monkeypatch.setattr(booster, "save_raw", booster[:2].save_raw)
-    with pytest.raises(ft.DataError, match="do not add up"):
+    with pytest.raises(ft.DataError, match="own predictions"):
         from_model(booster)
 
 
-def test_a_model_that_has_only_the_codes_of_its_levels_says_so():
-    rows = xgboost.DMatrix([[0], [1]], [0, 1], feature_names=["town"], feature_types=["c"])
-    with pytest.warns(ft.DataWarning, match="does not know the levels"):
-        from_model(xgboost.train({"nthread": 1}, rows, 1))
+def test_a_model_that_has_only_the_codes_of_its_levels_refuses_a_category():
+    rows = xgboost.DMatrix([[0], [1]], [0, 1], feature_names=["floor"], feature_types=["c"])
+    booster = xgboost.train({"nthread": 1}, rows, 1)
+    model = from_model(booster)
+    floors = pd.Series([1, 2], dtype="category")
+    assert ft.predict(model, {"floor": floors.cat.codes}) == pytest.approx(booster.predict(rows))
+    with pytest.raises(ft.DataError, match=r"column\.cat\.codes"):
+        ft.predict(model, pd.DataFrame({"floor": floors}))

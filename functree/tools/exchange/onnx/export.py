@@ -155,8 +155,8 @@ def _answer(graph: Graph, loss: Loss, raw: str) -> str:
     if link == "softmax":
         return graph.add("Softmax", raw, axis=1)
     raise PartError(
-        f"ONNX cannot express the answer of the loss {type(loss).__name__}. It has the built-in "
-        "links: a loss that inherits its answer from a built-in one is converted."
+        f"ONNX cannot express the answer of the loss {loss if link else type(loss).__name__}. It "
+        "has the identity, log, logit and softmax links of the built-in losses."
     )
 
 
