@@ -2,11 +2,15 @@
 
 The parts are found in the public namespaces, by their base classes and their signatures. A new
 part needs nothing here, unless it has a required setting for which `SETTINGS` has no value.
+
+It is not enough that Python and the kernel agree, since both may ignore an override. So each must
+also call it, and it must change the model, unless it is listed with the reason why not.
 """
 
 import functools
 import inspect
 import warnings
+from fnmatch import fnmatch
 from importlib.util import find_spec
 from types import ModuleType
 
@@ -56,6 +60,9 @@ SETTINGS = {
     "Objective.name": "gamma",
     "Objective.link": "log",
     "Boosted.schema": NUMBERS.schema,
+    "by_group.name": "y",
+    "tuned.learner": ft.cart,
+    "tuned.grid": {"max_depth": [2]},
     "adjusted": 0.5,
     "agreement": 0.9,
     "alpha": 0.03,
@@ -137,6 +144,10 @@ def with_learner(learner, view):
     return ft.forest(view, learner, size=1, features=1.0, compiled=is_compiled(view))
 
 
+def with_sample(sample, view):
+    return ft.forest(view, grow, size=1, features=1.0, sample=sample, compiled=is_compiled(view))
+
+
 def trees_of(model):
     return getattr(model, "trees", [model])
 
@@ -163,6 +174,7 @@ USES = {
     "loss": with_loss,
     "link": with_link,
     "learner": with_learner,
+    "sample": with_sample,
 }
 
 # Finding the parts
@@ -192,6 +204,8 @@ CALLS = {
     ("view", "Results"): "test",
     ("view", "Ints"): "predicate",
     ("view", "Tree"): "learner",
+    ("view", "AnyModel"): "learner",
+    ("view seed", ""): "sample",
     ("tree", "Tree"): "pruner",
 }
 
@@ -295,10 +309,12 @@ def changed(result, *arguments):
             return result or view.depth > 0
         case str(), _:
             return {"yes": "no", "no": "yes"}.get(result, result)
-        case ft.Candidates(), _:
-            return result.take(np.arange(len(result))[-1:])
+        case ft.Candidates(), [view, _]:
+            return result.take(np.arange(0 if view.depth else len(result))[-1:])
         case ft.Candidate(), [candidates]:
             return candidates[-1]
+        case ft.View(), _:
+            return result.filter(np.arange(len(result)) % 3 > 0)
         case ft.Split(), _:
             return ft.with_children(result, [child.leaf for child in result.children])
         case ft.targets.Curve(), _:
@@ -318,7 +334,7 @@ def changed(result, *arguments):
 
 def changed_for_table(result, table):
     if result is None or getattr(result, "dtype", None) == np.dtype(bool):
-        return table.shares[:, 0] < 0.4
+        return table.shares.min(axis=-1) > 0.25
     return result * table.shares[:, 0] if np.ndim(result) else 2 * result
 
 
@@ -337,19 +353,60 @@ def changing(function, calls):
     return wrapper
 
 
-def overriding(name, method, calls):
+def override(name, method, calls):
+    """A method that calls the part's own, and changes the result."""
     inherited = getattr(PARTS[name], method)
 
-    def override(self, *arguments, **options):
+    def method_of_subclass(self, *arguments, **options):
+        calls.append(True)
         if method == "scale":
-            return 1e7  # It makes a tie of scores that are within 0.01.
+            return 1e12  # It makes a tie of all scores.
+        result = inherited(self, *arguments, **options)
         if method == "statistics":
             # Each row gets its neighbour's. They must still add up to the rows' own weights.
             weights = arguments[0].weights[:, None]
-            return np.roll(inherited(self, *arguments) / weights, 1, axis=0) * weights
-        return changing(functools.partial(inherited, self), calls)(*arguments, **options)
+            return np.roll(result / weights, 1, axis=0) * weights
+        if method in ("losses", "cost", "hessians"):  # These may be all 0 or 1.
+            return 3 * np.asarray(result) + 10
+        if method == "split_cost":
+            return -result if result else 10.0
+        if method == "describe":
+            return result.upper()
+        return changed(result, *arguments)
 
-    return made(name, type("Changed", (PARTS[name],), {method: override}))
+    return method_of_subclass
+
+
+# Each pattern is for "kind Name.method". These are not asked for the models that are made here.
+NEVER_ASKED = {
+    "link *.[!a]*": "A link only answers.",
+    "learner tuned.scores": "It is for users to call.",
+    "model *.map": "It is for users to call.",
+    "model *.predict_proba": "These models are regressions.",
+    "estimate validation.*_cost": "It judges all nodes at once, in `costs`.",
+    "target *.for_classes": "It is asked only where there are classes, and only for the target.",
+    "target [!KB]*.blend": "Numbers and class shares are averaged; only curves are blended.",
+    "target Majority.answer": "A classifier answers with the label that `decide` chose.",
+    "target Costs.answer": "The same.",
+    "target FirstBestClass.answer": "The same.",
+    "target Centroid.shares": "No column with gaps is split on.",
+    "target Newton.weight": "Its criterion reads the hessians instead.",
+}
+# These are asked, but `changed` does not alter them in a way that shows in the model.
+NO_EFFECT = {
+    "estimate *.__call__": "Only the order of estimates matters.",
+    "estimate *.divisor": "The same.",
+    "loss *.for_*": "They give a loss, which has no obvious other.",
+    "loss *.losses": "They only check that a round does not raise them.",
+    "loss Absolute.gradients": "They are all 1 or -1.",
+    "loss Absolute.derivatives": "The same.",
+    "model Boosted.before_trees": "This model starts at 0.",
+}
+
+
+def is_listed(name, method, reasons):
+    label = f"{kind_of(PARTS[name])} {name.rpartition('.')[2]}.{method}"
+    return any(fnmatch(label, pattern) for pattern in reasons)
 
 
 # Comparing the results
@@ -362,6 +419,8 @@ def outcome(name, part, view):
         said = [ft.predict(model, view)]
         if model.schema.classes:
             said.append(ft.predict_proba(model, view))
+        if kind_of(PARTS[name]) == "predicate":
+            said.append(np.array(str(model).splitlines()[1].split("(weight")[:1]))
         return trees_of(model), said
     except ft.FunctreeError as error:
         return type(error)
@@ -380,6 +439,14 @@ def assert_alike(compiled, in_python):
         assert fast.tolist() == plain.tolist() or fast == pytest.approx(plain, nan_ok=True)
 
 
+def are_alike(one, other):
+    try:
+        assert_alike(one, other)
+    except AssertionError:
+        return False
+    return True
+
+
 def check(name, make, must_be_called):
     """`make(calls)` gives a changed part, which adds to `calls` whenever it is called."""
     view = view_for(name)
@@ -393,6 +460,7 @@ def check(name, make, must_be_called):
         is_refused = isinstance(outcomes[-1], type)
         assert calls or is_refused or not must_be_called, f"It is never called {where}."
     assert_alike(*outcomes)
+    return outcomes[-1]
 
 
 def test_every_callable_class_is_of_a_known_kind_of_part():
@@ -421,9 +489,21 @@ def test_a_wrapper_is_always_called(name, wraps):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "method"), METHODS)
-def test_an_override_changes_the_compiled_model_as_it_does_pythons(name, method):
-    make = functools.partial(overriding, name, method)
-    check(name, make, must_be_called=method in ("__call__", "score"))
+def test_an_override_changes_the_model_alike_in_python_and_compiled(name, method):
+    # The class is used before it gets the override, as in a notebook, so no cache may hide it.
+    # Only a formula is not, since a table keeps the columns that it has computed.
+    subclass = type("Changed", (PARTS[name],), {})
+    is_formula = kind_of(PARTS[name]) == "formula"
+    plain = outcome(name, made(name, None if is_formula else subclass), view_for(name))
+
+    def make(calls):
+        setattr(subclass, method, override(name, method, calls))
+        return made(name, subclass)
+
+    is_asked = not is_listed(name, method, NEVER_ASKED)
+    own = check(name, make, must_be_called=is_asked)
+    if is_asked and not is_listed(name, method, NO_EFFECT):
+        assert not are_alike(own, plain), "It changes nothing, in Python or compiled."
 
 
 # Cases that were once wrong in silence

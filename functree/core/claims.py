@@ -68,6 +68,11 @@ def maker_of(kind: type, name: str) -> type:
     return next(base for base in having if not isinstance(vars(base)[name], _Inherited))
 
 
+def is_as_recent(kind: type, shortcut: str, method: str) -> bool:
+    """Whether a class's shortcut for a method was written with that method, or after it."""
+    return issubclass(maker_of(kind, shortcut), maker_of(kind, method))
+
+
 def inherits(part: object, base: type, *names: str) -> bool:
     """Whether an instance of a base class has these methods from it, unchanged."""
     kind = type(part)

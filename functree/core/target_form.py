@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from attrs import frozen
 
-from functree.core.claims import maker_of
+from functree.core.claims import is_as_recent, maker_of
 
 Kind = TypeVar("Kind", bound=type)
 
@@ -24,7 +24,7 @@ class Form:
     summed: Literal["outcomes"] | None = None
     weight: Literal["first", "total"] | None = None
     leaves: Literal["heaviest", "counts", "adjusted", "mean", "sums", "curve"] | None = None
-    loss: Literal["errors", "costs", "squared", "deviance", "brier"] | None = None
+    loss: Literal["errors", "costs", "squared", "deviance", "brier", "sums"] | None = None
     purity: Literal["alike"] | None = None
     shares: Literal["proportional"] | None = None
     answers: Literal["held", "medians"] | None = None
@@ -38,7 +38,7 @@ class Form:
             return self.loss in ("errors", "costs")
         if self.leaves == "mean":
             return self.loss in ("squared", "deviance")
-        return self.leaves == "sums"
+        return self.leaves == "sums" and self.loss == "sums"
 
     @property
     def all_from_sums(self) -> bool:
@@ -63,7 +63,7 @@ _METHODS = {
         "counts": ("fit", "summarise", "from_counts"),  # The class that `decide` chooses.
         "adjusted": ("fit", "summarise"),  # Whatever `from_counts` makes of the weights by class.
         "mean": ("fit", "summarise", "outcomes"),
-        "sums": ("fit", "summarise", "statistics", "weight"),  # `prediction_of` and `loss_of`.
+        "sums": ("fit", "summarise", "statistics", "weight"),  # What `prediction_of` gives.
         "curve": ("fit", "summarise"),
     },
     "loss": {
@@ -72,6 +72,7 @@ _METHODS = {
         "squared": ("has_loss", "losses"),
         "deviance": ("has_loss", "losses"),  # Poisson's.
         "brier": ("has_loss", "losses"),
+        "sums": ("has_loss",),  # `loss_of`, unless a subclass has since replaced `losses` alone.
     },
     "purity": {
         "alike": ("is_pure",),  # Rows are pure only if they have one class, outcome or value.
@@ -142,6 +143,8 @@ def _resolve(kind: Any, attributes: Any) -> Form:
     for known in _known:
         if known.holds_for(kind):
             fields.setdefault(known.field, known.value)
+    if fields.get("loss") == "sums" and not is_as_recent(kind, "loss_of", "losses"):
+        del fields["loss"]
     maker = maker_of(kind, "statistics_kind")
     if all(getattr(kind, name) is getattr(maker, name, None) for name in _BEHIND_STATISTICS):
         fields["statistics"] = kind.statistics_kind

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import field, frozen
 
+from functree.core.claims import inherits
 from functree.core.common import TOLERANCE, Floats, Name, as_tuple, weighted_sum
 from functree.core.errors import DataError
 from functree.core.protocols import Summary, Target
@@ -227,5 +228,7 @@ class Summed(Target):
         return not np.ptp(np.asarray(self.values(view), float), axis=0).any()
 
     def summarise(self, view: View) -> Summary:
+        if not (inherits(self, Target, "losses") or form_of(self).leaves_from_sums):
+            return Target.summarise(self, view)  # `loss_of` may not be the sum of these `losses`.
         loss = float(self.loss_of(self.statistics(view).sum(axis=0)))
         return Summary(self.fit(view), view.weight, loss)

@@ -28,7 +28,7 @@ def check_binary(predicate: Predicate) -> None:
 
 
 @frozen
-class Surrogate:
+class Surrogate(BuiltInTest):
     """A test that stands in for another. `==` ignores its two measures, which describe the search.
 
     - `predicate`: its own test, which has two branches.

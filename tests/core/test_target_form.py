@@ -29,7 +29,7 @@ def engine(request):
         (ft.Median(), ("moments", None, None), False),
         (ft.targets.Poisson(), ("moments", "mean", "deviance"), True),
         (ft.targets.Centroid(["x"]), ("moments", "mean", "squared"), True),
-        (ft.ensemble.Newton(), ("values", "sums", None), True),
+        (ft.ensemble.Newton(), ("values", "sums", "sums"), True),
         (ft.targets.KaplanMeier(), ("moments", "curve", None), False),
         (ft.targets.Target(), (None, None, None), False),
     ],
@@ -83,6 +83,32 @@ def test_a_tree_has_one_loss(engine):
     assert ft.estimate.resubstitution()(tree) == ft.estimate.validation(data)(tree) == 50 / 14
     assert ft.refit(tree, data).loss == 50
     assert ft.prune.raising(data, estimate=ft.estimate.resubstitution())(tree).loss == 50
+
+
+def test_losses_that_are_newer_than_loss_of_decide_the_loss(engine):
+    class Total(ft.targets.Summed):
+        def values(self, view):
+            return np.column_stack([view.y, view.y**2])
+
+        def prediction_of(self, sums):
+            return sums[..., 1] / sums[..., 0]
+
+        def loss_of(self, sums):
+            return sums[..., 2] - sums[..., 1] ** 2 / sums[..., 0]
+
+        def losses(self, prediction, view):
+            return (view.y - prediction) ** 2
+
+    class Doubled(Total):
+        def losses(self, prediction, view):
+            return 2 * super().losses(prediction, view)
+
+    def losses(target):
+        tree = ft.cart(engine(NUMBERS), target=target, impurity=ft.variance, max_depth=1)
+        return np.array([node.loss for node in ft.nodes(tree)])
+
+    assert form_of(Total()).all_from_sums
+    assert losses(Doubled()) == pytest.approx(2 * losses(Total()))
 
 
 def test_cross_validation_uses_the_targets_own_losses():

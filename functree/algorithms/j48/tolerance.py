@@ -11,6 +11,7 @@ from attrs import frozen
 
 from functree.core.common import Floats, Ints
 from functree.core.protocols import Summary
+from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.targets.classes import Majority
 from functree.tree.predicates import Threshold
@@ -60,7 +61,10 @@ class FirstBestClass(Majority):
         weight = math.fsum(weights)
         if weight < EPSILON:
             return Summary(classes[code], 0.0, 0.0, (0.0,) * len(weights))
-        return Summary(classes[code], weight, weight - weights[code], weights)
+        loss = weight - weights[code]
+        if form_of(self).loss != "errors":
+            loss = float(counts @ self.cost(code, len(weights)))
+        return Summary(classes[code], weight, loss, weights)
 
     def shares(self, known: Floats) -> Floats:
         shares = super().shares(known * (known.sum() >= EPSILON))

@@ -14,7 +14,7 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from functree.core.claims import Claim, Declaring, claim_of, declare, maker_of
+from functree.core.claims import Claim, Declaring, claim_of, declare, is_as_recent
 from functree.core.common import Floats, add_last, as_floats, holds
 from functree.core.errors import ArgumentError, PartError, call, check_choice, number, part_name
 
@@ -74,13 +74,11 @@ class Measure:
 
 def _formula_of(impurity: Impurity) -> Impurity:
     """`of_proportions`, unless a subclass has changed `__call__`, which it stands in for."""
-    formula: Impurity | None = claim_of(impurity, "of_proportions")
     kind = type(impurity)
-    if hasattr(kind, "of_proportions"):
-        maker = maker_of(kind, "of_proportions")
-        if not issubclass(maker, maker_of(kind, "__call__")):
-            return impurity
-    return formula or impurity
+    if hasattr(kind, "of_proportions") and not is_as_recent(kind, "of_proportions", "__call__"):
+        return impurity
+    formula: Impurity = claim_of(impurity, "of_proportions") or impurity
+    return formula
 
 
 def impurity(

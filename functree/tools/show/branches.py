@@ -66,7 +66,7 @@ class Way:
                 return f"{text} or missing" if branch == taken else text
             case WithSurrogates(primary, is_standard=True):
                 return self.condition(primary, branch)
-            case Surrogate(inner, flipped=flipped):
+            case Surrogate(inner, flipped=flipped, is_standard=True):
                 return self.condition(inner, branch ^ flipped)
         return one_line(describe(test, branch, self.schema))
 

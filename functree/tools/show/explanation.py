@@ -216,7 +216,7 @@ def _value_text(name: Name, test: Predicate, row: View) -> str:
 def _sharpened(test: Predicate, row: View) -> Predicate:
     """The same test, with a margin so small that printing cannot round a cut past the row."""
     match test:
-        case MissingTo(inner, is_standard=True) | Surrogate(inner):
+        case MissingTo(inner, is_standard=True) | Surrogate(inner, is_standard=True):
             return evolve(test, predicate=_sharpened(inner, row))
         case WithSurrogates(primary, is_standard=True):
             return evolve(test, primary=_sharpened(primary, row))
