@@ -31,6 +31,7 @@ from functree.reading.zones import zone_of_cells
 UNITS: dict[str, Unit] = {"numbers": None, "dates": "datetime", "time spans": "timedelta"}
 _UNITS_OF_DTYPES: dict[str, Unit] = {"M": "datetime", "m": "timedelta"}
 EPOCH = dt.datetime(1970, 1, 1)
+_EPOCH_IN_UTC = EPOCH.replace(tzinfo=dt.UTC)
 _EXACT = 2**53  # float64 holds every integer up to this.
 _FINE_UNITS = ("ns", "ps", "fs", "as")
 
@@ -105,9 +106,10 @@ def _seconds(times: Array) -> Floats:
 
 
 def _as_number(value: Any) -> float:
-    if type(value) is dt.datetime:  # The same as below, but many times sooner.
-        span = value - (EPOCH.replace(tzinfo=dt.UTC) if value.tzinfo else EPOCH)
-        return span.days * 86400 + span.seconds + span.microseconds / 1e6
+    if type(value) is dt.datetime:
+        value = value - (_EPOCH_IN_UTC if value.tzinfo else EPOCH)
+    if type(value) is dt.timedelta:  # The same as below, but many times sooner.
+        return value.days * 86400 + value.seconds + value.microseconds / 1e6
     if family(value) == "numbers":
         return float(value)
     if isinstance(value, dt.time):
@@ -136,16 +138,18 @@ def _has_long_integers(values: Array) -> bool:
     return bool(values.min(initial=0) <= -_EXACT or values.max(initial=0) >= _EXACT)
 
 
-def check_not_merged(column: Column, cells: Cells, remedy: str) -> None:
+def check_not_merged(column: Column, cells: Cells) -> None:
     """Refuse integers that a continuous column cannot tell apart, and warn of times or decimals.
 
     Those lose only their last digits, whereas long integers are often codes.
     """
+    if isinstance(cells, Measures) and cells.values.dtype.kind == "f":
+        return
     name = column.feature.name
     if merges_integers(cells):
         raise DataError(
             f"Column {name!r} has integers that are too close, for their size, for float64 to tell "
-            f"apart. Subtract an offset from it, {remedy}."
+            f"apart. Subtract an offset from it. If they are codes, pass nominal=[{name!r}]."
         )
     if isinstance(cells, Labels):
         distinct = len(set(cells.levels))
@@ -156,7 +160,7 @@ def check_not_merged(column: Column, cells: Cells, remedy: str) -> None:
     if len(np.unique(column.values[~is_missing(cells)])) < distinct:
         warn(
             f"Column {name!r} has values that are too close for float64 to tell apart, so they "
-            f"count as equal. Subtract an offset from it, {remedy}."
+            "count as equal. Subtract an offset from it, or declare it nominal."
         )
 
 

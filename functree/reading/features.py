@@ -14,7 +14,7 @@ from functree.reading.columns import (
     infer_kind,
     merges_integers,
 )
-from functree.reading.dates import holds_dates, read_dates
+from functree.reading.dates import holds_times, read_times
 from functree.reading.identifiers import is_named_as_identifier, names_the_rows, numbers_the_rows
 from functree.reading.spelling import without_spaces
 from functree.reading.suspicious import check_no_totals, check_not_measures, warn_of_odd_levels
@@ -25,8 +25,8 @@ def declared_column(
 ) -> Column:
     """Read a column as the kind that its owner says it is."""
     if kind == "continuous":
-        if isinstance(cells, Labels) and holds_dates(cells):
-            cells = read_dates(name, cells)
+        if isinstance(cells, Labels) and holds_times(cells):
+            cells = read_times(name, cells)
         return continuous_column(name, cells)
     column = discrete_column(name, cells, kind, levels, used)
     found = column.feature.levels
@@ -48,8 +48,8 @@ def feature_column(name: Name, cells: Cells, used: Bools, counts: Ints | None) -
     """Read a column of which nothing was said. If it is an identifier, say so and give None."""
     if isinstance(cells, Labels) and cells.declared:
         return _categorical(name, cells, used, counts)
-    if isinstance(cells, Labels) and holds_dates(cells):
-        cells = read_dates(name, cells)
+    if isinstance(cells, Labels) and holds_times(cells):
+        cells = read_times(name, cells)
     if infer_kind(cells) == "continuous":
         return _numbers(name, cells, used)
     if isinstance(cells, Labels):
@@ -63,7 +63,7 @@ def _numbers(name: Name, cells: Cells, used: Bools) -> Column | None:
         sign = f"Column {name!r} looks like row numbers or an identifier"
         warn(f"{sign}, {_set_aside(name, 'continuous')}")
         return None
-    check_not_merged(column, cells, f"or pass nominal=[{name!r}] or drop=[{name!r}]")
+    check_not_merged(column, cells)
     return column
 
 

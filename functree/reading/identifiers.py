@@ -16,8 +16,10 @@ _IDENTIFIER = re.compile(
 )
 # These are also names of real features: "paid", "atomic number".
 _PERHAPS_IDENTIFIER = re.compile(
-    r".*id|(.*[\W_])?(no|nr)\.?|#|number|obs|observation|case|record|row|sample|serial|subject",
-    re.IGNORECASE,
+    r"(?i:.*id|(.*[\W_])?(no|nr)\.?|#|number|obs|observation|case|record|row|sample|serial|subject)"
+)
+_ANY_OF_THESE = re.compile(
+    "|".join(each.pattern for each in (_SAVED_INDEX, _IDENTIFIER, _PERHAPS_IDENTIFIER))
 )
 
 _FEWEST_LEVELS = 10
@@ -36,19 +38,17 @@ def numbers_the_rows(column: Column, cells: Cells, used: Bools) -> bool:
     name = column.feature.name
     if not isinstance(name, str) or column.feature.unit:
         return False
-    is_saved_index = _SAVED_INDEX.fullmatch(name.strip())
-    is_named = is_named_as_identifier(name)
-    if not (is_saved_index or is_named or _PERHAPS_IDENTIFIER.fullmatch(name.strip())):
+    if not _ANY_OF_THESE.fullmatch(name.strip()):
         return False
     values = column.values[used]
     if not (values == np.floor(values))[~np.isnan(values)].all():
         return False
-    if is_saved_index:
+    if _SAVED_INDEX.fullmatch(name.strip()):
         return True
     codes = as_labels(cells).codes[used]  # As floats, long numbers may have merged.
     sizes = np.bincount(codes + 1)[1:]
     all_differ = len(codes) > 2 and np.count_nonzero(sizes) == len(codes)
-    if is_named:
+    if is_named_as_identifier(name):
         return all_differ or _seldom_recur(sizes, len(codes))
     return all_differ and len(codes) >= _FEWEST_LEVELS and np.ptp(values) == len(codes) - 1
 

@@ -61,7 +61,7 @@ def _are_equal(ours: Cells, theirs: Cells) -> bool:
     return np.array_equal(_values(ours)[~missing], _values(theirs)[~missing])
 
 
-def _first_cells(cells: Cells, count: int = 16) -> list[Any]:
+def _first_cells(cells: Cells, count: int = 8) -> list[Any]:
     if isinstance(cells, Measures):
         return cells.values[:count].tolist()  # type: ignore[no-any-return]
     return [cells.levels[code] if code >= 0 else None for code in cells.codes[:count].tolist()]
@@ -69,7 +69,7 @@ def _first_cells(cells: Cells, count: int = 16) -> list[Any]:
 
 def _is_same(ours: Any, theirs: Any) -> bool:
     """Whether two cells are equal, or one of them is a gap, which is left for later."""
-    return ours == theirs or any(cell is None or is_nan(cell) for cell in (ours, theirs))
+    return ours == theirs or ours is None or theirs is None or is_nan(ours) or is_nan(theirs)
 
 
 def _values(cells: Cells) -> Array:

@@ -21,7 +21,7 @@ from functree.reading.cells import (
     sort_levels,
 )
 from functree.reading.columns import UNITS, continuous_column, infer_kind
-from functree.reading.dates import has_dates, read_dates
+from functree.reading.dates import has_times, read_times
 from functree.reading.spelling import Spellings, renamed
 
 
@@ -30,8 +30,8 @@ def matched(expected: Feature, cells: Cells) -> tuple[Column, Sequence[Any]]:
 
     Known levels keep their codes, for the predicates that read codes. New ones follow.
     """
-    if expected.unit == "datetime" and isinstance(cells, Labels) and has_dates(cells):
-        cells = read_dates(expected.name, cells)
+    if expected.unit and isinstance(cells, Labels) and has_times(cells):
+        cells = read_times(expected.name, cells)
     if expected.kind == "continuous" and (
         infer_kind(cells) == "continuous" or is_missing(cells).all()
     ):

@@ -151,7 +151,7 @@ def infer_task(name: Name, cells: Cells) -> str:
 def read_numbers(name: Name, cells: Cells, used: Bools, weight: float) -> Array:
     """Read a regression target."""
     column = continuous_column(name, cells)
-    check_not_merged(column, cells, "and add that to the predictions")
+    check_not_merged(column, cells)
     values = column.values
     counted = values if used.all() else values[used]
     largest = max(counted.max(), -counted.min())

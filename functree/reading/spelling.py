@@ -47,7 +47,7 @@ def without_spaces(labels: Labels) -> Labels:
     texts = texts_among(labels.levels)
     if all(text == squeeze(text) for text in texts):
         return labels
-    names = {}
+    names: dict[str, str] = {}
     for squeezed, alike in groupby(squeeze, texts).items():
         stripped = {text.strip() for text in alike}
         names |= dict.fromkeys(alike, stripped.pop() if len(stripped) == 1 else squeezed)

@@ -6,11 +6,18 @@ from typing import Any
 
 import numpy as np
 from attrs import frozen
+from toolz import groupby
 
 from functree.core.arrays import index_of
-from functree.core.common import Name
+from functree.core.common import Array, Name
 from functree.core.errors import DataError, some
 from functree.reading.cells import holds_plain_numbers
+
+# pandas takes as long to make a series as to copy a short column. So it is quicker to copy a block
+# of such columns, unless the frame is wide and few of them will be read.
+_SHORT = 5000
+_BLOCK = 10
+_WIDE = 200
 
 
 def has_names(table: Any) -> bool:
@@ -145,14 +152,27 @@ def _frame_columns(table: Any, few: bool) -> tuple[_Columns, int]:
 
 def _pandas_columns(frame: Any, few: bool) -> _Columns:
     names = frame.columns.tolist()
-    dtypes = [] if few else frame.dtypes.tolist()
-    if dtypes and all(map(holds_plain_numbers, dtypes)) and len(set(dtypes)) == 1:
-        return _Columns.of(names, frame.to_numpy().T.__getitem__)  # A series is slow to make.
+    is_worth_copying = len(frame) < _SHORT and not (few and len(names) > _WIDE)
+    numbers = _pandas_numbers(frame) if is_worth_copying and len(names) >= _BLOCK else {}
 
     def fetch(at: int) -> Any:
+        if at in numbers:
+            return numbers[at]
         return frame[names[at]] if isinstance(names[at], str) else frame.iloc[:, at]
 
     return _Columns.of(names, fetch)
+
+
+def _pandas_numbers(frame: Any) -> dict[int, Array]:
+    """The columns of each common dtype of numbers, by position, and taken all at once."""
+    dtypes = frame.dtypes.tolist()
+    plain = [at for at, dtype in enumerate(dtypes) if holds_plain_numbers(dtype)]
+    columns: dict[int, Array] = {}
+    for places in groupby(dtypes.__getitem__, plain).values():
+        if len(places) >= _BLOCK:
+            block = frame.take(places, axis=1) if len(places) < len(dtypes) else frame
+            columns.update(zip(places, block.to_numpy().T, strict=True))
+    return columns
 
 
 def _array_columns(table: Any) -> _Columns:

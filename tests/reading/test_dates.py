@@ -38,7 +38,22 @@ def test_text_gives_the_tree_and_the_predictions_of_real_dates(form, column):
 def test_a_month_is_its_first_day():
     firsts = seconds([dt.date(2021, 2, 1), dt.date(1998, 6, 1)]).tolist()
     assert seconds(["2021-02", "1998-06"]).tolist() == firsts
-    assert seconds(["Feb 2021", "June 1998"]).tolist() == firsts
+    assert seconds(["Feb 2021", "1998 June"]).tolist() == firsts
+    assert seconds(["2021 Q1", "1998Q3"]).tolist() == seconds(["2021-01", "1998-07"]).tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "minutes"),
+    [
+        (["9:05", "14:30"], [545, 870]),
+        (["12:05 AM", "2:30 pm"], [5, 870]),
+        (["02:31:30", "38:00:00"], [151.5, 2280]),
+    ],
+)
+def test_a_time_of_a_clock_is_a_time_span(cells, minutes):
+    data = ft.dataset({"d": cells}, [0, 1])
+    assert (data.feature("d").unit, (data["d"] / 60).tolist()) == ("timedelta", minutes)
+    assert ft.predict(ft.cart(data), {"d": ["0:00:01", "99:00:00"]}).tolist() == [0, 1]
 
 
 def test_a_year_in_front_is_followed_by_the_month_among_dates_that_start_with_the_day():
@@ -56,6 +71,7 @@ def test_an_offset_is_kept():
         (["01/02/2024", "03/04/2024"], "'01/02/2024' may have the day or the month first"),
         (["13/02/2024", "02/13/2024"], "may have the day or the month first"),
         (["3/14/68", "3/14/69"], "'3/14/68' does not say in which century"),
+        (["19:30", "1:02:00"], "'19:30' may be hours and minutes, or minutes and seconds"),
         (["2021-02-28", "2021-02-30"], "'2021-02-30' cannot be read"),
         (["2021-02-27 10:00 CST", "2021-02-28 10:00 CST"], "CST may stand for several"),
     ],
@@ -77,6 +93,7 @@ def test_a_word_among_dates_to_predict_is_named():
     "cells",
     [
         ["May", "June", "July"],
+        ["50:50", "20:40", "70:30"],
         ["1.2.10", "1.3.11", "2.1.12"],
         ["Jan-21", "Feb-22", "Mar-23"],
         [f"20{year:02}-{year + 1:02}" for year in range(1, 13)] * 2,

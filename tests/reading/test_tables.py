@@ -174,3 +174,13 @@ def test_the_index_that_arrow_keeps_is_no_column(index):
 def test_what_is_no_table_is_refused(table):
     with pytest.raises(ft.DataError, match=r"A table is|rows by columns"):
         ft.dataset(table, [0])
+
+
+def test_a_block_of_numbers_among_other_columns_is_read_as_its_columns_are():
+    rng = np.random.default_rng(0)
+    kinds = [float, np.int8, "category"] * 12
+    table = {f"c{at}": pd.Series(rng.integers(9, size=30)).astype(x) for at, x in enumerate(kinds)}
+    y = rng.random(30)
+    tree = ft.cart(ft.dataset(pd.DataFrame(table), y))
+    assert tree == ft.cart(ft.dataset(table, y))
+    assert ft.predict(tree, pd.DataFrame(table).iloc[:, ::-1]) == pytest.approx(y)
