@@ -28,9 +28,8 @@ def json_of(value: Any) -> str:
 
 def rows(lines: Iterable[str], brackets: str = "[]") -> str:
     """Pieces of JSON in brackets, each on a line of its own."""
-    opening, closing = brackets
     body = ",\n".join(lines)
-    return f"{opening}\n{body}\n{closing}"
+    return f"{brackets[0]}\n{body}\n{brackets[1]}"
 
 
 def to_base64(data: bytes | memoryview) -> str:

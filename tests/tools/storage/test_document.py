@@ -14,7 +14,6 @@ from tests import references
 from tests.tools.storage.trees import LATER, THIRD, TREES, TYPES
 
 SAVED = Path(__file__).parents[2] / "release/saved/version_1"
-SAVED_LATER = Path(__file__).parents[2] / "release/saved/version_2"
 
 
 def refuse(constant):
@@ -223,13 +222,13 @@ TOLD_OF_A_RENAMED_COLUMN = pytest.mark.filterwarnings("ignore:The saved tree tes
 @pytest.mark.slow
 @TOLD_OF_A_RENAMED_COLUMN
 @settings(max_examples=settings().max_examples * 12)
-@given(st.sampled_from(sorted(LATER)), st.data())
-def test_a_mutated_document_of_version_2_gives_a_sound_model_or_our_error(name, data):
+@given(st.sampled_from(sorted(SAVED.parent.glob("version_[234]/*.json"))), st.data())
+def test_a_mutated_document_of_a_later_version_gives_a_sound_model_or_our_error(path, data):
     try:
-        model = ft.loads(mutated(SAVED_LATER / f"{name}.json", data))
+        model = ft.loads(mutated(path, data), types=TYPES)
     except ft.DataError:
         return
-    assert ft.loads(ft.dumps(model)) == model
+    assert ft.loads(ft.dumps(model, types=TYPES), types=TYPES) == model
     assert str(model)
     with suppress(ft.FunctreeError), np.errstate(over="ignore", invalid="ignore"):
         assert len(ft.predict(model, {"x": [-1, 1, None], "z": [0, 0, 0]})) == 3
