@@ -82,10 +82,15 @@ def _held_groups(view: View, share: float, seed: int, name: Name) -> Bools:
     order = generator(seed).permutation(len(sizes))
     wanted = share * len(view)
     is_held = np.zeros(len(sizes), bool)
-    for at in order:
+    first = order[sizes[order].cumsum() <= wanted]  # These all fit, so they are taken at once.
+    is_held[first] = True
+    wanted -= sizes[first].sum()
+    for at in order[~is_held[order] & (sizes[order] < 2 * wanted)]:
         if sizes[at] < 2 * wanted:
             is_held[at] = True
             wanted -= sizes[at]
+        if wanted <= 0:
+            break
     if is_held.all() or not is_held.any():  # Each side needs a group.
         is_held[order[sizes[order].argmin()]] ^= True
     return is_held.take(group)

@@ -60,9 +60,13 @@ def squared_error(tree: AnyModel, view: View) -> float:
     >>> ft.squared_error(ft.Leaf(2.0), ft.dataset({"x": [1, 2]}, [1.0, 5.0]))
     5.0
     """
-    squares = (residuals(tree, view) ** 2).sum(axis=1)
+    return mean_square(residuals(tree, view), view)
+
+
+def mean_square(errors: Floats, view: View) -> float:
+    """The weighted mean over the rows of the sum of their squared errors."""
     # Not a dot product, whose rounding depends on how many threads the process gives to BLAS.
-    return float((view.weights * squares).sum() / view.weight)
+    return float((view.weights * (errors**2).sum(axis=1)).sum() / view.weight)
 
 
 def residuals(tree: AnyModel, view: View) -> Floats:

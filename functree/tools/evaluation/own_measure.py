@@ -23,7 +23,13 @@ from functree.parts.pruners.estimates import validation
 from functree.reading.rows import read_labelled
 from functree.targets.numbers import Median
 from functree.tools.evaluation.estimators import FittedEstimator
-from functree.tools.evaluation.measures import error, log_loss, residuals, squared_error
+from functree.tools.evaluation.measures import (
+    error,
+    log_loss,
+    mean_square,
+    residuals,
+    squared_error,
+)
 from functree.tools.exchange.parts import Objective
 from functree.tree.metrics import Metric, metric_name, value_of
 from functree.tree.model import AnyModel, Model
@@ -152,17 +158,20 @@ def _pinball(level: float, model: AnyModel, view: View) -> float:
 
 
 class Misses(NamedTuple):
-    """By how much predictions are too low and too high, as means over all the rows."""
+    """By how much predictions are too low, too high, and off when squared: means over all rows."""
 
     low: float
     high: float
+    squared: float
 
     @classmethod
     def of(cls, model: AnyModel, view: View) -> Misses:
         excess = residuals(model, view)
+        if np.isnan(excess).any():
+            raise PartError("The model must predict a number for each row, but gave NaN.")
         low = weighted_sum(view.weights, excess.clip(min=0).sum(axis=1))
         high = weighted_sum(view.weights, (-excess).clip(min=0).sum(axis=1))
-        return cls(low / view.weight, high / view.weight)
+        return cls(low / view.weight, high / view.weight, mean_square(excess, view))
 
     def pinball(self, level: float) -> float:
         return level * self.low + (1 - level) * self.high

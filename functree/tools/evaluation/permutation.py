@@ -12,7 +12,7 @@ from functree.algorithms.ensembles.readings import OutOfBag
 from functree.core.common import Name
 from functree.core.errors import check_callable, check_choice, check_number
 from functree.core.formulas import input_names
-from functree.core.store import Column, Store
+from functree.core.store import Column
 from functree.core.view import View, check_view
 from functree.tools.evaluation.own_measure import measure_for
 from functree.tree.metrics import Metric, direction
@@ -82,5 +82,5 @@ def _shuffled(view: View, name: Name, rng: np.random.Generator) -> View:
     values = column.values.copy()
     values[view.rows] = rng.permutation(values[view.rows])
     columns = {**store.columns, name: Column(column.feature, values)}
-    store = Store.of([*columns.values()], store.assign, store.outcomes, store.events)
+    store = evolve(store, columns=columns, assigned=store.assigned | {name})
     return evolve(view, store=store, inherited=None)

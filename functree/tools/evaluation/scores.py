@@ -16,6 +16,7 @@ from functree.core.parallel import Batch, run, task_count
 from functree.core.view import View
 from functree.tools.evaluation.estimators import FittedEstimator, Fitter
 from functree.tools.evaluation.folds import Division
+from functree.tools.evaluation.measures import squared_error
 from functree.tools.evaluation.own_measure import (
     Measure,
     Misses,
@@ -123,11 +124,17 @@ def _losses(model: AnyModel, held: View) -> Losses:
         except (TypeError, ValueError) as error:
             return error
 
+    misses = attempt(Misses.of) if held.schema.task == "regression" else None
+
+    def reading_of(measure: Measure) -> Reading | Exception:
+        if measure.metric is squared_error and isinstance(misses, Misses):  # It is known by now.
+            return Reading(measure.name, misses.squared)
+        return attempt(partial(_read, measure))
+
     own = measure_for(None, model)
     of_view = target_measure(held.schema.target)
-    own_reading = attempt(partial(_read, own))
-    view_reading = own_reading if own.metric is of_view.metric else attempt(partial(_read, of_view))
-    misses = attempt(Misses.of) if held.schema.task == "regression" else None
+    own_reading = reading_of(own)
+    view_reading = own_reading if own.metric is of_view.metric else reading_of(of_view)
     return Losses(own, own_reading, view_reading, misses)
 
 
