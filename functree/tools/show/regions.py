@@ -59,7 +59,7 @@ class _Plane(NamedTuple):
         """Fill the plane with a grid of colours or numbers."""
         return self.ax.imshow(cells, extent=self.extent, origin="lower", aspect="auto", **style)
 
-    def dots(self, rows: Bools | slice, **style: Any) -> Any:
+    def dots(self, rows: Bools | slice, zorder: float = 3, **style: Any) -> Any:
         """Draw some of the view's rows."""
         return self.ax.scatter(
             self.x[rows],
@@ -67,7 +67,7 @@ class _Plane(NamedTuple):
             s=self.dot_area,
             linewidths=self.dot_area**0.5 / 9,
             rasterized=len(self.x) > 5000,
-            zorder=3,
+            zorder=zorder,
             **style,
         )
 
@@ -218,7 +218,8 @@ def _draw_classes(plane: _Plane, answers: Array, view: View) -> None:
         rows = view.class_codes == code
         if rows.any() or code < MOST_IN_LEGEND:
             marker = _MARKERS[code % len(_MARKERS)]
-            handles.append(plane.dots(rows, color=colour, marker=marker, edgecolors=ink))
+            zorder = 4 - rows.mean()  # A rare class lies on top, or a common one would hide it.
+            handles.append(plane.dots(rows, zorder, color=colour, marker=marker, edgecolors=ink))
     texts = list(map(label_text, classes))
     legend_below(plane.ax, handles, texts, grow=plane.is_new, markerscale=6 / plane.dot_area**0.5)
 
