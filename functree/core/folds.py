@@ -180,8 +180,9 @@ def _split_by(splitter: Any, view: View, seed: int, groups: Name) -> tuple[tuple
     if getattr(splitter, "random_state", 0) is None:
         splitter = copy.copy(splitter)
         splitter.random_state = seed
-    # scikit-learn's splitters read only the length of X. A stratified one reads the classes.
-    x = np.zeros((len(view), 1))
+    # scikit-learn's own splitters read only the length of X, but others may read its columns.
+    is_own = type(splitter).__module__.startswith("sklearn.")
+    x = np.zeros((len(view), 1)) if is_own else view.to_frame()
     if view.schema.task == "survival":
         y: Any = view.events
     else:
@@ -214,7 +215,7 @@ def read_folds(view: View, given: Folds, seed: int) -> tuple[tuple[View, View], 
         made = folds(view, made, seed=seed)
     if isinstance(made, str) or not isinstance(made, Iterable):
         check_number("folds", made, 2, len(view), whole=True)
-        return folds(view, made, seed=seed)
+        return folds(view, int(made), seed=seed)
     pairs = tuple(_pair(view, each) for each in made)
     if not pairs:
         raise ArgumentError("folds must have one pair (train, held) at least.")

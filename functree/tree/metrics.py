@@ -110,7 +110,7 @@ def _dealt(view: View, scores: Array) -> View:
 
 
 def _rising(values: Array) -> Ints:
-    return values.reshape(len(values), -1).sum(axis=1).argsort(kind="stable")
+    return np.argsort(values.reshape(len(values), -1).sum(axis=1), kind="stable")
 
 
 def _by_class(codes: Ints, scores: Floats) -> Ints:

@@ -69,3 +69,9 @@ def test_a_bootstrap_is_never_refused(weights):
 def test_whole_groups_may_be_held_out_whatever_their_weights():
     assert len(ft.folds(grid(COUNTS), 5, groups="a")) == 5
     assert len(ft.holdout(grid(COUNTS), 0.2, groups="a")[1]) == 8
+
+
+def test_the_remedy_gives_the_error_of_the_cases():
+    counts = np.where((A + Y) % 2, 72, 28)
+    data = ft.dataset({"a": A, "b": B}, Y, counts=counts, compiled=False)
+    assert ft.cross_validate(ft.cart, data).error == pytest.approx(0.28)

@@ -104,6 +104,20 @@ def test_a_splitter_makes_the_pairs(name, selection):
     assert rows_of(found) == rows_of(splitter.split(SITES.rows, SITES.y, *groups))
 
 
+def test_a_splitter_of_your_own_may_read_the_features():
+    pytest.importorskip("pandas")
+
+    class Later:
+        def get_n_splits(self):
+            return 1
+
+        def split(self, X, y):
+            yield np.flatnonzero(X["x"] < 80), np.flatnonzero(X["x"] >= 80)
+
+    ((_, held),) = ft.folds(SKEWED, Later())
+    assert held["x"].tolist() == [*range(80, 100)]
+
+
 def test_the_seed_stands_for_a_missing_random_state(selection):
     splitter = selection.KFold(3, shuffle=True)
     first, again, other = (rows_of(ft.folds(SITES, splitter, seed=k)) for k in (1, 1, 2))

@@ -27,7 +27,7 @@ Grid = Mapping[str, Iterable[Any]]
 
 
 def _grids(given: Grid | Sequence[Grid]) -> tuple[dict[str, tuple[Any, ...]], ...]:
-    grids = given if isinstance(given, list | tuple) else [given]
+    grids: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
     if not grids or not all(isinstance(grid, Mapping) for grid in grids):
         raise ArgumentError(
             f'grid must be a dict like {{"max_depth": [2, 4]}}, or a list of them, not '

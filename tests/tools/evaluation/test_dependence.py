@@ -68,3 +68,12 @@ def test_a_tree_written_by_hand():
 def test_bad_arguments_are_refused(name, grid, message):
     with pytest.raises(ft.FunctreeError, match=message):
         partial_dependence(ft.id3(WEATHER), WEATHER, name, grid=grid)
+
+
+def test_each_row_keeps_its_offset():
+    table = {"x": [0, 0, 1, 1] * 10, "exposure": np.log([1, 3, 1, 3] * 10)}
+    data = ft.dataset(table, [1.0, 3.0, 5.0, 15.0] * 10, extras=["exposure"])
+    model = ft.boost(data, loss=ft.ensemble.Poisson(), offset="exposure", rate=0.5)
+    for rows in data, table:
+        found = ft.evaluation.partial_dependence(model, rows, "x", grid=[0, 1])
+        assert found == pytest.approx([2, 10])
