@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 _NEED_NUMBA = ["functree/engine/*", "functree/algorithms/optimal/kernels.py", "tests/engine/*"]
 collect_ignore_glob = [] if numba_installed() else _NEED_NUMBA
+collect_ignore = [] if find_spec("onnx") else ["functree/tools/exchange/onnx"]
 
 
 @pytest.fixture(autouse=True)

@@ -43,6 +43,10 @@ def to_onnx(model: AnyModel) -> Any:
     anything else that ONNX cannot express exactly. It needs the extra `onnx`.
 
     - `model`: a tree, a forest or a boosted model.
+
+    >>> tree = ft.missing.undivided(ft.id3(ft.datasets.weather()))
+    >>> [column.name for column in ft.exchange.to_onnx(tree).graph.input]
+    ['outlook', 'humidity', 'windy']
     """
     check_model(model, "model")
     if isinstance(model, Model) and not (
