@@ -193,6 +193,36 @@ def comparing_deep(rows: int, rng: np.random.Generator) -> tuple[Job, Job]:
     return comparing(ft.forest(ft.dataset(rng.random((rows, 5)), rng.random(rows)), size=10))
 
 
+def blank_rows(
+    work: Callable[[ft.Tree, ft.View], Any], count: int, rng: np.random.Generator
+) -> tuple[Job, Job]:
+    """Each blank row reaches all the leaves of a full tree. They come after its training rows."""
+    x = rng.random((100_000, 5))
+    data = ft.dataset(x, x.sum(axis=1) + rng.random(len(x)))
+    tree = ft.cart(data)
+    blanked = np.concatenate([x, np.full((count, 5), np.nan)])
+    rows = ft.dataset(blanked, rng.random(len(blanked)))
+    work(tree, rows.filter(rows.rows < 2))  # Whatever the tree keeps for later is made now.
+    return partial(work, tree, rows), partial(work, tree, data)
+
+
+def leaf_weights(tree: ft.Tree, view: ft.View) -> np.ndarray:
+    return ft.apply(tree, view, lambda leaf: leaf.weight)
+
+
+def outcome_sums(tree: ft.Tree, view: ft.View) -> np.ndarray:
+    return ft.node_sums(tree, view, view.y)
+
+
+ON_BLANK_ROWS = {
+    "`predict`": ft.predict,
+    "`apply`": leaf_weights,
+    "`node_sums`": outcome_sums,
+    "`refit`": ft.refit,
+    "`squared_error`": ft.squared_error,
+}
+
+
 class Hazard(NamedTuple):
     make: Callable[[int, np.random.Generator], tuple[Job, Job]]
     size: int
@@ -216,6 +246,12 @@ HAZARDS = {
         compare_columns, 1000, "columns", "`cross_val_score`"
     ),
     "`staged` of a survival forest": Hazard(staged_survival, 30, "trees", "One `concordance`"),
+    **{
+        f"{name}, blank rows in a full tree": Hazard(
+            partial(blank_rows, work), 250, "blank rows", "Its 100,000 rows alone"
+        )
+        for name, work in ON_BLANK_ROWS.items()
+    },
 }
 
 

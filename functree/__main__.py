@@ -27,8 +27,9 @@ def _growth() -> None:
 
 
 def _prediction() -> None:
-    for data in _table(), _table(gaps=True):
-        ft.predict(ft.forest(data, size=2), data)
+    data = ft.compiled(_table(gaps=True))
+    ft.predict(ft.forest(data, size=2), data)
+    ft.predict(ft.force(data, ft.Threshold("a", 0.5), ft.Leaf.of), data)  # It divides some rows.
 
 
 def _bins() -> None:

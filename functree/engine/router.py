@@ -13,9 +13,9 @@ from functree.tree.arrays import TreeArrays
 from functree.tree.arrivals import MOST_LISTED, Arrivals, Block
 from functree.tree.grid import Grid
 
-# So many rows go down a small tree together, and their cells stay in the processor's cache. A
-# larger tree takes as many rows as it has nodes, since there it is the records that do not fit.
-_BLOCK = 1 << 14
+# Rows go down a tree in blocks of about this many cells, which then stay in the processor's cache.
+_CELLS = 1 << 16
+_FEWEST_ROWS = 1024
 
 _EVERY_ROW = np.empty((0, 0), bool)
 
@@ -24,9 +24,13 @@ def descend(tree: TreeArrays, grid: Grid) -> Ints:
     """Where each row stops: the place of its leaf, or -1 - i if it is yet to leave record i."""
     values, starts, offsets = _inputs(grid)
     stops = np.empty(len(offsets), np.intp)
-    for block in _blocks(len(offsets), len(tree.nodes)):
-        cells = values, starts, offsets[block]
-        _kernels().find_stops(tree.nodes, tree.entries, *cells, grid.most_levels, stops[block])
+    find = _kernels().find_stops
+    if len(offsets) <= _FEWEST_ROWS:  # For one row, even slicing would show.
+        find(tree.nodes, tree.entries, values, starts, offsets, grid.most_levels, stops)
+        return stops
+    for block in _blocks(grid, len(tree.nodes) + len(tree.entries)):
+        cells = values, starts, offsets[block], grid.most_levels
+        find(tree.nodes, tree.entries, *cells, stops[block])
     return stops
 
 
@@ -37,7 +41,7 @@ def spread(tree: TreeArrays, grid: Grid, stops: Ints, inner: bool) -> Iterator[B
     room = len(tree.nodes) + min((32 if inner else 8) * len(stops), MOST_LISTED)
     first = 0
     while first < len(stops):
-        out = np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room)
+        out: list[Array] = [np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room)]
         rows = values, starts, offsets[first:], stops[first:]
         size, count = _kernels().spread(tree.nodes, tree.entries, *rows, inner, stack, visits, *out)
         yield slice(first, first + size), Arrivals(size, *(each[:count] for each in out))
@@ -66,6 +70,7 @@ class Members:
             listed.append((*records, by_node.ctypes.data, divides))
         self._listed = np.array(listed, _kernels().MEMBER)
         self._most_nodes = int(self._listed["node_count"].max())
+        self._most_records = self._most_nodes + int(self._listed["entry_count"].max())
 
         self.shape = answers[0].shape[1:]
         is_tested = np.zeros(len(trees[0].features), bool)
@@ -78,7 +83,7 @@ class Members:
     def add(self, grid: Grid, totals: Floats, weight: float, asked: Bools | None) -> None:
         """Add `weight` x each tree's answers to `totals`, for the rows that it is `asked`."""
         values, starts, offsets = _inputs(grid)
-        for block in _blocks(len(offsets), self._most_nodes):
+        for block in _blocks(grid, self._most_records):
             trees = self._listed, self._most_nodes
             cells = values, starts, offsets[block], grid.most_levels
             mask = _EVERY_ROW if asked is None else asked[:, block].copy()
@@ -86,9 +91,10 @@ class Members:
             _kernels().add_answers(*trees, *cells, mask, float(weight), sums)
 
 
-def _blocks(rows: int, nodes: int) -> list[slice]:
-    step = max(_BLOCK, nodes)
-    return [slice(start, start + step) for start in range(0, rows, step)]
+def _blocks(grid: Grid, records: int) -> list[slice]:
+    """A large tree takes a row for each record, since there it is the records that do not fit."""
+    step = max(_CELLS // max(1, len(grid.starts)), _FEWEST_ROWS, records)
+    return [slice(start, start + step) for start in range(0, len(grid.offsets), step)]
 
 
 def _inputs(grid: Grid) -> tuple[Array, Array, Array]:

@@ -10,10 +10,11 @@ import numpy as np
 
 from functree.core.common import Array, Floats, Ints
 from functree.engine.compiler.jit import inlined, kernel
+from functree.engine.compiler.memory import prefetch
 from functree.tree.layout import ASKED, INTERVALS, IS_MISSING, LEVELS, LINEAR, NEW_LEVEL, THRESHOLD
 
-# A record, and the share of a row that reaches it.
-VISIT = np.dtype([("record", np.intp), ("share", float)])
+# A record, its node's place, and the share of a row that reaches it.
+VISIT = np.dtype([("record", np.int32), ("place", np.int32), ("share", float)])
 
 
 class Job(NamedTuple):
@@ -111,6 +112,7 @@ def list_visits(job: Job, row: int, record: int, inner: bool, stack: Array, visi
         node = nodes[record]
         if inner or not node.branches:
             visits[count].record = record
+            visits[count].place = node.place
             visits[count].share = share
             count += 1
         if not node.branches:
@@ -122,6 +124,8 @@ def list_visits(job: Job, row: int, record: int, inner: bool, stack: Array, visi
             continue
         for child in range(node.first + node.branches - 1, node.first - 1, -1):
             if share * nodes[child].share > 0:
+                prefetch(nodes, nodes[child].first)
+                prefetch(nodes, nodes[child].first + 1)
                 stack[height].record = child
                 stack[height].share = share * nodes[child].share
                 height += 1

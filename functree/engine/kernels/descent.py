@@ -94,7 +94,7 @@ def push(spans: Array, height: int, record: int, start: int, end: int) -> int:
 @inlined
 def stop_at(node: Any, record: int) -> int:
     """The stop of a row that has come to a leaf."""
-    return node.place if node.weight else -1 - record  # type: ignore[no-any-return]
+    return node.place if node.weight else -1 - record
 
 
 @inlined

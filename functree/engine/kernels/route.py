@@ -72,18 +72,18 @@ def spread(
 ) -> tuple[int, int]:
     """Take each row on from its stop, and list the leaves it reaches, or with `inner` all nodes.
 
-    It returns when the lists are full, with the number of rows done and the length of the lists.
+    It returns when a row might not fit, with the number of rows done and the length of the lists.
     """
     job = Job(nodes, entries, values, starts, offsets)
     count = 0
     for row in range(len(stops)):
+        if count + len(nodes) > len(out_rows):
+            return row, count
         is_done = stops[row] >= 0
         found = 1 if is_done else list_visits(job, row, -1 - stops[row], inner, stack, visits)
-        if count + found > len(out_rows):
-            return row, count
         for at in range(found):
             out_rows[count] = row
-            out_places[count] = stops[row] if is_done else nodes[visits[at].record].place
+            out_places[count] = stops[row] if is_done else visits[at].place
             out_shares[count] = 1.0 if is_done else visits[at].share
             count += 1
     return len(stops), count

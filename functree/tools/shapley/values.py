@@ -32,7 +32,7 @@ from functree.tree.arrays import TreeArrays, as_numbers
 from functree.tree.model import AnyModel, Model, check_model, is_constant, weighted_trees
 from functree.tree.nodes import Leaf, Tree
 from functree.tree.predict import predict, predict_proba
-from functree.tree.send import send
+from functree.tree.send import send_blocks
 
 OfLeaf = Callable[[Leaf], ArrayLike]
 # Some columns, and a way to find their values, `(rows, columns, ...)`, once all has been checked.
@@ -124,9 +124,12 @@ def _plan(
     by_node = np.zeros((tree.size, *values.shape[1:]))
     by_node[arrays.is_leaf] = values
     asked_arrays = TreeArrays.of(asked)
-    return _enumerated(
-        lambda copies: send(asked_arrays, copies).average(by_node), view, read, limit
-    )
+
+    def output(copies: View) -> Floats:
+        blocks = send_blocks(asked_arrays, copies)
+        return np.concatenate([arrivals.average(by_node) for _, arrivals in blocks])
+
+    return _enumerated(output, view, read, limit)
 
 
 def _enumerated(
