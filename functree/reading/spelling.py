@@ -12,8 +12,8 @@ from functree.reading.cells import Labels
 
 
 def squeeze(text: str) -> str:
-    """Remove the spaces around a text, and leave single ones within it."""
-    return " ".join(text.split())
+    """Remove the spaces around a text, leave single ones within it, and code accents in one way."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def fold(text: str) -> str:
@@ -43,7 +43,7 @@ def renamed(labels: Labels, names: Mapping[Any, Hashable]) -> Labels:
 
 
 def without_spaces(labels: Labels) -> Labels:
-    """Strip the levels, and join those that differ only in their spacing."""
+    """Strip the levels, and join those that differ only in spacing or the coding of accents."""
     texts = texts_among(labels.levels)
     if all(text == squeeze(text) for text in texts):
         return labels

@@ -87,6 +87,8 @@ def _sample_and_remedy(
     """The cell that best shows why a column was read as text, and what to do about it."""
     if name in others:
         return str(name), "Remove the rows that repeat the header"
+    if totals := [text for text in others if _is_total(text)]:
+        return totals[0], "Remove the row of totals"
     if others:
         return others[0], f"If that means missing, read the file with {_null_option(others[0])}"
     most_marked = max(sorted(measures), key=lambda text: len(re.sub(r"[0-9.-]", "", text)))
@@ -156,13 +158,16 @@ def check_no_totals(column: Column, used: Bools) -> None:
     """Refuse a nominal column in which the last row alone says "Total"."""
     last_code = column.values[len(used) - 1 - used[::-1].argmax()]
     last = column.levels[last_code]
-    is_total = fold(str(last)).rstrip(":") in ("total", "totals", "grand total")
-    if is_total and np.count_nonzero(column.values[used] == last_code) == 1:
+    if _is_total(str(last)) and np.count_nonzero(column.values[used] == last_code) == 1:
         name = column.feature.name
         raise DataError(
             f"Column {name!r} ends with {last!r}. If that is a row of totals, remove it. If it is "
             f"a level, pass nominal=[{name!r}]."
         )
+
+
+def _is_total(text: str) -> bool:
+    return fold(text).rstrip(":") in ("total", "totals", "grand total")
 
 
 def _null_option(marker: str | None) -> str:

@@ -111,7 +111,7 @@ def test_names_need_not_be_text(learner, names):
         (["5%", "7%", "30%"], "30%", "Convert"),
         (["\uff15.\uff11", "7", "9"], "\uff15.\uff11", "Convert"),
         ([1.5, "?", 2], "?", "Convert"),
-        ([*map(str, range(20)), "Total"], "Total", "na_values"),
+        ([*map(str, range(20)), "Total"], "Total", "row of totals"),
     ],
 )
 def test_numbers_as_text_are_refused_unless_declared_nominal(cells, sample, remedy):
@@ -136,7 +136,7 @@ def test_ordinary_levels_raise_no_complaint(cells):
         (["y", "n", " "], "''.*na_values"),
         (["Red", "red", "blue"], r"\['Red', 'red'\]"),
         ([">50K", ">50K.", "<=50K"], r"\['>50K', '>50K.'\]"),
-        (["\u00e9", "e\u0301", "a"], "differ only by"),
+        (["e", "\uff45", "a"], "differ only by"),
     ],
 )
 def test_doubtful_levels_are_pointed_out_and_doubtful_classes_are_refused(cells, message):

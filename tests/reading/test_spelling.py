@@ -19,6 +19,10 @@ def test_spaces_within_a_level_join_it_to_its_twin_and_are_otherwise_kept():
     assert data["c"].tolist() == ["a b", "a b", "c  d"]
 
 
+def test_an_accent_is_the_same_however_it_is_coded():
+    assert ft.dataset({"c": ["\u00e9", "e\u0301"]}, [0, 1]).feature("c").levels == ("\u00e9",)
+
+
 def test_a_level_to_predict_is_the_one_that_fits():
     table = {"c": [" Yes", "YES", "not  sure", "Yes", "no"]}
     y = ["good", "good", "bad", "good", "bad"]
