@@ -49,7 +49,7 @@ class Form:
 
 # The methods behind each value of each field. A field has the first value for which they are all a
 # built-in target's own.
-_METHODS = {
+_METHODS: dict[str, dict[str, tuple[str, ...]]] = {
     "summed": {
         # The statistics are the moments of `outcomes`, which are the same at every node.
         "outcomes": ("statistics", "weight", "outcomes"),

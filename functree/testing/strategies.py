@@ -202,7 +202,7 @@ def views(
         palette = pick(weighing, WEIGHTS) if weighted else [1]
         weights = [pick(row[1], palette) for row in rows]
         weights[-min_rows:] = [weight or 1 for weight in weights[-min_rows:]]
-        if are_light(np.count_nonzero(weights), sum(weights)):  # `c45` would refuse them.
+        if are_light(len(weights) - weights.count(0), sum(weights)):  # `c45` would refuse them.
             weights = [weight / min(filter(None, weights)) for weight in weights]
         sheet = _recast(Sheet(columns, y, weights, labels), task, outputs)
         for at, (feature, values) in enumerate(palettes.items(), 2 + max_features):

@@ -109,7 +109,8 @@ def in_order(tree: Tree, numbers: Floats | None) -> Floats:
     values = _one_each(tree, numbers)
     if not is_in_order(tree, values):
         values = Order.of(tree.schema).clipped(tree, values)
-    return values.reshape(np.shape(numbers))
+    assert numbers is not None
+    return values.reshape(numbers.shape)
 
 
 def _one_each(tree: Tree, values: Floats | None) -> Floats:

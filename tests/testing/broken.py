@@ -783,6 +783,11 @@ class claims_other_limits(ft.stop.Rule):
         return False
 
 
+@breaks("sample", "same_tree_when_compiled")
+def other_seed_when_compiled(view, seed):
+    return ft.bootstrap(view, seed=seed + is_compiled(view))
+
+
 @breaks("predicate", "same_tree_when_compiled")
 def flipped_when_compiled(view):
     return np.where(view.unknown("x"), -1, (view["x"] > 0) ^ is_compiled(view))

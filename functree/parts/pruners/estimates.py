@@ -15,7 +15,6 @@ from functree.core.common import TOLERANCE
 from functree.core.errors import ArgumentError, DataError, number
 from functree.core.light import LightRows
 from functree.core.protocols import no_loss
-from functree.core.schema import Schema
 from functree.core.target_form import form_of
 from functree.core.view import View, check_view
 from functree.parts.pruners.held_out import held_out_losses
@@ -57,6 +56,7 @@ class Additive:
 
     def costs(self, tree: Tree) -> list[tuple[float, float]]:
         """For each node in preorder, its cost as a leaf and the cost of its own test."""
+        check_suits(self, tree)
         costs = {id(node): self._costs_of(node, tree) for node in distinct_nodes(tree)}
         return [costs[id(node)] for node in nodes(tree)]
 
@@ -92,8 +92,6 @@ class pessimistic(Additive):
     penalty: float = field(default=0.5, validator=number(below=True))
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
-        if self.penalty >= 0.5:
-            _check_counts_rows(self, root)
         return Additive.leaf_cost(self, leaf, root) + self.penalty
 
 
@@ -110,7 +108,6 @@ class mdl(Additive):
     attributes: int | None = field(default=None, validator=optional(number(1, whole=True)))
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
-        _check_counts_errors(self, leaf, root)
         return math.log2(len(root.schema.classes)) + leaf.loss * math.log2(max(root.weight, 1))
 
     def split_cost(self, split: Split, root: Tree) -> float:
@@ -138,7 +135,6 @@ class upper_bound(Additive):
     level: float = field(default=0.25, validator=number(0, 1, above=True))
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
-        _check_counts_errors(self, leaf, root)
         return _wilson(leaf.loss, leaf.weight, self.level / 2) if leaf.weight else 0.0
 
 
@@ -158,7 +154,6 @@ class c45_bound(Additive):
     confidence: float = field(default=0.25, validator=number(0, 0.5, above=True))
 
     def leaf_cost(self, leaf: Leaf, root: Tree) -> float:
-        _check_counts_errors(self, leaf, root)
         return self._errors(leaf.loss, leaf.weight) if leaf.weight else 0.0
 
     def _errors(self, errors: float, weight: float) -> float:
@@ -192,27 +187,26 @@ def check_measurable(tree: Tree) -> None:
             raise DataError("Squared errors this small underflow float64; rescale the target.")
 
 
-def _check_counts_errors(estimate: Additive, leaf: Leaf, root: Tree) -> None:
-    if not _counts_errors(leaf, root.schema):
-        kind = "has costs" if root.schema.classes else f"is for {root.schema.task}"
+def check_suits(estimate: Additive, tree: Tree) -> None:
+    """Refuse a tree whose losses are not errors, or whose weights are shares, if that matters."""
+    counts_errors = isinstance(estimate, mdl | upper_bound | c45_bound)
+    if counts_errors and not _counts_errors(tree):
+        kind = "has costs" if tree.schema.classes else f"is for {tree.schema.task}"
         raise DataError(
             f"{estimate} counts classification errors, but this tree {kind}. "
             "Use reduced_error or cost_complexity."
         )
-    _check_counts_rows(estimate, root)
-
-
-def _check_counts_rows(estimate: Additive, root: Tree) -> None:
-    """Refuse a large tree whose weights are shares. As one row, it would all be pruned away."""
-    if root.size >= 20 and math.isclose(root.weight, 1):
+    counts_rows = counts_errors or (isinstance(estimate, pessimistic) and estimate.penalty >= 0.5)
+    if counts_rows and tree.size >= 20 and math.isclose(tree.weight, 1):
         raise LightRows(
             f"This tree's weights add up to 1, but {estimate} counts them as frequencies. "
             "Scale the rows' weights to a mean of 1, and grow it again."
         )
 
 
-def _counts_errors(leaf: Leaf, schema: Schema) -> bool:
-    """Whether a leaf's loss is its errors. A target's own methods are judged by what they give."""
+def _counts_errors(tree: Tree) -> bool:
+    """Whether each node's loss is its errors. A target's own methods are judged by results."""
+    schema = tree.schema
     target = schema.target
     loss = form_of(target).loss
     if loss == "errors":
@@ -223,8 +217,12 @@ def _counts_errors(leaf: Leaf, schema: Schema) -> bool:
         count = len(schema.classes)
         costs = [target.cost(predicted, count) for predicted in range(count)]
         return np.array_equal(costs, 1 - np.eye(count))
-    right = leaf.counts_in(schema.classes)[schema.class_codes[leaf.prediction]]
-    return math.isclose(leaf.loss + right, leaf.weight, rel_tol=TOLERANCE)
+
+    def loses_its_errors(leaf: Leaf) -> bool:
+        right = leaf.counts_in(schema.classes)[schema.class_codes[leaf.prediction]]
+        return math.isclose(leaf.loss + right, leaf.weight, rel_tol=TOLERANCE)
+
+    return all(loses_its_errors(node.leaf) for node in distinct_nodes(tree))
 
 
 @frozen

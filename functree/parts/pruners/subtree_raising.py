@@ -13,7 +13,13 @@ from functree.core.claims import inherits
 from functree.core.common import TOLERANCE, Bools
 from functree.core.errors import PartError, number, one_of
 from functree.core.view import View, check_view, divide
-from functree.parts.pruners.estimates import Additive, c45_bound, check_measurable, resubstitution
+from functree.parts.pruners.estimates import (
+    Additive,
+    c45_bound,
+    check_measurable,
+    check_suits,
+    resubstitution,
+)
 from functree.parts.pruners.replace import replacement
 from functree.parts.pruners.resending import changed_nodes, leaves_with, resent, true_to
 from functree.tree.edit import refit, rows_for
@@ -107,6 +113,7 @@ class raising:
         tree = true_to(self.view, tree)
         check_measurable(tree)
         estimate = self.estimate or (c45_bound() if tree.schema.classes else resubstitution())
+        check_suits(estimate, tree)
         judge = _Judge(estimate, tree)
         pruned: Tree = recurse(self._prune(tree, rows_for(tree, self.view), judge)).tree
         # A raised branch has new values and new bounds, so it must be clipped again.

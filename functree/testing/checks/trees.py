@@ -90,7 +90,7 @@ def check_learner(
 
 def _gives_models(learner: AnyLearner, cases: Examples) -> bool:
     """Whether it gives a `Model` for the first example that it takes."""
-    results = []
+    results: list[object] = []
 
     def visit(example: Example) -> None:
         if not results:

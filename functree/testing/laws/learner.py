@@ -179,7 +179,7 @@ def _splits(learner: AnyLearner, view: ft.View) -> bool:
     if trees := trees_of(model):
         return any(tree.children for tree in trees)
     answers = answers_of(model, view).tolist()
-    return answers.count(answers[0]) < len(answers)
+    return any(answer != answers[0] for answer in answers)
 
 
 LAWS = (

@@ -68,7 +68,7 @@ def indifferent_to_weights(loss: Loss, view: ft.View, raw: Floats) -> None:
     before, after = _results(loss, view, raw), _results(loss, doubled, raw)
     # Where rows share a total, as in Cox's loss, doubling adds a constant, which does no harm.
     shift = loss.losses(0 * raw, doubled) - loss.losses(0 * raw, view)
-    noises = [ROUNDING * abs(shift), 0, 0]
+    noises: list[Floats | float] = [ROUNDING * abs(shift), 0, 0]
     after[0] -= shift
     for one, other, noise in zip(before, after, noises, strict=True):
         if not np.allclose(one, other, ROUNDING, noise):
@@ -81,7 +81,8 @@ def gradients_are_its_slopes(loss: Loss, view: ft.View, raw: Floats) -> None:
     gradients = derivative(loss, "gradients", raw, view)
 
     def terms(moved: Floats, at: tuple[int, ...]) -> Floats:
-        return loss.losses(moved, view) * (view.weights / view.weights[at[0]])
+        shares: Floats = view.weights / view.weights[at[0]]
+        return loss.losses(moved, view) * shares
 
     _require_slopes("gradient", gradients, terms, raw)
 
@@ -176,13 +177,12 @@ def _require_slopes(
         step = np.zeros(raw.shape)
         step[at] = _STEP
         values = np.array([np.ravel(terms(raw + side * step, at)) for side in (-1, 0, 1)], float)
-        changes = np.diff(
-            values, axis=0
-        )  # Term by term, so that the unchanged ones cancel exactly.
+        # Term by term, so that the unchanged ones cancel exactly.
+        changes = np.diff(values, axis=0)
         low, high = np.sort(changes.sum(axis=1)) / _STEP
-        counts = changes.any(axis=0)
-        counts[min(at[0], len(counts) - 1)] = True  # The row's own change may be lost in rounding.
-        size = 1 + abs(values).max(axis=0)[counts].sum()
+        sizes = abs(values).max(axis=0)
+        own_size = sizes[at[0]] if len(sizes) > 1 else sizes[0]  # Its change may round to nothing.
+        size = 1 + own_size + sizes[changes.any(axis=0)].sum()
         # The first term is for a point of inflection, and the second for rounding.
         noise = 1e-6 * abs(claimed[at]) + 1e-14 * size / _STEP
         if not low - noise <= claimed[at] <= high + noise:

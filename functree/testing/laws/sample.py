@@ -7,6 +7,7 @@ import numpy as np
 import functree as ft
 from functree.algorithms.ensembles.samples import Sample, drawn
 from functree.testing.claims import other_rows, require_repeatable, require_untouched
+from functree.testing.compiled import require_same_when_compiled, shallow
 from functree.testing.contract import Contract
 from functree.testing.sheet import NUMBER, Sheet
 
@@ -18,6 +19,7 @@ __all__ = [
     "halves_are_apart",
     "leaves_input_alone",
     "no_out_of_bag_row_reaches_its_tree",
+    "same_tree_when_compiled",
 ]
 
 _TREES = 3
@@ -83,6 +85,12 @@ def follows_the_seed(sample: Sample, view: ft.View, seed: int) -> None:
         raise AssertionError(f"{_SEEDS} seeds all give the same rows.")
 
 
+def same_tree_when_compiled(sample: Sample, view: ft.View, seed: int) -> None:
+    """A forest on its rows is the same when compiled."""
+    learner = partial(ft.forest, learner=shallow(), size=_TREES, sample=sample, seed=seed)
+    require_same_when_compiled(learner, view)
+
+
 def _sheets(sample: Sample, view: ft.View, seed: int) -> list[tuple[list[int], Sheet]]:
     return [(each.rows.tolist(), Sheet.of(each)) for each in drawn(sample, view, seed)]
 
@@ -91,7 +99,13 @@ def _leaves_rows_out(sample: Sample, view: ft.View, seed: int) -> bool:
     return any(len(each) < len(view) for each in drawn(sample, view, seed))
 
 
-LAWS = (leaves_input_alone, gives_views, deterministic, no_out_of_bag_row_reaches_its_tree)
+LAWS = (
+    leaves_input_alone,
+    gives_views,
+    deterministic,
+    no_out_of_bag_row_reaches_its_tree,
+    same_tree_when_compiled,
+)
 CONTRACT = Contract(
     "sample",
     LAWS,
