@@ -33,11 +33,11 @@ def _prediction() -> None:
 
 
 def _bins() -> None:
-    ft.boost(_table(numeric=True), rounds=1, bins=4)
+    ft.boost(_table(numeric=True), rounds=1)
 
 
 def _random_cuts() -> None:
-    ft.cart(ft.compiled(_table()), splitter=ft.ensemble.random_cuts(count=1))
+    ft.cart(ft.compiled(_table()), splitter=ft.ensemble.random_cuts())
 
 
 def _projections() -> None:

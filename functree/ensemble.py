@@ -9,6 +9,7 @@ from functree.algorithms.ensembles.readings import in_bag
 from functree.algorithms.ensembles.robust import Absolute, Huber, Quantile
 from functree.algorithms.ensembles.row_weights import row_weights
 from functree.algorithms.ensembles.samples import by_group
+from functree.parts.splitters.levels.regularised import regularised_subsets
 from functree.parts.splitters.projections import random_projections
 from functree.parts.splitters.randomised import random_cuts
 from functree.tree.model import Model
@@ -34,5 +35,6 @@ __all__ = [
     "newton_gain",
     "random_cuts",
     "random_projections",
+    "regularised_subsets",
     "row_weights",
 ]

@@ -21,6 +21,7 @@ from functree.core.common import Array, Floats
 from functree.core.context import Context, Draw
 from functree.core.folds import folds, holdout
 from functree.core.schema import Feature, Schema
+from functree.parts.splitters.axis.binned import binned
 from functree.parts.splitters.randomised import random_cuts
 from functree.tools.evaluation.learners import CrossValidation
 from functree.tree import layout
@@ -110,6 +111,17 @@ def _fill_in_defaults(kind: Any) -> None:
 
     def __setstate__(self: object, state: dict[str, Any]) -> None:
         restore(self, defaults | state)
+
+    kind.__setstate__ = __setstate__
+
+
+def _give_random_cuts_a_count() -> None:
+    """Up to 0.3.0, a count of None meant one cut."""
+    kind: Any = random_cuts
+    restore = kind.__setstate__
+
+    def __setstate__(self: random_cuts, state: dict[str, Any]) -> None:
+        restore(self, state | {"count": state.get("count") or 1})
 
     kind.__setstate__ = __setstate__
 
@@ -217,6 +229,7 @@ _FORMER_NAMES = {
 _add_former_modules()
 for (_module, _name), _value in _FORMER_NAMES.items():
     setattr(import_module(_path(_module)), _name, _value)
-for _kind in Bags, Boosted, Context, CrossValidation, Draw, Feature, Schema, random_cuts:
+for _kind in Bags, Boosted, Context, CrossValidation, Draw, Feature, Schema, binned:
     _fill_in_defaults(_kind)
+_give_random_cuts_a_count()
 _mark_engines_as_asked_for()

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from functree.algorithms.constraints.growth import constrained
+from functree.algorithms.monotone import Monotone
 from functree.core.common import Name
 from functree.core.errors import ArgumentError, DataError, check_choice, check_number
+from functree.core.interactions import Interactions
 from functree.core.light import refuse_if_light
 from functree.core.protocols import Target
-from functree.core.view import View, check_view
+from functree.core.view import View, check_view, in_context
 from functree.growth.decide import Inherit
 from functree.growth.grow import grow
 from functree.parts.candidates import Splitter
@@ -22,13 +23,15 @@ from functree.parts.criteria.base import Criterion, as_scorer
 from functree.parts.criteria.gain import gain
 from functree.parts.criteria.impurity import Impurity, entropy
 from functree.parts.pruners.subtree_raising import error_based
-from functree.parts.routing.by_weight import Routing
+from functree.parts.routing.by_weight import Routing, heaviest
 from functree.parts.selectors import best_ratio
 from functree.parts.splitters.axis.thresholds import thresholds
 from functree.parts.splitters.combine import binary, concat
+from functree.parts.splitters.gaps import learn_missing
 from functree.parts.splitters.levels.splitters import multiway
 from functree.parts.stop_rules import limits as rules
 from functree.parts.stop_rules.rules import Rule, Stop, any_of
+from functree.tree.clipping import clipped
 from functree.tree.nodes import Tree
 
 
@@ -144,7 +147,9 @@ def cart(
     - `target`: says what is counted, and what the leaves hold. The default is the view's.
     - `splitter`: proposes the tests to try at a node.
     - `max_leaves`: grow best first, until there are so many leaves.
-    - `missing`: says where a row goes when a test cannot place it. By default, down every branch.
+    - `missing`: says where a row goes when a test cannot place it. In a single tree it goes down
+      every branch. In `forest` and `boost`, gaps take the side that scores best, if the splitter is
+      a built-in one of two branches, and any other such row takes the heaviest branch.
     - `keep_scores`: put each split's score in its `notes`.
     - `inherit`, `state`: `inherit(view, winner)` gives each branch of a split its state, which
       parts read as `view.state` or `table.state`. `state` is the root's, a list of numbers.
@@ -163,6 +168,8 @@ def cart(
     check_view("view", view)
     criterion = criterion_from(impurity, criterion)
     rule = rules.whole_rows() | limits(max_depth, min_split, min_leaf, min_gain, stop)
+    splitter, missing = way_with_gaps(view, splitter, missing)
+    view = with_interactions(view, interactions)
     learner = partial(
         grow,
         splitter=splitter,
@@ -172,16 +179,35 @@ def cart(
         missing=missing,
         keep_scores=keep_scores,
     )
-    if monotone is None and interactions is None:
+    bounds = Monotone.of(monotone, view.schema)
+    if bounds is None:
         return learner(view, stop=rule, inherit=inherit, state=state)
     if inherit is not None or np.size(state):
         raise ArgumentError(
-            "monotone and interactions use the state themselves, so they cannot be combined with "
-            "inherit or state. Write the constraint into your own inherit."
+            "monotone uses the state itself, so it cannot be combined with inherit or state. "
+            "Write the constraint into your own inherit."
         )
     if target is None and criterion is not None:
         target = as_scorer(criterion).target
-    return constrained(learner, view.as_root(target), rule, monotone, interactions)
+    root, options = bounds.for_growth(view.as_root(target), rule)
+    return clipped(learner(root, **options), root)
+
+
+def way_with_gaps(
+    view: View, splitter: Splitter, missing: Routing | None
+) -> tuple[Splitter, Routing | None]:
+    """In an ensemble, learn a side for gaps where the splitter can, and never divide a row."""
+    if missing is not None or view.context.draw is None:
+        return splitter, missing
+    learning = learn_missing(splitter)
+    return learning if learning.kernel_form else splitter, heaviest
+
+
+def with_interactions(view: View, groups: Iterable[Iterable[Name]] | None) -> View:
+    """The view whose nodes are offered only the columns that these groups allow."""
+    if groups is None:
+        return view
+    return in_context(view, interactions=Interactions.of(groups, view.schema.names))
 
 
 def limits(

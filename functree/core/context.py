@@ -6,6 +6,7 @@ from attrs import frozen
 
 from functree.core.common import Name
 from functree.core.hashing import key_of_seed, mix, place_to_swap
+from functree.core.interactions import Interactions
 from functree.core.protocols import Engine
 
 
@@ -14,12 +15,11 @@ class Draw:
     """The randomness of one tree of an ensemble. It depends on `seed` and a node's path alone.
 
     Each node is offered `count` of the features that vary there. None offers it every feature.
-    With `drawn_ties`, a tie between features goes to the one that was drawn first.
+    A tie between drawn features goes to the one that was drawn first.
     """
 
     count: int | None
     seed: int
-    drawn_ties: bool = False
 
     def features_offered(self) -> int | None:
         """`count`, as growth reads it. So a forest can tell whether its learner ever does."""
@@ -56,20 +56,20 @@ class Context:
     - `engine`: what evaluates growth in place of Python, if anything.
     - `draw`: the randomness of its tree.
     - `fractional`: whether a row that a test cannot place goes down every branch.
-    - `keeps_leaves`: False if whoever asked for the tree will give its leaves new values.
     - `precedence`: the features in the order in which they win ties, if that is not their own.
     - `compiled`: whether the user asked for the engine or against it. None if they did neither.
+    - `interactions`: the constraint that narrows the features which a node is offered.
     """
 
     engine: Engine | None = None
     draw: Draw | None = None
     fractional: bool = True
-    keeps_leaves: bool = True
     precedence: tuple[Name, ...] = ()
     compiled: bool | None = None
+    interactions: Interactions | None = None
 
     def with_precedence(self, names: tuple[Name, ...]) -> "Context":
         """The same context, with ties in this order. `evolve` is too slow for every node."""
         return Context(
-            self.engine, self.draw, self.fractional, self.keeps_leaves, names, self.compiled
+            self.engine, self.draw, self.fractional, names, self.compiled, self.interactions
         )

@@ -9,6 +9,7 @@ A part gives its form as the claim `kernel_form`. A part that has none is asked,
 | Selector | "best" or "best_ratio" |
 | Routing | "fractions" or "heaviest" |
 | Priority | "weighted_score" |
+| Inheritance | `Bounds` |
 
 A target has a form of its own: see `target_form`.
 """
@@ -53,12 +54,21 @@ class Projections(NamedTuple):
     seed: int
 
 
+class Pooling(NamedTuple):
+    """The settings of `regularised_subsets`."""
+
+    few: int
+    min_weight: float
+    smoothing: float
+    penalty: float
+
+
 class Searches(NamedTuple):
     """How each kind of column is searched, if it is, and whether gaps are tried on each side."""
 
     continuous: Literal["cuts"] | Bins | DrawnCuts | Projections | None = None
     ordinal: Literal["cuts", "multiway"] | DrawnCuts | None = None
-    nominal: Literal["subsets", "multiway"] | DrawnCuts | None = None
+    nominal: Literal["subsets", "multiway"] | Pooling | DrawnCuts | None = None
     max_levels: int | None = None
     learns_missing: bool = False
 
@@ -109,6 +119,12 @@ class Limits(NamedTuple):
                 max(joined.min_gain, form.min_gain),
             )
         return joined
+
+
+class Bounds(NamedTuple):
+    """Hand down a monotone tree's bounds. A sign is 1 if a test's second branch is the higher."""
+
+    signs: Mapping[Name, int]
 
 
 def kernel_form_of(part: object) -> Any:

@@ -14,6 +14,7 @@ from functree.core.common import Floats, Ints, Name
 
 # Work on this many cells at a time, so that they stay in the processor's cache.
 BLOCK = 1 << 15
+_FEW_CELLS = 4096
 
 # A ranking lists each column's rows from its lowest value up, unknown last. An entry is the row's
 # position times four, plus these flags.
@@ -30,16 +31,27 @@ def blocks(columns: int, cells_each: int) -> list[slice]:
     return [slice(start, start + width) for start in range(0, columns, width)]
 
 
+def rising(matrix: Floats) -> Ints:
+    """For each column of `(columns, rows)`, the rows from its lowest value up, unknown last."""
+    return matrix.argsort() if matrix.size <= _FEW_CELLS else _sorted(matrix)[0]
+
+
+def _sorted(matrix: Floats) -> tuple[Ints, Floats]:
+    """The same, with ties in order, and the values in that order."""
+    positions = _nearly_sort(matrix)
+    values = gather(matrix, np.arange(len(positions)), positions)
+    if (values[:, 1:] < values[:, :-1]).any():  # A stable sort is quick on what is nearly so.
+        again = values.argsort(kind="stable")
+        positions = np.take_along_axis(positions, again, axis=1)
+        values = np.take_along_axis(values, again, axis=1)
+    return positions, values
+
+
 def rank(matrix: Floats) -> Ranking:
     """Sort each column of `(columns, rows)`."""
     ranking = np.empty(matrix.shape, np.uint32)
     for block in blocks(*matrix.shape):
-        positions = _nearly_sort(matrix[block])
-        values = gather(matrix[block], np.arange(len(positions)), positions)
-        if (values[:, 1:] < values[:, :-1]).any():  # A stable sort is quick on what is nearly so.
-            again = values.argsort(kind="stable")
-            positions = np.take_along_axis(positions, again, axis=1)
-            values = np.take_along_axis(values, again, axis=1)
+        positions, values = _sorted(matrix[block])
         unknown = np.isnan(values)
         new = np.ones(values.shape, bool)
         new[:, 1:] = (values[:, 1:] != values[:, :-1]) & ~unknown[:, :-1]

@@ -148,6 +148,9 @@ class Engine(Protocol):
     def grow(self, root: Any, parts: Any) -> Any:
         """The tree that Python would grow, or None if the engine cannot run here."""
 
+    def leaves_of(self, tree: Any, view: Any) -> Any:
+        """Each row's leaf, by its place in preorder, if it just grew the tree on those rows."""
+
     def search(self, view: Any, criterion: Any, form: Any) -> Any:
         """The candidates of a splitter that has this form, or None to leave it to Python."""
 

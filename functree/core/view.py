@@ -249,7 +249,7 @@ class View:
         return self._with(schema=schema)
 
     def offered(self) -> View:
-        """In a forest, the view with only the features drawn for this node. Otherwise, itself.
+        """The view with only the features that a forest draws here, and `interactions` allows.
 
         `grow` passes this to its splitter. A learner that has its own recursion should search
         `view.offered()`, and then divide `view`.
@@ -258,12 +258,20 @@ class View:
         >>> data.offered() is data
         True
         """
-        draw = self.context.draw
-        if draw is None or draw.features_offered() is None:
+        draw = self.context.draw or NO_DRAW
+        interactions = self.context.interactions
+        is_drawn = draw.features_offered() is not None
+        if not (is_drawn or interactions):
             return self
         names = self.schema.names
-        drawn = draw.choose(node_key(self), len(names), lambda at: _varies(self, names[at]))
-        return with_drawn(self, drawn)
+        allowed = interactions.allows(self.path, names) if interactions else [True] * len(names)
+        if not is_drawn:
+            return with_drawn(self, [at for at in range(len(names)) if allowed[at]])
+
+        def may_split(at: int) -> bool:
+            return allowed[at] and _varies(self, names[at])
+
+        return with_drawn(self, draw.choose(node_key(self), len(names), may_split))
 
     def without(self, other: View) -> View:
         """The rows that are not in another view of the same table, such as a bootstrap sample.
@@ -376,7 +384,7 @@ def with_drawn(view: View, drawn: Sequence[int]) -> View:
     """The view with only the features at these positions, which are in the order of their draw."""
     schema = view.schema
     context = view.context
-    if context.draw and context.draw.drawn_ties:
+    if context.draw and context.draw.count:
         precedence = tuple(map(schema.names.__getitem__, drawn))
         context = context.with_precedence(precedence)
     narrower = Schema(
@@ -392,9 +400,11 @@ def with_drawn(view: View, drawn: Sequence[int]) -> View:
 
 
 def _varies(view: View, name: Name) -> bool:
-    """Whether a column has two different known values."""
+    """Whether a column has two different values. A gap is one, if it may take a branch whole."""
     values = view.numbers(name) if view.feature(name).kind == "continuous" else view.codes(name)
     known = values[~view.unknown(name)]
+    if 0 < len(known) < len(values) and not view.context.fractional:
+        return True
     return bool((known != known[:1]).any())
 
 

@@ -2,11 +2,14 @@
 
 from typing import NoReturn
 
+import numpy as np
+
 from functree.core.common import Name, lazy
 from functree.core.predicate import Predicate, branch_count
 from functree.core.view import View, with_drawn
 from functree.engine.guests import Guests
-from functree.engine.kernels.records import FIRST_OFFER, NO_TEST, SPAN, WRITTEN, Growth, picker
+from functree.engine.kernels.growth_state import Growth
+from functree.engine.kernels.records import FIRST_OFFER, NO_CODE, NO_TEST, SPAN, WRITTEN, picker
 from functree.engine.paths import Paths
 from functree.engine.plan import Plan
 from functree.engine.room import make_room_for_branches
@@ -22,7 +25,7 @@ from functree.tree.nodes import Leaf, empty_leaf
 from functree.tree.notes import NO_NOTES, Notes
 from functree.tree.predicates import Threshold
 
-_place = picker(SPAN, "start", "size", "depth", "parent", "has_fractions")
+_place = picker(SPAN, "start", "size", "depth", "parent", "has_fractions", "has_weights")
 _parent = picker(SPAN, "parent")
 _search = picker(SPAN, "tried", "compared", "scale")
 _score = picker(NODE, "score")
@@ -48,18 +51,20 @@ class Asker:
         self.parts = parts
         self.plan = plan
         self.space = space
+        self.sapling = space.sapling
         self.searcher = searcher
         self.predicates: list[Predicate] = []
         self.notes: dict[int, Notes] = {}
         self.leaves: dict[int, Leaf] = {}
         self._is_renumbered = held.rows is not root.rows
-        self.paths = Paths(root.schema.features, space)
+        self.paths = Paths(root.schema.features, space.sapling)
         self._winners: dict[int, Candidate] = {}
-        self._keeps_winners = parts.inherit is not None or not plan.takes_priority
+        self._keeps_winners = not (plan.takes_states and plan.takes_priority)
         later_steps = (self._keeps_winners, parts.rule.acting_after, parts.keep_scores)
         self._leaves_winner_alone = plan.routing == "fractions" and not any(later_steps)
+        self._leaves_winner_alone &= root.context.interactions is None
         self._latest = (0, root)
-        use = Use(root, held, root.schema.names, tracing, lambda: self.view(space.focus))
+        use = Use(root, held, root.schema.names, tracing, lambda: self.view(self.sapling.focus))
         self.guests = Guests(parts.criterion, use, plan.outcomes, space)
 
     def close(self) -> None:
@@ -82,35 +87,36 @@ class Asker:
             return view
         if not at:
             return self.root
-        space = self.space
+        arena = self.space.arena
         root = self.root
-        start, size, depth, parent, has_fractions = _place(space.spans.item(at))
-        rows = space.rows[start : start + size]
+        start, size, depth, parent, has_fractions, has_weights = _place(self.sapling.spans.item(at))
+        places = slice(start, start + size)
+        rows = arena.rows[places].astype(np.intp)
         view = View(
             root.store,
             root.schema,
-            root.rows.take(rows) if self._is_renumbered else rows.copy(),
-            space.weights[start : start + size].copy(),
-            space.fractions[start : start + size].copy() if has_fractions else None,
+            root.rows.take(rows) if self._is_renumbered else rows,
+            arena.weights[places].copy() if has_weights else arena.weight_of_row.take(rows),
+            arena.fractions[places].copy() if has_fractions else None,
             self.paths.turn(at, parent, depth),
-            state=space.states[at].copy() if self.parts.inherit else root.state,
+            state=self.sapling.states[at].copy() if self.parts.inherit else root.state,
             context=root.context,
         )
         self._latest = (at, view)
         return view
 
     def _offered(self, view: View) -> View:
-        space = self.space
-        if not space.drawn:
-            return view
-        return with_drawn(view, space.in_drawn_order[: space.offered_count].tolist())
+        deck = self.space.deck
+        if deck.drawn:
+            return with_drawn(view, deck.offered.take(deck.turns[: deck.count]).tolist())
+        return with_drawn(view, deck.offered[: deck.count].tolist()) if deck.is_restricted else view
 
     def _winner(self, at: int) -> Candidate:
         """A node's winner: the one that Python chose, or else the kernel's."""
         if at in self._winners:
             return self._winners[at]
-        tried, compared, scale = _search(self.space.spans.item(at))
-        score = _score(self.space.nodes.item(at))
+        tried, compared, scale = _search(self.sapling.spans.item(at))
+        score = _score(self.sapling.nodes.item(at))
         notes = Notes({"score": score}) if self.parts.keep_scores else NO_NOTES
         return Candidate(
             self.paths.test(at), score, self.view(at), scale, tried, compared, notes=notes
@@ -119,9 +125,9 @@ class Asker:
     # The steps of deciding a node
 
     def leaf(self, at: int) -> int:
-        parent = _parent(self.space.spans.item(at))
+        parent = _parent(self.sapling.spans.item(at))
         self.leaves[at] = leaf = Leaf.of(self.view(at), self.leaves.get(parent))
-        self.space.nodes["weight"][at] = leaf.weight
+        self.sapling.nodes["weight"][at] = leaf.weight
         return 0
 
     def is_pure(self, at: int) -> bool:
@@ -129,6 +135,23 @@ class Asker:
 
     def before(self, at: int) -> bool:
         return self.parts.rule.before(self.view(at))
+
+    def allowed(self, at: int) -> int:
+        interactions = self.root.context.interactions
+        assert interactions is not None
+        names = self.root.schema.names
+        self.space.deck.is_allowed[: len(names)] = interactions.allows(self.view(at).path, names)
+        return 0
+
+    def take_over_constraints(self) -> None:
+        """From now on Python may write tests, whose columns the kernel could not tell."""
+        if self.root.context.interactions:
+            self.space.ask.allowed = self.allowed
+        if self.plan.bounds:
+            self.space.steps.release("directions")
+            self.space.ask.states = self.states
+            self._keeps_winners = True
+            self._leaves_winner_alone = False
 
     def statistics(self, at: int) -> bool:
         return self.searcher.give_statistics(self.view(at))
@@ -143,9 +166,9 @@ class Asker:
         return winner is not None and self._settle(at, winner)
 
     def select(self, at: int) -> int:
-        candidates = self.searcher.candidates(
-            self._offered(self.view(at)), self.root.schema.features
-        )
+        offered = self._offered(self.view(at))
+        in_turns = bool(self.space.deck.drawn)
+        candidates = self.searcher.candidates(offered, self.root.schema.features, in_turns)
         winner = choose(self.parts.select, candidates)
         if winner is None:
             return NO_TEST
@@ -177,13 +200,14 @@ class Asker:
         if winner.predicate is not self.paths.tests.get(at):
             self._write_test(at, winner.predicate, winner.score)
         if not at:  # The root's scale says which priorities tie.
-            self.space.spans["scale"][0] = winner.scale or 0
+            self.sapling.spans["scale"][0] = winner.scale or 0
         return True
 
     def _write_test(self, at: int, test: Predicate, score: float) -> None:
         """Give a node a test from Python. The kernel can apply a plain threshold by itself."""
         self.paths.tests[at] = test
-        node = self.space.nodes[at]  # So far it is a leaf, or has the kernel's test.
+        node = self.sapling.nodes[at]  # So far it is a leaf, or has the kernel's test.
+        self.sapling.spans["last_code"][at] = NO_CODE
         node["score"] = score
         node["missing"] = SHARED
         node["start"] = node["count"] = 0
@@ -201,7 +225,7 @@ class Asker:
         make_room_for_branches(self.space, branch_count(test))
 
     def priority(self, at: int) -> int:
-        self.space.spans["best_below"][at] = priority_of(self.parts.priority, self._winner(at))
+        self.sapling.spans["best_below"][at] = priority_of(self.parts.priority, self._winner(at))
         if not self.parts.inherit:
             self._winners.pop(at, None)
         return 0
@@ -211,12 +235,13 @@ class Asker:
     def branches(self, at: int) -> int:
         view = self.view(at)
         test = self.paths.tests[at]
-        self.space.taken[: len(view.rows)] = view.branches(test, branch_count(test))
+        self.space.division.taken[: len(view.rows)] = view.branches(test, branch_count(test))
         return 0
 
     def shares(self, at: int) -> int:
-        count = self.space.nodes["branches"].item(at)
-        self.space.shares[:count] = self.root.schema.target.shares(self.space.known[:count].copy())
+        count = self.sapling.nodes["branches"].item(at)
+        division = self.space.division
+        division.shares[:count] = self.root.schema.target.shares(division.known[:count].copy())
         return 0
 
     def states(self, at: int) -> int:
@@ -224,8 +249,8 @@ class Asker:
         self._winners.pop(at, None)
         assert self.parts.inherit is not None
         states = states_below(winner.view, winner, self.parts.inherit)
-        first = self.space.nodes["first"].item(at)
-        self.space.states[first : first + len(states)] = states
+        first = self.sapling.nodes["first"].item(at)
+        self.sapling.states[first : first + len(states)] = states
         return 0
 
     def refuse_test(self, at: int) -> NoReturn:
@@ -239,7 +264,9 @@ class Asker:
     def all_leaves(self) -> list[Leaf]:
         """The leaf of every node. One that no row reached answers as its parent."""
         leaves: list[Leaf] = []
-        for at, parent in enumerate(self.space.spans["parent"][: self.space.node_count].tolist()):
+        for at, parent in enumerate(
+            self.sapling.spans["parent"][: self.sapling.node_count].tolist()
+        ):
             leaves.append(self.leaves.get(at) or empty_leaf(leaves[parent], self.root.schema))
         return leaves
 
@@ -256,5 +283,6 @@ def _offer_of(winner: Candidate, candidates: Candidates) -> int | None:
                 candidates.tried[at],
                 sum(candidates.tried),
             )
-            return at if found == offered and not winner.notes else None
+            is_unchanged = found == offered and not winner.notes
+            return candidates.predicate.places[at] if is_unchanged else None
     return None

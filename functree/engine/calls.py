@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from functree.core.common import Array, Floats, Name
+from functree.core.common import Floats, Name
 from functree.core.forms import DrawnCuts, Projections, Searches
-from functree.core.order import gather
 from functree.core.schema import Feature
 from functree.core.view import View, node_key
+from functree.engine.coding import Coding
 from functree.engine.guests import Guests
 from functree.engine.kernels import records
 from functree.engine.kernels.grow import SEARCH_ROWS, grow_or_search
 from functree.engine.outcomes import has_plain_weight, outcomes_of
 from functree.engine.searcher import Searcher, Use
-from functree.engine.table import columns_of, held_apart, number_columns, stacked
+from functree.engine.table import Held, held_apart, held_whole
 from functree.engine.tracing import Tracing, is_sealed
 from functree.parts.candidates import Candidates
 from functree.parts.criteria.base import Criterion, as_scorer
@@ -27,6 +27,7 @@ from functree.parts.criteria.table import Branchings
 from functree.parts.splitters.axis.sweep import Swept
 
 _EVERY_CUT = Searches(continuous="cuts")
+_EACH_LEVEL = Searches(nominal="multiway")
 
 # A criterion that is not sealed is traced for one search, if that has at least so many cells.
 _CELLS_TO_REPAY_A_TRACE = 100_000
@@ -47,17 +48,17 @@ def search(
     for guests in growing:
         if guests.serve(view, criterion, form, schema.names):
             searcher = guests.search(form, schema.names)
-            return searcher.candidates(view, guests.use.view.schema.features) if searcher else None
+            features = guests.use.view.schema.features
+            return searcher.candidates(view, features, in_turns=False) if searcher else None
     if not (tracing := _tracing_for(view, criterion, len(schema.names), growing)):
         return None
-    columns = columns_of(schema, form)
-    values = _values_of(view, schema.features)
+    held = held_apart(view, schema.features, form)
     with Searcher.idle() as searcher:
         draws = any(isinstance(way, DrawnCuts | Projections) for way in form)
-        searcher.space.key = node_key(view) if draws else 0
-        if not _run(searcher, view, values, schema.names, columns, form, tracing):
+        searcher.space.node.key = node_key(view) if draws else 0
+        if not _run(searcher, view, held, schema.names, form, tracing):
             return None
-        return searcher.candidates(view, schema.features)
+        return searcher.candidates(view, schema.features, in_turns=False)
 
 
 def sweep(
@@ -79,12 +80,13 @@ def sweep(
         return swept if guests.search(_EVERY_CUT, names, grid, scales) else None
     assert tracing
     if values is None:
-        values = _values_of(view, [Feature(name) for name in names])
-    columns = number_columns(len(names), records.CUTS)
+        held = held_apart(view, [Feature(name) for name in names], _EVERY_CUT)
+    else:
+        held = held_whole(Coding.of(values, np.arange(len(values))))
     with Searcher.idle() as searcher:
-        searcher.space.grid = grid
-        searcher.space.grid_scales = scales
-        return swept if _run(searcher, view, values, names, columns, _EVERY_CUT, tracing) else None
+        searcher.space.offers.grid = grid
+        searcher.space.offers.grid_scales = scales
+        return swept if _run(searcher, view, held, names, _EVERY_CUT, tracing) else None
 
 
 def score(table: Branchings, criterion: Criterion, growing: Sequence[Guests]) -> Scored | None:
@@ -92,19 +94,18 @@ def score(table: Branchings, criterion: Criterion, growing: Sequence[Guests]) ->
     count = len(table.tested) if table.count > 1 else 0
     if not (tracing := _tracing_for(table.view, criterion, count, growing)):
         return None
-    columns = number_columns(count, records.MULTIWAY)
-    columns["levels"] = table.count
-    columns["continuous"] = table.continuous
-    columns["threshold"] = table.thresholds
-    values = np.where(table.branches < 0, np.nan, table.branches)
+    no_numbers = np.empty((0, len(table.view)))
+    coding = Coding.of(no_numbers, np.arange(0), None, table.branches, [table.count] * count)
+    coding.records["continuous"] = table.continuous
+    coding.records["threshold"] = table.thresholds
     with Searcher.idle() as searcher:
-        if not _run(searcher, table.view, values, table.tested, columns, Searches(), tracing):
+        if not _run(searcher, table.view, held_whole(coding), table.tested, _EACH_LEVEL, tracing):
             return None
-        space = searcher.space
-        offers = space.offers[: space.offer_count]
+        found = searcher.space.offers
+        offers = found.records[: found.count]
         scores = np.full(count, -np.inf)
         scores[offers["column"]] = offers["score"]
-        return Scored(scores.tolist(), space.scale)
+        return Scored(scores.tolist(), found.scale)
 
 
 def _tracing_for(
@@ -124,36 +125,27 @@ def _tracing_for(
     return None
 
 
-def _values_of(view: View, features: Sequence[Feature]) -> Floats:
-    slots = view.store.slots_of([feature.name for feature in features])
-    if slots is None:
-        return stacked(view, features)
-    return gather(view.store.matrix.values, slots, view.rows)
-
-
 def _run(
     searcher: Searcher,
     view: View,
-    values: Floats,
+    held: Held,
     names: Sequence[Name],
-    columns: Array,
     form: Searches,
     tracing: Tracing,
 ) -> bool:
-    """Search a view whose columns are `values`. Say whether the offers count."""
-    held = held_apart(values)
+    """Search a view whose columns are held apart. Say whether the offers count."""
     outcomes = outcomes_of(view)
-    searcher.set_up(Use(view, held, names, tracing, lambda: view), columns, form, outcomes)
+    searcher.set_up(Use(view, held, names, tracing, lambda: view), form, outcomes)
     if tracing.fault or (outcomes.kind == records.GIVEN and not searcher.give_statistics(view)):
         return False
-    space = searcher.space
-    space.rows = held.rows
-    space.offered = held.slots
-    space.weights = view.weights
+    node = searcher.space.node
+    node.rows = held.rows
+    node.offered = np.arange(len(names))
+    node.weights = view.weights
     if view.fractions is not None:
-        space.fractions = view.fractions
-    space.summary = np.empty(outcomes.summary_width)
-    space.state = view.state
-    space.depth = view.depth
-    grow_or_search(SEARCH_ROWS, space.address)
-    return space.status == records.FINE
+        node.fractions = view.fractions
+    node.summary = np.empty(outcomes.summary_width)
+    node.state = view.state
+    node.depth = view.depth
+    grow_or_search(SEARCH_ROWS, searcher.space.address)
+    return searcher.space.status == records.FINE

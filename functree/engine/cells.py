@@ -1,6 +1,6 @@
 """The `Table` that a loop's inputs stand for. They are symbols in a trace, and real in a trial."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,6 +71,7 @@ class Reading:
 
     def __init__(self) -> None:
         self.extras: list[Extra] = []
+        self.lookups: list[Mapping[Name, float]] = []
         self.names = 0  # How often it has read the columns' names.
 
     def place_of(self, extra: Extra) -> int:
@@ -100,7 +101,7 @@ class Cells(Table):
     def _by_branch(self, sums: Any) -> Floats:
         """`(candidates, branches, sums)`."""
         branches = self.shape.branches
-        rows = layout.row_of_sum(np.asarray(sums), np.arange(branches)[:, None], branches)  # type: ignore[arg-type]
+        rows = layout.input_of_sum(np.asarray(sums), np.arange(branches)[:, None], branches)  # type: ignore[arg-type]
         return self.cells(rows)  # type: ignore[no-any-return,arg-type]
 
     def _extras(self, *extras: Extra) -> Floats:
@@ -167,6 +168,14 @@ class Cells(Table):
         if feature.kind == "continuous":
             return self._extras(ColumnSum(feature, 0))[..., 0]
         return self._extras(*(ColumnSum(feature, at) for at in range(len(feature.levels))))
+
+    def look_up(self, numbers: Mapping[Name, float]) -> Floats:
+        lookups = self.reading.lookups
+        if numbers not in lookups and len(lookups) < layout.MOST_LOOKUPS:
+            lookups.append(dict(numbers))
+        if numbers not in lookups:
+            return np.array([numbers.get(name, 0) for name in self.features], float)
+        return self.totals(np.asarray(layout.LOOKED_UP + lookups.index(numbers)))  # type: ignore[no-any-return]
 
     @property
     def features(self) -> Array:

@@ -10,7 +10,7 @@ from functree.growth.decide import Parts
 from functree.parts.stop_rules.rules import any_of
 
 if TYPE_CHECKING:  # These need numba.
-    from functree.engine.kernels.records import Growth
+    from functree.engine.kernels.growth_state import Growth
     from functree.engine.plan import Plan
 
 NATIVE = "native"
@@ -43,30 +43,32 @@ class Clock:
         routes = selects or plan.routing is None
 
         def note(name: str, part: Any, question: str | None, is_asked: bool = False) -> None:
-            is_asked = is_asked or bool(question and getattr(space, question))
+            is_asked = is_asked or bool(question and getattr(space.ask, question))
             step = Step(name, ASKED if is_asked else NATIVE)
             self._list(step, part)
             if question:
-                self._time(space, question, step, part)
+                self._time(space.ask, question, step, part)
 
-        note("leaf", target, "ask_leaf")
-        note("purity", target, "ask_is_pure")
-        note("stop before", any_of(*parts.rule.acting_before), "ask_before")
-        note("statistics", target, "ask_statistics")
-        note("splitter", parts.splitter, "ask_search")
+        note("leaf", target, "leaf")
+        note("purity", target, "is_pure")
+        note("stop before", any_of(*parts.rule.acting_before), "before")
+        note("statistics", target, "statistics")
+        note("splitter", parts.splitter, "search")
         self._list(Step("criterion", ASKED if parts.criterion.reads_rows else TRACED), criterion)
-        note("selector", parts.select, "ask_select", selects)
+        note("selector", parts.select, "select", selects)
         note("routing", parts.missing, None, routes)
-        note("stop after", any_of(*parts.rule.acting_after), "ask_after", routes)
+        note("stop after", any_of(*parts.rule.acting_after), "after", routes)
         if parts.max_leaves:
-            note("priority", parts.priority, "ask_priority")
+            note("priority", parts.priority, "priority")
         if parts.inherit:
-            note("inherit", parts.inherit, "ask_states")
+            note("inherit", parts.inherit, "states")
+        if root.context.interactions:
+            note("interactions", root.context.interactions, "allowed")
         # These are listed only if they come to be asked.
-        self._time(space.search, "find_loop", Step("criterion", TRACED), criterion)
-        self._time(space, "search_instead", Step("criterion", ASKED), criterion)
-        self._time(space, "ask_branches", Step("predicate", ASKED), None)
-        self._time(space, "ask_shares", Step("shares", ASKED), target)
+        self._time(space.search.sheet, "find_loop", Step("criterion", TRACED), criterion)
+        self._time(space.ask, "search_instead", Step("criterion", ASKED), criterion)
+        self._time(space.ask, "branches", Step("predicate", ASKED), None)
+        self._time(space.ask, "shares", Step("shares", ASKED), target)
 
     def _list(self, step: Step, part: Any) -> None:
         if step not in self.parts:

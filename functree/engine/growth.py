@@ -1,85 +1,204 @@
-"""One growth in the kernel: setting it up, and making a tree of what it leaves."""
+"""Growth in the kernel: starting it from a root, and making a tree of what it leaves."""
 
 from functools import partial
+from operator import is_
 from typing import Any
 
 import numpy as np
 
-from functree.core.common import Ints
+from functree.core.common import Array, Ints
 from functree.core.context import NO_DRAW
 from functree.core.errors import FunctreeError, PartError
-from functree.core.forms import Bins, Limits, Searches
+from functree.core.forms import Searches
 from functree.core.view import View
 from functree.engine import room
 from functree.engine.asking import Asker
 from functree.engine.clock import Clock
-from functree.engine.compiler.deferred import code_of
-from functree.engine.guests import Guests
 from functree.engine.kernels import records
-from functree.engine.kernels.grow import GROW, grow_or_search
-from functree.engine.kernels.histograms import count_children, count_root, read_runs
-from functree.engine.kernels.records import Growth
+from functree.engine.kernels.grow import GROW, LIST_LEAVES, grow_or_search
+from functree.engine.kernels.growth_state import Growth
 from functree.engine.loops import Untraced
 from functree.engine.notices import report_slow
-from functree.engine.outcomes import mixed_is_impure
-from functree.engine.plan import Plan
-from functree.engine.searcher import Searcher, Use, use_ranks
-from functree.engine.table import Held, columns_of, has_unknown, held_for_growth
+from functree.engine.outcomes import Outcomes
+from functree.engine.plan import Plan, outcomes_for
+from functree.engine.searcher import Searcher
+from functree.engine.setup import set_up_growth
+from functree.engine.table import Held, held_for_growth
 from functree.engine.tracing import Traces, Tracing
 from functree.growth.decide import Parts
-from functree.tree.arrays import grown_tree
+from functree.tree.arrays import TreeArrays, grown_tree
 from functree.tree.nodes import Leaf, Tree
 
-# Nodes inherit their sorted orders if they search at least this share of the columns.
-_SHARE_TO_INHERIT = 0.5
-
-_FEW_NUMBERS = 8192
-_MOST_HISTOGRAMS = 64
-_MOST_HISTOGRAM_WORDS = 1 << 22
+# Growers that are not in use. Only small ones are kept, since it is for those that it matters.
+_IDLE: list["Grower"] = []
 
 
-def grow_in_kernel(
-    root: View,
-    parts: Parts,
-    traces: Traces | None,
-    strict: bool,
-    clock: Clock | None,
-    growing: list[Guests],
-) -> Tree:
-    """The tree that `grow` defines. Under `strict`, Python may take no step of it.
+class Grower:
+    """The kernel's workspaces. Within one fit of many trees, they stay set up from tree to tree.
 
-    While it grows, `growing` holds what serves the searches that its parts call.
+    Between growths it holds no view, so that no cycle of references keeps a table alive.
     """
-    tracing = Tracing(parts.criterion, root, traces, thrifty=not strict)
-    plan = Plan.of(root, parts)
-    if strict and (obstacle := plan.obstacle(root, parts)):
-        raise not_strict(obstacle)
-    held = held_for_growth(root)
-    space = room.idle_growth()
-    with Searcher.idle() as searcher:
-        asker = Asker(root, parts, plan, space, searcher, held, tracing)
+
+    def __init__(self) -> None:
+        self.space = Growth()
+        self.searcher = Searcher()
+        self._job: tuple[Any, ...] = ()
+        self._last: tuple[Any, ...] = ()
+
+    @staticmethod
+    def take(idle: list["Grower"] | None) -> "Grower":
+        """One that nobody is using: from those of a fit if there are any, or else from the rest."""
+        for growers in idle or [], _IDLE:
+            try:
+                return growers.pop()
+            except IndexError:
+                pass
+        return Grower()
+
+    def put_away(self, idle: list["Grower"] | None) -> None:
+        """Wait for the next tree of the fit, or if there is none, let go of the table."""
+        if idle is not None:
+            idle.append(self)
+            return
+        self._forget()
+        if room.is_small(self.space) and self.searcher.is_small:
+            _IDLE.append(self)
+
+    def _forget(self) -> None:
+        self.space.clear()
+        self.searcher.clear()
+        self._job = self._last = ()
+        for name in "_plan", "_held", "_tracing":
+            vars(self).pop(name, None)
+
+    def grow(self, root: View, parts: Parts, engine: Any, clock: Clock | None) -> Tree:
+        """The tree that `grow` defines. If the engine is `strict`, Python may take no step of it.
+
+        While it grows, the engine's `growing` holds what serves the searches that its parts call.
+        """
+        space = self.space
+        strict = engine.strict
+        growing = engine.growing
+        asker = self._get_ready(root, parts, engine.traces, strict)
         growing.append(asker.guests)
         try:
-            _set_up_search(space, searcher, asker.guests.use, plan)
-            asker.paths.shared_entries = searcher.space.shared_entries
-            _set_up_steps(space, root, parts, plan)
-            _set_up_root(space, root, held, plan)
-            _set_up_questions(space, asker, tracing, strict)
+            self._plant(root)
+            asker.paths.shared_entries = space.search.offers.shared_entries
+            _set_up_questions(space, asker, self._tracing, strict)
             if clock:
-                clock.watch(space, root, parts, plan)
+                clock.watch(space, root, parts, asker.plan)
             grow_or_search(GROW, space.address)
             tree = _tree_of(space, asker)
         finally:
             growing.clear()
             asker.close()
-            room.put_away(space)
-    if clock and not tracing.fault:
-        clock.has_traced = True
-    # This comes afterwards, so that a part that is simply wrong gets Python's error alone.
-    if isinstance(tracing.fault, Untraced):
-        message = f"The search ran in Python, which is slower, because {tracing.fault}."
-        report_slow(message, asked=bool(root.context.compiled))
-    return tree
+            space.ask.clear()
+            space.guest = None
+            self.searcher.put_down()
+        if tree.size > 1 and not space.sapling.has_shared_rows:
+            self._last = (TreeArrays.of(tree).nodes, root.rows, root.store.columns)
+        fault = self._tracing.fault
+        if clock and not fault:
+            clock.has_traced = True
+        # This comes afterwards, so that a part that is simply wrong gets Python's error alone.
+        if isinstance(fault, Untraced):
+            message = f"The search ran in Python, which is slower, because {fault}."
+            report_slow(message, asked=bool(root.context.compiled))
+        return tree
+
+    def _get_ready(self, root: View, parts: Parts, traces: Traces | None, strict: bool) -> Asker:
+        """Set the workspaces up, unless the last tree had the same parts and the same table."""
+        outcomes = outcomes_for(root, parts)
+        job = _job_of(root, parts, outcomes)
+        self._last = ()
+        if self._is_set_up_for(job, root):
+            self._held = self._held._replace(rows=root.rows)
+            asker = self._asker(root, parts, outcomes)
+            self.searcher.take_up(asker.guests.use, outcomes)
+            return asker
+
+        if self._job:
+            self._forget()
+        plan = Plan.of(root, parts, outcomes)
+        if strict and (obstacle := plan.obstacle(root, parts)):
+            raise not_strict(obstacle)
+        form = plan.searches or Searches()
+        self._plan = plan._replace(outcomes=outcomes._replace(by_row=np.empty(0)))
+        self._tracing = Tracing(parts.criterion, root, traces, thrifty=not strict)
+        self._held: Held = held_for_growth(root, form)
+        self._is_shared = self._held.rows is root.rows
+        self._most_rows = len(root)
+        self._job = (None,)  # Until it is whole, the set-up is fit for nothing.
+        asker = self._asker(root, parts, outcomes)
+        self.searcher.set_up(asker.guests.use, form, outcomes)
+        self.space.search = self.searcher.space
+        set_up_growth(self.space, root, parts, plan, self._held)
+        self._job = job
+        return asker
+
+    def _is_set_up_for(self, job: tuple[Any, ...], root: View) -> bool:
+        if job != self._job or not self._is_shared or len(root) > self._most_rows:
+            return False
+        has_lost_bounds = self._plan.bounds and not len(self.space.steps.directions)
+        return not (self._tracing.fault or has_lost_bounds)
+
+    def _asker(self, root: View, parts: Parts, outcomes: Outcomes) -> Asker:
+        plan = self._plan._replace(outcomes=outcomes)
+        return Asker(root, parts, plan, self.space, self.searcher, self._held, self._tracing)
+
+    def _plant(self, root: View) -> None:
+        """Put the root in the arena."""
+        arena = self.space.arena
+        size = len(root)
+        arena.rows[:size] = self._held.rows
+        arena.weights[:size] = root.weights
+        arena.weight_of_row = self._held.by_row(root.weights)
+        if root.fractions is not None:
+            arena.fractions[:size] = root.fractions
+        self.space.sapling.states[0] = root.state
+        span = self.space.sapling.spans[0]
+        span["size"] = size
+        span["has_fractions"] = root.fractions is not None
+        span["key"] = (root.context.draw or NO_DRAW).key()
+
+    def leaves_of(self, tree: Tree, view: View) -> Ints | None:
+        """Each row's leaf, by its place in preorder, if the last growth was of these very tests."""
+        if not self._last:
+            return None
+        nodes, rows, columns = self._last
+        is_same = TreeArrays.of(tree).nodes is nodes and view.store.columns is columns
+        if not (is_same and view.rows is rows):
+            return None
+        sapling = self.space.sapling
+        sapling.leaf_of_row = leaves = np.empty(self._held.coding.length, np.intp)
+        grow_or_search(LIST_LEAVES, self.space.address)
+        sapling.release("leaf_of_row")
+        return leaves if len(rows) == len(leaves) else leaves.take(self._held.rows)
+
+
+class _Same:
+    """Equal only to another of the very same object."""
+
+    def __init__(self, *objects: object) -> None:
+        self.objects = objects
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and all(map(is_, self.objects, other.objects))
+
+
+def _job_of(root: View, parts: Parts, outcomes: Outcomes) -> tuple[Any, ...]:
+    """All that a set-up depends on, apart from the number of rows."""
+    context = root.context
+    return (
+        _Same(parts, root.schema, root.store.columns, context.interactions),
+        (context.draw or NO_DRAW).features_offered(),
+        context.fractional,
+        len(root.state),
+        root.fractions is None,
+        outcomes.kind,
+        outcomes.summary_kind,
+        outcomes.width,
+    )
 
 
 def not_strict(reason: object) -> PartError:
@@ -87,144 +206,43 @@ def not_strict(reason: object) -> PartError:
     return PartError(f"With strict=True, growth must be wholly in the kernel, but {reason}.")
 
 
-def _set_up_search(space: Growth, searcher: Searcher, use: Use, plan: Plan) -> None:
-    form = plan.searches or Searches()
-    searcher.set_up(use, columns_of(use.view.schema, form), form, plan.outcomes)
-    searcher.space.wants_information = plan.selector == "best_ratio"
-    space.search = searcher.space
-
-
-def _set_up_steps(space: Growth, root: View, parts: Parts, plan: Plan) -> None:
-    """Give the kernel the settings of the steps that it takes."""
-    before = plan.before or Limits()
-    space.max_depth = before.max_depth
-    space.min_weight = before.min_weight
-    space.min_rows = _capped(before.min_rows)
-    space.min_whole_rows = _capped(before.min_whole_rows)
-    space.min_gain = (plan.after or Limits()).min_gain
-    space.by_ratio = plan.selector == "best_ratio"
-    space.to_heaviest = plan.routing == "heaviest"
-    space.max_leaves = _capped(parts.max_leaves or 0)
-    space.max_splits = _capped(parts.max_splits)
-    draw = root.context.draw or NO_DRAW
-    space.drawn = _capped(draw.features_offered() or 0)
-    space.drawn_ties = draw.drawn_ties
-
-
-def _capped(count: int) -> int:
-    return min(int(count), 1 << 62)
-
-
-def _set_up_root(space: Growth, root: View, held: Held, plan: Plan) -> None:
-    """Put the root in the arena, with what its nodes need to sort their rows or count them."""
-    size = len(root)
-    width = len(held.slots)
-    continuous = plan.searches and plan.searches.continuous
-    sorts = continuous in ("cuts", None)
-    # A splitter in Python may never call the kernel. Then the room for orders is never touched.
-    inherits = sorts and (space.drawn or width) >= _SHARE_TO_INHERIT * width
-    # A table's ranking serves every tree on it, but for one small tree it is not worth making.
-    is_small = held.length * (1 + len(root.schema.continuous)) <= _FEW_NUMBERS
-    is_ranked = root.context.draw is not None or not is_small
-    space.ordered_columns = width if inherits else 0
-    # It is quicker to give a small table the room for gaps than to look for them.
-    has_gaps = is_small or (sorts and plan.searches is not None and has_unknown(held))
-    room.make_room_for_root(space, size, plan.outcomes.summary_width, len(root.state), has_gaps)
-    space.rows[:size] = held.rows
-    space.weights[:size] = root.weights
-    if root.fractions is not None:
-        space.fractions[:size] = root.fractions
-    space.states[0] = root.state
-    key = (root.context.draw or NO_DRAW).key()
-    span = space.spans[0]
-    span["start"] = 0
-    span["size"] = size
-    span["depth"] = 0
-    span["parent"] = -1
-    span["has_fractions"] = root.fractions is not None
-    span["key"] = key
-
-    if plan.searches is None:
-        return
-    if inherits and is_ranked:
-        space.ranking = held.matrix.ranking.reshape(-1)
-        space.position_of_row = np.full(held.length, -1, np.int32)
-        space.position_of_row[held.rows] = np.arange(size)
-    elif sorts and is_ranked:
-        use_ranks(space.search, held)
-    elif isinstance(continuous, Bins) and _suits_histograms(space, root, plan):
-        _set_up_histograms(space, held)
-
-
-def _suits_histograms(space: Growth, root: View, plan: Plan) -> bool:
-    """Whether a row adds the same at every node, and none is too light to be a whole number."""
-    adds_the_same = plan.outcomes.kind == records.VALUES and root.fractions is None
-    searches_most = not space.drawn or space.drawn >= _SHARE_TO_INHERIT * len(root.schema.names)
-    has_sums = len(space.search.units) >= space.search.width and bool(root.schema.continuous)
-    return (
-        adds_the_same and searches_most and has_sums and root.weights.min() > root.weight * 2**-30
-    )
-
-
-def _set_up_histograms(space: Growth, held: Held) -> None:
-    search = space.search
-    search.bins_in_column = bins = int(search.columns["edges"].max()) + 2
-    lanes = -(-search.width // 4) * 4
-    words = search.codes.shape[1] * bins * lanes
-    count = min(_MOST_HISTOGRAMS, _MOST_HISTOGRAM_WORDS // words)
-    if count > 1 and len(held.rows) >= bins:
-        space.histograms = _aligned(count * words).reshape(count, words)
-        space.free_histograms = np.arange(count)
-        space.free_count = count
-        search.read_runs = code_of(read_runs)
-        space.count_root = code_of(count_root)
-        space.count_children = code_of(count_children)
-        search.whole_addends = _aligned(held.length * lanes)
-
-
-def _aligned(length: int) -> Ints:
-    """An array of which no four lanes straddle two lines of the processor's cache."""
-    memory = np.empty(length + 8, np.int64)
-    first = -memory.ctypes.data % 64 // 8
-    return memory[first : first + length]
-
-
 def _set_up_questions(space: Growth, asker: Asker, tracing: Tracing, strict: bool) -> None:
     plan = asker.plan
-    parts = asker.parts
+    ask = space.ask
     if not plan.outcomes.makes_leaves:
-        space.ask_leaf = asker.leaf
-        space.ask_shares = asker.shares
+        ask.leaf = asker.leaf
+        ask.shares = asker.shares
     if not plan.outcomes.is_native:
-        space.ask_is_pure = asker.is_pure
-        space.mixed_is_impure = mixed_is_impure(asker.root.schema.target, plan.outcomes)
+        ask.is_pure = asker.is_pure
     if plan.outcomes.kind == records.GIVEN:
-        space.ask_statistics = asker.statistics
+        ask.statistics = asker.statistics
     if plan.before is None:
-        space.ask_before = asker.before
+        ask.before = asker.before
+    if not plan.takes_interactions:
+        ask.allowed = asker.allowed
     if plan.selector is None:
-        space.ask_select = asker.select
+        ask.select = asker.select
     if plan.routing is None or plan.after is None:
-        space.ask_after = asker.after
+        ask.after = asker.after
     if not plan.takes_priority:
-        space.ask_priority = asker.priority
-    if parts.inherit is not None:
-        space.ask_states = asker.states
-    space.ask_branches = asker.branches
-    sees_offers = space.ask_select or space.ask_after or space.ask_priority or space.ask_states
-    search = space.search
-    search.keeps_all_offers = bool(sees_offers or space.by_ratio or search.learns_missing)
-    search.ties_in_order = not (space.drawn and space.drawn_ties)
+        ask.priority = asker.priority
+    if not plan.takes_states:
+        ask.states = asker.states
+    ask.branches = asker.branches
 
-    space.search_instead = partial(_search_instead, asker, tracing, strict)
+    ask.search_instead = partial(_search_instead, asker, tracing, strict)
     if plan.searches is None:
-        space.ask_search = asker.search
+        ask.search = asker.search
     elif tracing.fault:
-        space.ask_search = space.search_instead
-    space.make_room = partial(room.make_room, space)
-    space.refuse_test = asker.refuse_test
-    space.refuse_more_splits = asker.refuse_more_splits
-    space.pause = _pause
+        _leave_search_to_python(asker)
+    ask.make_room = partial(room.make_room, space)
+    ask.refuse_test = asker.refuse_test
+    ask.refuse_more_splits = asker.refuse_more_splits
+    ask.pause = _pause
+
+
+def _leave_search_to_python(asker: Asker) -> None:
+    asker.space.ask.search = asker.space.ask.search_instead
 
 
 def _search_instead(asker: Asker, tracing: Tracing, strict: bool, at: int) -> bool:
@@ -234,7 +252,8 @@ def _search_instead(asker: Asker, tracing: Tracing, strict: bool, at: int) -> bo
     if strict and not may_be_wrong:
         raise not_strict(fault)
     if fault:
-        asker.space.ask_search = asker.space.search_instead
+        _leave_search_to_python(asker)
+    asker.take_over_constraints()
     has_test = asker.search(at)
     if strict:
         raise not_strict(fault or "a number there was too large or small for float64")
@@ -248,19 +267,21 @@ def _pause(_: int) -> int:
 
 def _tree_of(space: Growth, asker: Asker) -> Tree:
     root = asker.root
-    plan = asker.plan
-    count = space.node_count
+    sapling = space.sapling
+    makes_leaves = asker.plan.outcomes.makes_leaves
+    count = sapling.node_count
     if count == 1:
-        if space.spans["meets_a_limit"][0] and not root.is_pure:
-            asker.parts.rule.before(root)  # It may refuse rows that are too light.
+        if sapling.spans["meets_a_limit"][0] and not root.is_pure:
+            asker.parts.rule.before(root)  # It may have something to say.
         return asker.leaves.get(0) or Leaf.of(root)
+    nodes: Array = sapling.nodes[:count]
     return grown_tree(
         root.schema,
-        space.nodes[:count],
-        space.entries[: space.entry_count],
+        nodes,
+        sapling.entries[: sapling.entry_count],
         predicates=asker.predicates,
-        summaries=space.summaries[:count] if plan.outcomes.makes_leaves else None,
-        leaves=None if plan.outcomes.makes_leaves else asker.all_leaves(),
-        notes={at: notes for at, notes in asker.notes.items() if space.nodes["branches"][at]},
+        summaries=sapling.summaries[:count] if makes_leaves else None,
+        leaves=None if makes_leaves else asker.all_leaves(),
+        notes={at: notes for at, notes in asker.notes.items() if nodes["branches"][at]},
         keeps_scores=asker.parts.keep_scores,
     )

@@ -8,15 +8,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from functree.core.common import Floats, Name
+from functree.core.common import Floats, Name, lazy
 from functree.core.forms import Bins, Searches
 from functree.core.view import View
 from functree.engine.kernels import records
 from functree.engine.kernels.grow import SEARCH_NODE, grow_or_search
-from functree.engine.kernels.records import Growth
+from functree.engine.kernels.growth_state import Growth
 from functree.engine.outcomes import Outcomes, has_plain_weight
-from functree.engine.searcher import Searcher, Use, use_ranks
-from functree.engine.table import columns_of
+from functree.engine.searcher import Searcher, Use
 from functree.parts.criteria.base import Scorer
 
 _MOST_FORMS = 8  # Each keeps room for the whole table, so a splitter's further forms go elsewhere.
@@ -37,7 +36,14 @@ class Guests:
         self._space = space
         self._searchers: dict[Searches, Searcher] = {}
         self._thread = threading.get_ident()
-        self._can_score = not criterion.reads_rows and has_plain_weight(use.view.schema.target)
+
+    @lazy
+    def _can_score(self) -> bool:
+        return not self.criterion.reads_rows and has_plain_weight(self.use.view.schema.target)
+
+    @lazy
+    def _is_binned(self) -> bool:
+        return bool(self.use.held.records["is_binned"].any())
 
     def close(self) -> None:
         self.node = self.offered = None
@@ -50,7 +56,8 @@ class Guests:
             criterion is self.criterion
             and self._can_score
             and threading.get_ident() == self._thread
-            and not isinstance(form.continuous, Bins)  # It may lack the edges of other columns.
+            and not isinstance(form.continuous, Bins)  # That would need another coding.
+            and not self._is_binned
             and (form in self._searchers or len(self._searchers) < _MOST_FORMS)
             and (view is self.offered or self._is_of_node(view, names))
         )
@@ -85,19 +92,18 @@ class Guests:
         takes_offered = self.offered is not None and names is self.offered.schema.names
         self._space.guest_takes_offered = takes_offered
         if not takes_offered:
-            space.offered = np.array([self.node.schema.positions[name] for name in names])
+            space.node.offered = np.array([self.node.schema.positions[name] for name in names])
         if grid_and_scales:
-            space.grid, space.grid_scales = grid_and_scales
+            space.offers.grid, space.offers.grid_scales = grid_and_scales
         if self._space.guest is not space:
             self._space.guest = space
+            self._space.guest_sorts = form.continuous == "cuts"
         grow_or_search(SEARCH_NODE, self._space.address)
         if grid_and_scales:
-            space.release("grid")
+            space.offers.release("grid")
         return searcher if space.status == records.FINE else None
 
     def _new_searcher(self, form: Searches) -> Searcher:
         searcher = self._searchers[form] = Searcher.idle()
-        searcher.set_up(self.use, columns_of(self.use.view.schema, form), form, self._outcomes)
-        if form.continuous == "cuts":
-            use_ranks(searcher.space, self.use.held)
+        searcher.set_up(self.use, form, self._outcomes)
         return searcher

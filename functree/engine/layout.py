@@ -3,33 +3,29 @@
 `totals` are the same for all of a column's candidates. The node's state follows these, and then
 the sums of all its rows.
 
-`cells` has a row of candidates for each input. These three come first, and then each sum for each
-branch: the statistics, and after them the extras that the criterion reads.
+`cells` differ by candidate, and come in *quads* of four inputs, which the kernel writes at once.
+The first quad describes a cut. Then each branch has a quad of its first four sums, each branch a
+quad of the next four, and so on. The sums are the statistics, and after them the extras that the
+criterion reads.
 """
 
-WEIGHT, MISSING, DEPTH, NODE_ROWS, LARGEST_MISSING, CONTINUOUS, STATE = range(7)
+WEIGHT, MISSING, DEPTH, NODE_ROWS, LARGEST_MISSING, CONTINUOUS, LOOKED_UP = range(7)
+MOST_LOOKUPS = 2
+STATE = LOOKED_UP + MOST_LOOKUPS
+BY_COLUMN = frozenset({MISSING, LARGEST_MISSING, CONTINUOUS, *range(LOOKED_UP, STATE)})
 
-LOW, HIGH, THRESHOLD_CELL, FIRST_SUM = range(4)
-
-
-def row_of_sum(which: int, branch: int, branches: int) -> int:
-    """The row of the cells that holds one sum of one branch."""
-    return FIRST_SUM + which * branches + branch
-
-
-def stride_for(candidates: int) -> int:
-    """The length of a row of the cells, with room for the loop's last lanes.
-
-    An odd multiple of 8 keeps the rows apart in the processor's cache.
-    """
-    return (candidates + 8) // 8 * 8 | 8
+LOW, HIGH, THRESHOLD_CELL = range(3)
+FIRST_SUM = 4
 
 
-def cuts_in_block(statistics: int) -> int:
-    """How many cuts are scored in one call of a loop, so that the cells stay in the cache."""
-    if statistics <= 8:
-        return 256
-    return 64 if statistics <= 32 else 32
+def quads_for(sums: int) -> int:
+    """How many quads so many sums take."""
+    return (sums + 3) >> 2
+
+
+def input_of_sum(which: int, branch: int, branches: int) -> int:
+    """The number of the input that is one sum of one branch."""
+    return FIRST_SUM + 4 * ((which >> 2) * branches + branch) + (which & 3)
 
 
 def padded_width(present: int, classes: int) -> int:

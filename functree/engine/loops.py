@@ -24,7 +24,6 @@ MOST_SUMS = 5000
 _SUMS_IN_TRIAL = 8192
 
 _ANY_NAME = object()
-_BY_COLUMN = {layout.MISSING, layout.LARGEST_MISSING, layout.CONTINUOUS}
 
 
 class Untraced(Exception):
@@ -35,12 +34,13 @@ class Found(NamedTuple):
     """A loop that has passed its check, and what a `records.LOOP` says of it, after the key."""
 
     loop: Loop
-    record: tuple[int, int, bool]
+    record: tuple[int, int, bool, bool]
 
     @classmethod
     def of(cls, loop: Loop) -> "Found":
         reads_cuts = any(row < layout.FIRST_SUM for row in loop.program.cells)
-        return cls(loop, (loop.address, loop.constants.ctypes.data, reads_cuts))
+        reads_column = bool(loop.program.totals & layout.BY_COLUMN)
+        return cls(loop, (loop.address, loop.constants.ctypes.data, reads_cuts, reads_column))
 
 
 class Job(NamedTuple):
@@ -120,7 +120,7 @@ class Loops:
         alone = scores_of(criterion, table)
         program = graph.program(alone, scale)
         # The kernel scores one column at a time, where Python takes one scale for several.
-        if scale_reads_name or program.totals_of_scale & _BY_COLUMN:
+        if scale_reads_name or program.totals_of_scale & layout.BY_COLUMN:
             raise Untraceable("a scale that differs from column to column")
         other = next((each for each in view.schema.names if each != name), name)
         second = scores_of(criterion, table_of([other if name is not None else name, name]))

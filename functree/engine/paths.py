@@ -7,7 +7,8 @@ from functree.core.common import Array, copy_of_records, lazy
 from functree.core.path import Turn
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature
-from functree.engine.kernels.records import SPAN, Growth, picker
+from functree.engine.kernels.growth_state import Sapling
+from functree.engine.kernels.records import SPAN, picker
 from functree.parts.splitters.levels.splitters import each_level_of
 from functree.tree.arrays import predicate_of_record
 from functree.tree.layout import LEVELS, NODE, SHARED, THRESHOLD
@@ -21,10 +22,10 @@ _test = picker(NODE, "test", "column", "cut", "margin", "missing", "start")
 class Paths:
     """The ways from the root to each node. `tests` has the predicates that have been made."""
 
-    def __init__(self, features: Sequence[Feature], space: Growth) -> None:
+    def __init__(self, features: Sequence[Feature], space: Sapling) -> None:
         self.features = features
         self.space = space
-        self.shared_entries = 0
+        self.shared_entries = 0  # How many entries the multiway tests share.
         self.tests: dict[int, Predicate] = {}
         self._turns: dict[int, Turn] = {}
         self._weights: dict[int, list[float]] = {}
@@ -35,7 +36,7 @@ class Paths:
             return
         self._turns = {}
         grown = self.space  # It will go on to another tree.
-        kept = Growth()
+        kept = Sapling()
         kept.nodes = copy_of_records(grown.nodes[: grown.node_count])
         kept.spans = copy_of_records(grown.spans[: grown.node_count])
         kept.entries = copy_of_records(grown.entries[: grown.entry_count])

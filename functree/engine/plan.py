@@ -2,12 +2,17 @@
 
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
+
 from functree.core.errors import part_name
-from functree.core.forms import Limits, Searches, kernel_form_of
+from functree.core.forms import Bounds, Limits, Projections, Searches, kernel_form_of
+from functree.core.formulas import Formula
 from functree.core.target_form import form_of
 from functree.core.view import View
 from functree.engine.kernels import records
 from functree.engine.outcomes import ALL_ASKED, Outcomes, has_plain_weight, outcomes_of
+from functree.engine.tracer.graph import Graph
+from functree.engine.tracer.machine import Loop, compiled_loop
 from functree.growth.decide import Parts
 from functree.parts.stop_rules.rules import limits_of
 
@@ -25,23 +30,60 @@ class Plan(NamedTuple):
     routing: str | None
     after: Limits | None
     takes_priority: bool
+    takes_interactions: bool = True
+    takes_states: bool = True
+    bounds: Bounds | None = None  # With the loop that gives a `Summed` node's value.
+    value_loop: Loop | None = None
 
     @classmethod
-    def of(cls, root: View, parts: Parts) -> "Plan":
-        outcomes = _outcomes(root, parts)
+    def of(cls, root: View, parts: Parts, outcomes: Outcomes) -> "Plan":
         searches = kernel_form_of(parts.splitter)
         can_score = not parts.criterion.reads_rows and has_plain_weight(root.schema.target)
         if not (isinstance(searches, Searches) and can_score):
             searches = None
-        return cls(
+        plan = cls(
             outcomes=outcomes,
             before=limits_of(parts.rule.acting_before),
             searches=searches,
             selector=_selector(parts, searches, outcomes),
-            routing=_routing(parts, searches),
+            routing=_routing(root, parts, searches),
             after=limits_of(parts.rule.acting_after),
             takes_priority=kernel_form_of(parts.priority) == "weighted_score",
         )
+        if parts.inherit is None and root.context.interactions is None:
+            return plan
+        return plan._with_constraints(root, parts)
+
+    def _with_constraints(self, root: View, parts: Parts) -> "Plan":
+        """The kernel keeps a constraint only where it makes every test, of one plain column."""
+        searches = self.searches
+        makes_tests = (
+            searches is not None
+            and not isinstance(searches.continuous, Projections)
+            and None not in (self.selector, self.routing)
+            and not any(isinstance(name, Formula) for name in root.schema.names)
+        )
+        plan = self._replace(
+            takes_interactions=makes_tests or root.context.interactions is None,
+            takes_states=parts.inherit is None,
+        )
+        bounds = kernel_form_of(parts.inherit)
+        if not (isinstance(bounds, Bounds) and searches and makes_tests):
+            return plan
+        if searches.ordinal == "multiway" or self.outcomes.kind == records.GIVEN:
+            return plan
+        loop = None
+        if self.outcomes.kind == records.VALUES:
+            loop = _value_loop(root.schema.target, self.outcomes.width)
+            if loop is None:
+                return plan
+        return plan._replace(takes_states=True, bounds=bounds, value_loop=loop)
+
+    @property
+    def shows_offers(self) -> bool:
+        """Whether a part in Python gets the candidates or the winner, with all that they tell."""
+        is_native = self.selector and self.routing and self.after
+        return not (is_native and self.takes_priority and self.takes_states)
 
     def obstacle(self, root: View, parts: Parts) -> str | None:
         """The first part that must be asked, in words."""
@@ -55,7 +97,8 @@ class Plan(NamedTuple):
             ("stop rule", parts.rule, self.before and self.after),
             ("routing", parts.missing, self.routing),
             ("priority", parts.priority, self.takes_priority),
-            ("inheritance", parts.inherit, parts.inherit is None),
+            ("inheritance", parts.inherit, self.takes_states),
+            ("constraint", root.context.interactions, self.takes_interactions),
         ]
         if form_of(target).all_from_sums and not self.outcomes.is_native:
             return "the target's numbers have gaps, vary by node, or are not one row for each row"
@@ -86,7 +129,7 @@ class _AnyNodeOfAnyState(_AnyNode):
         raise _DependsOnNode
 
 
-def _outcomes(root: View, parts: Parts) -> Outcomes:
+def outcomes_for(root: View, parts: Parts) -> Outcomes:
     """The kernel reads a target's values once, so it must ask one whose values vary by node."""
     rows = object.__new__(_AnyNode if parts.inherit is None else _AnyNodeOfAnyState)
     vars(rows).update(vars(root))
@@ -105,10 +148,20 @@ def _selector(parts: Parts, searches: Searches | None, outcomes: Outcomes) -> st
     return "best_ratio" if form == "best_ratio" and has_information else None
 
 
-def _routing(parts: Parts, searches: Searches | None) -> str | None:
+def _routing(root: View, parts: Parts, searches: Searches | None) -> str | None:
+    # A test of several columns is checked against `interactions` as it is routed.
+    if root.context.interactions and searches and isinstance(searches.continuous, Projections):
+        return None
     form = kernel_form_of(parts.missing)
-    if form == "fractions":
-        return "fractions"
-    # A node's record has room for one branch of unknown rows, and `learn_missing` takes that.
-    is_free = not (searches and searches.learns_missing)
-    return "heaviest" if form == "heaviest" and is_free else None
+    return form if form in ("fractions", "heaviest") else None
+
+
+def _value_loop(target: Any, width: int) -> Loop | None:
+    """A loop whose scale is `prediction_of` its totals, or None if that cannot be traced."""
+    graph = Graph()
+    try:
+        with np.errstate(all="ignore"):
+            value = target.prediction_of(graph.totals(np.arange(width)))
+            return compiled_loop(graph.program(0, scale=value))
+    except Exception:  # The veto calls it too, and so will report whatever is wrong.
+        return None

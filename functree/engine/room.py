@@ -1,92 +1,113 @@
-"""The arrays of a growth: reusing them, and enlarging them when the kernel asks."""
+"""The arrays of a growth: sizing them, and enlarging them when the kernel asks."""
 
 import numpy as np
 
 from functree.core.common import Array
+from functree.engine.kernels.growth_state import Growth
 from functree.engine.kernels.orders import MOST_HEIRS
-from functree.engine.kernels.records import Growth
+from functree.engine.layout import quads_for
+from functree.engine.table import Held
 
 _FIRST_NODES = 4096
 _FIRST_ENTRIES = 4096
+_LARGEST_SMALL = 200_000
 
-# Workspaces that are not in use. Only small ones are kept, since it is for those that it matters.
-_IDLE: list[Growth] = []
-_LARGEST_IDLE = 200_000
-
-
-def idle_growth() -> Growth:
-    """A workspace that nobody is using. Give it to `put_away` afterwards."""
-    try:
-        return _IDLE.pop()
-    except IndexError:
-        return Growth()
+_MOST_HISTOGRAMS = 64
+_MOST_HISTOGRAM_WORDS = 1 << 23
+_BINS_IN_TIME_OF_A_CELL = 4  # Clearing, subtracting and reading these takes as long as a tally.
 
 
-def put_away(space: Growth) -> None:
-    """Let go of the table, and keep a small workspace for the next growth."""
-    space.clear()
-    lengths = (len(space.rows), len(space.order), len(space.entries), 16 * len(space.nodes))
-    if max(lengths) < _LARGEST_IDLE:
-        _IDLE.append(space)
+def is_small(space: Growth) -> bool:
+    """Whether a workspace is little enough to keep for any later fit."""
+    sapling = space.sapling
+    rooms = (space.arena.rows, space.arena.orders, sapling.entries, space.histograms.memory)
+    return max(16 * len(sapling.nodes), *map(len, rooms)) < _LARGEST_SMALL
 
 
-def make_room_for_root(space: Growth, rows: int, summary: int, state: int, has_gaps: bool) -> None:
-    """Make room for a root of so many rows, with summaries and states of these lengths."""
+def make_room_for_root(space: Growth, rows: int, summary: int, state: int, shares: bool) -> None:
+    """Make room for a root of so many rows, with summaries and states of these lengths.
+
+    `shares` says whether unknown rows may go down every branch.
+    """
+    sapling = space.sapling
     nodes = min(2 * rows, _FIRST_NODES)
-    columns = len(space.search.columns)
-    branches = space.search.shared_entries
-    space.reserve(
-        nodes=nodes,
-        spans=nodes,
-        stack=nodes,
-        entries=branches + _FIRST_ENTRIES,
+    gaps = space.search.columns.records["gap"]
+    columns = len(gaps)
+    branches = space.search.offers.shared_entries
+    sapling.reserve(nodes=nodes, spans=nodes, stack=nodes, entries=branches + _FIRST_ENTRIES)
+    sapling.summaries = np.empty((len(sapling.nodes), summary))
+    sapling.states = np.empty((len(sapling.nodes), state))
+    sapling.constant = np.empty((len(sapling.nodes), -(-columns // 64)), np.int64)
+    by_column = ("cards", "turn_of_column", "offered", "turns", "is_allowed")
+    space.deck.reserve(**dict.fromkeys(by_column, columns + 1))
+    space.division.reserve(
         taken=rows,
-        new_positions=MOST_HEIRS * rows if space.ordered_columns else 0,
-        deck=columns,
-        offered=columns,
-        in_drawn_order=columns,
-        turn_of_column=columns,
+        new_positions=MOST_HEIRS * rows if len(space.arena.ordered) else 0,
+        branch_of_code=max(gaps.tolist(), default=0) + 1,
     )
-    space.summaries = np.empty((len(space.nodes), summary))
-    space.states = np.empty((len(space.nodes), state))
+    space.histograms.reserve(magnitudes=summary)
     make_room_for_branches(space, branches)
-    # A row with a gap may be copied to every branch. One more place is written and then ignored.
-    _size_arena(space, (3 if has_gaps else 1) * rows + 1)
-    space.top = rows
+    _size_arena(space, (3 if shares else 1) * rows + 1)  # One more is written and then ignored.
 
 
 def make_room_for_branches(space: Growth, branches: int) -> None:
     """Make room to divide a node among so many branches."""
-    if branches > len(space.known):
+    if branches > len(space.division.known):
         names = ("known", "shares", "sizes", "size_keys", "sharing", "by_size", "cursors")
-        space.reserve(**dict.fromkeys(names, branches))
+        space.division.reserve(**dict.fromkeys(names, branches))
+
+
+def make_room_for_histograms(space: Growth, held: Held) -> bool:
+    """Lay out the histograms. Say False if they would be too large, or would not pay."""
+    histograms = space.histograms
+    columns = space.search.columns.records
+    lanes = 4 * quads_for(space.search.outcomes.width)
+    sizes = columns["gap"] + 1
+    bins = int(sizes.sum()) + 1  # The last has the total.
+    count = min(_MOST_HISTOGRAMS, _MOST_HISTOGRAM_WORDS // (bins * lanes))
+    histograms.fewest_rows = bins // (_BINS_IN_TIME_OF_A_CELL * len(columns))
+    if count < 2 or len(held.rows) < histograms.fewest_rows or sizes.max() > 1 << 16:
+        return False
+    columns["first_bin"] = sizes.cumsum() - sizes
+    histograms.first_cells = 4 * columns["first_bin"]
+    histograms.codes = held.coding.by_row(columns)
+    histograms.reserve(memory=count * bins * lanes, addends=held.coding.length * lanes)
+    histograms.sums = histograms.memory[: count * bins * lanes].reshape(count, -1)
+    histograms.free = np.empty(count, np.intp)
+    histograms.whole_sums = np.empty(2 * lanes, np.int64)
+    histograms.stride = space.search.node.histogram_stride = 4 * bins
+    histograms.units = space.search.node.units = np.empty(lanes)
+    return True
 
 
 def make_room(space: Growth, _: int) -> int:
     """Give the kernel twice the room that it wants."""
-    if space.wanted_nodes > len(space.nodes):
-        for name in "nodes", "spans", "summaries", "states", "stack":
-            setattr(space, name, _longer(getattr(space, name), 2 * space.wanted_nodes))
-    if space.wanted_entries > len(space.entries):
-        space.entries = _longer(space.entries, 2 * space.wanted_entries)
-    if space.wanted_rows > space.places:
+    sapling = space.sapling
+    wanted = space.ask
+    if wanted.wanted_nodes > len(sapling.nodes):
+        for name in "nodes", "spans", "summaries", "states", "constant", "stack":
+            setattr(sapling, name, _longer(getattr(sapling, name), 2 * wanted.wanted_nodes))
+    if wanted.wanted_entries > len(sapling.entries):
+        sapling.entries = _longer(sapling.entries, 2 * wanted.wanted_entries)
+    if wanted.wanted_rows > space.arena.places:
         _repack_arena(space)
     return 0
 
 
 def _longer(array: Array, length: int) -> Array:
     longer = np.zeros((length, *array.shape[1:]), array.dtype)
-    longer[: len(array)] = array
+    longer[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # That is quicker than by field.
     return longer
 
 
 def _size_arena(space: Growth, places: int) -> None:
     """Give the arena so many places. It does not keep its rows."""
-    space.places = places
-    space.reserve(order=space.ordered_columns * places)
-    if places > len(space.rows):
-        space.reserve(rows=places, weights=places, fractions=places, sources=places, spare=places)
-        space.spare_rows = space.spare.view(np.intp)
+    arena = space.arena
+    arena.places = places
+    arena.reserve(orders=len(arena.ordered) * places)
+    if places > len(arena.rows):
+        arena.reserve(rows=places, weights=places, fractions=places)
+        space.division.reserve(sources=places, spare=places, spare_rows=places)
 
 
 def _repack_arena(space: Growth) -> None:
@@ -94,7 +115,8 @@ def _repack_arena(space: Growth) -> None:
 
     Their sorted orders are most of its memory, and are quick to make again, so they are dropped.
     """
-    spans = space.spans[: space.node_count]
+    arena = space.arena
+    spans = space.sapling.spans[: space.sapling.node_count]
     waiting = np.flatnonzero(spans["waits"])
     waiting = waiting[spans["start"][waiting].argsort()]
     sizes = spans["size"][waiting]
@@ -102,12 +124,12 @@ def _repack_arena(space: Growth) -> None:
     used = int(sizes.sum())
     kept = np.arange(used) + np.repeat(spans["start"][waiting] - starts, sizes)
 
-    old = (space.rows, space.weights, space.fractions)
-    space.release("order")
+    old = (arena.rows, arena.weights, arena.fractions)
+    arena.release("orders")
     spans["has_order"] = False
-    _size_arena(space, 3 * (used + space.wanted_rows - space.top) // 2)
-    new = (space.rows, space.weights, space.fractions)
+    _size_arena(space, 3 * (used + space.ask.wanted_rows - arena.top) // 2)
+    new = (arena.rows, arena.weights, arena.fractions)
     for source, target in zip(old, new, strict=True):
         target[:used] = source.take(kept)
     spans["start"][waiting] = starts
-    space.top = used
+    arena.top = used

@@ -5,30 +5,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from functree.core.common import Array, Ints, Name, copy_of_records
+from functree.core.common import Array, Name, copy_of_records
 from functree.core.errors import DataError
-from functree.core.forms import Bins, DrawnCuts, Projections, Searches
+from functree.core.forms import DrawnCuts, Pooling, Projections, Searches
 from functree.core.hashing import key_of_seed
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature
-from functree.core.target_form import form_of
 from functree.core.view import View
-from functree.engine import layout
 from functree.engine.cells import ROWS, WHOLE_ROWS, ColumnSum, Shape
 from functree.engine.compiler.deferred import code_of
 from functree.engine.kernels import records
-from functree.engine.kernels.drawn import offer_drawn_tests, offer_projections
-from functree.engine.kernels.records import Search
-from functree.engine.kernels.sorting import MOST_DIGIT_BITS
+from functree.engine.kernels.drawn import lay_drawn_tests, offer_projections
+from functree.engine.kernels.search_state import Search
 from functree.engine.loops import MOST_SUMS
+from functree.engine.needs import Needs, multiway_entries
 from functree.engine.outcomes import Outcomes
 from functree.engine.paths import predicate_of
-from functree.engine.table import Held, binned_columns, ranks_of
+from functree.engine.table import Held, searched
 from functree.engine.tracer.graph import TooLong
 from functree.engine.tracing import Tracing
 from functree.parts.candidates import Candidates
-from functree.parts.splitters.levels.groupings import MOST_ORDERS
-from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS
+from functree.parts.splitters.levels.regularised import sorting_statistics
+from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS, has_one_mean
 from functree.tree.layout import ENTRY
 
 _EXTRAS: dict[Any, int] = {ROWS: records.ONE, WHOLE_ROWS: records.IS_WHOLE}
@@ -36,22 +34,17 @@ _NO_ENTRIES = np.empty(0, ENTRY)
 
 # Searchers that are not in use. Only small ones are kept, since it is for those that it matters.
 _IDLE: list["Searcher"] = []
-_LARGEST_IDLE = 250_000
+_LARGEST_IDLE = 400_000
 
 
-class Needs(NamedTuple):
-    """What decides how much room a search takes."""
+class Use(NamedTuple):
+    """What a searcher is used for. `lend()` gives the view of the node that it is searching."""
 
-    rows: int = 0
-    sums: int = 0
-    state: int = 0
-    columns: int = 0
-    branches: int = 2  # The most that a test has.
-    levels: int = 0  # The most that are divided in two.
-    divided_levels: int = 0  # The most whose every division is tried.
-    bins: int = 0
-    offers: int = 0
-    entries: int = 0
+    view: View
+    held: Held
+    names: Sequence[Name]
+    tracing: Tracing
+    lend: Callable[[], View]
 
 
 class Searcher:
@@ -59,8 +52,7 @@ class Searcher:
 
     def __init__(self) -> None:
         self.space = Search()
-        self.space.counts = np.empty(1 << MOST_DIGIT_BITS, np.uint32)
-        self._room = Needs(branches=0)
+        self._room: Needs | None = None
         self._multiway_entries = 0
 
     @staticmethod
@@ -79,156 +71,201 @@ class Searcher:
 
     def close(self) -> None:
         """Let go of the table, and wait to be used again."""
-        self.space.clear()
-        vars(self).pop("_use", None)
-        if max(len(self.space.bins), len(self.space.cells)) < _LARGEST_IDLE:
+        self.clear()
+        if self.is_small:
             _IDLE.append(self)
 
-    def set_up(self, use: "Use", columns: Array, form: Searches, outcomes: Outcomes) -> None:
+    @property
+    def is_small(self) -> bool:
+        """Whether its room is little enough to keep."""
+        space = self.space
+        rooms = (space.node.addends, space.runs.sums, space.sheet.cells, space.sheet.scores)
+        return max(map(len, rooms)) < _LARGEST_IDLE
+
+    def clear(self) -> None:
+        """Forget all but its room."""
+        self.space.clear()
+        vars(self).pop("_use", None)
+
+    def set_up(self, use: Use, form: Searches, outcomes: Outcomes) -> None:
         """Get ready to search any part of a view."""
         self._use = use
-        space = self.space
-        held = use.held
-        space.columns = columns
-        space.values = held.matrix.values.reshape(-1)
-        space.starts = held.slots * held.length
-        space.find_loop = self._find_loop
+        self._form = form
+        coding = use.held.coding
+        columns = self.space.columns
+        columns.records = searched(use.held.records, form)
+        columns.codes = coding.codes
+        columns.values = coding.values
+        columns.examples = coding.examples
+        columns.edges = coding.edges
         self._set_splitter(form)
-        self._set_target(outcomes)
-        criterion = use.tracing.criterion
-        space.convex = bool(criterion.convex) and not form.learns_missing
-        space.ignores_absent = bool(criterion.ignores_absent)
-        self._needs = _needs_of(columns, form, use.view)
-        self._take_extras()
+        self.space.offers.keeps_all = True
+        self.space.outcomes.kind = outcomes.kind
+        self.space.outcomes.summary_kind = outcomes.summary_kind
+        self.space.outcomes.ignores_absent = bool(use.tracing.criterion.ignores_absent)
+        self._set_width(outcomes.width)
+        self._needs = Needs.of(columns.records, form, len(use.view), len(use.view.state))
+        self._take_what_loops_read()
         self._share_multiway_entries()
+        self.take_up(use, outcomes)
+
+    def take_up(self, use: Use, outcomes: Outcomes) -> None:
+        """Go on with other outcomes, or other rows, of the table that it was set up for."""
+        self._use = use
+        space = self.space
+        space.sheet.find_loop = self._find_loop
+        if outcomes.kind == records.CLASSES:
+            space.outcomes.classes = use.held.by_row(outcomes.by_row)
+        elif outcomes.summary_kind != records.GIVEN:
+            space.outcomes.numbers = use.held.by_row(outcomes.by_row.T)
+        if len(space.outcomes.extra_values):
+            self._take_what_loops_read()
+
+    def put_down(self) -> None:
+        """Let go of the view and its outcomes, but stay set up."""
+        self.space.sheet.find_loop = None
+        self.space.outcomes.release("numbers")
+        vars(self).pop("_use", None)
 
     def _set_splitter(self, form: Searches) -> None:
-        space = self.space
-        space.max_levels = form.max_levels or 0
-        space.learns_missing = form.learns_missing
-        space.keeps_all_offers = True
+        splitter = self.space.splitter
+        splitter.learns_missing = form.learns_missing
+        splitter.max_levels = form.max_levels or 0
+        splitter.is_convex = bool(self._use.tracing.criterion.convex)
+        if isinstance(pooling := form.nominal, Pooling):
+            splitter.min_weight = pooling.min_weight
+            splitter.smoothing = pooling.smoothing
+            splitter.penalty = pooling.penalty
         for way in form.continuous, form.ordinal, form.nominal:
             if isinstance(way, DrawnCuts):
-                space.drawn_tests = way.tests
-                space.key_of_cuts = key_of_seed(way.seed)
-                space.offer_drawn_tests = code_of(offer_drawn_tests)
+                splitter.drawn_tests = way.tests
+                splitter.key_of_cuts = key_of_seed(way.seed)
+                splitter.lay_drawn_tests = code_of(lay_drawn_tests)
         if isinstance(projections := form.continuous, Projections):
-            space.projections = projections.projections or -1
-            space.terms = projections.terms
-            space.key_of_projections = key_of_seed(projections.seed)
-            space.offer_projections = code_of(offer_projections)
-        if isinstance(bins := form.continuous, Bins):
-            space.codes, space.edges = binned_columns(self._use.held, self._use.view.schema, bins)
-
-    def _set_target(self, outcomes: Outcomes) -> None:
-        space = self.space
-        space.kind = outcomes.kind
-        space.summary_kind = outcomes.summary_kind
-        self._set_width(outcomes.width)
-        if outcomes.kind == records.CLASSES:
-            space.classes = self._use.held.by_row(outcomes.by_row)
-        elif outcomes.summary_kind != records.GIVEN:
-            space.numbers = self._use.held.by_row(outcomes.by_row)
+            splitter.projections = projections.projections or -1
+            splitter.terms = projections.terms
+            splitter.key_of_projections = key_of_seed(projections.seed)
+            splitter.offer_projections = code_of(offer_projections)
 
     def _set_width(self, width: int) -> None:
-        kind = form_of(self._use.view.schema.target).statistics
-        self.space.width = width
-        self.space.sorts_by_one_mean = width in {"classes": (1, 2), "moments": (3,)}.get(kind, ())
+        target = self._use.view.schema.target
+        self.space.outcomes.width = width
+        self.space.splitter.sorts_by_one_mean = has_one_mean(target, width)
+        if isinstance(self._form.nominal, Pooling) and width:
+            self.space.splitter.sorting_statistics = np.array(sorting_statistics(target, width))
 
     def give_statistics(self, view: View) -> bool:
         """Hand over the statistics of a node. Say False if the kernel cannot search them."""
-        self.space.given = statistics = view.statistics.T
-        if len(statistics) != self.space.width:
+        self.space.outcomes.given = statistics = view.statistics.T
+        if len(statistics) != self.space.outcomes.width:
             self._set_width(len(statistics))
             self._make_room()
         return len(statistics) > 0 and not self._use.tracing.fault
 
-    def _take_extras(self) -> None:
-        """Have the kernel add up all that the loops read so far, and forget where they were."""
+    def _take_what_loops_read(self) -> None:
+        """Have the kernel supply all that the loops read so far, and forget where they were."""
         space = self.space
+        outcomes = space.outcomes
         use = self._use
         reading = use.tracing.loops.reading
         extras = [*reading.extras]
-        space.reads_names = reading.names > 0
+        space.sheet.reads_names = reading.names > 0
+        if lookups := [*reading.lookups]:
+            space.columns.looked_up = np.array([[x.get(y, 0) for y in use.names] for x in lookups])
         if extras:
-            space.extras = np.array([_EXTRAS.get(extra, records.WEIGHTED) for extra in extras])
+            outcomes.extras = np.array([_EXTRAS.get(extra, records.WEIGHTED) for extra in extras])
         summed = [(at, x) for at, x in enumerate(extras) if isinstance(x, ColumnSum)]
         if summed:
-            space.extra_values = np.empty((len(extras), use.held.length))
+            outcomes.extra_values = np.empty((len(extras), use.held.coding.length))
         try:
             for at, extra in summed:
-                space.extra_values[at, use.held.rows] = extra.addends(use.view)
+                outcomes.extra_values[at, use.held.rows] = extra.addends(use.view)
         except DataError as error:  # Python will raise it, if it comes to search a node.
             use.tracing.fault = error.with_traceback(None)
         self._make_room()
-        space.loops["key"] = 0
+        space.sheet.loops["key"] = 0
 
     def _make_room(self) -> None:
         space = self.space
-        needs = self._needs._replace(sums=space.width + len(space.extras))
-        if 2 * space.width > MOST_SUMS:
-            self._use.tracing.fault = TooLong(f"a test has 2 branches of {space.width} sums")
+        tracing = self._use.tracing
+        width = space.outcomes.width
+        needs = self._needs._replace(sums=width + len(space.outcomes.extras))
+        if 2 * width > MOST_SUMS:
+            tracing.fault = TooLong(f"a test has 2 branches of {width} sums")
         elif needs.sums << needs.divided_levels > MOST_DIVISION_SUMS:
-            self._use.tracing.fault = TooLong(
-                "there are too many ways to divide a feature's levels"
-            )
-        if self._use.tracing.fault:
-            space.reserve(magnitudes=needs.sums, loops=1)
-        elif any(map(int.__gt__, needs, self._room)):
-            _reserve(space, needs)
+            tracing.fault = TooLong("there are too many ways to divide a feature's levels")
+        if tracing.fault:  # The kernel will still summarise nodes, and draw their columns.
+            needs = Needs(rows=0, sums=0, state=0, columns=needs.columns)
+        if needs != self._room:
+            needs.reserve(space)
             self._room = needs
 
     def _share_multiway_entries(self) -> None:
         """Start the entries with those that every multiway test has."""
-        space = self.space
-        count = space.shared_entries = self._needs.branches
+        offers = self.space.offers
+        count = offers.shared_entries = self._needs.branches
         if count != self._multiway_entries:
             self._multiway_entries = count
-            space.reserve(test_entries=count)
-            space.test_entries[:count] = multiway_entries(count)
+            offers.reserve(entries=count)
+            offers.entries[:count] = multiway_entries(count)
 
     def _find_loop(self, place: int) -> int:
         space = self.space
+        sheet = space.sheet
         use = self._use
-        has_fractions = bool(space.wanted_loop & 1)
-        shape = Shape(
-            space.present, space.wanted_branches, bool(space.wanted_complete), has_fractions
-        )
-        column = space.wanted_column
+        has_fractions = bool(sheet.wanted_key & 1)
+        complete = bool(sheet.wanted_complete)
+        shape = Shape(space.node.present, sheet.wanted_branches, complete, has_fractions)
+        column = space.runs.column
         name = None if column == records.PROJECTED else use.names[column]
         found = use.tracing.find(shape, name, use.lend)
         if found is None:
             return records.FAULT
         reading = use.tracing.loops.reading
-        if len(reading.extras) != len(space.extras) or (reading.names > 0) != space.reads_names:
-            self._take_extras()
+        if (
+            len(reading.extras) != len(space.outcomes.extras)
+            or len(reading.lookups) != len(space.columns.looked_up)
+            or (reading.names > 0) != sheet.reads_names
+        ):
+            self._take_what_loops_read()
             return records.FAULT if use.tracing.fault else records.AGAIN
-        space.loops[place] = (space.wanted_loop, *found.record)
+        sheet.loops[place] = (sheet.wanted_key, *found.record)
         return records.FINE
 
-    def candidates(self, view: View, features: Sequence[Feature]) -> Candidates:
-        """The offers of the last search. `features` are those of the kernel's columns."""
-        space = self.space
-        offers = copy_of_records(space.offers[: space.offer_count])
+    def candidates(self, view: View, features: Sequence[Feature], in_turns: bool) -> Candidates:
+        """The offers of the last search, which may have been `in_turns` and not by column.
+
+        `features` are those of the kernel's columns.
+        """
+        found = self.space.offers
+        offers = found.records[: found.count]
         if not len(offers):
             return Candidates(view)
-        shared = space.shared_entries
-        count = space.entry_count
-        entries = copy_of_records(space.test_entries[:count]) if count > shared else _NO_ENTRIES
+        places = offers["position"].argsort(kind="stable").tolist() if in_turns else None
+        offers = copy_of_records(offers) if places is None else offers.take(places)
+        shared = found.shared_entries
+        count = found.entry_count
+        entries = copy_of_records(found.entries[:count]) if count > shared else _NO_ENTRIES
         columns = offers["column"].tolist()
         names = [None if at == records.PROJECTED else features[at].name for at in columns]
-        offered = Offered(features, offers, entries, shared)
+        offered = Offered(features, offers, entries, shared, places or range(len(offers)))
         scores = offers["score"].tolist()
-        return Candidates(view, scores, names, offers["tried"].tolist(), offered, space.scale)
+        return Candidates(view, scores, names, offers["tried"].tolist(), offered, found.scale)
 
 
 class Offered:
-    """Makes the predicates of some offers, and remembers which offer each one came from."""
+    """Makes the predicates of some offers, and remembers them. `places` are the kernel's."""
 
     def __init__(
-        self, features: Sequence[Feature], offers: Array, entries: Array, shared: int
+        self,
+        features: Sequence[Feature],
+        offers: Array,
+        entries: Array,
+        shared: int,
+        places: Sequence[int],
     ) -> None:
         self._arguments = (features, offers, entries, shared)
+        self.places = places
         self.made: dict[int, Predicate] = {}
 
     def __call__(self, at: int) -> Predicate:
@@ -236,91 +273,3 @@ class Offered:
             features, offers, entries, shared = self._arguments
             self.made[at] = predicate_of(features, offers.item(at), entries, shared)
         return self.made[at]
-
-
-class Use(NamedTuple):
-    """What a searcher is set up for. `lend()` gives the view of the node that it is searching."""
-
-    view: View
-    held: Held
-    names: Sequence[Name]
-    tracing: Tracing
-    lend: Callable[[], View]
-
-
-def use_ranks(space: Search, held: Held) -> None:
-    """Let a search sort a node's rows by their ranks, which is quicker than by their values."""
-    ranks, unknown_ranks = ranks_of(held.matrix)
-    space.ranks = ranks.reshape(-1)
-    space.unknown_ranks = unknown_ranks[held.slots]
-
-
-def multiway_entries(levels: int) -> Array:
-    """The entries that send each level down a branch of its own."""
-    entries = np.empty(levels, ENTRY)
-    entries["key"] = entries["value"] = np.arange(levels)
-    return entries
-
-
-def _needs_of(columns: Array, form: Searches, view: View) -> Needs:
-    rows = len(view)
-    count = len(columns)
-    ways = (form.continuous, form.ordinal, form.nominal)
-    tests = max([1, *(way.tests for way in ways if isinstance(way, DrawnCuts))])
-    needs = Needs(rows, 0, len(view.state), count, offers=(tests + 1) * count)
-    if isinstance(form.continuous, Projections):
-        sums = form.continuous.projections or count
-        needs = needs._replace(offers=needs.offers + sums, entries=sums * form.continuous.terms)
-    if isinstance(form.continuous, Bins):
-        needs = needs._replace(bins=int(columns["edges"].max(initial=0)) + 2)
-    levels: Ints = columns["levels"]
-    if not np.count_nonzero(levels):
-        return needs
-    present = np.minimum(levels, rows)
-    in_two = int(present.max(initial=0, where=columns["search"] == records.SUBSETS))
-    return needs._replace(
-        branches=int(levels.max(initial=2, where=columns["search"] == records.MULTIWAY)),
-        levels=in_two,
-        divided_levels=min(in_two, form.max_levels or 0),
-        entries=needs.entries + tests * int(present.sum()),
-    )
-
-
-def _reserve(space: Search, needs: Needs) -> None:
-    """Make the arrays large enough for any node. Pages that are never touched cost no memory."""
-    rows = needs.rows
-    sums = needs.sums
-    divisions = max((1 << needs.divided_levels) // 2, MOST_ORDERS * needs.levels)
-    stride = layout.stride_for(max(divisions, min(rows, layout.cuts_in_block(1))))
-    two_way_cells = layout.row_of_sum(sums, 0, 2) * stride
-    scores = layout.stride_for(max(rows, divisions))
-    cells = max(two_way_cells, layout.stride_for(layout.row_of_sum(sums, 0, needs.branches)))
-    # A loop also reads the lanes past the last candidate, and junk there could make it slow.
-    if cells > len(space.cells):
-        space.cells, space.spare_cells = np.zeros((2, cells))
-    space.reserve(
-        loops=1 << (8 * needs.columns + 127).bit_length(),
-        slots=rows,
-        addends=rows * sums,
-        entries=rows,
-        spare_heads=max(rows, needs.bins) + 1,
-        bins=rows * sums,
-        sides=rows + 1,
-        totals=layout.STATE + needs.state + sums,
-        scores=scores,
-        units=sums,
-        magnitudes=sums,
-        offers=needs.offers,
-        spare_entries=max(rows, sums),
-        spare_scores=scores,
-        spare_sides=rows,
-        carried=sums * (rows // layout.cuts_in_block(MOST_SUMS) + 2),
-        projected=rows,
-        keys=max(needs.levels, sums),
-        orders=MOST_ORDERS * needs.levels,
-        places=max(sums, needs.columns),
-        coefficients=needs.columns,
-    )
-    if len(space.test_entries) < needs.branches + needs.entries:
-        extra = np.empty(needs.entries, ENTRY)
-        space.test_entries = np.append(multiway_entries(needs.branches), extra)

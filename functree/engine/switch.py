@@ -1,7 +1,6 @@
 """The one way into the engine. Nothing here imports numba until a kernel is needed."""
 
 import time
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -9,7 +8,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from functree.core.common import Floats
+from functree.core.common import Floats, Ints
 from functree.core.errors import PartError, check_choice, optional_import
 from functree.core.forms import Searches
 from functree.core.view import View, check_view, in_context
@@ -75,7 +74,7 @@ def with_engine(view: View, wanted: bool | None) -> View:
         wanted = view.context.compiled
     engine = view.context.engine if isinstance(view.context.engine, Compiled) else Compiled(False)
     if wanted is not False and engine.can_run(asked=bool(wanted)):
-        return in_context(view, engine=evolve(engine, traces={}), compiled=wanted)
+        return in_context(view, engine=evolve(engine, traces={}, growers=[]), compiled=wanted)
     return in_context(view, engine=None, compiled=False)
 
 
@@ -83,17 +82,18 @@ def with_engine(view: View, wanted: bool | None) -> View:
 class Compiled:
     """The engine that a view carries.
 
-    Within an ensemble's fit it keeps the `traces` that the trees share. Within a growth, `growing`
-    holds what serves the searches that its parts call.
+    Within an ensemble's fit it keeps the `traces` and the `growers` that the trees share. Within a
+    growth, `growing` holds what serves the searches that its parts call.
     """
 
     strict: bool
     traces: dict[Any, Any] | None = field(default=None, eq=False, repr=False)
+    growers: list[Any] | None = field(default=None, eq=False, repr=False)
     growing: list[Any] = field(factory=list, eq=False, repr=False, kw_only=True)
     clock: Clock | None = field(default=None, eq=False, repr=False, kw_only=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Compiled, (self.strict, None if self.traces is None else {})
+        return Compiled, (self.strict,) if self.traces is None else (self.strict, {}, [])
 
     def can_run(self, asked: bool) -> bool:
         """Whether the kernels can run here. If they cannot, the user is told why."""
@@ -105,15 +105,22 @@ class Compiled:
         """The tree that Python would grow, or None if the kernels cannot run here."""
         if not self.can_run(asked=bool(root.context.compiled)):
             return None
-        grow = _grow_in_kernel()
+        grower = _grower().take(self.growers)
         start = time.perf_counter()
         within = Compiled(self.strict, self.traces)
         try:
             root = in_context(root, engine=within)
-            return grow(root, parts, self.traces, self.strict, self.clock, within.growing)
+            tree: Tree = grower.grow(root, parts, within, self.clock)
+            return tree
         finally:
+            grower.put_away(self.growers)
             if self.clock:
                 self.clock.seconds_growing += time.perf_counter() - start
+
+    def leaves_of(self, tree: Tree, view: View) -> Ints | None:
+        """Each row's leaf, if this fit has just grown the tree on these rows and divided none."""
+        leaves: Ints | None = self.growers[-1].leaves_of(tree, view) if self.growers else None
+        return leaves
 
     def search(self, view: View, criterion: Criterion, form: Searches) -> Any:
         """The candidates of a splitter that has this form, or None to leave it to Python."""
@@ -129,11 +136,11 @@ class Compiled:
 
 
 @cache
-def _grow_in_kernel() -> Callable[..., Tree]:
+def _grower() -> Any:
     """Import it just once, for even a repeated import would show in a small fit."""
-    from functree.engine.growth import grow_in_kernel
+    from functree.engine.growth import Grower
 
-    return grow_in_kernel
+    return Grower
 
 
 @cache

@@ -1,17 +1,18 @@
-"""A view as the kernel reads it: columns of floats, with levels as their codes and NaN for gaps."""
+"""A view's features as the kernel reads them. A table is coded once for all its views."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from functree.core.common import Array, Floats, Ints
-from functree.core.forms import Bins, DrawnCuts, Projections, Searches
-from functree.core.order import NEW_VALUE, UNKNOWN, blocks, is_small_part
-from functree.core.schema import Feature, Schema
-from functree.core.store import Column, Matrix
+from functree.core.common import Array, Floats, Ints, Name
+from functree.core.forms import Bins, DrawnCuts, Pooling, Projections, Searches
+from functree.core.order import gather, is_small_part
+from functree.core.schema import Feature
+from functree.core.store import Column, Matrix, Store
 from functree.core.view import View
+from functree.engine.coding import Coding
 from functree.engine.kernels import records
 from functree.parts.splitters.axis.binned import edges_of
 
@@ -20,142 +21,136 @@ _SEARCHES: dict[object, int] = {
     "cuts": records.CUTS,
     "subsets": records.SUBSETS,
     "multiway": records.MULTIWAY,
-    Bins: records.BINNED,
+    Bins: records.CUTS,
+    Pooling: records.POOLED,
     DrawnCuts: records.DRAWN,
     Projections: records.SKIP,  # The columns are searched only as terms of sums.
 }
 
 
 class Held(NamedTuple):
-    """A view's features are the `slots` of a `matrix`, and its rows are that matrix's `rows`."""
+    """A view's features have these `records` in a `coding`, and its rows are that one's `rows`."""
 
-    matrix: Matrix
-    slots: Ints
+    coding: Coding
+    records: Array
     rows: Ints
 
-    @property
-    def length(self) -> int:
-        """How many rows the matrix has."""
-        return int(self.matrix.values.shape[1])
-
     def by_row(self, own: Array) -> Array:
-        """Put values that are given for the view's rows where the matrix has those rows."""
-        if len(self.rows) == self.length:
+        """Spread a last axis that has the view's rows to where the coding has those rows."""
+        if len(self.rows) == self.coding.length:
             return own
-        spread = np.empty((self.length, *own.shape[1:]), own.dtype)
-        spread[self.rows] = own
+        spread = np.empty((*own.shape[:-1], self.coding.length), own.dtype)
+        spread[..., self.rows] = own
         return spread
 
 
-class Binned(NamedTuple):
-    """The `codes` of some binned columns, `(rows, columns)`, and their `edges` end to end."""
+class _Coded(NamedTuple):
+    """A store's columns, and the place of each in their coding."""
 
-    codes: Array
-    edges: Floats
-
-
-# What has been worked out from a matrix, for all the trees that grow on it.
-_WITH_LEVELS: WeakKeyDictionary[Matrix, tuple[list[Column], Matrix]] = WeakKeyDictionary()
-_RANKS: WeakKeyDictionary[Matrix, tuple[Array, Ints]] = WeakKeyDictionary()
-_BINNED: WeakKeyDictionary[Matrix, tuple[object, Binned]] = WeakKeyDictionary()
+    coding: Coding
+    places: Mapping[Column, int]
 
 
-def held_for_growth(view: View) -> Held:
-    """Where a view's features are. If it can be, that is a matrix that other views share."""
+# For the matrix of each table: its coding by rank, and the latest by bins.
+_BY_RANK: WeakKeyDictionary[Matrix, tuple[Bins | None, _Coded]] = WeakKeyDictionary()
+_BY_BINS: WeakKeyDictionary[Matrix, tuple[Bins | None, _Coded]] = WeakKeyDictionary()
+
+
+def held_for_growth(view: View, form: Searches) -> Held:
+    """A view's features, in the coding that other views share if that is worth making."""
     store = view.store
-    names = view.schema.names
-    is_stored = bool(names) and all(name in store.columns for name in names)
-    if not is_stored or is_small_part(len(view), store.matrix.values.shape[1]):
-        return held_apart(stacked(view, view.schema.features))
-    if (slots := store.slots_of(names)) is not None:
-        return Held(store.matrix, slots, view.rows)
-    columns = [store.column(name) for name in names]
-    known, matrix = _WITH_LEVELS.get(store.matrix, (None, None))
-    if matrix is None or known != columns:
-        values = np.array([column.values for column in columns], float)
-        has_levels = np.array([column.feature.kind != "continuous" for column in columns])
-        values[has_levels[:, None] & (values < 0)] = np.nan
-        matrix = Matrix(values)
-        _WITH_LEVELS[store.matrix] = (columns, matrix)
-    return Held(matrix, np.arange(len(names)), view.rows)
+    features = view.schema.features
+    bins = _bins_of(form, features)
+    columns = [store.columns.get(name) for name in view.schema.names]
+    if not columns or None in columns or is_small_part(len(view), store.matrix.values.shape[1]):
+        return held_apart(view, features, form)
+    kept = _BY_RANK if bins is None else _BY_BINS
+    known_bins, coded = kept.get(store.matrix, (None, None))
+    if coded is None or known_bins is not bins or not coded.places.keys() >= set(columns):
+        coded = _coded(store, bins)
+        kept[store.matrix] = (bins, coded)
+    places = [coded.places[column] for column in columns if column]
+    return Held(coded.coding, _records_at(coded.coding, places, features), view.rows)
 
 
-def held_apart(values: Floats) -> Held:
-    """Columns `(features, rows)` that have just the view's rows."""
-    return Held(Matrix(values), np.arange(len(values)), np.arange(values.shape[1]))
+def _coded(store: Store, bins: Bins | None) -> _Coded:
+    numeric = [x for x in store.columns.values() if x.feature.kind == "continuous"]
+    discrete = [x for x in store.columns.values() if x.feature.kind != "continuous"]
+    edges = None
+    if bins is not None:
+        numeric = [x for x in numeric if x.feature.name in bins.edges]
+        edges = [bins.edges[x.feature.name] for x in numeric]
+    numbers = store.matrix.values
+    slots = store.slots_of([x.feature.name for x in numeric])
+    if slots is None:
+        numbers = np.array([x.values for x in numeric])
+        slots = np.arange(len(numeric))
+    counts = [len(x.feature.levels) for x in discrete]
+    coding = Coding.of(numbers, slots, edges, [x.values for x in discrete], counts)
+    return _Coded(coding, {column: at for at, column in enumerate([*numeric, *discrete])})
 
 
-def stacked(view: View, features: Sequence[Feature]) -> Floats:
-    """Some of a view's columns, as `(features, rows)`."""
-    values = np.empty((len(features), len(view)))
-    for row, feature in zip(values, features, strict=True):
+def held_apart(view: View, features: Sequence[Feature], form: Searches) -> Held:
+    """Some features, in a coding that has just the view's rows."""
+    numeric = [x.name for x in features if x.kind == "continuous"]
+    discrete = [x for x in features if x.kind != "continuous"]
+    bins = _bins_of(form, features)
+    coding = Coding.of(
+        _numbers(view, numeric),
+        np.arange(len(numeric)),
+        None if bins is None else [bins.edges[name] for name in numeric],
+        [view.codes(x.name) for x in discrete],
+        [len(x.levels) for x in discrete],
+    )
+    if not discrete:
+        return held_whole(coding)
+    place_of = {name: at for at, name in enumerate([*numeric, *(x.name for x in discrete)])}
+    places = [place_of[x.name] for x in features]
+    return Held(coding, _records_at(coding, places, features), np.arange(len(view)))
+
+
+def held_whole(coding: Coding) -> Held:
+    """All the columns and rows of a coding."""
+    return Held(coding, coding.records, np.arange(coding.length))
+
+
+def _bins_of(form: Searches, features: Sequence[Feature]) -> Bins | None:
+    """The bins of a form, which must cover these features."""
+    if not isinstance(form.continuous, Bins):
+        return None
+    for feature in features:
         if feature.kind == "continuous":
-            row[:] = view.numbers(feature.name)
-        else:
-            codes = view.codes(feature.name)
-            row[:] = np.where(codes < 0, np.nan, codes)
-    return values
+            edges_of(form.continuous, feature.name)
+    return form.continuous
 
 
-def has_unknown(held: Held) -> bool:
-    """Whether any of the columns has a gap. The ranking shows that at once, as gaps come last."""
-    return bool(np.count_nonzero(held.matrix.ranking[held.slots, -1] & UNKNOWN))
+def _numbers(view: View, names: Sequence[Name]) -> Floats:
+    slots = view.store.slots_of(names)
+    if slots is None or not names:
+        return np.array([view.numbers(name) for name in names]).reshape(len(names), len(view))
+    return gather(view.store.matrix.values, slots, view.rows)
 
 
-def ranks_of(matrix: Matrix) -> tuple[Array, Ints]:
-    """Each cell's rank among its column's values, and each column's rank for an unknown cell."""
-    if matrix not in _RANKS:
-        ranks = np.empty(matrix.values.shape, np.int32)
-        unknown_ranks = np.empty(len(ranks), np.intp)
-        for block in blocks(*matrix.values.shape):
-            ranking = matrix.ranking[block]
-            in_order = (ranking & NEW_VALUE).cumsum(axis=1, dtype=np.int32)
-            np.put_along_axis(ranks[block], ranking >> 2, in_order, axis=1)
-            is_all_known = (ranking[:, -1] & UNKNOWN) == 0
-            unknown_ranks[block] = in_order[:, -1] + is_all_known
-        _RANKS[matrix] = (ranks, unknown_ranks)
-    return _RANKS[matrix]
+def _records_at(coding: Coding, places: Sequence[int], features: Sequence[Feature]) -> Array:
+    found = coding.records.take(places)
+    found["is_ordered"] = [x.kind != "nominal" for x in features]
+    return found
 
 
-def binned_columns(held: Held, schema: Schema, bins: Bins) -> Binned:
-    """The bin of each row in each continuous feature. Unknown rows get a last bin."""
-    slots = [held.slots.item(schema.positions[name]) for name in schema.continuous]
-    key = (bins, schema.continuous, slots)
-    known, binned = _BINNED.get(held.matrix, (None, None))
-    if binned is None or known != key:
-        codes = np.empty((held.length, len(slots)), np.uint16)
-        neighbours = [np.empty((2, 0))]
-        for at, (name, slot) in enumerate(zip(schema.continuous, slots, strict=True)):
-            edges = edges_of(bins, name)
-            values = held.matrix.values[slot]
-            unknown = len(edges.cuts) + 1
-            codes[:, at] = np.where(np.isnan(values), unknown, edges.cuts.searchsorted(values))
-            neighbours.append(np.array([edges.lows, edges.highs]))
-        binned = Binned(codes, np.hstack(neighbours))
-        _BINNED[held.matrix] = (key, binned)
-    return binned
-
-
-def number_columns(count: int, search: int) -> Array:
-    """The records of some continuous columns."""
-    return np.array([(search, 0, True, True, np.nan, 0, 0, 0)], records.COLUMN).repeat(count)
-
-
-def columns_of(schema: Schema, form: Searches) -> Array:
-    """The record of each feature, under a splitter of this form."""
-    columns = number_columns(len(schema.features), _search_of(form.continuous))
-    for feature in schema.discrete:
-        search = _search_of(getattr(form, feature.kind))
-        # A column of no levels has only gaps. It must still not pass for numbers.
-        levels = max(len(feature.levels), 1)
-        is_ordered = feature.kind == "ordinal"
-        columns[schema.positions[feature.name]] = (search, levels, is_ordered, 0, np.nan, 0, 0, 0)
-    if isinstance(form.continuous, Bins):
-        places = [schema.positions[name] for name in schema.continuous]
-        counts = np.array([len(edges_of(form.continuous, x).cuts) for x in schema.continuous], int)
-        columns["code_slot"][places] = np.arange(len(places))
-        columns["first_edge"][places] = counts.cumsum() - counts
-        columns["edges"][places] = counts
+def searched(columns: Array, form: Searches) -> Array:
+    """The records of some columns, with the search that a splitter of this form makes of each."""
+    columns = columns.view(np.uint8).copy().view(columns.dtype)  # That is quicker than by field.
+    has_levels = columns["has_levels"] != 0
+    search = columns["search"]
+    search[:] = _search_of(form.continuous)
+    if np.count_nonzero(has_levels):
+        is_ordered = columns["is_ordered"] != 0
+        search[has_levels & is_ordered] = _search_of(form.ordinal)
+        search[~is_ordered] = _search_of(form.nominal)
+        if isinstance(form.nominal, Pooling):
+            search[~is_ordered & (columns["gap"] <= form.nominal.few)] = records.SUBSETS
+    is_sorted = columns["gap"] >= records.MOST_TALLIED
+    columns["order"] = is_sorted.cumsum() - 1
     return columns
 
 

@@ -44,7 +44,12 @@ def trial_of(view: View, shape: Shape, extras: Sequence[Extra]) -> Trial:
     known = size if shape.complete else size - _UNKNOWN_ROWS
     by_row = np.column_stack([statistics, *map(addends, extras)])[:known]
     cuts, taken = _tests(known, shape.branches)
-    sums = (taken @ by_row).transpose(2, 1, 0).reshape(-1, _CANDIDATES)
+    sums = (taken @ by_row).transpose(2, 1, 0)
+    which, branch = np.indices(sums.shape[:2])
+    quads = 1 + layout.quads_for(len(sums)) * shape.branches
+    cells = np.zeros((4 * quads, _CANDIDATES))
+    cells[: len(cuts)] = cuts
+    cells[layout.input_of_sum(which, branch, shape.branches)] = sums
 
     totals = np.empty(layout.STATE)
     totals[layout.WEIGHT] = weights.sum()
@@ -53,7 +58,8 @@ def trial_of(view: View, shape: Shape, extras: Sequence[Extra]) -> Trial:
     totals[layout.NODE_ROWS] = size
     totals[layout.LARGEST_MISSING] = 0.0 if shape.complete else 0.9
     totals[layout.CONTINUOUS] = shape.branches == 2
-    return Trial(np.vstack([cuts, sums]), np.hstack([totals, view.state, statistics.sum(axis=0)]))
+    totals[layout.LOOKED_UP :] = 1.0 if shape.complete else -1.0
+    return Trial(cells, np.hstack([totals, view.state, statistics.sum(axis=0)]))
 
 
 def _evenly(size: int, count: int) -> Ints:
@@ -71,7 +77,7 @@ def _rows_of_classes(width: int) -> Floats:
 
 @lru_cache(16)
 def _tests(rows: int, branches: int) -> tuple[Floats, Floats]:
-    """The first three rows of the cells, and which rows each branch of each candidate has."""
+    """The first three inputs, and which rows each branch of each candidate has."""
     rng = np.random.default_rng(0)
     skew = np.geomspace(0.05, 20, _CANDIDATES)[:, None]
     branch_of_row = (rng.random((_CANDIDATES, rows)) ** skew * branches).astype(np.intp)

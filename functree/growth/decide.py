@@ -139,6 +139,8 @@ def settled(view: View, winner: Candidate, parts: Parts) -> Candidate:
     test = call("routing", parts.missing, view, winner.predicate)
     if test is not winner.predicate:
         check_callable(f"The result of the routing {part_name(parts.missing)}", test)
+    if view.context.interactions:
+        view.context.interactions.check(view.path, test)
     notes = {"score": winner.score, **winner.notes} if parts.keep_scores else winner.notes
     if test is winner.predicate and view is winner.view and notes is winner.notes:
         return winner

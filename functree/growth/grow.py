@@ -85,10 +85,15 @@ def grow(
         inherit=inherit,
         state=state,
     )
+    return grow_from(root, parts)
+
+
+def grow_from(root: View, parts: Parts) -> Tree:
+    """Grow from a root and parts that are prepared. An engine gives the same tree, sooner."""
     engine = root.context.engine
     if engine and (tree := engine.grow(root, parts)):
         return tree  # type: ignore[no-any-return]
-    return depth_first(root, parts) if max_leaves is None else best_first(root, parts)
+    return depth_first(root, parts) if parts.max_leaves is None else best_first(root, parts)
 
 
 def depth_first(root: View, parts: Parts) -> Tree:

@@ -45,7 +45,7 @@ def check_has_one_number(root: View) -> None:
     elif isinstance(target, Mean) and target.task == "regression":
         has_one = isinstance(target.fit(root), float)
     elif isinstance(target, Summed) and target.task == "regression":
-        # Boosting asks in every round, and the sums of one row have the shape of any others.
+        # The sums of one row have the shape of any others.
         first_row = root.filter(root.rows == root.rows[0])
         with np.errstate(all="ignore"):
             has_one = isinstance(target.fit(first_row), float)

@@ -46,7 +46,7 @@ def first_difference(a: Tree, b: Tree) -> Path | None:
             len(x.children) == len(y.children)
             and predicate_of(x) == predicate_of(y)
             and _close(x.weight / (a.weight or 1), y.weight / (b.weight or 1))
-            and _say_the_same(x.leaf, y.leaf)
+            and _say_the_same(x.leaf, y.leaf, max(abs(node.loss) for node in (x, *x.children)))
         ):
             return path
         # Empty branches share one leaf, so only the first branch with each pair is compared.
@@ -61,7 +61,7 @@ def _close(a: float, b: float) -> bool:
     return math.isclose(a, b, rel_tol=TOLERANCE)
 
 
-def _say_the_same(a: Leaf, b: Leaf) -> bool:
+def _say_the_same(a: Leaf, b: Leaf, loss: float) -> bool:
     if a.schema.classes and a == b:
         return True
     if a.schema.task != b.schema.task:
@@ -72,8 +72,9 @@ def _say_the_same(a: Leaf, b: Leaf) -> bool:
         return a.prediction == b.prediction and all(map(_close, *shares))
     if not a.weight:
         return True  # It answers as its parent, which has been compared.
-    # A mean near zero carries the rounding error of the values that it came from.
-    return _alike(a.prediction, b.prediction, 1e-12 * math.sqrt(abs(a.loss) / a.weight))
+    # A mean near zero carries the rounding error of the values that it came from. Their size
+    # shows in the node's loss or, if gradients cancel there, in its children's.
+    return _alike(a.prediction, b.prediction, 1e-12 * math.sqrt(loss / a.weight))
 
 
 def _alike(a: Any, b: Any, slack: float) -> bool:

@@ -15,14 +15,17 @@ from attrs import frozen
 
 from functree.core.common import TOLERANCE, Floats, Name, lazy
 from functree.core.errors import ArgumentError, part_name
-from functree.core.formulas import input_names
+from functree.core.formulas import Formula, input_names
 from functree.core.predicate import Predicate, feature_of, features_of
 from functree.core.schema import Feature, Schema
 from functree.tree.arrays import TreeArrays
+from functree.tree.layout import ASKED, IS_MISSING, LEVELS, THRESHOLD
 from functree.tree.nodes import Tree
 from functree.tree.predicates import IsMissing, Levels, MissingTo, Threshold
 
 Bounds = tuple[float, float]
+
+_OF_ONE_COLUMN = (THRESHOLD, LEVELS, IS_MISSING)
 
 
 @frozen(slots=False)
@@ -38,14 +41,39 @@ class Order:
 
     def clipped(self, tree: Tree, values: Floats) -> Floats:
         """Given a value for each node in preorder, move each into its node's bounds."""
-        numbers = values.ravel().tolist()
-        bounds = {0: (-math.inf, math.inf)}
         arrays = TreeArrays.of(tree)
-        for at, places in reversed(arrays.families()):
-            below = [numbers[place] for place in places]
-            own = divided(bounds[at], below, self.direction(arrays.predicates[at]))
-            bounds.update(zip(places, own, strict=True))
-        return np.reshape([_clip(x, bounds[at]) for at, x in enumerate(numbers)], values.shape)
+        numbers = values.ravel().tolist()
+        nodes = arrays.nodes
+        places = nodes["place"].tolist()
+        bounds = [(-math.inf, math.inf)] * len(places)
+        signs = [self._of_column(feature) for feature in arrays.features]
+        records = nodes[["test", "column", "missing", "first", "branches"]].tolist()
+        for at, (test, column, missing, first, branches) in enumerate(records):
+            numbers[places[at]] = _clip(numbers[places[at]], bounds[at])
+            if not branches:
+                continue
+            # Most tests need not be built as predicates for their records to tell all.
+            sign = signs[column] if test in _OF_ONE_COLUMN and missing != ASKED else None
+            if sign is None or (sign and test != THRESHOLD):
+                sign = self.direction(arrays.predicates[places[at]])
+            below = [numbers[place] for place in places[first : first + branches]]
+            bounds[first : first + branches] = divided(bounds[at], below, sign)
+        return np.reshape(numbers, values.shape)
+
+    @lazy
+    def signs(self) -> dict[Name, int]:
+        """For each constrained feature, the `direction` of the tests that growth makes of it."""
+        return {x.name: -sign if _starts_with_true(x) else sign for x, sign in self.directions}
+
+    def _of_column(self, feature: Feature) -> int | None:
+        """The direction of a threshold on a feature, or None if it takes more to tell."""
+        if self._has_formulas or isinstance(feature.name, Formula):
+            return None
+        return self.signs.get(feature.name, 0)
+
+    @lazy
+    def _has_formulas(self) -> bool:
+        return any(isinstance(name, Formula) for name in self.signs)
 
     @lazy
     def _inputs(self) -> list[tuple[Name, ...]]:
@@ -63,8 +91,8 @@ class Order:
         columns = set(input_names(features_of(test)))
         found = 0
         for (feature, direction), inputs in zip(self.directions, self._inputs, strict=True):
-            if name == feature.name and _is_a_cut(test, feature):
-                found = direction
+            if name == feature.name and (way := _way_of_cut(test, feature)):
+                found = way * direction
             elif not columns or not columns.isdisjoint(inputs):
                 raise ArgumentError(
                     f"The test {part_name(test)} may read {feature.name!r}, and is no threshold on "
@@ -74,14 +102,25 @@ class Order:
         return found
 
 
-def _is_a_cut(test: Predicate, feature: Feature) -> bool:
-    """Whether low values take the first of two branches, and high values the second."""
+def has_order(feature: Feature) -> bool:
+    """Whether a feature's values run from low to high. False is below True."""
+    return feature.kind != "nominal" or all(isinstance(x, bool) for x in feature.levels)
+
+
+def _starts_with_true(feature: Feature) -> bool:
+    return feature.kind == "nominal" and feature.levels[:1] == (True,)
+
+
+def _way_of_cut(test: Predicate, feature: Feature) -> int:
+    """1 if low values take the first of two branches, -1 if high ones do, and 0 for no such cut."""
     match test:
-        case Levels(_, (lower, higher), is_standard=True):
-            return feature.kind == "ordinal" and lower + higher == feature.levels
+        case Levels(_, (lower, higher), is_standard=True) if feature.kind == "ordinal":
+            return int(lower + higher == feature.levels)
+        case Levels(_, ((first,), (second,)), is_standard=True) if has_order(feature):
+            return int(second is True) - int(first is True)
         case Threshold(is_standard=True):
-            return feature.kind == "continuous"
-    return False
+            return int(feature.kind == "continuous")
+    return 0
 
 
 def divided(bounds: Bounds, values: Sequence[float], direction: int) -> list[Bounds]:

@@ -155,7 +155,7 @@ def choices(log, task):
         "order": [{}, {"max_leaves": 6}, {"max_leaves": 6, "priority": shallowest}],
         "inheritance": [{}, {"inherit": count_turns, "state": [0, 0]}],
         "keep_scores": [False, True],
-        "draw": [None, Draw(1, 5), Draw(2, 6, drawn_ties=True), Draw(None, 7)],
+        "draw": [None, Draw(1, 5), Draw(2, 6), Draw(None, 7)],
     }
 
 

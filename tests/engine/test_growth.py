@@ -1,6 +1,7 @@
 """Compiled growth gives Python's tree."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -50,6 +51,7 @@ def rate_gain(table):
     return (table.sums[..., 1] ** 2 / weights).sum(axis=-1) / table.weight + 1
 
 
+WARY = ft.ensemble.regularised_subsets(few=2, min_weight=2)
 ANY = {
     "cart": ft.cart,
     "limits": partial(ft.cart, min_leaf=2, min_split=5, max_depth=3, min_gain=1e-3),
@@ -62,10 +64,18 @@ ANY = {
     "own_criterion": partial(ft.cart, criterion=balance),
     "all_totals": partial(ft.cart, criterion=reads_everything, max_depth=3),
     "drawn": lambda view: ft.cart(in_context(view, draw=Draw(1, 5))),
-    "drawn_ties": lambda view: ft.cart(in_context(view, draw=Draw(3, 5, drawn_ties=True))),
+    "drawn_ties": lambda view: ft.cart(in_context(view, draw=Draw(3, 5))),
     "heaviest": partial(ft.cart, missing=ft.missing.heaviest, min_leaf=2),
     "learn_missing": partial(ft.cart, splitter=ft.learn_missing()),
     "binned": lambda view: ft.cart(view, splitter=ft.binned(view, 3)),
+    "regularised": partial(ft.cart, splitter=WARY),
+    "in_an_ensemble": lambda view: ft.cart(in_context(view, draw=Draw(None, 5)), min_leaf=2),
+    "as_boost_searches": lambda view: ft.cart(
+        in_context(view, draw=Draw(2, 5)), splitter=ft.binned(view, 3, nominal=WARY)
+    ),
+    "interactions": lambda view: ft.cart(
+        in_context(view, draw=Draw(1, 5)), interactions=list(pairwise(view.schema.names))
+    ),
     "random_cuts": partial(ft.cart, splitter=ft.ensemble.random_cuts(3, count=2)),
     "random_projections": partial(ft.cart, splitter=ft.ensemble.random_projections()),
 }

@@ -184,7 +184,9 @@ def test_a_trace_serves_later_fits_only_if_every_part_is_sealed(sealed, hashable
             return None
 
     counted.sealed, lenient.sealed = sealed, rule
-    learner = partial(ft.cart, criterion=counted(), stop=lenient(), max_depth=1)
+    learner = partial(
+        ft.cart, criterion=counted(), stop=lenient(), max_depth=1, missing=ft.missing.fractions
+    )
     first, once = learner(STRICT), len(calls)
     assert (learner(STRICT), len(calls)) == (first, once * (1 + again))
     ft.forest(STRICT, learner, size=2)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.engine import calls, growth, layout, room, searcher
+from functree.engine import calls, coding, growth, layout, needs, room, searcher
 from functree.engine.compiler import workspace
 from tests.engine.agreement import (
     MULTIWAY,
@@ -46,9 +46,9 @@ class Guarded:
 @pytest.fixture
 def guarded(monkeypatch):
     numpy = Guarded()
-    monkeypatch.setattr(room, "_IDLE", [])
+    monkeypatch.setattr(growth, "_IDLE", [])
     monkeypatch.setattr(searcher, "_IDLE", [])
-    for module in calls, growth, room, searcher, workspace:
+    for module in calls, coding, growth, needs, room, searcher, workspace:
         monkeypatch.setattr(module, "np", numpy)
     yield
     assert numpy.zones and all((zone == JUNK).all() for zone in numpy.zones)
@@ -70,6 +70,19 @@ class TestRoom:
     def test_divisions(self, levels, classes, most):
         view = levelled(0, levels + 1, classes, rows=24)
         same(grows(scrambled(True), 1, splitter=ft.subsets(most)), view)
+
+    @pytest.mark.parametrize(("levels", "classes"), cases([40, 300, 4200], [0, 2, 12]))
+    def test_many_levels(self, levels, classes):
+        view = levelled(0, levels, classes, rows=2 * levels)
+        same(grows(depth=1), view)
+        same(grows(depth=1, splitter=ft.ensemble.regularised_subsets(min_weight=2)), view)
+
+    @pytest.mark.parametrize(("rows", "classes"), cases([30, 700], [2, 5]))
+    def test_histograms(self, rows, classes):
+        view = mixed(1, classes, rows=rows, gaps=0.2)
+        model = ft.boost(ft.compiled(view, strict=True), rounds=2, max_leaves=9)
+        expected = ft.boost(view, rounds=2, max_leaves=9, compiled=False)
+        assert all(map(ft.equivalent, model.trees, expected.trees))
 
     @pytest.mark.parametrize(("levels", "classes"), cases([3, 150], [0, 2]))
     def test_branches(self, levels, classes):
@@ -94,6 +107,7 @@ class TestRoom:
             lambda view: ft.learn_missing(ft.binned(view, 5)),
             lambda view: ft.learn_missing(ft.ensemble.random_cuts(count=3)),
             lambda view: ft.learn_missing(ft.ensemble.random_projections(7, 4)),
+            lambda view: ft.learn_missing(ft.ensemble.regularised_subsets(few=2, min_weight=2)),
             lambda view: lambda rows, criterion: ft.binary(rows, criterion),
         ],
     )

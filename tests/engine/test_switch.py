@@ -246,7 +246,7 @@ def test_ctrl_c_ends_a_long_growth_that_asks_nothing():
         signal.signal(signal.SIGALRM, before)
     # Had the kernel run to its end, the interrupt would have been raised in its caller.
     frames = [entry.name for entry in caught.traceback]
-    assert frames[-2] != "grow_in_kernel" and "grow_in_kernel" in frames
+    assert frames[-2] != "grow" and "grow_from" in frames
 
 
 def test_another_thread_runs_while_the_kernel_does():
@@ -300,7 +300,8 @@ def test_a_forest_traces_once_and_the_next_forest_again():
     ft.cart(STRICT, impurity=counted)
     once = len(calls)
     for times in 2, 3:
-        ft.forest(STRICT, functools.partial(ft.cart, impurity=counted), size=5)
+        learner = functools.partial(ft.cart, impurity=counted, missing=ft.missing.fractions)
+        ft.forest(STRICT, learner, size=5)
         assert len(calls) == times * once
 
 

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.engine.table import held_for_growth, stacked
+from functree.core.forms import Searches
+from functree.engine.table import held_for_growth
+from tests.engine.agreement import cases, grows, outcomes, same
 
 RANDOM = np.random.default_rng(0)
 TABLE = {"x": RANDOM.random(60), "c": RANDOM.choice(list("abc"), 60), "z": RANDOM.random(60)}
@@ -16,15 +18,29 @@ def test_each_selection_of_a_mixed_table_gets_its_own_columns():
         assert ft.cart(fast.select(names)) == ft.cart(data.select(names))
 
 
-def test_a_mixed_table_is_stacked_and_sorted_once():
+def test_a_table_is_coded_once_for_all_but_its_small_parts():
+    def coding(view):
+        return held_for_growth(view, Searches()).coding
+
     data = ft.dataset(TABLE, TARGET)
-    assert held_for_growth(data)[0] is held_for_growth(ft.bootstrap(data))[0]
-    assert held_for_growth(data.select(["x"]))[0] is data.store.matrix
-    assert held_for_growth(data.filter(data.rows < 3))[0].values.shape == (3, 3)
+    assert coding(data) is coding(ft.bootstrap(data)) is coding(data.select(["x"]))
+    assert coding(data.filter(data.rows < 3)).length == 3
 
 
-@pytest.mark.parametrize("kind", ["nominal", "ordinal"])
-def test_levels_are_their_codes_and_gaps_are_nan(kind):
-    data = ft.dataset({"c": [7, None, 5], "x": [-1, None, 0]}, [0, 1, 0], **{kind: ["c"]})
-    for values in held_for_growth(data)[0].values, stacked(data, data.schema.features):
-        np.testing.assert_array_equal(values, [[1, np.nan, 0], [-1, np.nan, 0]])
+def test_a_column_that_is_assigned_is_coded_afresh():
+    data = ft.compiled(ft.dataset(TABLE, TARGET), strict=True)
+    ft.cart(data)
+    told = data.assign(extras={"w": TARGET + 0.5}).select(["x", "w"])
+    assert ft.cart(told).predicate == ft.Threshold("w", 1)
+
+
+@pytest.mark.parametrize(
+    ("distinct", "kind"), cases([255, 256, 4095, 4096, 65535, 65536], ["number", "ordinal"])
+)
+def test_codes_of_every_width_with_a_gap_after_them(distinct, kind):
+    rng = np.random.default_rng(distinct)
+    x = rng.permutation(np.append(np.arange(distinct), [np.nan] * 40))
+    y = np.nan_to_num(x, nan=distinct) // (distinct / 3) + outcomes(rng, len(x), 0)
+    view = ft.dataset({"x": x}, y, ordinal={"x": range(distinct)} if kind == "ordinal" else {})
+    assert same(grows(depth=2), view).size == 7
+    same(grows(depth=2, splitter=ft.learn_missing()), view)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from tests.algorithms.constraints.test_monotone import rises, table
+from tests.algorithms.test_monotone import rises, table
 from tests.helpers import in_python
 
 RISING = {"dose": 1, "grade": -1}

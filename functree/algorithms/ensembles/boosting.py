@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from attrs import evolve
 
-from functree.algorithms.classic import cart
-from functree.algorithms.constraints.interactions import read_groups
-from functree.algorithms.constraints.monotone import Monotone
+from functree.algorithms.classic import limits
 from functree.algorithms.ensembles import newton
 from functree.algorithms.ensembles.base import feature_count, tree_seeds
 from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.early_stopping import read_validation, up_to_best
 from functree.algorithms.ensembles.losses import Loss
-from functree.algorithms.ensembles.rounds import Rounds
+from functree.algorithms.ensembles.newton_trees import NewtonTrees
+from functree.algorithms.ensembles.rounds import Rounds, blank_view
 from functree.algorithms.ensembles.starting import check_scale, continued, first_model
 from functree.core.common import Name, parameters_of
 from functree.core.errors import ArgumentError, check_callable, check_number, some
@@ -28,9 +26,13 @@ from functree.parts.criteria.base import Criterion
 from functree.parts.routing.by_weight import Routing
 from functree.parts.splitters.axis.binned import binned
 from functree.parts.splitters.combine import binary
-from functree.parts.stop_rules.rules import Stop, any_of
+from functree.parts.splitters.levels.regularised import regularised_subsets
+from functree.parts.stop_rules.rules import Stop
 from functree.tree.learner import Learner
 from functree.tree.metrics import Metric
+
+_DEPTH = 3
+_BINS = 255
 
 
 def boost(
@@ -39,8 +41,9 @@ def boost(
     loss: Loss | None = None,
     rounds: int = 100,
     rate: float = 0.1,
-    max_depth: int | None = 3,
+    max_depth: int | Literal["auto"] | None = "auto",
     max_leaves: int | None = None,
+    min_leaf: float | None = None,
     l2: float = 1,
     min_hessian: float = 1,
     validation: View | None = None,
@@ -48,13 +51,13 @@ def boost(
     features: float = 1.0,
     share: float = 1.0,
     seed: int = 0,
-    splitter: Splitter = binary,
+    splitter: Splitter | None = None,
     criterion: Criterion | None = None,
     stop: Stop | None = None,
     missing: Routing | None = None,
     progress: bool = False,
     compiled: bool | None = None,
-    bins: int | None = None,
+    bins: int | None = _BINS,
     learner: Learner | Sequence[Learner] | None = None,
     monotone: Mapping[Any, int] | None = None,
     interactions: Iterable[Iterable[Name]] | None = None,
@@ -90,13 +93,15 @@ def boost(
 
     By default each tree is grown by `cart`, and a split needs a positive gain:
 
-    - `max_depth`, `max_leaves`: the size of a tree. With `max_leaves` it grows best first.
-    - `min_hessian`: the least H in each branch.
-    - `bins`: cut each column only between so many quantiles of the data, which is much faster.
+    - `max_depth`, `max_leaves`: the size of a tree. With `max_leaves` it grows best first. The
+      default depth is 3, or without limit if `max_leaves` is given.
+    - `min_leaf`, `min_hessian`: the least weight, and the least H, in each branch.
+    - `bins`: the splitter is `binned` with so many, and searches nominal features by
+      `regularised_subsets`. With None it is `binary`, which tries every cut without restraint.
     - `monotone`: columns along which the raw score only rises (1) or only falls (-1).
     - `interactions`: groups of columns. The columns on any path lie within one group.
     - `splitter`, `criterion`, `stop`, `missing`: parts of your own. The criterion defaults to
-      `newton_gain(l2)`.
+      `newton_gain(l2)`. Without `missing`, each split learns a side for gaps.
 
     >>> data = ft.datasets.watermelon_3()
     >>> ft.error(ft.boost(data, rounds=20, min_hessian=0, compiled=False), data)
@@ -114,37 +119,42 @@ def boost(
     data = with_engine(data, compiled)
     raw = model.raw(data)
 
+    blank = blank_view(data, newton.Newton(l2))
     options: dict[str, Any] = {
-        "max_depth": max_depth,
-        "max_leaves": max_leaves,
-        "splitter": splitter,
         "criterion": criterion,
+        "max_leaves": max_leaves,
         "missing": missing,
         "monotone": monotone,
-        "interactions": None if interactions is None else read_groups(interactions),
+        "interactions": interactions,
     }
-    if learner is not None:
-        learners = _read_learners(learner)
-        _refuse_beside("learner", min_hessian=min_hessian, stop=stop, bins=bins, **options)
-    else:
-        if bins is not None:
-            _refuse_beside("bins", splitter=splitter)
-            options["splitter"] = binned(data, bins)
-        rule = any_of(newton.min_hessian(min_hessian), stop)
-        learners = (partial(cart, target=newton.Newton(l2), min_gain=0, stop=rule, **options),)
     if monotone and raw[0].size > 1:
         raise ArgumentError("monotone constrains a single raw score, but this loss has several.")
+    if learner is not None:
+        learners = _read_learners(learner)
+        sizes = {"max_depth": max_depth, "min_leaf": min_leaf, "min_hessian": min_hessian}
+        _refuse_beside("learner", splitter=splitter, stop=stop, **sizes, **options)
+        _refuse_bins_beside("learner", bins)
+    else:
+        if max_depth == "auto":
+            max_depth = _DEPTH if max_leaves is None else None
+        rule = newton.min_hessian(min_hessian) | limits(
+            max_depth, min_leaf=min_leaf or 0, stop=stop
+        )
+        usual = NewtonTrees.of(
+            blank, splitter=_splitter(data, splitter, bins), stop=rule, **options
+        )
+        learners = (usual,)
+        blank = usual.root
 
     count = feature_count(features, data)
     fit = Rounds(
         data=data,
+        blank=blank,
         loss=model.loss,
         rate=rate,
         learners=learners,
-        target=newton.Newton(l2),
         share=share,
         features=None if count == len(data.schema.names) else count,
-        monotone=None if monotone is None else Monotone.of(monotone, data.schema),
     )
     check_scale(data, model.loss, raw, max(l2, min_hessian if learner is None else 0))
     done = len(model.trees)
@@ -153,6 +163,18 @@ def boost(
     if held is not None:
         trees = up_to_best(model, trees, held, patience, metric)
     return evolve(model, trees=[*model.trees, *trees])
+
+
+def _splitter(data: View, given: Splitter | None, bins: int | None) -> Splitter:
+    if given is not None:
+        _refuse_bins_beside("splitter", bins)
+        return given
+    return binary if bins is None else binned(data, bins, nominal=regularised_subsets())
+
+
+def _refuse_bins_beside(winner: str, bins: int | None) -> None:
+    if bins is not None:
+        _refuse_beside(winner, bins=bins)
 
 
 def _read_learners(given: Learner | Sequence[Learner]) -> tuple[Learner, ...]:

@@ -42,7 +42,7 @@ class Member:
     def __call__(self, number: int) -> Grown:
         views = drawn(self.sample, self.data, self.seeds[number])
         choosing, *filling = views
-        draw = _WatchedDraw(self.features, self.seeds[number], drawn_ties=True)
+        draw = _WatchedDraw(self.features, self.seeds[number])
         engine = self.data.context.engine  # A view that the sample made afresh has its own.
         rows = in_context(choosing, engine=engine, draw=draw)
         tree = learn(self.learner, rows)

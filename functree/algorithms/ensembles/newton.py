@@ -6,7 +6,6 @@ Over a node's rows, their weighted sums are G and H.
 
 from __future__ import annotations
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -58,17 +57,20 @@ class Newton(Summed):
                 "view.assign(target=np.column_stack([gradients, hessians]))."
             )
         # The squares give the criterion its scale, for G itself is 0 at the best constant.
-        gradients = y.T[: y.shape[1] // 2]
-        return np.column_stack([*y.T, reduce(np.add, gradients**2)])
+        values = np.empty((y.shape[1] + 1, len(y)))
+        values[:-1] = y.T
+        gradients = values[: y.shape[1] // 2]
+        np.einsum("kr,kr->r", gradients, gradients, out=values[-1])
+        return values.T
 
     def prediction_of(self, sums: Floats) -> Floats:
         g, h = _parted(sums)
-        steps = _over(0 - g, h + self.l2)
+        steps = 0 - _over(g, h + self.l2)
         return steps[..., 0] if steps.shape[-1] == 1 else steps
 
     def loss_of(self, sums: Floats) -> Floats:
         g, h = _parted(sums)
-        return add_last(_over(g * g, h + self.l2)) / -2
+        return add_last(g * _over(g, h + self.l2)) * -0.5
 
 
 @frozen(repr=False)
@@ -104,7 +106,7 @@ class newton_gain(Scorer):
     def score(self, table: Table) -> Floats:
         known = table.parent if table.complete else add_last(table.sums.swapaxes(1, 2))
         loss_of = self.target.loss_of
-        return (loss_of(known) - add_last(loss_of(table.sums))) / table.weight
+        return (loss_of(known) - add_last(loss_of(table.sums))) * (1 / table.weight)
 
 
 @frozen

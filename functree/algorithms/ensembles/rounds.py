@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from attrs import evolve, frozen
 
-from functree.algorithms.constraints.monotone import Monotone
 from functree.algorithms.ensembles.leaf_values import has_leaf_values, node_values
 from functree.algorithms.ensembles.losses import Loss, NoLosses, checked, has_anothers_losses
 from functree.algorithms.ensembles.newton import Newton
 from functree.algorithms.ensembles.scores import Scores, scaled
 from functree.core.common import TOLERANCE, Floats, Ints, read_only, weighted_sum
-from functree.core.context import Draw
+from functree.core.context import NO_DRAW, Draw
 from functree.core.errors import DataError, warn
 from functree.core.sampling import subsample
 from functree.core.schema import Schema
@@ -22,6 +21,7 @@ from functree.tree.arrays import TreeArrays
 from functree.tree.by_node import with_predictions
 from functree.tree.edit import refit
 from functree.tree.learner import Learner, learn
+from functree.tree.monotone import Order, values_of
 from functree.tree.nodes import Tree
 from functree.tree.predict import predict
 from functree.tree.send import send
@@ -31,41 +31,57 @@ _SMALLEST = 1e-145
 _LARGEST = 1e150
 
 
+def blank_view(data: View, target: Newton) -> View:
+    """The view for a round's learner. Each round supplies the outcomes, and a draw of its own."""
+    schema = Schema(data.schema.features, (), target)
+    size = max([int(data.rows[-1]) + 1, *(len(x.values) for x in data.store.columns.values())])
+    outcomes = np.broadcast_to([0.0, 1.0], (size, 2))  # One for each of the table's rows.
+    store = evolve(data.store, outcomes=outcomes, events=None)
+    return in_context(evolve(data, store=store, schema=schema, path=None), draw=NO_DRAW)
+
+
 @frozen(kw_only=True)
 class Rounds:
     """What all the rounds of one fit share. `features` is None if every node is offered all."""
 
     data: View
+    blank: View
     loss: Loss
     rate: float
     learners: tuple[Learner, ...]
-    target: Newton
     share: float
     features: int | None
-    monotone: Monotone | None
 
     def trees(self, raw: Floats, seeds: Iterable[int], done: int) -> Iterator[Tree]:
         """One tree for each seed, starting from these raw scores, which `done` rounds have made."""
         scores = Scores(self.loss, self.data, read_only(raw))
         noise = self._noise_of_losses(raw)
-        blank = self._blank_view()
         for number, seed in enumerate(seeds, done):
             if scores.loss is not self.loss:
                 scores = Scores(self.loss, self.data, scores.raw)
             scores = scores.for_round()
-            slopes = self._with_derivatives(blank, scores, is_first=number == 0)
+            slopes = self._with_derivatives(scores, seed, is_first=number == 0)
             rows, places = self._sample(slopes, seed)
-            learner = self.learners[number % len(self.learners)]
-            tree = self._grown(learner, in_context(rows, draw=Draw(self.features, seed)), raw)
+            tree = self._grown(self.learners[number % len(self.learners)], rows, raw)
+            engine = rows.context.engine
+            leaves = engine.leaves_of(tree, rows) if engine else None
             if has_leaf_values(scores.loss):
-                tree = self._with_leaf_values(tree, scores, places)
-            steps = self.rate * predict(tree, self.data).reshape(raw.shape)
+                tree = self._with_leaf_values(tree, scores, places, leaves)
+            steps = self._steps(tree, leaves if rows is slopes else None).reshape(raw.shape)
             if noise is None:
                 scores = scores.after(steps)
             else:
                 share, scores = scores.downhill(steps, places, noise)
                 tree = tree if share == 1 else scaled(tree, share)
             yield tree
+
+    def _steps(self, tree: Tree, leaves: Ints | None) -> Floats:
+        """What a tree adds to each row's scores, given the rows' leaves if growth knows them."""
+        arrays = TreeArrays.of(tree)
+        if leaves is None or arrays.holds_models:
+            return self.rate * predict(tree, self.data)
+        steps: Floats = (self.rate * arrays.answers).take(leaves, axis=0)
+        return steps
 
     def _noise_of_losses(self, raw: Floats) -> float | None:
         """How far rounding may move the total loss, or None if it cannot guard the rounds."""
@@ -84,32 +100,22 @@ class Rounds:
             return None
         return TOLERANCE * weighted_sum(self.data.weights, 1 + np.abs(losses))
 
-    def _blank_view(self) -> View:
-        """The view for the learner, but for its outcomes, which each round supplies."""
-        schema = Schema(self.data.schema.features, (), self.target)
-        store = evolve(self.data.store, outcomes=None, events=None)
-        view = evolve(self.data, store=store, schema=schema, path=None)
-        # A loss's own leaf values would break a constraint that only the learner knows of.
-        is_safe = self.monotone is not None or not has_leaf_values(self.loss)
-        return in_context(view, keeps_leaves=is_safe)
-
-    def _with_derivatives(self, blank: View, scores: Scores, is_first: bool) -> View:
+    def _with_derivatives(self, scores: Scores, seed: int, is_first: bool) -> View:
         """`blank.assign(target=derivatives)`, but without the cost of reading a table."""
         gradients = checked(self.loss, "gradients", scores.derivatives[0], scores.raw)
         hessians = checked(self.loss, "hessians", scores.derivatives[1], scores.raw)
         self._check_size(max(gradients.max(), -gradients.min()), is_first)
-        outcomes = np.column_stack([gradients, np.broadcast_to(hessians, gradients.shape)])
-        table_size = self._table_size()
-        if len(outcomes) < table_size:
-            in_table = np.zeros((table_size, outcomes.shape[1]))
-            in_table[blank.rows] = outcomes
-            outcomes = in_table
-        return evolve(blank, store=evolve(blank.store, outcomes=outcomes))
-
-    def _table_size(self) -> int:
-        """The store holds outcomes for all the table's rows, of which the data may have some."""
-        columns = self.data.store.columns.values()
-        return max([int(self.data.rows[-1]) + 1, *(len(column.values) for column in columns)])
+        blank = self.blank
+        assert blank.store.outcomes is not None
+        size = len(blank.store.outcomes)
+        is_whole_table = len(blank) == size
+        outcomes = (np.empty if is_whole_table else np.zeros)((2, scores.raw[0].size, size))
+        rows = slice(None) if is_whole_table else blank.rows
+        outcomes[0][:, rows] = gradients.T
+        outcomes[1][:, rows] = hessians.T
+        store = evolve(blank.store, outcomes=outcomes.reshape(-1, size).T)
+        context = evolve(blank.context, draw=Draw(self.features, seed))
+        return evolve(blank, store=store, context=context)
 
     def _check_size(self, size: float, is_first: bool) -> None:
         subject = f"The gradients of the loss {type(self.loss).__name__}"
@@ -136,20 +142,19 @@ class Rounds:
         if tree.schema.task == "regression" and np.size(tree.prediction) == raw[0].size:
             return tree
         # The learner brought a target of its own, whose leaves hold no steps. Its tests are kept.
-        return refit(tree, rows, target=self.target)
+        return refit(tree, rows, target=self.blank.schema.target)
 
-    def _with_leaf_values(self, tree: Tree, scores: Scores, places: Ints | slice) -> Tree:
+    def _with_leaf_values(
+        self, tree: Tree, scores: Scores, places: Ints | slice, leaves: Ints | None
+    ) -> Tree:
         """Give each leaf the loss's own value for the drawn rows that reach it."""
         rows = self.data
         if not isinstance(places, slice):
             rows = rows.filter(np.bincount(places, minlength=len(rows)) > 0)
         arrays = TreeArrays.of(tree)
+        reached = send(arrays, rows) if leaves is None else leaves
         raw = read_only(scores.raw[places])
-        tree = with_predictions(
-            tree, node_values(scores.loss, arrays, send(arrays, rows), raw, rows)
-        )
-        if self.monotone is None:
+        tree = with_predictions(tree, node_values(scores.loss, arrays, reached, raw, rows))
+        if not tree.schema.monotone:
             return tree
-        numbers = TreeArrays.of(tree).numbers
-        assert numbers is not None
-        return with_predictions(tree, self.monotone.order.clipped(tree, numbers))
+        return with_predictions(tree, Order.of(tree.schema).clipped(tree, values_of(tree)))

@@ -25,6 +25,7 @@ from numba.extending import (
 from toolz import dissoc
 
 _WORD = 8
+_CACHE_LINE = 64
 _HEADER = object.__basicsize__
 _word_at = ctypes.c_size_t.from_address
 types: Any = numba.types  # Its stubs lack much of it.
@@ -53,6 +54,10 @@ class _Integer(_Field):
 
     def __set__(self, space: Any, value: Any) -> None:
         space.integers[self.word] = int(value)
+
+
+class _Lasting(_Integer):
+    is_scratch = True
 
 
 class _Real(_Field):
@@ -84,6 +89,10 @@ class _Scratch(_Array):
     is_scratch = True
 
 
+class _Zeroed(_Scratch):
+    pass
+
+
 class _Pointer(_Field):
     """Its word is the address of a Python function or of another workspace, or 0 for None."""
 
@@ -95,6 +104,10 @@ class _Pointer(_Field):
         space.integers[self.word] = 0 if value is None else address
 
 
+class _Part(_Pointer):
+    is_scratch = True
+
+
 def _address_of(array: Any) -> int:
     """The same as `array.ctypes.data`, in a fifth of the time. NumPy's C API fixes its place."""
     return _word_at(id(array) + _HEADER).value
@@ -103,6 +116,11 @@ def _address_of(array: Any) -> int:
 def integer() -> Any:
     """An attribute that is a whole number, or a flag."""
     return _Integer(types.int64)
+
+
+def lasting() -> Any:
+    """The same, for one that `clear` leaves, since it describes a scratch array."""
+    return _Lasting(types.int64)
 
 
 def real() -> Any:
@@ -120,6 +138,11 @@ def scratch(dtype: Any) -> Any:
     return _Scratch(dtype, 1)
 
 
+def zeroed(dtype: Any) -> Any:
+    """The same, for one that starts as zeros."""
+    return _Zeroed(dtype, 1)
+
+
 def question() -> Any:
     """An attribute that is a Python function for a kernel to `ask`, or None."""
     return _Pointer(types.int64)
@@ -128,6 +151,11 @@ def question() -> Any:
 def inner(kind: type["Workspace"]) -> Any:
     """An attribute that is another workspace."""
     return _Pointer(_WorkspaceType(kind))
+
+
+def part(kind: type["Workspace"]) -> Any:
+    """The same, for one that is made and cleared with its owner."""
+    return _Part(_WorkspaceType(kind))
 
 
 class Workspace:
@@ -159,12 +187,18 @@ class Workspace:
         self.reals = memory.view(float).data
         self._words_to_clear = memory[self.scratch_words :]
         vars(self).update(self.blanks)
+        self._parts: list[Workspace] = []
+        for name, field in self.fields.items():
+            if isinstance(field, _Part):
+                self._parts.append(field.kind.kind())
+                setattr(self, name, self._parts[-1])
 
     def reserve(self, **lengths: int) -> None:
         """Make each of these arrays at least so long. A longer one does not keep the contents."""
         for name, length in lengths.items():
             if length > len(current := getattr(self, name)):
-                setattr(self, name, np.empty(length, current.dtype))
+                make = np.zeros if isinstance(self.fields[name], _Zeroed) else np.empty
+                setattr(self, name, _aligned(make, length, current.dtype))
 
     def release(self, name: str) -> None:
         """Let go of one array."""
@@ -174,6 +208,14 @@ class Workspace:
         """Put every attribute back as it started, but for the scratch arrays."""
         self._words_to_clear.fill(0)
         vars(self).update(self.cleared)
+        for each in self._parts:
+            each.clear()
+
+
+def _aligned(make: Callable[..., Any], length: int, dtype: np.dtype[Any]) -> Any:
+    """An array that starts on a line of the processor's cache, so that no quad straddles two."""
+    memory = make(length * dtype.itemsize + _CACHE_LINE, np.uint8)
+    return np.frombuffer(memory, dtype, length, -_address_of(memory) % _CACHE_LINE)
 
 
 def opener(kind: type[Workspace]) -> Callable[[int], Any]:

@@ -1,157 +1,159 @@
-"""The best cut between two runs: `thresholds`, `ordinal_cuts`, `binned` and `sweep`.
+"""Laying out tests of two branches: a cut after each run, or one given division of the runs.
 
-Each side of a cut is summed from its own end, and nothing is subtracted. So an absent class sums
+Each side of a test is summed from its own end, and nothing is subtracted. So an absent class sums
 to exactly 0, and a light row keeps its digits.
 """
 
 import math
 from typing import Any
 
-from functree.core.common import Ints
+from functree.core.common import Array
+from functree.engine.compiler.instructions import load, quad, store, zero_unless, zeros_for
 from functree.engine.compiler.subroutines import subroutine
-from functree.engine.kernels.offers import cannot_win, finish_offer, needs_sides, new_offer
-from functree.engine.kernels.records import FINE, PROJECTED, Search
-from functree.engine.kernels.runs import bins_of, neighbours_of, value_of_run
-from functree.engine.kernels.scoring import NO_CHOICE, first_best, load_loop, score_cells, size_of
-from functree.engine.kernels.sorting import key_of, unsigned
-from functree.engine.kernels.statistics import total_of
-from functree.engine.layout import HIGH, LOW, THRESHOLD_CELL, cuts_in_block, row_of_sum, stride_for
-from functree.parts.splitters.axis.sweep import margin_between, midpoint
-from functree.tree.layout import THRESHOLD
+from functree.engine.kernels.codes import unsigned
+from functree.engine.kernels.records import BETWEEN_RUNS, KNOWN_OR_NOT
+from functree.engine.kernels.runs import neighbours_of
+from functree.engine.kernels.search_state import Search, Sheet
+from functree.engine.kernels.sheet import (
+    describe_tests,
+    end_lot,
+    first_cell,
+    reads_cuts,
+    room_for,
+    start_lot,
+    try_both_sides,
+)
+from functree.parts.splitters.axis.sweep import midpoint
 
-subroutine(cuts_in_block)
 subroutine(midpoint)
-subroutine(margin_between)
 
 
 @subroutine
-def offer_best_cut(s: Search) -> None:
-    """Score the cut after each run but the last, and offer the lowest of the best."""
-    loop = load_loop(s, 2)
-    if s.status != FINE:
-        return
-    scores = s.scores[: s.runs - 1]
-    declared_scale = score_cuts(s, loop)
-    if cannot_win(s, scores, declared_scale):
-        return
-    scale = s.scale_of_cuts = size_of(declared_scale, scores)
-    choice = first_best(s, scores, scale)
-    if choice == NO_CHOICE:
-        return
-    offer = s.offers[new_offer(s, THRESHOLD, scores, choice, scale)]
-    place_cut(s, offer, choice)
-    if needs_sides(s):
-        for at in range(s.runs):
-            s.sides[at] = at > choice
-        finish_offer(s, offer, loop)
+def lay_every_cut(s: Search, kind: int) -> None:
+    """Make a lot of the cuts between the runs in hand."""
+    if start_lot(s, kind, 2):
+        lot = s.offers.lots[unsigned(s.offers.lot_count)]
+        lay_cuts(s, lot, lot.first_run, lot.runs - 1, 0)
+        end_lot(s)
 
 
 @subroutine
-def place_cut(s: Search, offer: Any, run: int) -> None:
-    """Give an offer the cut after one run. A level that is absent goes with the nearer one."""
-    if s.column != PROJECTED and s.columns[s.column].levels:
-        offer.cut = (value_of_run(s, run) + value_of_run(s, run + 1)) // 2
-        return
-    low, high = neighbours_of(s, run)
-    offer.cut = midpoint(low, high)
-    offer.margin = margin_between(low, high)
+def lay_cuts(s: Search, lot: Any, first_run: int, cuts: int, swapped: int) -> None:
+    """Lay out the cut after each of so many runs. The first `swapped` have their branches so.
+
+    They go a block at a time, so that the cells stay in the processor's cache.
+    """
+    sheet = s.sheet
+    sums = s.runs.sums
+    cells = sheet.cells
+    partial_sums = sheet.partial_sums
+    quads = s.node.quads
+    block = sheet.capacity >> (lot.ways - 1)
+    if cuts > block:
+        sum_beyond_blocks(s, first_run, cuts, block)
+    done = blocks = 0
+    while done < cuts:
+        count = min(block, cuts - done)
+        place = room_for(sheet, count * lot.ways)
+        blocks += 1
+        for which in range(quads):
+            below = above = zeros_for(sums)
+            if done:
+                below = load(partial_sums, 4 * which)
+            if done + count < cuts:
+                above = load(partial_sums, 4 * (blocks * quads + which))
+            low = which * s.runs.stride + 4 * (first_run + done)
+            high = low + 4 * count
+            left = first_cell(sheet, which, place)
+            right = left + sheet.stride + 4 * (count - 1)
+            for at in range(count):
+                below += load(sums, low + 4 * at)
+                above += load(sums, high - 4 * at)
+                store(cells, left + 4 * at, below)
+                store(cells, right - 4 * at, above)
+            store(partial_sums, 4 * which, below)
+        if swapped > done:
+            swap_branches(sheet, quads, place, min(count, swapped - done))
+        if reads_cuts(sheet):
+            describe_cuts(s, lot, first_run + done, place, count)
+        if lot.ways == 2:
+            try_both_sides(s, lot, place, count)
+        done += count
 
 
 @subroutine
-def score_cuts(s: Search, loop: int) -> float:
-    """Score the cuts a block at a time, so that the cells stay in the processor's cache."""
-    cuts = s.runs - 1
-    block = cuts_in_block(s.present)
-    stride = stride_for(min(block, cuts))
-    if cuts <= block:
-        return score_block(s, loop, 0, cuts, stride)
-    sum_beyond_blocks(s, block)
-    scale = 0.0
-    for first in range(0, cuts, block):
-        scale = score_block(s, loop, first, min(block, cuts - first), stride)
-    return scale
-
-
-@subroutine
-def score_block(s: Search, loop: int, first: int, count: int, stride: int) -> float:
-    # Two sums are laid out at a time, since each must wait for its own last addition.
-    for which in range(0, s.summed, 2):
-        lay_cuts(s, which, min(which + 1, s.summed - 1), first, count, stride)
-    if s.loops[loop].reads_cuts:
-        lay_neighbours(s, first, count, stride)
-    return score_cells(s, loop, stride, count, s.scores[first:])
-
-
-@subroutine
-def sum_beyond_blocks(s: Search, block: int) -> None:
+def sum_beyond_blocks(s: Search, first_run: int, cuts: int, block: int) -> None:
     """For each block but the last, add up the runs beyond those next to its cuts.
 
-    Those of block b are in `carried` from `(b + 1) * summed` on.
+    Those of block b are among the partial sums from quad `(b + 1) * quads` on.
     """
-    for which in range(s.summed):
-        bins = bins_of(s, which)
-        total = 0.0
-        end = s.runs
-        for later in range((s.runs - 2) // block, 0, -1):
+    sums = s.runs.sums
+    quads = s.node.quads
+    for which in range(quads):
+        first = which * s.runs.stride + 4 * first_run
+        total = zeros_for(sums)
+        end = cuts + 1
+        for later in range((cuts - 1) // block, 0, -1):
             start = later * block + 1
-            total += total_of(bins[start:end])
-            s.carried[later * s.summed + which] = total
+            for run in range(start, end):
+                total += load(sums, first + 4 * run)
+            store(s.sheet.partial_sums, 4 * (later * quads + which), total)
             end = start
 
 
 @subroutine
-def lay_cuts(s: Search, one: int, other: int, first: int, count: int, stride: int) -> None:
-    """Lay out two sums for the cuts of one block. `carried` starts with those of earlier blocks."""
-    carried = s.carried
-    below = other_below = above = other_above = 0.0
-    if first:
-        below = carried[one]
-        other_below = carried[other]
-    if first + count < s.runs - 1:
-        beyond = (first // count + 1) * s.summed
-        above = carried[beyond + one]
-        other_above = carried[beyond + other]
-
-    bins = s.bins
-    cells = s.cells
-    to_other_bins = unsigned((other - one) * s.all_runs)
-    to_other_cells = unsigned((other - one) * 2 * stride)
-    low = unsigned(one * s.all_runs + first)
-    high = unsigned(one * s.all_runs + first + count)
-    left = unsigned(row_of_sum(one, 0, 2) * stride)
-    right = unsigned(row_of_sum(one, 1, 2) * stride + count - 1)
-    for at in range(unsigned(count)):
-        below += bins[low + at]
-        above += bins[high - at]
-        other_below += bins[low + at + to_other_bins]
-        other_above += bins[high - at + to_other_bins]
-        cells[left + at] = below
-        cells[right - at] = above
-        cells[left + at + to_other_cells] = other_below
-        cells[right - at + to_other_cells] = other_above
-    carried[one] = below
-    carried[other] = other_below
+def swap_branches(sheet: Sheet, quads: int, place: int, count: int) -> None:
+    cells = sheet.cells
+    stride = sheet.stride
+    for which in range(quads):
+        first = first_cell(sheet, which, place)
+        for cell in range(first, first + 4 * count, 4):
+            low = load(cells, cell)
+            store(cells, cell, load(cells, cell + stride))
+            store(cells, cell + stride, low)
 
 
 @subroutine
-def lay_neighbours(s: Search, first: int, count: int, stride: int) -> None:
+def describe_cuts(s: Search, lot: Any, first_run: int, place: int, count: int) -> None:
+    """Tell the criterion of the values on each side of each cut."""
+    if lot.kind != BETWEEN_RUNS:
+        describe_tests(s.sheet, place, count, lot.cut)
+        return
     for at in range(count):
-        low, high = neighbours_of(s, first + at)
-        s.cells[LOW * stride + at] = low
-        s.cells[HIGH * stride + at] = high
-        s.cells[THRESHOLD_CELL * stride + at] = math.nan if math.isnan(low) else midpoint(low, high)
+        low, high = neighbours_of(s, lot.column, first_run + at)
+        threshold = math.nan if math.isnan(low) else midpoint(low, high)
+        store(s.sheet.cells, 4 * (place + at), quad(low, high, threshold, 0.0))
 
 
 @subroutine
-def fill_grid(s: Search, entries: Ints) -> None:
-    """For `sweep`: the score of the cut after each rank where there is one, and the values."""
-    scores = s.grid[0, s.position]
-    values = s.grid[1, s.position]
-    s.grid_scales[s.position] = s.scale_of_cuts
-    run = 0
-    for rank in range(len(entries) - 1):
-        if run < s.runs - 1 and key_of(entries[rank]) != key_of(entries[rank + 1]):
-            scores[rank] = s.scores[run]
-            values[rank] = value_of_run(s, run)
-            values[rank + 1] = value_of_run(s, run + 1)
-            run += 1
+def lay_division(s: Search, lot: Any, sides: Array) -> None:
+    """Lay out the one test that sends each of a lot's runs to its side."""
+    sheet = s.sheet
+    sums = s.runs.sums
+    place = room_for(sheet, lot.ways)
+    for which in range(s.node.quads):
+        first = which * s.runs.stride + 4 * lot.first_run
+        low = high = zeros_for(sums)
+        for run in range(len(sides)):
+            own = load(sums, first + 4 * run)
+            low += zero_unless(sides[run] == 0, own)
+            high += zero_unless(sides[run] != 0, own)
+        store(sheet.cells, first_cell(sheet, which, place), low)
+        store(sheet.cells, first_cell(sheet, which, place) + sheet.stride, high)
+    describe_tests(sheet, place, 1, lot.cut)
+    if lot.ways == 2:
+        try_both_sides(s, lot, place, 1)
+
+
+@subroutine
+def lay_known_or_not(s: Search) -> None:
+    """Make a lot of the test that parts the known rows from the unknown."""
+    if not start_lot(s, KNOWN_OR_NOT, 2):
+        return
+    lot = s.offers.lots[s.offers.lot_count]
+    lot.ways = 1
+    sides = s.offers.ranks[lot.first_rank :][: lot.runs + 1]
+    for run in range(len(sides)):
+        sides[run] = run == lot.runs
+    lay_division(s, lot, sides)
+    end_lot(s)

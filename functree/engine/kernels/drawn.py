@@ -1,185 +1,240 @@
 """Searches that draw what they try: `random_cuts` and `random_projections`.
 
-Growth calls `offer_drawn_tests` and `offer_projections` as `deferred.py` describes.
+Growth calls `lay_drawn_tests` and `offer_projections` as `compiler/deferred.py` describes.
 """
 
 import math
 
-from functree.core.common import Floats
+from functree.core.common import Array, Floats
+from functree.engine.compiler.instructions import load, store, zero_unless, zeros_for
 from functree.engine.compiler.jit import entry
-from functree.engine.compiler.subroutines import subroutine
-from functree.engine.kernels.cuts import offer_best_cut
+from functree.engine.compiler.subroutines import slicing, subroutine
+from functree.engine.kernels.addends import fill_addends, gather
+from functree.engine.kernels.codes import code_at, codes_of, project, values_of
+from functree.engine.kernels.cuts import lay_division, lay_every_cut
 from functree.engine.kernels.hashing import mix
-from functree.engine.kernels.offers import (
-    cannot_win,
-    finish_offer,
-    lay_sides,
-    list_levels,
-    needs_sides,
-    new_offer,
+from functree.engine.kernels.levels import new_ranks
+from functree.engine.kernels.offers import settle, settle_if_full
+from functree.engine.kernels.records import BETWEEN_RUNS, FINE, ONE_DIVISION, PROJECTED
+from functree.engine.kernels.runs import (
+    add_to_places,
+    clear_runs,
+    note_largest_missing,
+    sum_column,
+    sum_in_order,
+    take_runs,
 )
-from functree.engine.kernels.records import FINE, PROJECTED, Search, search_at
-from functree.engine.kernels.runs import sum_column, sum_runs, sum_sides, value_of_run
-from functree.engine.kernels.scoring import NO_CHOICE, first_best, load_loop, score_cells, size_of
+from functree.engine.kernels.search import make_room_for_runs
+from functree.engine.kernels.search_state import Columns, Search, search_at
+from functree.engine.kernels.sheet import end_lot, start_lot
 from functree.engine.kernels.sorting import (
+    LAST_KEY,
     finite_range,
+    key_of,
+    position_of,
     sort_floats,
-    unsigned,
-    values_here,
 )
 from functree.parts.splitters.projections import coefficient, drawn_term
 from functree.parts.splitters.randomised import drawn_cut, drawn_side
-from functree.tree.layout import LINEAR, THRESHOLD
+from functree.tree.layout import LINEAR
 
 for _function in drawn_cut, drawn_side, coefficient, drawn_term:
     subroutine(_function)
 
 
 @entry
-def offer_drawn_tests(address: int, position: int) -> None:
-    """Make the offers of the column in hand, which has this position among those offered."""
+def lay_drawn_tests(address: int, position: int) -> None:
+    """Make the lots of the column in hand, which has this position among those offered."""
     s = search_at(address)
-    key = mix(mix(s.key, s.key_of_cuts), position)
-    if s.columns[s.column].is_ordered:
-        offer_drawn_cuts(s, key)
+    key = mix(mix(s.node.key, s.splitter.key_of_cuts), position)
+    if s.columns.records[s.runs.column].is_ordered:
+        lay_drawn_cuts(s, key)
     else:
-        offer_drawn_subsets(s, key)
+        lay_drawn_subsets(s, key)
 
 
 @subroutine
-def offer_drawn_cuts(s: Search, key: int) -> None:
-    """Draw thresholds of the column in hand, or cuts along its levels, and offer each."""
-    values = values_here(s, s.column)
+def gather_column(columns: Columns, column: int, rows: Array, here: Floats) -> None:
+    """A column's numbers by position. Levels count as their codes."""
+    record = columns.records[column]
+    if record.has_levels:
+        codes = codes_of(columns, column)
+        for at in range(len(rows)):
+            code = code_at(codes, record.shift, rows[at])
+            here[at] = code if code < record.gap else math.nan
+    else:
+        gather(values_of(columns, column), rows, here)
+
+
+@slicing
+def values_here(s: Search, column: int) -> Floats:
+    gather_column(s.columns, column, s.node.rows, s.runs.projected)
+    return s.runs.projected[: len(s.node.rows)]
+
+
+@subroutine
+def lay_drawn_cuts(s: Search, key: int) -> None:
+    """Draw thresholds of the column in hand, or cuts along its levels. Each is a lot."""
+    values = values_here(s, s.runs.column)
     low, high = math.inf, -math.inf
     for at in range(len(values)):
         low = values[at] if values[at] < low else low
         high = values[at] if values[at] > high else high
     if not low < high:
         return
-    has_levels = s.columns[s.column].levels > 0
-    for draw in range(s.drawn_tests):
-        cut = drawn_cut(low, high, mix(key, draw))
-        if has_levels:
-            cut = float(math.floor(cut))
+    if math.isinf(low) or math.isinf(high):
+        low, high = finite_range(values)
+    has_levels = s.columns.records[s.runs.column].has_levels
+    for draw in range(s.splitter.drawn_tests):
+        cut = separating(values, drawn_cut(low, high, mix(key, draw)), low, high)
         sum_sides(s, values, cut)
-        s.sides[0] = 0
-        s.sides[1] = 1
-        offer_sides(s, cut)
-        if s.status != FINE:
+        if not start_lot(s, ONE_DIVISION, 2):
             return
+        lot = s.offers.lots[s.offers.lot_count]
+        if has_levels:
+            s.runs.codes[lot.first_run] = int(cut)
+        else:
+            lot.cut = cut
+        sides = new_ranks(s.offers, 2)
+        sides[0] = 0
+        sides[1] = 1
+        lay_division(s, lot, sides)
+        end_lot(s)
+        make_room_for_runs(s)
 
 
 @subroutine
-def margin_of(values: Floats, cut: float) -> float:
-    """The distance from a cut to the nearest value, or 0 if a neighbour is infinite."""
-    below, above = -math.inf, math.inf
+def separating(values: Floats, cut: float, low: float, high: float) -> float:
+    """A drawn cut, or -inf if that would leave no value above it."""
+    if low < high:
+        return cut
+    for value in values:
+        if value > cut:
+            return cut
+    return -math.inf
+
+
+@subroutine
+def sum_sides(s: Search, values: Floats, cut: float) -> None:
+    """Make a run of each side of a cut, given the values by position. That needs no sorting."""
+    node = s.node
+    runs = s.runs
+    if not node.has_addends:
+        fill_addends(node, s.outcomes)
+    first = runs.top
+    places = runs.places
+    addends = node.addends
+    adds_here = not node.adds_by_slot
+    below = above = unknown = zeros_for(addends)
+    has_gaps = False
     for at in range(len(values)):
-        below = max(below, values[at] if values[at] <= cut else -math.inf)
-        above = min(above, values[at] if values[at] > cut else math.inf)
-    return min(cut - below, above - cut) if math.isfinite(below) and math.isfinite(above) else 0.0
+        is_unknown = math.isnan(values[at])
+        has_gaps |= is_unknown
+        places[at] = first + (values[at] > cut) + 2 * is_unknown
+        if adds_here:
+            own = load(addends, 4 * at)
+            below += zero_unless(values[at] <= cut, own)
+            above += zero_unless(values[at] > cut, own)
+            unknown += zero_unless(is_unknown, own)
+    store(runs.sums, 4 * first, below)
+    store(runs.sums, 4 * first + 4, above)
+    store(runs.sums, 4 * first + 8, unknown)
+    if node.quads > 1:
+        clear_runs(runs, first, first + 3, 1, node.quads)
+        add_to_places(s, runs.sums, runs.stride, 1)
+    for side in range(3):
+        runs.codes[first + side] = side
+    take_runs(runs, first + 2 + has_gaps, 2)
+    if has_gaps and len(node.fractions):
+        note_largest_missing(node, runs, first + 2)
 
 
 @subroutine
-def offer_drawn_subsets(s: Search, key: int) -> None:
-    """Draw divisions of the levels of the column in hand, and offer each."""
+def lay_drawn_subsets(s: Search, key: int) -> None:
+    """Draw divisions of the levels of the column in hand. Each is a lot."""
+    runs = s.runs
     sum_column(s)
-    if s.runs < 2:
+    if runs.known < 2:
         return
-    s.sides[0] = 0
-    for draw in range(s.drawn_tests):
-        attempt = in_second = 0
-        while not in_second:
-            for at in range(1, s.runs):
-                s.sides[at] = drawn_side(int(value_of_run(s, at)), attempt, mix(key, draw))
-                in_second += s.sides[at]
-            attempt += 1
-        offer_sides(s, math.nan)
-        if s.status != FINE:
+    for draw in range(s.splitter.drawn_tests):
+        if not start_lot(s, ONE_DIVISION, 2):
             return
-
-
-@subroutine
-def offer_sides(s: Search, cut: float) -> None:
-    """Score and offer the test that `sides` describes. It is a cut, unless that is NaN."""
-    loop = load_loop(s, 2)
-    if s.status != FINE:
-        return
-    lay_sides(s, math.nan if s.columns[s.column].levels else cut)
-    scores = s.scores[:1]
-    declared_scale = score_cells(s, loop, 1, 1, s.scores)
-    if cannot_win(s, scores, declared_scale):
-        return
-    scale = size_of(declared_scale, scores)
-    if first_best(s, scores, scale) == NO_CHOICE:
-        return
-    offer = s.offers[new_offer(s, THRESHOLD, scores, 0, scale)]
-    if math.isnan(cut):
-        list_levels(s, offer)
-    else:
-        offer.cut = cut
-        offer.margin = margin_of(s.projected[: len(s.rows)], cut)
-    if needs_sides(s):
-        finish_offer(s, offer, loop)
+        sides = new_ranks(s.offers, runs.known)
+        sides[0] = attempt = in_second = 0
+        while not in_second:
+            for at in range(1, runs.known):
+                sides[at] = drawn_side(runs.codes[runs.first + at], attempt, mix(key, draw))
+                in_second += sides[at]
+            attempt += 1
+        lay_division(s, s.offers.lots[s.offers.lot_count], sides)
+        end_lot(s)
+        settle_if_full(s)
 
 
 @entry
 def offer_projections(address: int, wanted: int) -> None:
     """Draw sums of the continuous columns that are offered, and offer the best cut of each."""
     s = search_at(address)
+    offers = s.offers
     continuous = usable = 0
-    for column in s.offered:
-        if not s.columns[column].levels:
+    for column in s.node.offered:
+        if not s.columns.records[column].has_levels:
             continuous += 1
             low, high = finite_range(values_here(s, column))
-            s.coefficients[usable] = coefficient(low, high)
-            s.places[usable] = column
-            usable += s.coefficients[usable] != 0
+            s.sorter.keys[usable] = coefficient(low, high)
+            s.sorter.chosen[usable] = column
+            usable += s.sorter.keys[usable] != 0
     if not usable:
         return
-    s.column = PROJECTED
-    entries = s.entries[: len(s.rows)]
-    projections = continuous if wanted < 0 else wanted
-    for which in range(projections):
-        start = s.entry_count
-        draw_terms(s, mix(mix(s.key, s.key_of_projections), which), usable)
-        project(s, start)
-        sum_runs(s, entries, sort_floats(s, s.projected[: len(entries)], entries))
-        earlier = s.offer_count
-        if s.runs > 1:
-            offer_best_cut(s)
+    s.runs.column = PROJECTED
+    s.runs.position = len(s.node.offered)
+    for which in range(continuous if wanted < 0 else wanted):
+        start = offers.entry_count
+        draw_terms(s, mix(mix(s.node.key, s.splitter.key_of_projections), which), usable)
+        sum_projection(s, offers.entries[start : offers.entry_count])
+        earlier = offers.count
+        if s.runs.known > 1:
+            lay_every_cut(s, BETWEEN_RUNS)
         if s.status != FINE:
             return
-        if s.offer_count > earlier:
-            offer = s.offers[earlier]
+        settle(s)
+        if offers.count > earlier:
+            offer = offers.records[earlier]
             offer.test = LINEAR
             offer.start = start
-            offer.count = s.entry_count - start
+            offer.count = offers.entry_count - start
 
 
 @subroutine
 def draw_terms(s: Search, key: int, usable: int) -> None:
     """Add the terms of one sum to the entries."""
-    start = s.entry_count
-    for term in range(s.terms):
+    offers = s.offers
+    start = offers.entry_count
+    for term in range(s.splitter.terms):
         place, sign = drawn_term(key, term, usable)
         is_new = True
-        for earlier in range(start, s.entry_count):
-            is_new &= s.test_entries[earlier].key != s.places[place]
+        for earlier in range(start, offers.entry_count):
+            is_new &= offers.entries[earlier].key != s.sorter.chosen[place]
         if is_new:
-            s.test_entries[s.entry_count].key = s.places[place]
-            s.test_entries[s.entry_count].value = sign * s.coefficients[place]
-            s.entry_count += 1
+            offers.entries[offers.entry_count].key = s.sorter.chosen[place]
+            offers.entries[offers.entry_count].value = sign * s.sorter.keys[place]
+            offers.entry_count += 1
 
 
 @subroutine
-def project(s: Search, start: int) -> None:
-    """The sum of the latest terms, added in order as `Linear` does when it routes a row."""
-    rows = s.rows
-    projected = s.projected[: len(rows)]
-    for at in range(len(rows)):
-        projected[at] = 0.0
-    for term in s.test_entries[start : s.entry_count]:
-        values = s.values[s.starts[term.key] :]
-        weight = term.value
-        for at in range(len(rows)):
-            projected[at] += weight * values[unsigned(rows[at])]
+def sum_projection(s: Search, terms: Array) -> None:
+    """Add up the runs of a sum of columns."""
+    runs = s.runs
+    rows = s.node.rows
+    projected = runs.projected[: len(rows)]
+    project(s.columns, terms, rows, projected)
+    entries = s.sorter.entries[: len(rows)]
+    sort_floats(s.sorter, projected, entries)
+    by_code = runs.projected_by_code
+    for each in entries:
+        if key_of(each) != LAST_KEY:
+            by_code[key_of(each)] = projected[position_of(each)]
+    if not s.node.has_addends:
+        fill_addends(s.node, s.outcomes)
+    runs.top = 0
+    sum_in_order(s, entries, LAST_KEY)

@@ -1,180 +1,164 @@
-"""Histograms: the sums of every bin of every binned column, from one pass over a node's rows.
+"""Histograms: the sums of every code of every column, from one pass over a node's rows.
 
 They serve a `Summed` target, whose rows add the same at every node. So the larger child's histogram
-is its parent's less its sibling's. The sums are whole numbers, which makes that subtraction exact.
-A node that has no histogram sorts its rows by their bins instead.
+is its parent's less its sibling's, and so is its summary. The sums are whole numbers, which makes
+that subtraction exact. A node that has no histogram tallies its rows instead.
 
-Growth calls `count_root`, `count_children` and `read_runs` as `deferred.py` describes.
+Growth calls `count_root` and `count_children` as `compiler/deferred.py` describes.
 """
 
 import math
 from typing import Any
 
-import numba
-import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
-
-from functree.core.common import Floats, Ints
+from functree.core.common import Array
+from functree.engine.compiler.instructions import (
+    fetch_early,
+    lane,
+    load,
+    quad,
+    rounded,
+    store,
+    zeros_for,
+)
 from functree.engine.compiler.jit import entry
 from functree.engine.compiler.subroutines import subroutine
-from functree.engine.kernels.nodes import keeps_digits, may_be_searched, rows_of, weights_of
-from functree.engine.kernels.records import NO_HISTOGRAM, Growth, Search, growth_at, search_at
-from functree.engine.kernels.runs import note_unknown_rows
-from functree.engine.kernels.sorting import entry_of, key_of, unsigned
+from functree.engine.kernels.addends import ROWS_IN_CACHE, fill_values
+from functree.engine.kernels.codes import unsigned
+from functree.engine.kernels.growth_state import Growth, Histograms, growth_at
+from functree.engine.kernels.nodes import has_digits, rows_of, summarise_node, weights_of
+from functree.engine.kernels.records import NO_HISTOGRAM
 
 _ROWS_AHEAD = 12
-
-
-@subroutine
-def lanes_of(s: Search) -> int:
-    """The statistics of a bin are padded to a multiple of four."""
-    return (s.width + 3) // 4 * 4
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def add_four(_: Any, sums: Any, to: Any, addends: Any, start: Any) -> Any:
-    """`sums[to : to + 4] += addends[start : start + 4]`, as one instruction."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        four = ir.VectorType(ir.IntType(64), 4)
-
-        def pointer(array: int, index: int) -> Any:
-            data = context.make_array(signature.args[array])(context, builder, values[array]).data
-            return builder.bitcast(builder.gep(data, [values[index]]), ir.PointerType(four))
-
-        target = pointer(0, 1)
-        source = pointer(2, 3)
-        total = builder.add(builder.load(target, align=8), builder.load(source, align=8))
-        builder.store(total, target, align=8)
-        return context.get_dummy_value()
-
-    return numba.void(sums, numba.int64, addends, numba.int64), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def fetch_early(_: Any, array: Any, cell: Any) -> Any:
-    """Have the processor start to load a cell. A node's rows are too scattered for it to guess."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
-        hints = [cgutils.int32_t(x) for x in (0, 3, 1)]  # To be read, soon, and as data.
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(prefetch, [address, *hints])
-        return context.get_dummy_value()
-
-    return numba.void(array, numba.int64), emit
-
-
-@subroutine
-def make_whole_addends(s: Search, rows: Ints, weights: Floats) -> None:
-    """Round the root's statistics to whole numbers, by row. `magnitudes` must be the root's."""
-    numbers = s.numbers
-    whole = s.whole_addends
-    lanes = lanes_of(s)
-    for which in range(s.width):
-        unit = s.units[which] = math.ldexp(1.0, max(math.frexp(s.magnitudes[which])[1] - 62, -1000))
-        units_in_one = 1 / unit
-        for at in range(len(rows)):
-            row = unsigned(rows[at])
-            addend = weights[at] * numbers[row, which - 1] if which else weights[at]
-            whole[row * unsigned(lanes) + unsigned(which)] = np.int64(
-                np.rint(addend * units_in_one)
-            )
-
-
-@subroutine
-def new_histogram(g: Growth, at: int) -> int:
-    """Count a node's rows into a free histogram, and give its place."""
-    if not g.free_count:
-        return NO_HISTOGRAM
-    g.free_count -= 1
-    place = g.free_histograms[g.free_count]
-    histogram = g.histograms[place]
-    for cell in range(len(histogram)):
-        histogram[cell] = 0
-    s = g.search
-    codes = s.codes
-    addends = s.whole_addends
-    lanes = lanes_of(s)
-    rows = rows_of(g, at)
-    column_length = s.bins_in_column * lanes
-    for lane in range(0, lanes, 4):
-        for position in range(len(rows)):
-            row = rows[position]
-            later = rows[min(position + _ROWS_AHEAD, len(rows) - 1)]
-            fetch_early(addends, later * lanes + lane)
-            fetch_early(codes, later * codes.shape[1])
-            fetch_early(codes, (later + 1) * codes.shape[1] - 1)
-            own_codes = codes[unsigned(row)]
-            for slot in range(len(own_codes)):
-                cell = slot * column_length + own_codes[slot] * lanes + lane
-                add_four(histogram, cell, addends, row * lanes + lane)
-    return place  # type: ignore[no-any-return]
-
-
-@subroutine
-def free_histogram(g: Growth, at: int) -> None:
-    span = g.spans[at]
-    if span.histogram != NO_HISTOGRAM:
-        g.free_histograms[g.free_count] = span.histogram
-        g.free_count += 1
-        span.histogram = NO_HISTOGRAM
+_FEWEST_UNITS_IN_A_ROW = 1 << 31
 
 
 @entry
 def count_root(address: int, root: int) -> None:
-    """Give the root its histogram."""
+    """Give the root, which has just been summarised, its histogram."""
     g = growth_at(address)
-    span = g.spans[root]
-    make_whole_addends(g.search, rows_of(g, root), weights_of(g, root))
-    span.keeps_digits = keeps_digits(g.search)
-    span.histogram = new_histogram(g, root)
+    histograms = g.histograms
+    span = g.sapling.spans[root]
+    width = g.search.outcomes.width
+    for which in range(len(histograms.units)):
+        exponent = math.frexp(histograms.magnitudes[min(which, width - 1)])[1]
+        histograms.units[which] = math.ldexp(1.0, max(exponent - 62, -1000))
+    span.keeps_digits = keeps_digits(histograms, width) and round_addends(g, span)
+    if span.keeps_digits:
+        span.histogram = new_histogram(histograms, rows_of(g.arena, span))
+
+
+@subroutine
+def keeps_digits(histograms: Histograms, width: int) -> bool:
+    """Whether the units are fine enough for the node that was last summarised from its rows."""
+    for which in range(width):
+        magnitude = histograms.magnitudes[which]
+        if magnitude and not has_digits(magnitude, histograms.units[which]):
+            return False
+    return True
+
+
+@subroutine
+def round_addends(g: Growth, span: Any) -> bool:
+    """Keep the root's statistics by row, in whole units. Say False if a row is too light."""
+    histograms = g.histograms
+    rows = rows_of(g.arena, span)
+    weights = weights_of(g.arena, span)
+    addends = g.search.node.addends
+    wholes = histograms.addends
+    are_heavy = True
+    for first in range(0, len(histograms.units), 4):
+        units = histograms.units[first:]
+        units_in_one = quad(1 / units[0], 1 / units[1], 1 / units[2], 1 / units[3])
+        of_row_zero = first * len(histograms.codes)
+        for start in range(0, len(rows), ROWS_IN_CACHE):
+            block = rows[start : start + ROWS_IN_CACHE]
+            fill_values(g.search.outcomes, first, block, weights[start:], addends)
+            for at in range(len(block)):
+                whole = rounded(load(addends, 4 * at) * units_in_one)
+                store(wholes, of_row_zero + 4 * block[at], whole)
+                are_heavy &= first > 0 or lane(whole, 0) >= _FEWEST_UNITS_IN_A_ROW
+    return are_heavy
+
+
+@subroutine
+def new_histogram(histograms: Histograms, rows: Array) -> int:
+    """Count some rows into a free histogram, and give its place. The last bin has their total."""
+    histograms.free_count -= 1
+    place = histograms.free[histograms.free_count]
+    first_cells = histograms.first_cells
+    codes = histograms.codes
+    width = len(first_cells)
+    last = len(rows) - 1
+    for which in range(len(histograms.units) // 4):
+        sums = histograms.sums[place][which * histograms.stride :][: histograms.stride]
+        addends = histograms.addends[4 * which * len(codes) :]
+        total = zeros_for(sums)
+        for cell in range(len(sums)):
+            sums[cell] = 0
+        for at in range(len(rows)):
+            later = rows[unsigned(min(at + _ROWS_AHEAD, last))]
+            fetch_early(addends, 4 * later)
+            fetch_early(codes, later * width)
+            own_codes = codes[rows[at]]
+            addend = load(addends, 4 * rows[at])
+            total += addend
+            for column in range(width):
+                cell = first_cells[column] + 4 * own_codes[column]
+                store(sums, cell, load(sums, cell) + addend)
+        store(sums, len(sums) - 4, total)
+    return place  # type: ignore[no-any-return]
 
 
 @entry
-def count_children(address: int, parent: int) -> None:
-    """Give two children that share no row their histograms. The larger takes its parent's."""
+def count_children(address: int, at: int) -> None:
+    """Summarise two children that share no row, and give them histograms if those will pay."""
     g = growth_at(address)
-    smaller = g.nodes[parent].first + g.by_size[0]
-    larger = g.nodes[parent].first + g.by_size[1]
-    is_wanted = may_be_searched(g, smaller) or may_be_searched(g, larger)
-    has_rows_to_gain = g.spans[larger].size >= g.search.bins_in_column
-    if not (is_wanted and has_rows_to_gain):
-        return
-    place = g.spans[smaller].histogram = new_histogram(g, smaller)
-    if place == NO_HISTOGRAM:
-        return
-    part = g.histograms[place]
-    whole = g.histograms[g.spans[parent].histogram]
-    for cell in range(len(whole)):
-        whole[cell] -= part[cell]
-    g.spans[larger].histogram = g.spans[parent].histogram
-    g.spans[parent].histogram = NO_HISTOGRAM
+    histograms = g.histograms
+    spans = g.sapling.spans
+    smaller = g.sapling.nodes[at].first + g.division.by_size[0]
+    larger = g.sapling.nodes[at].first + g.division.by_size[1]
+    rows = rows_of(g.arena, spans[smaller])
+    whole = histograms.sums[spans[at].histogram]
+    will_pay = (
+        spans[larger].depth < g.steps.max_depth
+        and spans[larger].size >= histograms.fewest_rows
+        and histograms.free_count > 0
+    )
+    place = new_histogram(histograms, rows) if will_pay else NO_HISTOGRAM
+    lanes = len(histograms.units)
+    for first in range(0, lanes, 4):
+        last_bin = (first // 4 + 1) * histograms.stride - 4
+        total = zeros_for(whole)
+        if will_pay:
+            total = load(histograms.sums[place], last_bin)
+        else:
+            for row in rows:
+                total += load(histograms.addends, first * len(histograms.codes) + 4 * row)
+        store(histograms.whole_sums, first, total)
+        store(histograms.whole_sums, lanes + first, load(whole, last_bin) - total)
+    take_summary(g, smaller, histograms.whole_sums[:lanes])
+    take_summary(g, larger, histograms.whole_sums[lanes:])
+    if will_pay:
+        part = histograms.sums[place]
+        for cell in range(0, len(whole), 4):
+            store(whole, cell, load(whole, cell) - load(part, cell))
+        spans[smaller].histogram = place
+        spans[larger].histogram = spans[at].histogram
+        spans[at].histogram = NO_HISTOGRAM
 
 
-@entry
-def read_runs(address: int, column_in_hand: int) -> None:
-    """Make a run of each bin of a column that has any weight."""
-    s = search_at(address)
-    column = s.columns[column_in_hand]
-    lanes = lanes_of(s)
-    histogram = s.histogram[column.code_slot * s.bins_in_column * lanes :]
-    heads = s.heads = s.spare_heads
-    bins = s.bins
-    unknown = column.edges + 1
-    count = 0
-    for code in range(unknown + 1):
-        heads[count] = entry_of(code, 0)
-        count += histogram[code * lanes] != 0
-    s.all_runs = count
-    s.runs = count - (key_of(heads[count - 1]) == unknown)
-    for which in range(s.width):
-        unit = s.units[which]
-        for run in range(count):
-            whole = histogram[unsigned(key_of(heads[run]) * lanes + which)]
-            bins[unsigned(which * count + run)] = whole * unit
-    note_unknown_rows(s)
+@subroutine
+def take_summary(g: Growth, at: int, whole_sums: Array) -> None:
+    """Give a node its summary from its whole sums, unless one of those has too few digits."""
+    span = g.sapling.spans[at]
+    summary = g.sapling.summaries[at]
+    units = g.histograms.units
+    span.keeps_digits = True
+    for which in range(len(summary)):
+        summary[which] = whole_sums[which] * units[which]
+        span.keeps_digits &= has_digits(abs(summary[which]), units[which])
+    span.weight = summary[0]
+    span.histogram = NO_HISTOGRAM
+    if not span.keeps_digits:  # It may only be that large numbers of each sign cancel.
+        summarise_node(g, at)
+        span.keeps_digits = keeps_digits(g.histograms, len(summary))

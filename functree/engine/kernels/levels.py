@@ -1,226 +1,280 @@
-"""The tests of a column of levels: `multiway` and `subsets`. Each level present is a run."""
+"""Laying out the tests of a column of levels: `multiway`, `subsets` and `regularised_subsets`."""
 
 import math
 
-import numpy as np
+from functree.core.common import TOLERANCE, Array
+from functree.engine.compiler.instructions import load, quad, store, zeros_for
+from functree.engine.compiler.subroutines import slicing, subroutine
+from functree.engine.kernels.addends import addends_of, fill_addends
+from functree.engine.kernels.codes import unsigned
+from functree.engine.kernels.cuts import lay_cuts, lay_every_cut
+from functree.engine.kernels.offers import count_admissible, settle
+from functree.engine.kernels.records import (
+    CLASSES,
+    DIVISIONS,
+    EACH_LEVEL,
+    FINE,
+    POOLED_PREFIXES,
+    PREFIXES,
+)
+from functree.engine.kernels.runs import clear_runs, sum_of, weight_of
+from functree.engine.kernels.search_state import Offers, Runs, Search, Sorter
+from functree.engine.kernels.sheet import (
+    describe_tests,
+    end_lot,
+    first_cell,
+    room_for,
+    score_laid,
+    start_lot,
+    try_both_sides,
+)
+from functree.engine.kernels.sorting import rank_keys
+from functree.engine.layout import STATE
+from functree.parts.splitters.levels.groupings import MOST_ORDERS
 
-from functree.core.common import Floats, Ints
-from functree.engine.compiler.subroutines import subroutine
-from functree.engine.kernels.offers import (
-    finish_offer,
-    list_levels,
-    needs_sides,
-    new_offer,
-    surprise,
-)
-from functree.engine.kernels.records import CLASSES, FINE, Search
-from functree.engine.kernels.runs import bins_of, value_of_run, weight_of_run
-from functree.engine.kernels.scoring import (
-    NO_CHOICE,
-    count_admissible,
-    describe_cuts,
-    first_best,
-    least_to_tie,
-    load_loop,
-    run,
-    score_cells,
-    size_of,
-)
-from functree.engine.kernels.sorting import copy, order_of, unsigned
-from functree.engine.kernels.statistics import addends_of, parent_sums
-from functree.engine.layout import FIRST_SUM, row_of_sum, stride_for
-from functree.parts.splitters.levels.groupings import MOST_ORDERS, MOST_TIES
-from functree.tree.layout import LEVELS
+# A loop reads four tests at a time, so a single one has this many cells for each quad.
+STRIDE_OF_ONE = 16
 
 
 @subroutine
-def offer_multiway(s: Search) -> None:
-    """Offer the test that has a branch for each level."""
-    column = s.columns[s.column]
-    loop = load_loop(s, column.levels)
-    if s.status != FINE:
+def lay_multiway(s: Search) -> None:
+    """Make a lot of the test that has a branch for each level."""
+    runs = s.runs
+    sheet = s.sheet
+    column = s.columns.records[runs.column]
+    levels = column.gap
+    score_laid(sheet, sheet.stride)
+    if not start_lot(s, EACH_LEVEL, levels):
         return
-    describe_cuts(s, 1, 1, column.threshold)
-    for at in range(FIRST_SUM, row_of_sum(s.summed, 0, column.levels)):
-        s.cells[at] = 0.0
-    for at in range(s.runs):
-        level = int(value_of_run(s, at))
-        for which in range(s.summed):
-            s.cells[row_of_sum(which, level, column.levels)] = bins_of(s, which)[at]
-    scores = s.scores[:1]
-    scale = size_of(run(s, loop, s.cells, 1, 1, s.scores), scores)
-    if first_best(s, scores, scale) == NO_CHOICE:
-        return
-    offer = s.offers[new_offer(s, LEVELS, scores, 0, scale)]
-    offer.branches = offer.count = column.levels
-    if s.wants_information:
-        offer.information = surprise(s, s.missing)
-        for at in range(s.runs):
-            offer.information += surprise(s, weight_of_run(s, at))
+    cells = sheet.cells
+    store(cells, 0, quad(math.nan, math.nan, column.threshold, 0.0))
+    for which in range(s.node.quads):
+        first = 1 + which * levels
+        for level in range(levels):
+            store(cells, (first + level) * STRIDE_OF_ONE, zeros_for(cells))
+        for run in range(runs.first, runs.first + runs.known):
+            sums = load(runs.sums, which * runs.stride + 4 * run)
+            store(cells, (first + runs.codes[run]) * STRIDE_OF_ONE, sums)
+    sheet.laid = 1
+    score_laid(sheet, STRIDE_OF_ONE)
+    end_lot(s)
 
 
 @subroutine
-def offer_best_subset(s: Search) -> None:
-    """Offer the best division of the levels in two, as `subsets` finds it."""
-    loop = load_loop(s, 2)
-    if s.status != FINE:
+def lay_subsets(s: Search) -> None:
+    """Make a lot of the divisions of the levels in two that `subsets` tries."""
+    splitter = s.splitter
+    levels = s.runs.known
+    if levels == 2:
+        lay_every_cut(s, DIVISIONS)
         return
-    too_many = s.runs > s.max_levels
-    by_prefixes = too_many or (s.sorts_by_one_mean and s.convex and s.runs > 2)
-    if by_prefixes:
-        orders = s.orders[: order_by_means(s) * s.runs]
-        count = len(orders) // s.runs * (s.runs - 1)
-        lay_prefixes(s, orders, stride_for(count))
-        scale = score_divisions(s, loop, count)
-        choice = earliest_prefix(s, s.scores[:count], scale, orders)
+    too_many = levels > splitter.max_levels
+    if too_many or (splitter.sorts_by_one_mean and splitter.is_convex):
+        lay_prefixes(s)
+        if too_many or s.status != FINE or not len(s.node.fractions):
+            return
         # A limit on fractions of rows may have vetoed the best prefix, but not a better subset.
-        was_limited = len(s.fractions) > 0 and count_admissible(s.scores[:count]) < count
-        by_prefixes = too_many or not was_limited
-    if not by_prefixes:
-        count = (1 << (s.runs - 1)) - 1
-        lay_divisions(s, stride_for(count))
-        scale = score_divisions(s, loop, count)
-        choice = first_best(s, s.scores[:count], scale)
-        in_first_group = 2 * choice + 1
-        for at in range(s.runs):
-            s.sides[at] = not in_first_group >> at & 1
-    if choice == NO_CHOICE:
+        score_laid(s.sheet, s.sheet.stride)
+        lot = s.offers.lots[s.offers.lot_count - 1]
+        if count_admissible(s.sheet.scores[lot.start : lot.end], lot.ways) == levels - 1:
+            return
+        s.offers.lot_count -= 1
+        s.sheet.scored = lot.start
+    lay_divisions(s)
+
+
+@subroutine
+def lay_divisions(s: Search) -> None:
+    """Every division of the runs in two. The bits of its number say which runs join the first."""
+    if not start_lot(s, DIVISIONS, 2):
         return
-    offer = s.offers[new_offer(s, LEVELS, s.scores[:count], choice, scale)]
-    list_levels(s, offer)
-    if needs_sides(s):
-        finish_offer(s, offer, loop)
+    lot = s.offers.lots[s.offers.lot_count]
+    sheet = s.sheet
+    sums = s.runs.sums
+    cells = sheet.cells
+    subsets = sheet.partial_sums
+    divisions = (1 << (lot.runs - 1)) - 1
+    block = min(divisions + 1, sheet.capacity >> (lot.ways - 1))
+    for start in range(0, divisions, block):
+        count = min(block, divisions - start)
+        place = room_for(sheet, count * lot.ways)
+        for which in range(s.node.quads):
+            first = which * s.runs.stride + 4 * lot.first_run
+            inside = load(sums, first)
+            outside = zeros_for(sums)
+            store(subsets, 0, outside)
+            for run in range(1, lot.runs):
+                own = load(sums, first + 4 * run)
+                bit = 1 << (run - 1)
+                if bit < block:  # It varies within the block, and doubles the list of subsets.
+                    for at in range(bit):
+                        store(subsets, 4 * (bit + at), load(subsets, 4 * at) + own)
+                elif start & bit:
+                    inside += own
+                else:
+                    outside += own
+            left = first_cell(sheet, which, place)
+            right = left + sheet.stride
+            for at in range(count):  # A subset's complement is as far from the end.
+                store(cells, left + 4 * at, inside + load(subsets, 4 * at))
+                store(cells, right + 4 * at, outside + load(subsets, 4 * (block - 1 - at)))
+        describe_tests(sheet, place, count, math.nan)
+        if lot.ways == 2:
+            try_both_sides(s, lot, place, count)
+    end_lot(s)
+
+
+@slicing
+def new_ranks(offers: Offers, count: int) -> Array:
+    """Room for the ranks of so many runs, which lasts until their lot is settled."""
+    offers.rank_count += count
+    return offers.ranks[offers.rank_count - count : offers.rank_count]
 
 
 @subroutine
-def score_divisions(s: Search, loop: int, count: int) -> float:
-    """Score the candidates in the cells, and give the size against which they tie."""
-    stride = stride_for(count)
-    if s.loops[loop].reads_cuts:
-        describe_cuts(s, stride, count, math.nan)
-    return size_of(score_cells(s, loop, stride, count, s.scores), s.scores[:count])
+def copy_in_order(runs: Runs, quads: int, first: int, ranks: Array, target: int) -> None:
+    """Copy some runs to others from `target` on, each by its rank."""
+    sums = runs.sums
+    for which in range(quads):
+        start = which * runs.stride
+        for at in range(len(ranks)):
+            store(sums, start + 4 * (target + ranks[at]), load(sums, start + 4 * (first + at)))
 
 
 @subroutine
-def lay_divisions(s: Search, stride: int) -> None:
-    """Every division of the runs in two. The bits of its number say which runs join run 0."""
-    count = (1 << (s.runs - 1)) - 1
-    for which in range(s.summed):
-        bins = bins_of(s, which)
-        left = s.cells[row_of_sum(which, 0, 2) * stride :]
-        right = s.cells[row_of_sum(which, 1, 2) * stride :]
-        # Each run doubles the list of subsets. A subset's complement is as far from the end.
-        left[0] = 0.0
-        for added in range(1, s.runs):
-            half = unsigned(1 << (added - 1))
-            for at in range(half):
-                left[half + at] = left[at] + bins[added]
-        for at in range(count):
-            right[at] = left[unsigned(count - at)]
-        for at in range(count):
-            left[at] += bins[0]
-
-
-@subroutine
-def lay_prefixes(s: Search, orders: Ints, stride: int) -> None:
-    """A candidate for each prefix of each order of the runs. Run 0 is in the first branch."""
+def lay_prefixes(s: Search) -> None:
+    """Sort the runs by the mean of one statistic, or of each of the largest, and cut there."""
+    if not start_lot(s, PREFIXES, 2):
+        return
+    lot = s.offers.lots[s.offers.lot_count]
+    lot.prefixes = lot.runs - 1
     runs = s.runs
-    for which_order in range(len(orders) // runs):
-        order = orders[which_order * runs : (which_order + 1) * runs]
-        rank_of_first = 0
-        while order[rank_of_first]:
-            rank_of_first += 1
-        for which in range(s.summed):
-            bins = bins_of(s, which)
-            cells = s.cells[row_of_sum(which, 0, 2) * stride + which_order * (runs - 1) :]
-            prefix = suffix = 0.0
-            for last in range(runs - 1):
-                prefix += bins[order[last]]
-                cells[last if rank_of_first <= last else stride + last] = prefix
-            for last in range(runs - 2, -1, -1):
-                suffix += bins[order[last + 1]]
-                cells[stride + last if rank_of_first <= last else last] = suffix
+    sorter = s.sorter
+    keys = sorter.keys
+    sorter.chosen[0] = min(1, s.node.present - 1)
+    orders = 1 if s.splitter.sorts_by_one_mean else choose_largest_statistics(s)
+    for which in sorter.chosen[:orders]:
+        for at in range(lot.runs):
+            run = lot.first_run + at
+            keys[at] = sum_of(runs, run, which) / weight_of(s, run)
+        ranks = new_ranks(s.offers, lot.runs)
+        rank_keys(sorter, ranks)
+        copy_in_order(runs, s.node.quads, lot.first_run, ranks, runs.top)
+        lay_cuts(s, lot, runs.top, lot.prefixes, ranks[0])  # The first run takes the first branch.
+    end_lot(s)
 
 
 @subroutine
-def earliest_prefix(s: Search, scores: Floats, scale: float, orders: Ints) -> int:
-    """Choose among the best prefixes as if every division had been tried, and set `sides`."""
-    enough = least_to_tie(s, scores, scale)
-    runs = s.runs
-    sides = s.spare_sides[:runs]
-    choice = NO_CHOICE
-    tied = 0
-    for candidate in range(len(scores)):
-        if enough == math.inf or not scores[candidate] >= enough or tied == MOST_TIES:
-            continue
-        tied += 1
-        order = orders[candidate // (runs - 1) * runs :]
-        last = candidate % (runs - 1)
-        for rank in range(runs):
-            sides[order[rank]] = rank > last
-        if sides[0]:
-            for at in range(runs):
-                sides[at] = not sides[at]
-        if choice == NO_CHOICE or comes_before(sides, s.sides):
-            choice = candidate
-            copy(sides, s.sides)
-    return choice
-
-
-@subroutine
-def comes_before(sides: Ints, others: Ints) -> bool:
-    """Whether `lay_divisions` has one division before another."""
-    for at in range(len(sides) - 1, -1, -1):
-        if sides[at] != others[at]:
-            return sides[at] > others[at]  # type: ignore[no-any-return]
-    return False
-
-
-@subroutine
-def order_by_means(s: Search) -> int:
-    """Sort the runs by the mean of one statistic, or of each of the largest. Say by how many."""
-    runs = s.runs
-    statistics = s.places
-    statistics[0] = min(1, s.present - 1)
-    count = 1 if s.sorts_by_one_mean else list_largest_statistics(s, statistics)
-    keys = s.keys[:runs]
-    for at in range(count):
-        bins = bins_of(s, statistics[at])
-        for level in range(runs):
-            keys[level] = bins[level] / weight_of_run(s, level)
-        round_to_twelve_digits(keys)
-        order_of(keys, s.orders[at * runs : (at + 1) * runs], s.spare_entries)
-    return count
-
-
-@subroutine
-def list_largest_statistics(s: Search, statistics: Ints) -> int:
-    """List the few statistics that are largest in size at the node, and say how many there are."""
-    keys = s.keys[: s.present]
-    for which in range(s.present):
-        size = parent_sums(s)[which]
-        if s.kind != CLASSES:
+def choose_largest_statistics(s: Search) -> int:
+    """Choose among the statistics by their sizes over the node's rows. Say how many there are."""
+    node = s.node
+    if not node.has_addends:
+        fill_addends(node, s.outcomes)
+    for which in range(node.present):
+        size = s.sheet.totals[STATE + len(node.state) + which]
+        if s.outcomes.kind != CLASSES:
+            addends = addends_of(node, which)
             size = 0.0
-            for addend in addends_of(s, which):
-                size += abs(addend)
-        keys[which] = -size
-    round_to_twelve_digits(keys)
-    order_of(keys, statistics[: s.present], s.spare_entries)
-    for rank in range(MOST_ORDERS, s.present):
-        keys[statistics[rank]] = 0.0
-    count = 0
-    for which in range(s.present):
-        if keys[which]:
-            statistics[count] = which
-            count += 1
-    return count
+            for at in range(len(node.rows)):
+                size += abs(addends[4 * at])
+        s.sorter.chosen[which] = which
+        s.sorter.keys[which] = -size
+    return keep_largest(s.sorter, node.present)
 
 
 @subroutine
-def round_to_twelve_digits(keys: Floats) -> None:
-    """So that the order of the rows cannot reorder keys that are equal."""
-    largest = 1e-300
-    for key in keys:
-        largest = max(largest, abs(key))
-    for at in range(len(keys)):
-        keys[at] = np.rint(keys[at] / largest * 1e12)
+def keep_largest(sorter: Sorter, count: int) -> int:
+    """Of so many chosen statistics, keep the few whose keys are lowest and not 0. Say how many."""
+    rank_keys(sorter, sorter.ranks[:count])
+    kept = 0
+    for at in range(count):
+        if sorter.keys[at] and sorter.ranks[at] < MOST_ORDERS:
+            sorter.chosen[kept] = sorter.chosen[at]
+            kept += 1
+    return kept
+
+
+@subroutine
+def offer_pooled_prefixes(s: Search) -> None:
+    """Make the offer of `regularised_subsets`. Its scores are yet to fall, so it settles alone."""
+    settle(s)
+    runs = s.runs
+    sorter = s.sorter
+    group_of_run = new_ranks(s.offers, runs.known)
+    groups = pool_rare_runs(s, group_of_run)
+    if groups < 2 or s.status != FINE or not start_lot(s, POOLED_PREFIXES, 2):
+        s.offers.rank_count = 0
+        return
+    lot = s.offers.lots[s.offers.lot_count]
+    lot.prefixes = groups - 1
+    pooled = runs.top
+    in_order = pooled + groups
+    for which in sorter.chosen[: choose_sorting_statistics(s)]:
+        fill_smoothed_means(s, which, pooled, groups)
+        rank_of_group = sorter.ranks[:groups]
+        rank_keys(sorter, rank_of_group)
+        ranks = new_ranks(s.offers, lot.runs)
+        for at in range(lot.runs):
+            ranks[at] = rank_of_group[unsigned(group_of_run[at])]
+        copy_in_order(runs, s.node.quads, pooled, rank_of_group, in_order)
+        lay_cuts(s, lot, in_order, lot.prefixes, 0)
+    end_lot(s)
+    settle(s)
+
+
+@subroutine
+def pool_rare_runs(s: Search, group_of_run: Array) -> int:
+    """Add the runs up in groups above the top, the rare ones in the last. Count the groups."""
+    runs = s.runs
+    enough = s.splitter.min_weight * (1 - TOLERANCE)
+    frequent = 0
+    for at in range(runs.known):
+        is_frequent = weight_of(s, runs.first + at) >= enough
+        group_of_run[at] = frequent if is_frequent else runs.known
+        frequent += is_frequent
+    groups = min(frequent + 1, runs.known)
+    clear_runs(runs, runs.top, runs.top + groups, 0, s.node.quads)
+    sums = runs.sums
+    for which in range(s.node.quads):
+        source = which * runs.stride + 4 * runs.first
+        target = which * runs.stride + 4 * runs.top
+        for at in range(runs.known):
+            group_of_run[at] = group = min(group_of_run[at], frequent)
+            cell = target + 4 * group
+            store(sums, cell, load(sums, cell) + load(sums, source + 4 * at))
+    return groups
+
+
+@subroutine
+def choose_sorting_statistics(s: Search) -> int:
+    """Choose among those of the splitter by their sizes over the runs. Say how many there are."""
+    runs = s.runs
+    sorter = s.sorter
+    statistics = s.splitter.sorting_statistics
+    sorter.chosen[0] = statistics[0]
+    if len(statistics) == 1:
+        return 1
+    count = min(len(statistics), s.node.present)
+    for at in range(count):
+        size = 0.0
+        for run in range(runs.first, runs.first + runs.known):
+            size += abs(sum_of(runs, run, statistics[at]))
+        sorter.chosen[at] = statistics[at]
+        sorter.keys[at] = -size
+    return keep_largest(sorter, count)
+
+
+@subroutine
+def fill_smoothed_means(s: Search, which: int, first: int, count: int) -> None:
+    """Give each of some runs its key: its mean less that of them all, shrunk towards 0."""
+    runs = s.runs
+    keys = s.sorter.keys
+    smoothing = s.splitter.smoothing
+    total = weight = 0.0
+    for at in range(count):
+        keys[at] = weight_of(s, first + at)
+        weight += keys[at]
+        total += sum_of(runs, first + at, which)
+    mean = total / weight
+    for at in range(count):
+        keys[at] = (sum_of(runs, first + at, which) - mean * keys[at]) / (keys[at] + smoothing)

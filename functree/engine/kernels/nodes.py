@@ -1,67 +1,80 @@
 """The nodes of a growing tree, and their rows in the arena."""
 
 import math
+from typing import Any
 
-from functree.core.common import MORE_THAN_HALF, Floats, Ints
+from functree.core.common import MORE_THAN_HALF, Array, Floats
 from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.compiler.workspace import ask
-from functree.engine.kernels.records import NO_HISTOGRAM, Growth, Search
+from functree.engine.kernels.addends import gather
+from functree.engine.kernels.codes import unsigned
+from functree.engine.kernels.growth_state import Arena, Growth, Histograms, Sapling
+from functree.engine.kernels.records import NO_HISTOGRAM
+from functree.engine.kernels.search_state import Node
 from functree.engine.kernels.sorting import copy
-from functree.engine.kernels.statistics import is_uniform, summarise
+from functree.engine.kernels.summaries import is_uniform, summarise
 from functree.tree.layout import LEAF, SHARED
 
-# A histogram counts in units of about 2^-61 of the root's sums. A node of this share keeps 45 bits.
-_LEAST_SHARE = 2.0**-16
+# A histogram counts in units of about 2^-62 of the root's sums. This many keep 46 bits of a sum.
+_FEWEST_UNITS = 2.0**46
 
 
 @slicing
-def rows_of(g: Growth, at: int) -> Ints:
-    span = g.spans[at]
-    return g.rows[span.start : span.start + span.size]
+def rows_of(arena: Arena, span: Any) -> Array:
+    return arena.rows[span.start : span.start + span.size]
 
 
 @slicing
-def weights_of(g: Growth, at: int) -> Floats:
-    span = g.spans[at]
-    return g.weights[span.start : span.start + span.size]
+def weights_of(arena: Arena, span: Any) -> Floats:
+    fetch_weights(arena, span)
+    return arena.weights[span.start : span.start + span.size]
 
 
 @slicing
-def fractions_of(g: Growth, at: int) -> Floats:
+def fractions_of(arena: Arena, span: Any) -> Floats:
     """How much of each row has arrived, or nothing if they are all whole."""
-    span = g.spans[at]
-    return g.fractions[span.start : span.start + (span.size if span.has_fractions else 0)]
+    return arena.fractions[span.start : span.start + (span.size if span.has_fractions else 0)]
 
 
 @subroutine
-def focus_on(g: Growth, s: Search, at: int) -> None:
+def fetch_weights(arena: Arena, span: Any) -> None:
+    """Whole rows leave their weights behind as they move, since a histogram does not need them."""
+    if not span.has_weights:
+        gather(arena.weight_of_row, rows_of(arena, span), arena.weights[span.start :])
+    span.has_weights = True
+
+
+@subroutine
+def focus_on(g: Growth, node: Node, at: int) -> None:
     """Make a node the one that is searched."""
-    span = g.spans[at]
-    s.rows = rows_of(g, at)
-    s.weights = weights_of(g, at)
-    s.fractions = fractions_of(g, at)
-    s.summary = g.summaries[at]
-    s.state = g.states[at]
-    s.weight = span.weight
-    s.depth = span.depth
-    s.key = span.key
-    g.focus = at
+    sapling = g.sapling
+    span = sapling.spans[at]
+    node.rows = rows_of(g.arena, span)
+    node.weights = g.arena.weights[span.start : span.start + span.size]
+    node.weight_of_row = g.arena.weight_of_row[:0] if span.has_weights else g.arena.weight_of_row
+    node.fractions = fractions_of(g.arena, span)
+    node.summary = sapling.summaries[at]
+    node.state = sapling.states[at]
+    node.weight = span.weight
+    node.depth = span.depth
+    node.key = span.key
+    sapling.focus = at
 
 
 @subroutine
 def make_room(g: Growth, nodes: int, rows: int, entries: int) -> None:
     """Have Python enlarge the arrays, if need be. It may also move the rows in the arena."""
-    if nodes > len(g.nodes) or rows > g.places or entries > len(g.entries):
-        g.wanted_nodes = nodes
-        g.wanted_rows = rows
-        g.wanted_entries = entries
-        ask(g.make_room, 0)
+    if nodes > len(g.sapling.nodes) or rows > g.arena.places or entries > len(g.sapling.entries):
+        g.ask.wanted_nodes = nodes
+        g.ask.wanted_rows = rows
+        g.ask.wanted_entries = entries
+        ask(g.ask.make_room, 0)
 
 
 @subroutine
-def make_leaf(g: Growth, at: int) -> None:
+def make_leaf(sapling: Sapling, at: int) -> None:
     """Take a node's test away, if it has one."""
-    node = g.nodes[at]
+    node = sapling.nodes[unsigned(at)]
     node.test = LEAF
     node.missing = SHARED
     node.column = node.first = node.branches = node.start = node.count = 0
@@ -69,33 +82,46 @@ def make_leaf(g: Growth, at: int) -> None:
 
 
 @subroutine
-def start_node(g: Growth, at: int) -> None:
-    """Make a leaf of a new node's rows, and note whatever already keeps it one."""
-    s = g.search
-    span = g.spans[at]
-    make_leaf(g, at)
-    span.waits = span.size > 0
-    span.has_order = span.keeps_digits = span.meets_a_limit = span.may_be_pure = False
+def summarise_node(g: Growth, at: int) -> None:
+    """Find a new node's summary from its rows. One that has none answers as its parent."""
+    span = g.sapling.spans[at]
+    summary = g.sapling.summaries[at]
     span.histogram = NO_HISTOGRAM
+    span.weight = 0.0
+    if not span.size:
+        copy(g.sapling.summaries[span.parent], summary)
+        return
+    rows = rows_of(g.arena, span)
+    weights = weights_of(g.arena, span)
+    span.weight = summarise(g.search, rows, weights, summary, g.histograms.magnitudes)
+
+
+@subroutine
+def start_node(g: Growth, at: int) -> None:
+    """Make a leaf of a node that has its summary, and note whatever already keeps it one."""
+    sapling = g.sapling
+    steps = g.steps
+    span = sapling.spans[at]
+    make_leaf(sapling, at)
+    sapling.nodes[at].weight = span.weight
+    span.waits = span.size > 0
+    span.has_order = span.may_be_pure = False
     span.best_below = math.nan
     span.is_pure = span.size < 2
-    if not span.size:  # It answers as its parent.
-        span.weight = g.nodes[at].weight = 0.0
-        copy(g.summaries[span.parent], g.summaries[at])
-        return
-    rows = rows_of(g, at)
-    span.weight = g.nodes[at].weight = summarise(s, rows, weights_of(g, at), g.summaries[at])
-    if g.ask_is_pure:
-        span.may_be_pure = not g.mixed_is_impure or is_uniform(s, rows, g.summaries[at])
-    else:
-        span.is_pure = is_uniform(s, rows, g.summaries[at])
+    if not span.is_pure:
+        is_of_one_outcome = is_uniform(
+            g.search.outcomes, rows_of(g.arena, span), sapling.summaries[at]
+        )
+        if g.ask.is_pure:
+            span.may_be_pure = is_of_one_outcome or not steps.mixed_is_impure
+        else:
+            span.is_pure = is_of_one_outcome
     span.meets_a_limit = (
-        span.depth >= g.max_depth
-        or span.weight < g.min_weight
-        or span.size < g.min_rows
-        or (span.has_fractions != 0 and count_whole(fractions_of(g, at)) < g.min_whole_rows)
+        span.depth >= steps.max_depth
+        or span.weight < steps.min_weight
+        or span.size < steps.min_rows
+        or (span.has_fractions and count_whole(fractions_of(g.arena, span)) < steps.min_whole_rows)
     )
-    span.keeps_digits = len(g.histograms) > 0 and keeps_digits(s)
 
 
 @subroutine
@@ -107,15 +133,19 @@ def count_whole(fractions: Floats) -> int:
 
 
 @subroutine
-def may_be_searched(g: Growth, at: int) -> bool:
-    return not (g.spans[at].is_pure or g.spans[at].meets_a_limit)
+def may_be_searched(span: Any) -> bool:
+    return not (span.is_pure or span.meets_a_limit)
 
 
 @subroutine
-def keeps_digits(s: Search) -> bool:
-    """Whether a histogram's units are fine enough for the node that was last summarised."""
-    for which in range(s.width):
-        magnitude = s.magnitudes[which]
-        if not math.isfinite(magnitude) or 0 < magnitude < s.units[which] * 2.0**62 * _LEAST_SHARE:
-            return False
-    return True
+def has_digits(size: float, unit: float) -> bool:
+    """Whether a histogram's unit is fine enough for a sum of this size."""
+    return unit * _FEWEST_UNITS <= size < math.inf
+
+
+@subroutine
+def free_histogram(histograms: Histograms, span: Any) -> None:
+    if span.histogram != NO_HISTOGRAM:
+        histograms.free[histograms.free_count] = span.histogram
+        histograms.free_count += 1
+        span.histogram = NO_HISTOGRAM

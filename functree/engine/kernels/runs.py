@@ -1,236 +1,256 @@
-"""From sorted rows to the sums of each *run*: the rows that no test of the column can part.
+"""Adding up the runs of one column at a node. Every search starts from them.
 
-Every search starts from runs, whether they are equal values, levels, bins or the two sides of a
-drawn cut.
+They are read from the node's histogram if it has one. Otherwise a column of few codes is tallied,
+and one of many is taken in sorted order.
 """
 
 import math
 
 from functree.core.common import Floats, Ints
-from functree.engine.compiler.subroutines import slicing, subroutine
-from functree.engine.kernels.records import BINNED, CLASSES, PROJECTED, Search
-from functree.engine.kernels.sorting import (
-    LAST_KEY,
-    key_of,
-    position_of,
-    sort_bins,
-    sort_column,
-    unsigned,
+from functree.engine.compiler.instructions import (
+    as_floats,
+    lane,
+    load,
+    lowest_bit,
+    store,
+    zero_unless,
+    zeros_for,
 )
-from functree.engine.kernels.statistics import addends_of, fill_addends
-
-_LONG_RUN = 8
+from functree.engine.compiler.subroutines import subroutine
+from functree.engine.kernels.addends import addends_of, extras_of, fill_addends
+from functree.engine.kernels.codes import code_at, codes_of, unsigned, values_of
+from functree.engine.kernels.records import CLASSES, MOST_TALLIED, PROJECTED
+from functree.engine.kernels.search_state import Node, Runs, Search
+from functree.engine.kernels.sorting import key_of, position_of, sort_column
 
 
 @subroutine
 def sum_column(s: Search) -> None:
-    """Find the runs of the column in hand, from the order that the node inherited or by sorting."""
-    size = len(s.rows)
-    if len(s.order):
-        s.in_order = s.order[s.column * s.order_stride :][:size]
-        sum_runs(s, s.in_order, LAST_KEY)
+    """Add up the runs of the column in hand."""
+    node = s.node
+    runs = s.runs
+    column = s.columns.records[runs.column]
+    if len(node.histogram) and not len(s.outcomes.extras):
+        read_histogram(node, runs, column.first_bin, column.gap)
         return
-    s.in_order = s.entries[:size]
-    if s.columns[s.column].search == BINNED:
-        sum_runs(s, s.in_order, sort_bins(s, s.column, s.in_order))
+    if not node.has_addends:
+        fill_addends(node, s.outcomes)
+    if column.gap < MOST_TALLIED:
+        tally(s, column.gap)
+    elif len(node.orders):
+        entries = node.orders[column.order * node.order_stride :]
+        sum_in_order(s, entries[: len(node.rows)], column.gap)
     else:
-        sum_runs(s, s.in_order, sort_column(s, s.column, s.in_order))
+        entries = s.sorter.entries[: len(node.rows)]
+        sort_column(s.sorter, s.columns, runs.column, node.rows, entries)
+        sum_in_order(s, entries, column.gap)
 
 
 @subroutine
-def sum_runs(s: Search, entries: Ints, unknown_key: int) -> None:
-    """Find the runs of equal keys, and add each one up. A single run is not worth adding."""
-    count = 1
-    for at in range(len(entries) - 1):
-        count += key_of(entries[at + 1]) != key_of(entries[at])
-    s.all_runs = count
-    s.runs = count - (key_of(entries[len(entries) - 1]) == unknown_key)
-    if count < 2:
+def take_runs(runs: Runs, end: int, gap: int) -> None:
+    """Make those from the top up to `end` the runs in hand."""
+    runs.first = runs.top
+    runs.top = end
+    runs.has_gaps = runs.codes[unsigned(end - 1)] == gap
+    runs.known = end - runs.first - runs.has_gaps
+    runs.largest_missing = 1.0
+
+
+@subroutine
+def read_histogram(node: Node, runs: Runs, first_bin: int, gap: int) -> None:
+    """Make a run of each bin that has any weight."""
+    histogram = node.histogram
+    sums = runs.sums
+    codes = runs.codes
+    units = load(node.units, 0)
+    end = runs.top
+    for code in range(gap + 1):  # An empty bin is overwritten, which leaves nothing to guess.
+        wholes = load(histogram, 4 * (first_bin + code))
+        store(sums, 4 * end, as_floats(wholes) * units)
+        codes[unsigned(end)] = code
+        end += lane(wholes, 0) != 0
+    for later in range(1, node.quads):
+        units = load(node.units, 4 * later)
+        source = later * node.histogram_stride + 4 * first_bin
+        target = later * runs.stride
+        for run in range(runs.top, end):
+            wholes = load(histogram, source + 4 * codes[unsigned(run)])
+            store(sums, target + 4 * run, as_floats(wholes) * units)
+    take_runs(runs, end, gap)
+
+
+@subroutine
+def tally(s: Search, gap: int) -> None:
+    """Add each row to the sums of its code, and then collect the codes that were met.
+
+    Each code sets a bit in one of 64 words, and that word a bit in `marked`. Reading the bits back
+    gives the codes in rising order, in time that follows the rows and not the number of codes.
+    """
+    node = s.node
+    runs = s.runs
+    rows = node.rows
+    codes = codes_of(s.columns, runs.column)
+    shift = s.columns.records[runs.column].shift
+    addends = node.addends
+    sums = runs.tally
+    marks = runs.marks
+    places = runs.places
+    adds_here = not node.adds_by_slot
+    marked = 0
+    for at in range(len(rows)):
+        code = code_at(codes, shift, rows[at])
+        places[at] = code
+        marks[unsigned(code >> 6)] |= 1 << (code & 63)
+        marked |= 1 << (code >> 6)
+        if adds_here:
+            store(sums, 4 * code, load(sums, 4 * code) + load(addends, 4 * at))
+    if node.quads > 1:
+        add_to_places(s, sums, runs.tally_stride, 1)
+    take_runs(runs, collect(runs, marked, node.quads), gap)
+    if runs.has_gaps and len(node.fractions):
+        note_largest_missing(node, runs, gap)
+
+
+@subroutine
+def collect(runs: Runs, marked: int, quads: int) -> int:
+    """Move the sums of the marked codes to new runs, and give the end of those."""
+    marks = runs.marks
+    tallied = runs.tally
+    sums = runs.sums
+    codes = runs.codes
+    end = runs.top
+    while marked:
+        word = lowest_bit(marked)
+        bits = marks[unsigned(word)]
+        code = word << 6 | lowest_bit(bits)
+        bits &= bits - 1
+        marks[unsigned(word)] = bits
+        marked &= marked - (bits == 0)
+        codes[unsigned(end)] = code
+        store(sums, 4 * end, load(tallied, 4 * code))
+        store(tallied, 4 * code, zeros_for(tallied))
+        end += 1
+    for later in range(1, quads):
+        source = later * runs.tally_stride
+        target = later * runs.stride
+        for run in range(runs.top, end):
+            cell = source + 4 * codes[unsigned(run)]
+            store(sums, target + 4 * run, load(tallied, cell))
+            store(tallied, cell, zeros_for(tallied))
+    return end
+
+
+@subroutine
+def sum_in_order(s: Search, entries: Ints, gap: int) -> None:
+    """Add up sorted entries, whose keys are their codes."""
+    node = s.node
+    runs = s.runs
+    addends = node.addends
+    sums = runs.sums
+    codes = runs.codes
+    places = runs.places
+    adds_here = not node.adds_by_slot
+    needs_places = node.quads > 1 or len(node.fractions) > 0
+    total = zeros_for(sums)
+    run = runs.top - 1
+    previous = -1
+    for entry in entries:
+        goes_on = key_of(entry) == previous
+        previous = key_of(entry)
+        run += not goes_on
+        codes[unsigned(run)] = previous
+        if adds_here:
+            total = zero_unless(goes_on, total) + load(addends, 4 * position_of(entry))
+        store(sums, 4 * run, total)
+        if needs_places:
+            places[unsigned(position_of(entry))] = run
+    take_runs(runs, run + 1, gap)
+    if node.quads > 1:
+        clear_runs(runs, runs.first, runs.top, 1, node.quads)
+        add_to_places(s, sums, runs.stride, 1)
+    if runs.has_gaps and len(node.fractions):
+        note_largest_missing(node, runs, run)
+
+
+@subroutine
+def clear_runs(runs: Runs, first: int, end: int, first_quad: int, quads: int) -> None:
+    sums = runs.sums
+    for which in range(first_quad, quads):
+        start = which * runs.stride
+        for run in range(first, end):
+            store(sums, start + 4 * run, zeros_for(sums))
+
+
+@subroutine
+def add_to_places(s: Search, sums: Floats, stride: int, first_quad: int) -> None:
+    """Add each position to the sums at its place. Earlier quads are done, unless added by slot."""
+    node = s.node
+    places = s.runs.places[: len(node.rows)]
+    if not node.adds_by_slot:
+        for which in range(first_quad, node.quads):
+            addends = addends_of(node, 4 * which)
+            for at in range(len(places)):
+                cell = which * stride + 4 * places[at]
+                store(sums, cell, load(sums, cell) + load(addends, 4 * at))
         return
-    if count == len(entries):
-        s.heads = entries
-    else:
-        list_heads(s, entries)
-    if not s.has_addends:
-        fill_addends(s)
-    first_addend = 0
-    if s.kind == CLASSES:
-        sum_classes(s, entries)
-        first_addend = s.present
-    if len(entries) >= _LONG_RUN * count:
-        for which in range(first_addend, s.summed, 2):
-            sum_long_runs(s, which, min(which + 1, s.summed - 1), entries)
-    else:
-        for which in range(first_addend, s.summed):
-            sum_addends(addends_of(s, which), entries, bins_of(s, which))
-    note_unknown_rows(s)
-    if s.missing and len(s.fractions):
-        s.largest_missing = largest_fraction(s.fractions, entries, unknown_key)
+    slots = node.slots
+    weights = node.weights
+    for at in range(len(places)):
+        sums[unsigned(cell_of(stride, places[at], slots[at]))] += weights[at]
+    for extra in range(len(s.outcomes.extras)):
+        addends = extras_of(node, extra)
+        for at in range(len(places)):
+            sums[unsigned(cell_of(stride, places[at], node.present + extra))] += addends[4 * at]
 
 
 @subroutine
-def sum_sides(s: Search, values: Floats, cut: float) -> None:
-    """Make a run of each side of a cut, given the values by position. That needs no sorting."""
-    if not s.has_addends:
-        fill_addends(s)
-    # Sides are 0 or 1, so that products add them up and leave the processor nothing to guess.
-    is_below = s.scores
-    is_above = s.spare_scores
-    unknown = 0
-    for at in range(len(values)):
-        is_below[at] = values[at] <= cut
-        is_above[at] = values[at] > cut
-        unknown += math.isnan(values[at])
-    s.runs = 2
-    s.all_runs = stride = 3 if unknown else 2
-    bins = s.bins
-    for at in range(s.summed * stride):
-        bins[at] = 0.0
-    first_addend = 0
-    if s.kind == CLASSES:
-        first_addend = s.present
-        slots = s.slots
-        weights = s.weights
-        for at in range(len(values)):
-            side = (values[at] > cut) + 2 * math.isnan(values[at])
-            bins[unsigned(slots[at] * stride + side)] += weights[at]
-    for which in range(first_addend, s.summed):
-        addends = addends_of(s, which)
-        below = above = 0.0
-        for at in range(len(values)):
-            below += addends[at] * is_below[at]
-            above += addends[at] * is_above[at]
-        bins[which * stride] = below
-        bins[which * stride + 1] = above
-    s.missing = s.largest_missing = 0.0
-    if unknown:
-        sum_unknown_side(s, values, first_addend)
-
-
-@subroutine
-def sum_unknown_side(s: Search, values: Floats, first_addend: int) -> None:
-    for at in range(len(values)):
-        if math.isnan(values[at]):
-            s.largest_missing = max(s.largest_missing, s.fractions[at] if len(s.fractions) else 1.0)
-            for which in range(first_addend, s.summed):
-                bins_of(s, which)[s.runs] += addends_of(s, which)[at]
-    s.missing = weight_of_run(s, s.runs)
-
-
-@subroutine
-def list_heads(s: Search, entries: Ints) -> None:
-    heads = s.heads = s.spare_heads
-    run = previous = -1
-    for entry in entries:
-        run += key_of(entry) != previous
-        previous = key_of(entry)
-        heads[unsigned(run)] = entry
-
-
-@slicing
-def bins_of(s: Search, which: int) -> Floats:
-    """One sum of each run, the unknown rows' included."""
-    return s.bins[which * s.all_runs : (which + 1) * s.all_runs]
-
-
-@subroutine
-def sum_classes(s: Search, entries: Ints) -> None:
-    slots = s.slots
-    weights = s.weights
-    stride = s.all_runs
-    bins = s.bins[: s.present * stride]
-    for at in range(len(bins)):
-        bins[at] = 0.0
-    run = previous = -1
-    for entry in entries:
-        run += key_of(entry) != previous
-        previous = key_of(entry)
-        position = position_of(entry)
-        bins[unsigned(slots[position] * stride + run)] += weights[position]
-
-
-@subroutine
-def sum_addends(addends: Floats, entries: Ints, bins: Floats) -> None:
-    if len(bins) == len(entries):  # Each row is a run.
-        for at in range(len(entries)):
-            bins[at] = addends[position_of(entries[at])]
-        return
-    for at in range(len(bins)):
-        bins[at] = 0.0
-    run = previous = -1
-    for entry in entries:
-        run += key_of(entry) != previous
-        previous = key_of(entry)
-        bins[unsigned(run)] += addends[position_of(entry)]
-
-
-@subroutine
-def sum_long_runs(s: Search, one: int, other: int, entries: Ints) -> None:
-    """The same for two sums, which stay in registers. That pays if a run seldom ends."""
-    addends = addends_of(s, one)
-    other_addends = addends_of(s, other)
-    bins = bins_of(s, one)
-    other_bins = bins_of(s, other)
-    run = 0
-    key = key_of(entries[0])
-    total = other_total = 0.0
-    for entry in entries:
-        if key_of(entry) != key:
-            bins[run] = total
-            other_bins[run] = other_total
-            run += 1
-            key = key_of(entry)
-            total = other_total = 0.0
-        total += addends[position_of(entry)]
-        other_total += other_addends[position_of(entry)]
-    bins[run] = total
-    other_bins[run] = other_total
-
-
-@subroutine
-def note_unknown_rows(s: Search) -> None:
-    """Set what a criterion is told of the unknown rows, if they are whole."""
-    has_gaps = s.all_runs > s.runs
-    s.missing = weight_of_run(s, s.runs) if has_gaps else 0.0
-    s.largest_missing = 1.0 if has_gaps else 0.0
-
-
-@subroutine
-def largest_fraction(fractions: Floats, entries: Ints, unknown_key: int) -> float:
+def note_largest_missing(node: Node, runs: Runs, place_of_gaps: int) -> None:
+    places = runs.places
+    fractions = node.fractions
     largest = 0.0
-    at = len(entries) - 1
-    while key_of(entries[at]) == unknown_key:
-        largest = max(largest, fractions[position_of(entries[at])])
-        at -= 1
-    return largest
+    for at in range(len(fractions)):
+        largest = max(largest, fractions[at] * (places[at] == place_of_gaps))
+    runs.largest_missing = largest
 
 
 @subroutine
-def weight_of_run(s: Search, run: int) -> float:
-    weight = s.bins[run]
-    if s.kind == CLASSES:
-        for j in range(1, s.present):
-            weight += s.bins[j * s.all_runs + run]
-    return weight  # type: ignore[no-any-return]
+def cell_of(stride: int, item: int, which: int) -> int:
+    """Where one sum of one item is, among quads of this stride."""
+    return (which >> 2) * stride + 4 * item + (which & 3)
 
 
 @subroutine
-def value_of_run(s: Search, run: int) -> float:
-    """The value, or the level's code, that the rows of a run share."""
-    position = position_of(s.heads[run])
-    if s.column == PROJECTED:
-        return s.projected[position]  # type: ignore[no-any-return]
-    return s.values[s.starts[s.column] + s.rows[position]]  # type: ignore[no-any-return]
+def sum_of(runs: Runs, run: int, which: int) -> float:
+    return runs.sums[unsigned(cell_of(runs.stride, run, which))]  # type: ignore[no-any-return]
 
 
 @subroutine
-def neighbours_of(s: Search, run: int) -> tuple[float, float]:
+def weight_of(s: Search, run: int) -> float:
+    weight = sum_of(s.runs, run, 0)
+    if s.outcomes.kind == CLASSES:
+        for which in range(1, s.node.present):
+            weight += sum_of(s.runs, run, which)
+    return weight
+
+
+@subroutine
+def value_of(s: Search, column: int, run: int) -> float:
+    """The number that the rows of a run share."""
+    code = s.runs.codes[run]
+    if column == PROJECTED:
+        return s.runs.projected_by_code[code]  # type: ignore[no-any-return]
+    row = s.columns.examples[s.columns.records[column].first_code + code]
+    return values_of(s.columns, column)[row]  # type: ignore[no-any-return]
+
+
+@subroutine
+def neighbours_of(s: Search, column: int, run: int) -> tuple[float, float]:
     """The values on either side of the cut after a run, or NaN if they are not numbers."""
-    if s.column != PROJECTED:
-        column = s.columns[s.column]
-        if column.levels:
+    if column != PROJECTED:
+        record = s.columns.records[column]
+        if record.has_levels:
             return math.nan, math.nan
-        if column.search == BINNED:
-            edge = column.first_edge + key_of(s.heads[run])
-            return s.edges[0, edge], s.edges[1, edge]
-    return value_of_run(s, run), value_of_run(s, run + 1)
+        if record.is_binned:
+            edge = record.first_code + s.runs.codes[run]
+            return s.columns.edges[0, edge], s.columns.edges[1, edge]
+    return value_of(s, column, run), value_of(s, column, run + 1)

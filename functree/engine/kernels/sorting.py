@@ -1,8 +1,7 @@
-"""Sorting a node's rows by one column.
+"""Sorting a node's rows by one column, and its levels by a key.
 
 The result is an array of *entries*. An entry is a whole number with a key in its high half and a
 position in its low half. Rows of equal value have equal keys, and unknown rows the highest key.
-Indexes are cast to unsigned in hot loops, which spares numba's test for a negative one.
 """
 
 import math
@@ -10,10 +9,9 @@ import math
 import numpy as np
 
 from functree.core.common import Array, Floats, Ints
-from functree.engine.compiler.subroutines import slicing, subroutine
-from functree.engine.kernels.records import Search
-
-unsigned = np.uint64
+from functree.engine.compiler.subroutines import subroutine
+from functree.engine.kernels.codes import code_at, codes_of, unsigned
+from functree.engine.kernels.search_state import Columns, Sorter
 
 LAST_KEY = 2**31 - 1
 MOST_DIGIT_BITS = 11
@@ -51,7 +49,7 @@ def copy(source: Array, target: Array) -> None:
 
 
 @subroutine
-def sort_entries(s: Search, unsorted: Ints, entries: Ints) -> None:
+def sort_entries(sorter: Sorter, unsorted: Ints, entries: Ints) -> None:
     """Put entries in `entries`, in the order of their keys. `unsorted` is overwritten."""
     if len(unsorted) <= _FEW:
         # An entry's place is the number of lower ones. That leaves the processor nothing to guess.
@@ -72,7 +70,7 @@ def sort_entries(s: Search, unsorted: Ints, entries: Ints) -> None:
     width = (bits + digits - 1) // digits
     source, target = unsorted, entries
     for digit in range(digits):
-        sort_by_digit(source, target, s.counts[: 1 << width], key_of(lowest), digit * width)
+        sort_by_digit(source, target, sorter.counts[: 1 << width], key_of(lowest), digit * width)
         source, target = target, source
     if digits % 2 == 0:
         copy(unsorted, entries)
@@ -138,13 +136,13 @@ def finite_range(values: Floats) -> tuple[float, float]:
 
 
 @subroutine
-def sort_floats(s: Search, values: Floats, entries: Ints) -> int:
-    """Sort numbers that have no ranks, given by position. Give the key of the unknown ones.
+def sort_floats(sorter: Sorter, values: Floats, entries: Ints) -> None:
+    """Sort numbers that have no codes, given by position. The unknown ones get `LAST_KEY`.
 
     They are first sorted into many equal steps, and then the few in each step among themselves.
     """
     size = len(values)
-    unsorted = s.spare_entries[:size]
+    unsorted = sorter.spare[:size]
     steps = 1 << min(2 * bit_length(size), 2 * MOST_DIGIT_BITS)
     low, high = finite_range(values)
     steps_in_unit = (steps - 2) / (high - low) if low < high else 0.0
@@ -156,7 +154,7 @@ def sort_floats(s: Search, values: Floats, entries: Ints) -> int:
         elif not 0 <= step <= steps - 2:  # It is infinite, or the range is too wide or narrow.
             step = steps - 2 if value > low else 0
         unsorted[at] = entry_of(int(step), at)
-    sort_entries(s, unsorted, entries)
+    sort_entries(sorter, unsorted, entries)
 
     start = 0
     for end in range(1, size + 1):
@@ -171,7 +169,6 @@ def sort_floats(s: Search, values: Floats, entries: Ints) -> int:
         key += values[position] > previous
         previous = values[position]
         entries[at] = entry_of(LAST_KEY if math.isnan(previous) else key, position)
-    return LAST_KEY
 
 
 @subroutine
@@ -184,47 +181,39 @@ def is_out_of_order(values: Floats, entries: Ints) -> bool:
 
 
 @subroutine
-def gather(values: Floats, rows: Ints, here: Floats) -> None:
+def sort_column(sorter: Sorter, columns: Columns, column: int, rows: Array, entries: Ints) -> None:
+    """Sort some rows by their codes in a column, which are then the keys."""
+    codes = codes_of(columns, column)
+    shift = columns.records[column].shift
+    unsorted = sorter.spare[: len(rows)]
     for at in range(len(rows)):
-        here[at] = values[unsigned(rows[at])]
-
-
-@slicing
-def values_here(s: Search, column: int) -> Floats:
-    """A column's values by position, in scratch space."""
-    gather(s.values[s.starts[column] :], s.rows, s.projected)
-    return s.projected[: len(s.rows)]
+        unsorted[at] = entry_of(code_at(codes, shift, rows[at]), at)
+    sort_entries(sorter, unsorted, entries)
 
 
 @subroutine
-def sort_column(s: Search, column: int, entries: Ints) -> int:
-    """Sort the node's rows by the values of a column. Give the key of the unknown ones."""
-    rows = s.rows
-    unsorted = s.spare_entries[: len(rows)]
-    unknown = s.columns[column].levels
-    if len(s.ranks):
-        ranks = s.ranks[s.starts[column] :]
-        unknown = s.unknown_ranks[column]
-        for at in range(len(rows)):
-            unsorted[at] = entry_of(ranks[unsigned(rows[at])], at)
-    elif unknown:
-        codes = values_here(s, column)
-        for at in range(len(rows)):
-            unsorted[at] = entry_of(unknown if math.isnan(codes[at]) else int(codes[at]), at)
-    else:
-        return sort_floats(s, values_here(s, column), entries)
-    sort_entries(s, unsorted, entries)
-    return unknown  # type: ignore[no-any-return]
+def rank_keys(sorter: Sorter, ranks: Array) -> None:
+    """Rank as many of the sorter's keys as there are `ranks`. Ties stay in their order.
 
-
-@subroutine
-def sort_bins(s: Search, column: int, entries: Ints) -> int:
-    """The same by the bins of a binned column."""
-    rows = s.rows
-    codes = s.codes
-    slot = s.columns[column].code_slot
-    unsorted = s.spare_entries[: len(rows)]
-    for at in range(len(rows)):
-        unsorted[at] = entry_of(codes[unsigned(rows[at]), unsigned(slot)], at)
-    sort_entries(s, unsorted, entries)
-    return s.columns[column].edges + 1  # type: ignore[no-any-return]
+    They are first rounded to twelve digits, so that the order of the rows cannot reorder keys that
+    are equal.
+    """
+    keys = sorter.keys[: len(ranks)]
+    entries = sorter.entries[: len(ranks)]
+    largest = 1e-300
+    for key in keys:
+        largest = max(largest, abs(key))
+    for at in range(len(keys)):
+        keys[at] = np.rint(keys[at] / largest * 1e12)
+    if len(keys) > _FEW:
+        sort_floats(sorter, keys, entries)
+        for rank in range(len(keys)):
+            ranks[position_of(entries[rank])] = rank
+        return
+    for at in range(len(keys)):
+        entries[at] = (np.int64(keys[at]) if abs(keys[at]) < math.inf else 0) * _FEW + at
+    for at in range(len(keys)):
+        rank = 0
+        for other in range(len(keys)):
+            rank += entries[other] < entries[at]
+        ranks[at] = rank

@@ -41,14 +41,32 @@ def _typed(kind: str, values: Iterable[str]) -> str:
     return ", ".join(f"{kind} {value}" for value in values)
 
 
+def _read_quad(quad: int) -> str:
+    """Load one quad of each of four candidates, and transpose them into `%cell<input>`."""
+    name = f"%quad{quad}"
+    lines = [
+        f"{name}.row = mul i64 %stride, {quad}",
+        f"{name}.first = getelementptr double, {_TO_REAL} %block, i64 {name}.row",
+        f"{name}.all = bitcast {_TO_REAL} {name}.first to {_TO_REALS}",
+    ]
+    for at in range(LANES):
+        lines.append(f"{name}.at{at} = getelementptr {_REALS}, {_TO_REALS} {name}.all, i64 {at}")
+        lines.append(f"{name}.{at} = load {_REALS}, {_TO_REALS} {name}.at{at}, align 8")
+
+    def shuffle(result: str, first: object, second: object, lanes: Iterable[int]) -> None:
+        sources = _typed(_REALS, [f"{name}.{first}", f"{name}.{second}"])
+        chosen = _typed("i32", map(str, lanes))
+        lines.append(f"{result} = shufflevector {sources}, <4 x i32> <{chosen}>")
+
+    for odd in range(2):
+        shuffle(f"{name}.early{odd}", 0, 1, [odd, 4 + odd, 2 + odd, 6 + odd])
+        shuffle(f"{name}.late{odd}", 2, 3, [odd, 4 + odd, 2 + odd, 6 + odd])
+        shuffle(f"%cell{4 * quad + odd}", f"early{odd}", f"late{odd}", [0, 1, 4, 5])
+        shuffle(f"%cell{4 * quad + odd + 2}", f"early{odd}", f"late{odd}", [2, 3, 6, 7])
+    return "\n".join(lines)
+
+
 # In these templates {0} is the result, and {1} is the number of the input.
-_READ_CELL = f"""\
-{{0}}.row = mul i64 %stride, {{1}}
-{{0}}.at = getelementptr double, {_TO_REAL} %block, i64 {{0}}.row
-{{0}}.all = bitcast {_TO_REAL} {{0}}.at to {_TO_REALS}
-{{0}} = load {_REALS}, {_TO_REALS} {{0}}.all, align 8"""
-
-
 def _read_into_every_lane(array: str) -> str:
     return f"""\
 {{0}}.at = getelementptr double, {_TO_REAL} {array}, i64 {{1}}
@@ -58,7 +76,7 @@ def _read_into_every_lane(array: str) -> str:
 
 
 _INPUTS = {
-    "cell": _READ_CELL,
+    "cell": "",  # It is read with the rest of its quad.
     "total": _read_into_every_lane("%totals"),
     "parameter": _read_into_every_lane("%constants"),
     "constant": "",  # It is written out wherever it is used.
@@ -133,6 +151,7 @@ def _loop(program: Program) -> str:
     """What is the same for all candidates is computed once, before the loop."""
     varying = program.varying
     fixed = [place for place in range(len(program.instructions)) if place not in varying]
+    quads = "\n".join(map(_read_quad, sorted({cell // 4 for cell in program.cells})))
     return f"""
 define double @loop({_TO_REAL} %cells, i64 %stride, {_TO_REAL} %totals, i64 %count,
                     {_TO_REAL} %scores, {_TO_REAL} %constants) nounwind {{
@@ -143,7 +162,9 @@ start:
 br i1 %any, label %body, label %end
 body:
 %i = phi i64 [0, %start], [%next, %body]
-%block = getelementptr double, {_TO_REAL} %cells, i64 %i
+%offset = mul i64 %i, 4
+%block = getelementptr double, {_TO_REAL} %cells, i64 %offset
+{quads}
 {_lines(program, sorted(varying))}
 %at = getelementptr double, {_TO_REAL} %scores, i64 %i
 %all = bitcast {_TO_REAL} %at to {_TO_REALS}
@@ -158,6 +179,8 @@ ret double %scale
 
 def _value(program: Program, place: int) -> str:
     instruction = program.instructions[place]
+    if instruction[0] == "cell":
+        return f"%cell{instruction[1]}"
     return _real(instruction[1]) if instruction[0] == "constant" else f"%v{place}"
 
 
@@ -184,7 +207,7 @@ def _signature(name: str, arguments: list[str]) -> str:
 
 def _function(name: str, count: int) -> str:
     """A function of `count` vectors: LLVM's own, or one of `elementary`, or else C's."""
-    arguments = [f"%v{i}" for i in range(count)]
+    arguments = [f"%cell{i}" for i in range(count)]
     signature = _signature(name, arguments)
     if name in _INTRINSICS:
         return f"declare {signature}"

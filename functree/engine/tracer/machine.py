@@ -42,9 +42,9 @@ class Loop:
         double loop(double* cells, int64 stride, double* totals, int64 count, double* scores,
                     double* constants)
 
-    Its last argument is this value's `constants`. Candidate i's input r is `cells[r * stride + i]`,
-    and the result is the scale. It reads and writes up to the next multiple of `LANES`, so its
-    caller must leave room.
+    Its last argument is this value's `constants`. Candidate i's input r is
+    `cells[r // 4 * stride + 4 * i + r % 4]`, and the result is the scale. It reads and writes up to
+    the next multiple of `LANES`, so its caller must leave room.
     """
 
     program: Program = field(repr=False)
@@ -64,13 +64,14 @@ class Loop:
                 f"{cells.shape} and {totals.shape}."
             )
         count = cells.shape[1]
-        stride = count + -count % LANES
-        padded = np.zeros((rows, stride))
-        padded[:, :count] = cells[:rows]
-        scores = np.empty(stride)
+        room = count + -count % LANES
+        padded = np.zeros((rows + -rows % 4, room))
+        padded[:rows, :count] = cells[:rows]
+        in_quads = padded.reshape(len(padded) // 4, 4, room).swapaxes(1, 2).copy()
+        scores = np.empty(room)
         scale = _C_FUNCTION(self.address)(
-            padded.ctypes.data,
-            stride,
+            in_quads.ctypes.data,
+            4 * room,
             totals.ctypes.data,
             count,
             scores.ctypes.data,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -100,6 +100,19 @@ class Table:
         Threshold(feature='humidity', value=95.5)
         """
         return read_only(self.tally((addends_of(self.view, name).T * self.view.weights).T))
+
+    def look_up(self, numbers: Mapping[Name, float]) -> Floats:
+        """`(candidates,)`: the number of each one's feature, or 0 if that is not listed.
+
+        The engine traces this once, whereas it traces `features` for each column.
+
+        >>> def priced(table):
+        ...     return ft.gain(ft.gini)(table) - table.look_up({"outlook": 0.05})
+        >>> ft.cart(ft.datasets.weather(), criterion=priced).predicate.feature
+        'humidity'
+        """
+        by_group = np.array([numbers.get(name, 0) for name in self.tested], float)
+        return read_only(by_group.take(self.groups))
 
     def children(self, candidate: int) -> tuple[View, ...]:
         """The views that one candidate would make."""

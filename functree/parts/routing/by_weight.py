@@ -14,14 +14,14 @@ from functree.core.claims import declare
 from functree.core.common import TOLERANCE, add_by_bin
 from functree.core.predicate import Predicate, branch_count
 from functree.core.view import View
-from functree.tree.predicates import MissingTo
+from functree.tree.predicates import IsMissing, MissingTo
 
 Routing = Callable[[View, Predicate], Predicate]
 
 
 @declare(kernel_form="fractions")
 def fractions(view: View, predicate: Predicate) -> Predicate:
-    """The default, from C4.5: an unknown row enters each branch by its share of known weight.
+    """One tree's default, from C4.5: an unknown row enters each branch by its share of weight.
 
     >>> data = ft.dataset({"x": [1, 2, 3, None]}, list("abbb"))
     >>> [leaf.weight for leaf in ft.leaves(ft.cart(data, missing=ft.missing.fractions))]
@@ -40,6 +40,8 @@ def heaviest(view: View, predicate: Predicate) -> Predicate:
     |  x <= 1.5 -> a (weight 1, errors 0)
     |  x > 1.5 or missing -> b (weight 3, errors 0)
     """
+    if isinstance(predicate, MissingTo | IsMissing) and predicate.is_standard:
+        return predicate  # It places every row already.
     count = branch_count(predicate)
     known = add_by_bin(view.branches(predicate, count) + 1, view.weights, count + 1)[1:]
     return MissingTo(predicate, int((known >= known.max() * (1 - TOLERANCE)).argmax()))

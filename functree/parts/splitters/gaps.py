@@ -24,7 +24,8 @@ from functree.tree.predicates import IsMissing, MissingTo
 class learn_missing(Splitting):
     """Try each of a splitter's tests with the unknown rows in each branch, and try "is missing".
 
-    A test that met no unknown row in training has nothing to learn from, and shares them as usual.
+    A test that met no unknown row in training has nothing to learn from. It leaves them to
+    `missing=`. In `forest` and `boost`, `cart` searches this way by default.
 
     >>> data = ft.dataset({"x": [7, 7, None, None]}, [0, 0, 1, 1])
     >>> print(ft.grow(data, splitter=ft.learn_missing()))
@@ -46,21 +47,29 @@ class learn_missing(Splitting):
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
         if (compiled := by_engine(view, criterion, self.kernel_form)) is not None:
             return compiled
+        has_gaps = [name for name in view.schema.names if view.unknown(name).any()]
+        if not has_gaps and self.kernel_form:  # Its tests then place every row.
+            return propose(self.splitter, view, criterion)
         found = []
         for each in propose(self.splitter, view, _best_side(criterion)):
             if each.table.complete:
                 found.append(each)
                 continue
             sides = [MissingTo(each.predicate, b) for b in range(each.table.weights.shape[1])]
-            if winner := best(score(view, criterion, sides)):
-                found.append(evolve(winner, tried=each.tried * len(sides)))
-        found += score(view, criterion, map(IsMissing, view.schema.names))
+            if side := best(score(view, criterion, sides)):
+                found.append(evolve(each, predicate=side.predicate, tried=each.tried * len(sides)))
+        found += score(view, criterion, map(IsMissing, has_gaps))
         return Candidates.of(view, found)
 
 
 @frozen(repr=False)
 class _best_side(Wrapper):
     reads_rows = True
+
+    @property
+    def convex(self) -> bool:
+        """The unknown rows are one more level, and the best prefix has them on one side."""
+        return bool(self._inner.convex)
 
     def score(self, table: Table) -> Floats:
         if table.complete:

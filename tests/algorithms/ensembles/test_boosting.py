@@ -63,9 +63,10 @@ def test_no_split_is_made_without_a_gain():
 @pytest.mark.parametrize("classes", [0, 2])
 def test_early_stopping_keeps_the_rounds_up_to_the_best(classes):
     train, held = ft.holdout(noisy(150, classes=classes))
-    whole = boost(train, rounds=12, rate=0.8, min_hessian=0)
+    fit = partial(boost, train, rate=0.8, min_hessian=0, bins=None)
+    whole = fit(rounds=12)
     best = np.argmin([whole.loss.losses(whole[:k].raw(held), held).sum() for k in range(13)])
-    stopped = boost(train, rounds=10**5, rate=0.8, min_hessian=0, validation=held, patience=5)
+    stopped = fit(rounds=10**5, validation=held, patience=5)
     assert 0 < best < 7
     assert stopped == whole[:best]
 

@@ -92,7 +92,7 @@ def test_rows_are_drawn_with_replacement_or_as_a_share_or_in_halves():
     ],
 )
 def test_mapping_a_pruner_that_takes_no_rows_keeps_the_bags(pruner):
-    model = forest(CLASSES)
+    model = forest(CLASSES, partial(ft.cart, min_leaf=2))
     assert model.map(pruner).trees == tuple(map(pruner, model.trees)) != model.trees
     assert model.map(pruner).bags == model.bags
 

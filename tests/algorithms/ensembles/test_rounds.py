@@ -117,7 +117,7 @@ def test_a_rare_class_gets_its_probability():
     assert found == pytest.approx([1 / 2000, 0.5], rel=0.01)
 
 
-@pytest.mark.parametrize("count", [None, 1])
+@pytest.mark.parametrize("count", [1, 2])
 def test_drawn_cuts_differ_from_round_to_round(count):
     splitter = ft.ensemble.random_cuts(count=count)
     stumps = partial(boost, NUMBERS, splitter=splitter, max_depth=1, rounds=20)
@@ -192,7 +192,9 @@ def test_cart_as_a_learner_grows_the_usual_trees(classes):
     data = noisy(50, classes=classes, gaps=0.1)
     learner = partial(ft.cart, max_depth=3, min_gain=0, stop=ft.ensemble.min_hessian(1))
     options = {"l2": 3, "features": 2, "share": 0.8}
-    assert boost(data, learner=learner, **options) == boost(data, **options)
+    assert boost(data, learner=learner, **options) == boost(data, bins=None, **options)
+    binned = partial(learner, splitter=ft.binned(data, nominal=ft.ensemble.regularised_subsets()))
+    assert boost(data, learner=binned, **options) == boost(data, **options)
 
 
 def residual_tree(view):
@@ -273,7 +275,7 @@ def test_bins_are_those_of_the_whole_data():
     assert boost(NUMBERS, bins=4, share=0.7) == boost(
         NUMBERS, splitter=ft.binned(NUMBERS, 4), share=0.7
     )
-    with pytest.raises(ft.ArgumentError, match="bins= would override 'splitter'"):
+    with pytest.raises(ft.ArgumentError, match="splitter= would override 'bins'"):
         boost(NUMBERS, bins=4, splitter=ft.thresholds)
 
 

@@ -65,7 +65,7 @@ def test_of_a_pair_one_view_chooses_the_tests_and_the_other_fills_the_leaves():
     choosing = DATA.filter(DATA.rows < 16)
     filling = DATA.filter((DATA.rows > 12) & (DATA.rows < 24))
     model = forest(DATA, size=1, features=1.0, sample=lambda view, seed: (choosing, filling))
-    assert model.trees[0] == ft.refit(stump(choosing), filling)
+    assert model.trees[0] == ft.refit(stump(choosing, missing=ft.missing.heaviest), filling)
     with pytest.warns(ft.DataWarning, match="20 rows were given to every tree"):
         assert np.isnan(ft.out_of_bag(model, DATA)).tolist() == (DATA.rows < 24).tolist()
     weights = ft.ensemble.row_weights(model, DATA, DATA)

@@ -18,10 +18,10 @@ def test_an_entry_may_ask_to_make_arrays():
 def test_a_kernel_runs_a_loop_with_its_constants():
     @entry
     def score(address, cells, totals, scores, constants):
-        return run_loop(address, cells, 4, totals, 4, scores, constants)
+        return run_loop(address, cells, 16, totals, 4, scores, constants)
 
     graph = Graph()
     loop = compiled_loop(graph.program(graph.cells(1) * 2.5 + graph.totals(0), scale=9))
     scores = np.zeros(4)
-    assert score(loop.address, np.arange(8.0), np.ones(1), scores, loop.constants.ctypes.data) == 9
-    assert scores.tolist() == [11, 13.5, 16, 18.5]
+    assert score(loop.address, np.arange(16.0), np.ones(1), scores, loop.constants.ctypes.data) == 9
+    assert scores.tolist() == [3.5, 13.5, 23.5, 33.5]

@@ -14,6 +14,9 @@ from tests.helpers import noisy
 SPLITTERS = {
     "all": lambda view: ft.binary,
     "binned": lambda view: ft.binned(view, 7),
+    "regularised": lambda view: ft.binned(
+        view, 7, nominal=ft.ensemble.regularised_subsets(few=2, min_weight=12)
+    ),
     "drawn": lambda view: ft.ensemble.random_cuts(2**40, count=3),
     "projected": lambda view: ft.ensemble.random_projections(4, 2, seed=9),
 }

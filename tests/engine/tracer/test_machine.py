@@ -34,12 +34,12 @@ def test_the_c_function_writes_whole_lanes_and_no_more(count):
         ctypes.c_double, pointer, integer, pointer, integer, pointer, pointer
     )
     loop = compiled_loop(line())
-    cells = np.arange(27.0)[1:]  # These two are not aligned for vectors.
+    cells = np.arange(49.0)[1:]  # These two are not aligned for vectors.
     scores = np.zeros(17)[1:]
     totals = np.array([6.0, 0, 3])
     scale = signature(loop.address)(
         cells.ctypes.data,
-        13,
+        48,
         totals.ctypes.data,
         count,
         scores.ctypes.data,
@@ -47,7 +47,7 @@ def test_the_c_function_writes_whole_lanes_and_no_more(count):
     )
     written = count + -count % LANES
     assert scale == 2
-    assert scores.tolist() == [*(2 * cells[13 : 13 + written] + 1), *[0] * (16 - written)]
+    assert scores.tolist() == [*(2 * cells[1::4][:written] + 1), *[0] * (16 - written)]
 
 
 def test_results_that_do_not_depend_on_the_candidate():

@@ -83,7 +83,7 @@ def test_the_draws_depend_on_the_seed_and_the_path():
 def test_the_trees_of_a_forest_draw_differently():
     learner = partial(ft.cart, splitter=random_projections(count=1), max_depth=1)
     model = ft.forest(noisy(columns=20), learner, size=5, share=1, features=1.0, compiled=False)
-    assert len({tree.predicate.terms for tree in model.trees}) == 5
+    assert len({tree.predicate.predicate.terms for tree in model.trees}) == 5
 
 
 def test_levels_are_searched_as_binary_does():

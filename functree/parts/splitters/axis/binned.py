@@ -9,19 +9,20 @@ import numpy as np
 from attrs import frozen
 
 from functree.core.common import Bools, Floats, Ints, Name, add_by_bin, lazy, read_only
-from functree.core.errors import DataError, check_number
-from functree.core.forms import Bins, Edges, Searches, Splitting
+from functree.core.errors import DataError, check_callable, check_number
+from functree.core.forms import Bins, Edges, Searches, Splitting, kernel_form_of
 from functree.core.view import View, check_view
-from functree.parts.candidates import Candidate, Candidates, by_engine
+from functree.parts.candidates import Candidate, Candidates, Splitter, by_engine, propose
 from functree.parts.criteria.base import Criterion, scale_of, scores_of
 from functree.parts.criteria.table import Table, midpoints
-from functree.parts.splitters.axis.intervals import quantile_gaps
+from functree.parts.splitters.axis.bins import gaps_between_bins
 from functree.parts.splitters.axis.sweep import lowest_best
 from functree.parts.splitters.axis.thresholds import threshold_between
-from functree.parts.splitters.combine import binary_levels
+from functree.parts.splitters.levels.splitters import ordinal_cuts, subsets
 from functree.tree.predicates import Threshold
 
 MOST_BINS = 2**16 - 1
+_SUBSETS = subsets()
 
 
 @frozen(slots=False, init=False, repr=False, getstate_setstate=True)
@@ -29,10 +30,12 @@ class binned(Splitting):
     """A splitter that cuts each continuous feature only at fixed edges, and so needs no sorting.
 
     An edge is the midpoint of two neighbouring values. Of edges that divide a node alike, the
-    lowest is the threshold. Nominal and ordinal features are searched as `binary` does.
+    lowest is the threshold. A value that is heavier than a bin has one to itself, and a wide empty
+    stretch gets an edge. The other rows share the remaining bins equally, by weight.
 
-    - `view`: the rows whose weighted quantiles give the edges. The splitter keeps only the edges.
+    - `view`: the rows that give the edges. The splitter keeps only the edges.
     - `bins`: the most bins for a column. One with no more values than this keeps them all.
+    - `nominal`: the splitter for nominal features. Ordinal ones are cut along their order.
 
     >>> data = ft.dataset({"x": range(8)}, list("aaabbbbb"))
     >>> ft.cart(data, splitter=ft.binned(data, bins=2)).predicate
@@ -42,11 +45,14 @@ class binned(Splitting):
     neighbours: tuple[tuple[Name, tuple[tuple[float, float], ...]], ...]
     """For each column, its name and the two values on either side of each edge."""
 
-    def __init__(self, view: View, bins: int = 255) -> None:
+    nominal: Splitter = _SUBSETS
+
+    def __init__(self, view: View, bins: int = 255, *, nominal: Splitter = _SUBSETS) -> None:
         check_view("view", view)
         check_number("bins", bins, 2, MOST_BINS, whole=True)
-        names = view.schema.continuous
-        self.__attrs_init__(tuple((name, _neighbours(view, name, bins)) for name in names))
+        check_callable("nominal", nominal)
+        neighbours = tuple((name, _neighbours(view, name, bins)) for name in view.schema.continuous)
+        self.__attrs_init__(neighbours, nominal)
 
     @lazy
     def _bins(self) -> Bins:
@@ -54,9 +60,9 @@ class binned(Splitting):
         return Bins(MappingProxyType(edges))
 
     @property
-    def kernel_form(self) -> Searches:
-        form: Searches = binary_levels.kernel_form
-        return form._replace(continuous=self._bins)
+    def kernel_form(self) -> Searches | None:
+        ordered = Searches(continuous=self._bins, ordinal="cuts")
+        return Searches.of_all(ordered, kernel_form_of(self.nominal))
 
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
         if (found := by_engine(view, criterion, self.kernel_form)) is not None:
@@ -65,7 +71,8 @@ class binned(Splitting):
             AtEdges(view, name, edges_of(self._bins, name)) for name in view.schema.continuous
         ]
         cuts = Candidates.of(view, [_best_of(table, criterion) for table in tables if len(table)])
-        return Candidates.join(view, [cuts, binary_levels(view, criterion)])
+        of_levels = [propose(each, view, criterion) for each in (ordinal_cuts, self.nominal)]
+        return Candidates.join(view, [cuts, *of_levels])
 
     def __repr__(self) -> str:
         edges = sum(len(pairs) for _, pairs in self.neighbours)
@@ -85,9 +92,12 @@ def edges_of(bins: Bins, name: Name) -> Edges:
 def _neighbours(view: View, name: Name, bins: int) -> tuple[tuple[float, float], ...]:
     values = view.numbers(name)
     known = ~np.isnan(values)
-    distinct, gaps = quantile_gaps(values[known], view.weights[known], bins)
-    if len(distinct) <= bins:
-        gaps = np.arange(len(distinct) - 1)
+    if view.weights.min() == view.weights.max():  # Counting needs only a sort, which is quicker.
+        distinct, weights = np.unique(values[known], return_counts=True)
+    else:
+        distinct, ranks = np.unique(values[known], return_inverse=True)
+        weights = np.bincount(ranks, view.weights[known])
+    gaps = gaps_between_bins(distinct, weights, bins)
     return tuple(zip(distinct[gaps].tolist(), distinct[gaps + 1].tolist(), strict=True))
 
 

@@ -14,6 +14,7 @@ from functree.core.common import TOLERANCE, Floats, Ints
 from functree.core.errors import LimitError, number
 from functree.core.forms import Searches, Splitting
 from functree.core.order import blocks
+from functree.core.protocols import Target
 from functree.core.schema import Feature
 from functree.core.target_form import form_of
 from functree.core.view import View
@@ -115,32 +116,48 @@ class subsets(Splitting):
             return Candidates(view)
         if (compiled := by_engine(view, criterion, self.kernel_form)) is not None:
             return compiled
-        lots = (self._search(present, criterion) for present in present_levels(view, "nominal"))
+        lots = (
+            best_divisions(present, self.max_levels, criterion)
+            for present in present_levels(view, "nominal")
+        )
         return Candidates.join(view, [found.admissible() for lot in lots for found in lot])
 
-    def _search(self, present: Present, criterion: Criterion) -> Iterator[Candidates]:
-        view = present.view
-        count = present.count
-        statistics = view.statistics.shape[1]
-        kind = form_of(view.schema.target).statistics
-        plain = (kind, statistics) in [("classes", 1), ("classes", 2), ("moments", 3)]
-        if count > self.max_levels or (plain and count > 2 and as_scorer(criterion).convex):
-            found = best_of(Prefixes(present, _by_mean(present, plain)), criterion)
-            # rpart keeps to prefixes under any limit, but it has no fractions of rows to limit.
-            if count > self.max_levels or view.fractions is None:
-                yield found
-                return
-            yield found.take([at for at, tried in enumerate(found.tried) if tried == count - 1])
-            again = [at for at, tried in enumerate(found.tried) if tried < count - 1]
-        else:
-            again = list(range(len(present.features)))
-        if again and statistics << count > MOST_DIVISION_SUMS:
-            raise LimitError(
-                f"Trying every division of the {count} levels of {present.features[0].name!r} "
-                f"among {statistics} classes needs too much memory. Lower subsets' max_levels."
-            )
-        for block in blocks(len(again), statistics << count) if again else ():
-            yield best_of(Divisions(present.take(again[block])), criterion)
+
+def best_divisions(present: Present, max_levels: int, criterion: Criterion) -> Iterator[Candidates]:
+    """The candidates of some features that have equally many levels at a node."""
+    view = present.view
+    count = present.count
+    statistics = view.statistics.shape[1]
+    plain = has_one_mean(view.schema.target, statistics)
+    if count > max_levels or (plain and count > 2 and as_scorer(criterion).convex):
+        found = best_of(Prefixes(present, _by_mean(present, plain)), criterion)
+        # rpart keeps to prefixes under any limit, but it has no fractions of rows to limit.
+        if count > max_levels or view.fractions is None:
+            yield found
+            return
+        yield found.take([at for at, tried in enumerate(found.tried) if tried == count - 1])
+        again = [at for at, tried in enumerate(found.tried) if tried < count - 1]
+    else:
+        again = list(range(len(present.features)))
+    if again and statistics << count > MOST_DIVISION_SUMS:
+        raise LimitError(
+            f"Trying every division of the {count} levels of {present.features[0].name!r} "
+            f"among {statistics} classes needs too much memory. Lower subsets' max_levels."
+        )
+    for block in blocks(len(again), statistics << count) if again else ():
+        yield best_of(Divisions(present.take(again[block])), criterion)
+
+
+def has_one_mean(target: Target, statistics: int) -> bool:
+    """Whether one mean tells all: there are two classes at most, or a single output."""
+    kind = form_of(target).statistics
+    return (kind, statistics) in [("classes", 1), ("classes", 2), ("moments", 3)]
+
+
+def largest_of(sizes: Floats) -> list[int]:
+    """The places of the ten largest sizes that are not 0, in rising order."""
+    sizes = rounded(sizes)
+    return sorted(at for at in (-sizes).argsort(kind="stable")[:MOST_ORDERS].tolist() if sizes[at])
 
 
 def _by_mean(present: Present, plain: bool) -> Ints:
@@ -148,10 +165,7 @@ def _by_mean(present: Present, plain: bool) -> Ints:
     sums = present.sums
     keys = [min(1, len(sums) - 1)]
     if not plain:
-        sizes = rounded(abs(present.view.statistics).sum(axis=0))
-        keys = sorted(
-            at for at in (-sizes).argsort(kind="stable")[:MOST_ORDERS].tolist() if sizes[at]
-        )
+        keys = largest_of(abs(present.view.statistics).sum(axis=0))
     means = sums[keys] / present.view.schema.target.weight(sums.transpose(1, 2, 0))
     return rounded(means).argsort(kind="stable").transpose(1, 0, 2)
 

@@ -159,12 +159,28 @@ class Range(ft.Mean):
             lambda: MONOTONE(NUMBERS, splitter=lambda v, c: ft.score(v, c, [lambda v: v[0] > 0.5])),
             "may read 0",
         ),
-        (
-            lambda: boost(NUMBERS, learner=MONOTONE, loss=ft.ensemble.Absolute()),
-            "pass monotone= in place of a learner",
-        ),
     ],
 )
 def test_what_would_not_be_monotone_is_refused(fit, message):
     with pytest.raises(ft.FunctreeError, match=message):
         fit()
+
+
+def test_a_learners_own_constraint_survives_a_losss_leaf_values():
+    learner = partial(ft.cart, monotone={"dose": 1}, max_depth=3)
+    model = boost(table(0, 0, 0.1), learner=learner, loss=ft.ensemble.Absolute())
+    assert 0 <= rises(model, "dose").min() < rises(model, "dose").max()
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("first", [False, True])
+@pytest.mark.parametrize("direction", [1, -1])
+def test_false_is_below_true(direction, first, compiled):
+    if compiled:
+        pytest.importorskip("numba")
+    rng = np.random.default_rng(0)
+    cells = {"flag": [first, not first] * 40, "x": rng.integers(8, size=80)}
+    data = ft.dataset(cells, rng.random(80), compiled=compiled)
+    tree = ft.cart(data, monotone={"flag": direction})
+    off, on = (ft.predict(tree, {"flag": [flag] * 8, "x": range(8)}) for flag in (False, True))
+    assert 0 <= (direction * (on - off)).min() < (direction * (on - off)).max()

@@ -14,11 +14,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from functree.core.common import TOLERANCE, Bools, Floats, lazy
 from functree.core.errors import ArgumentError, check_choice, some
-from functree.core.predicate import branch_count
+from functree.core.forms import Bounds
 from functree.core.schema import Feature, Schema
 from functree.core.store import no_column
 from functree.core.view import View
@@ -27,7 +27,7 @@ from functree.parts.criteria.table import Table
 from functree.parts.stop_rules.rules import Rule
 from functree.targets.numbers import Mean, Summed, mean
 from functree.tree.clipping import check_has_one_number
-from functree.tree.monotone import Order, divided
+from functree.tree.monotone import Order, divided, has_order
 
 
 @frozen(slots=False)
@@ -38,8 +38,10 @@ class Monotone(Rule):
     directions: tuple[tuple[Feature, int], ...]
 
     @classmethod
-    def of(cls, monotone: Mapping[Any, int], schema: Schema) -> Monotone | None:
+    def of(cls, monotone: Mapping[Any, int] | None, schema: Schema) -> Monotone | None:
         """Read the option `monotone`. It gives None if no column is constrained."""
+        if monotone is None:
+            return None
         if not isinstance(monotone, Mapping):
             raise ArgumentError(
                 f'monotone takes a dict, such as {{"dose": 1, "age": -1}}, not {some([monotone])}.'
@@ -49,34 +51,19 @@ class Monotone(Rule):
             if name not in schema.positions:
                 raise no_column(name, schema.names, "feature, as monotone names,")
             check_choice(f"monotone[{name!r}]", direction, [1, -1, 0])
-            if direction and schema.feature(name).kind == "nominal":
+            if direction and not has_order(schema.feature(name)):
                 raise ArgumentError(f"{name!r} has no order to be monotone in; declare it ordinal.")
             if direction:
                 directions.append((schema.feature(name), int(direction)))
         return cls(tuple(directions)) if directions else None
 
-    def state(self, root: View) -> Floats:
-        """At the root, there are no bounds."""
+    def for_growth(self, root: View, stop: Rule) -> tuple[View, dict[str, Any]]:
+        """The root, marked with the constraint, and the options of `grow` that keep to it."""
         check_has_one_number(root)
-        if not root.context.keeps_leaves:
-            raise ArgumentError(
-                "This tree's leaves will get new values, which would not be monotone. In boost, "
-                "pass monotone= in place of a learner."
-            )
-        return np.array([-math.inf, math.inf, _origin(root)])
-
-    def inherit(self, view: View, winner: Candidate) -> list[tuple[float, ...]]:
-        """The bounds and the origin of each branch."""
-        low, high, origin = view.state[:3].tolist()
-        direction = self.order.direction(winner.predicate)
-        values = origins = [origin] * branch_count(winner.predicate)
-        if isinstance(view.schema.target, Mean):
-            branches = view.partition(winner.predicate)
-            values = origins = [_origin(rows) if len(rows) else origin for rows in branches]
-        elif direction:
-            values = _values_of_branches(winner.table)[0].tolist()
-        bounds = divided((low, high), values, direction)
-        return [(*pair, each) for pair, each in zip(bounds, origins, strict=True)]
+        marks = tuple((feature.name, direction) for feature, direction in self.directions)
+        root = evolve(root, schema=evolve(root.schema, monotone=marks))
+        state = [-math.inf, math.inf, _origin(root)]
+        return root, {"stop": stop | self, "inherit": HandBoundsDown(self.order), "state": state}
 
     def vetoes(self, table: Table) -> Bools:
         values = _values_of_branches(table)
@@ -86,14 +73,40 @@ class Monotone(Rule):
         within = np.minimum(np.maximum(values, low), high)
         vetoed: Bools = (_range(within) <= slack) & (_range(values) > slack)
         rise = values[:, 1] - values[:, 0]
-        for feature, direction in self.directions:
-            vetoed = vetoed | ((table.features == feature.name) & (direction * rise < -slack))
-        return vetoed
+        return vetoed | (table.look_up(self.order.signs) * rise < -slack)
 
     @lazy
     def order(self) -> Order:
         """What the constraint asks of a finished tree."""
         return Order(self.directions)
+
+
+@frozen
+class HandBoundsDown:
+    """The `inherit` of a monotone tree, which gives each branch its bounds and its origin."""
+
+    order: Order
+
+    @property
+    def kernel_form(self) -> Bounds:
+        return Bounds(self.order.signs)
+
+    def __call__(self, view: View, winner: Candidate) -> list[tuple[float, ...]]:
+        low, high, origin = view.state.tolist()
+        direction = self.order.direction(winner.predicate)
+        branches = view.partition(winner.predicate)
+        origins = [_origin(rows) if len(rows) else origin for rows in branches]
+        values = list(map(_value, branches)) if direction else origins
+        bounds = divided((low, high), values, direction)
+        return [(*pair, each) for pair, each in zip(bounds, origins, strict=True)]
+
+
+def _value(view: View) -> float:
+    """The number to keep in order."""
+    target = view.schema.target
+    if isinstance(target, Mean):
+        return _origin(view)
+    return view.summary.counts[-1] / view.weight if view.schema.classes else float(target.fit(view))
 
 
 def _range(values: Floats) -> Floats:

@@ -1,5 +1,6 @@
 from functools import partial
 
+import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -63,6 +64,22 @@ def test_a_column_in_two_groups_leaves_both_open():
     assert max(map(len, columns_on_paths(tree))) == 2
 
 
+@pytest.mark.parametrize("compiled", [False, None])
+def test_a_forest_draws_among_the_columns_that_are_allowed(compiled):
+    x = np.random.default_rng(0).random((120, 10))
+    data = ft.dataset(x, x[:, 0] * x[:, 1], compiled=compiled)
+    learner = partial(ft.cart, interactions=np.arange(10).reshape(5, 2).tolist())
+    for tree in ft.forest(data, learner, size=3, features=1).trees:
+        assert all(leaf.loss == 0 for leaf in ft.leaves(tree))
+
+
+def test_a_column_to_each_group_needs_no_call_to_python():
+    pytest.importorskip("numba")
+    data = ft.compiled(noisy(50, classes=0, columns=300), strict=True)
+    tree = ft.cart(data, interactions=[[at] for at in range(300)], monotone={7: 1})
+    assert tree.size > 9 and len(set().union(*columns_on_paths(tree))) == 1
+
+
 def test_groups_may_come_from_a_generator():
     boost = partial(ft.boost, NUMBERS, rounds=3, compiled=False)
     assert boost(interactions=([at] for at in range(5))) == boost(interactions=[[0], [1], [2], [3]])
@@ -74,9 +91,11 @@ def test_groups_may_come_from_a_generator():
         ({"interactions": [0, 1]}, "lists of columns"),
         ({"interactions": "ab"}, "lists of columns"),
         ({"interactions": [[0, "x"]]}, "no feature.* 'x'"),
-        ({"interactions": [[0]], "inherit": lambda view, winner: [(), ()]}, "your own inherit"),
         ({"interactions": [[0, 1]], "missing": ft.missing.surrogates()}, "several groups"),
-        ({"interactions": [[0]], "splitter": ft.ensemble.random_projections()}, "several groups"),
+        (
+            {"interactions": [[0], [1], [2], [3]], "splitter": ft.ensemble.random_projections()},
+            "several groups",
+        ),
     ],
 )
 def test_what_would_break_the_groups_is_refused(options, message):
