@@ -103,7 +103,7 @@ def collision_entropy(p):  # Concave for two classes, and only just not for more
 @breaks("impurity", "concave")
 @ft.impurity(task="regression")
 def squared_variance(moments):
-    return ft.variance.formula(moments) ** 2
+    return ft.variance.of_proportions(moments) ** 2
 
 
 @breaks("impurity", "declares_truly", waive=["concave"])

@@ -110,7 +110,9 @@ SOUND = {
         lambda p: np.sqrt(p * (1 - p)).sum(axis=-1),
         lambda p: 2 * np.log(np.sqrt(p).sum(axis=-1)),
         lambda p: entropy_that_warns(p) / np.log2(p.shape[-1]),
-        ft.impurity(task="regression")(lambda m: np.sqrt(ft.variance.formula(m).clip(min=0))),
+        ft.impurity(task="regression")(
+            lambda m: np.sqrt(ft.variance.of_proportions(m).clip(min=0))
+        ),
     ],
     "criterion": [gini_gain, log_likelihood, between_squares, ft.ratio(gini_gain), ft.gain(gini)],
     "splitter": [closures, random_cuts, ft.binary],
