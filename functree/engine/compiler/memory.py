@@ -1,12 +1,13 @@
-"""Memory, as the router needs it: arrays by their address, and items before they are read."""
+"""Whole arrays, as the router needs them: found by their address, and brought into the cache."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numba
-from llvmlite import ir
-from numba.core.cgutils import voidptr_t
+from numba.core.cgutils import for_range_slice, voidptr_t
 from numba.extending import intrinsic
+
+_LINE = 64  # The bytes in a line of the cache.
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -31,19 +32,22 @@ array_at: Callable[[int, int, Any], Any] = _array_at
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to load an item of a contiguous array. It is only a hint, so any index is safe."""
+def _read_through(_: Any, array: Any) -> Any:
+    """Bring a contiguous array into the cache, by reading a byte of each line.
+
+    In order, that is many times quicker than item by item as they are needed. Hints would not do,
+    for the processor drops them when they come so fast.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, values[0]).data
-        item = builder.bitcast(builder.gep(data, [values[1]]), voidptr_t)
-        whole = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, whole, whole, whole])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [voidptr_t], kind)
-        builder.call(hint, [item, whole(0), whole(3), whole(1)])  # To read, and to keep, as data.
+        made = context.make_array(signature.args[0])(context, builder, values[0])
+        start = builder.bitcast(made.data, voidptr_t)
+        size = builder.mul(made.nitems, made.itemsize)
+        with for_range_slice(builder, size.type(0), size, size.type(_LINE)) as (at, _):
+            builder.load_atomic(builder.gep(start, [at]), "monotonic", 1)  # It cannot be left out.
         return context.get_dummy_value()
 
-    return numba.void(array, numba.intp), emit
+    return numba.void(array), emit
 
 
-prefetch: Callable[[Any, int], None] = _prefetch
+read_through: Callable[[Any], None] = _read_through

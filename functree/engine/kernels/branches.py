@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from functree.core.common import Array, Floats, Ints
+from functree.engine.compiler.instructions import fetch_early
 from functree.engine.compiler.jit import inlined, kernel
-from functree.engine.compiler.memory import prefetch
 from functree.tree.layout import ASKED, INTERVALS, IS_MISSING, LEVELS, LINEAR, NEW_LEVEL, THRESHOLD
 
 # A record, its node's place, and the share of a row that reaches it.
@@ -124,8 +124,8 @@ def list_visits(job: Job, row: int, record: int, inner: bool, stack: Array, visi
             continue
         for child in range(node.first + node.branches - 1, node.first - 1, -1):
             if share * nodes[child].share > 0:
-                prefetch(nodes, nodes[child].first)
-                prefetch(nodes, nodes[child].first + 1)
+                fetch_early(nodes, nodes[child].first)
+                fetch_early(nodes, nodes[child].first + 1)
                 stack[height].record = child
                 stack[height].share = share * nodes[child].share
                 height += 1

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from functree.core.common import Array, Ints
+from functree.engine.compiler.instructions import fetch_early
 from functree.engine.compiler.jit import inlined, kernel
-from functree.engine.compiler.memory import prefetch
+from functree.engine.compiler.memory import read_through
 from functree.engine.kernels.branches import Job, branch_of_row
 from functree.tree.layout import LEVELS, THRESHOLD
 
@@ -23,8 +24,11 @@ WALKER = np.dtype([("row", np.uint32), ("record", np.uint32)])
 
 # Up to this many rows become walkers, since dividing them costs more than it saves. The walkers
 # take their steps in turn, so that their waits for memory overlap.
-FEW_ROWS = 16
-MOST_WALKERS = 48
+FEW_ROWS = 8
+MOST_WALKERS = 40
+
+# With more nodes than this for each row, the rows come to only a small part of a tree.
+SPARSE = 16
 
 
 class Room(NamedTuple):
@@ -48,6 +52,9 @@ class Room(NamedTuple):
 @kernel
 def descend(job: Job, room: Room, count: int) -> None:
     """Take the first `count` of `room.rows` down, each as far as it goes whole."""
+    if count * SPARSE > len(job.nodes):
+        read_through(job.nodes)
+        read_through(job.entries)
     half = len(room.rows) // 2
     height = push(room.spans, 0, 0, 0, count)
     walking = 0
@@ -72,8 +79,8 @@ def descend(job: Job, room: Room, count: int) -> None:
                 room.walkers[np.uint64(walking)].record = record
                 walking += 1
         elif node.test == THRESHOLD or (node.test == LEVELS and node.branches == 2):
-            prefetch(job.nodes, node.first)
-            prefetch(job.nodes, node.first + 1)
+            fetch_early(job.nodes, node.first)
+            fetch_early(job.nodes, node.first + 1)
             low, high = divide_in_two(job, room, record, start, end, to)
             height = push(room.spans, height, node.first + 1, high, to + end - start)
             height = push(room.spans, height, node.first, to, low)
@@ -112,7 +119,7 @@ def step_together(job: Job, room: Room, count: int) -> int:
         if branch < 0:
             room.stops[row] = -1 - record
             continue
-        prefetch(job.nodes, node.first + branch)
+        fetch_early(job.nodes, node.first + branch)
         room.walkers[np.uint64(going)].row = row
         room.walkers[np.uint64(going)].record = node.first + branch
         going += 1
