@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from functree.algorithms.ensembles.forests import Forest
+from functree.core.arrays import check_aligned, index_of
 from functree.core.common import Array, Floats, Name
 from functree.core.errors import ArgumentError, DataError
 from functree.core.pickling import PickledByPublicNames
@@ -26,6 +27,8 @@ from functree.tools.show.importance import importances
 from functree.tree.model import AnyModel
 from functree.tree.predict import predict, predict_proba
 
+_ROLES = ("nominal", "ordinal", "continuous", "drop", "extras")
+
 
 # The parameters are fields of dataclasses, which writes the `__init__` that scikit-learn asks for.
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -34,6 +37,7 @@ class Estimator(PickledByPublicNames, BaseEstimator):  # type: ignore[misc]
 
     nominal: Declared = ()
     ordinal: Declared = ()
+    continuous: Iterable[Name] = ()
     drop: Iterable[Name] = ()
     extras: Iterable[Name] = ()
     monotone: Mapping[Any, int] | None = None
@@ -72,7 +76,7 @@ class Estimator(PickledByPublicNames, BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, y: Array, sample_weight: Any, **task: Any) -> Self:
         X = self._table(X)
         weights = None if sample_weight is None else _weights(sample_weight, len(y))
-        columns = {key: getattr(self, key) for key in ("nominal", "ordinal", "drop", "extras")}
+        columns = {role: getattr(self, role) for role in _ROLES}
         view = dataset(X, y, weights=weights, compiled=self.compiled, **columns, **task)
         view = self._weighted(view)
         setattr(self, self._kept_as, self._learn(view))
@@ -145,6 +149,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model to the table `X` and the target `y`. `sample_weight` counts as copies."""
+        _check_paired(X, y, sample_weight)
         y = _target(y)
         classes = _classes(y)
         self._fit(X, y, sample_weight, classes=classes.tolist())
@@ -167,6 +172,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model to the table `X` and the target `y`. `sample_weight` counts as copies."""
+        _check_paired(X, y, sample_weight)
         return self._fit(X, _target(y), sample_weight, task="regression")
 
     def predict(self, X: Any) -> Array:
@@ -180,6 +186,12 @@ def in_class_order(proportions: Floats, model: AnyModel, classes: list[Any]) -> 
     ordered = np.zeros((len(proportions), len(classes)))
     ordered[:, [classes.index(label) for label in model.schema.classes]] = proportions
     return ordered
+
+
+def _check_paired(X: Any, y: Any, sample_weight: Any) -> None:
+    """Rows are paired by position, so pandas indexes must not say otherwise."""
+    given = {"X": X, "y": y, "sample_weight": sample_weight}
+    check_aligned([(name, index_of(value)) for name, value in given.items()])
 
 
 def _target(y: Any) -> Array:

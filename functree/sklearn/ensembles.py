@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -19,16 +19,19 @@ from functree.algorithms.ensembles.boosting import boost
 from functree.algorithms.ensembles.forests import Forest, forest
 from functree.algorithms.ensembles.losses import Loss
 from functree.algorithms.ensembles.readings import OutOfBag
-from functree.core.common import Array
+from functree.core.common import Array, parameters_of
 from functree.core.errors import ArgumentError, check_choice, check_number
 from functree.core.folds import holdout
 from functree.core.sampling import balanced
 from functree.core.view import View
+from functree.parts.stop_rules.limits import min_rows
 from functree.sklearn.base import Classifier, Estimator, Regressor, in_class_order
 from functree.sklearn.estimators import WithTreeOptions
-from functree.sklearn.names import features_of, loss_of, seed_of
+from functree.sklearn.names import features_of, loss_of, rows_of, seed_of
 from functree.tree.learner import Learner
 from functree.tree.nodes import Tree
+
+_BOOST = parameters_of(boost)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -133,7 +136,7 @@ class ForestClassifier(Classifier, _ForestEstimator):
     - `random_state`, `n_jobs`: the seed, and the number of threads.
     - `learner`, `max_depth`, `min_split`, `min_leaf`, `min_gain`, `min_samples_split`,
       `min_samples_leaf`, `min_weight_fraction_leaf`, `impurity`, `criterion`, `monotone`,
-      `interactions`, `pruner`, `alpha`, `nominal`, `ordinal`, `drop`, `extras`: as in
+      `interactions`, `pruner`, `alpha`, `nominal`, `ordinal`, `continuous`, `drop`, `extras`: as in
       `TreeClassifier`.
 
     >>> model = ForestClassifier(n_estimators=9).fit([[1], [2], [8], [9]], list("aabb"))
@@ -154,7 +157,7 @@ class ForestRegressor(Regressor, _ForestEstimator):
       in `ForestClassifier`.
     - `learner`, `max_depth`, `min_split`, `min_leaf`, `min_gain`, `min_samples_split`,
       `min_samples_leaf`, `min_weight_fraction_leaf`, `impurity`, `criterion`, `monotone`,
-      `interactions`, `pruner`, `alpha`, `nominal`, `ordinal`, `drop`, `extras`: as in
+      `interactions`, `pruner`, `alpha`, `nominal`, `ordinal`, `continuous`, `drop`, `extras`: as in
       `TreeRegressor`.
 
     >>> ForestRegressor(n_estimators=2, share=1).fit([[1], [2]], [3, 5]).predict([[0]])
@@ -167,11 +170,12 @@ class _BoostingEstimator(Estimator):
     loss: Loss | str | None = None
     n_estimators: int = 100
     learning_rate: float = 0.1
-    max_depth: int | None = 3
+    max_depth: int | Literal["auto"] | None = _BOOST["max_depth"].default
     max_leaf_nodes: int | None = None
+    min_samples_leaf: float | None = None
     l2: float = 1
     min_hessian: float = 1
-    max_bins: int | None = None
+    max_bins: int | None = _BOOST["bins"].default
     max_features: float | str | None = None
     subsample: float = 1.0
     n_iter_no_change: int | None = None
@@ -183,13 +187,17 @@ class _BoostingEstimator(Estimator):
         check_number("learning_rate", self.learning_rate, above=True, below=True)
         check_number("subsample", self.subsample, 0, 1, above=True)
         seed = seed_of(self.random_state)
-        stopping: dict[str, Any] = {}
+        options: dict[str, Any] = {}
+        if rows := rows_of("min_samples_leaf", self.min_samples_leaf, view):
+            # `min_leaf` counts weight, which is quicker, and the same if every row weighs 1.
+            is_unweighted = (view.weights == 1).all()
+            options = {"min_leaf": rows} if is_unweighted else {"stop": min_rows(leaf=rows)}
         if self.n_iter_no_change is not None:
             check_number("n_iter_no_change", self.n_iter_no_change, 1, whole=True)
             share = self.validation_fraction
             check_number("validation_fraction", share, 0, 1, above=True, below=True)
             view, held = holdout(view, share, seed=seed)
-            stopping = {"validation": held, "patience": self.n_iter_no_change}
+            options |= {"validation": held, "patience": self.n_iter_no_change}
         return boost(
             view,
             loss=loss_of(self.loss, view.schema.task),
@@ -205,7 +213,7 @@ class _BoostingEstimator(Estimator):
             monotone=self.monotone,
             interactions=self.interactions,
             seed=seed,
-            **stopping,
+            **options,
         )
 
     @property
@@ -227,11 +235,14 @@ class BoostingClassifier(Classifier, _BoostingEstimator):
       rounds have not lowered their loss, and keep the `n_estimators_` rounds up to the best.
     - `max_features`: how many features each node draws: a count, a share, "sqrt", "log2", or None
       for all.
-    - `max_leaf_nodes`, `max_bins`: `max_leaves` and `bins` of `boost`.
-    - `max_depth`, `l2`, `min_hessian`, `monotone`, `interactions`, `compiled`: as in `boost`.
+    - `max_depth`, `max_leaf_nodes`: the size of a tree. The default depth is 3, or without limit if
+      `max_leaf_nodes` is given.
+    - `min_samples_leaf`: the fewest rows in a leaf, or if a float, their share of the table's.
+    - `max_bins`: `bins` of `boost`. None tries every cut.
+    - `l2`, `min_hessian`, `monotone`, `interactions`, `compiled`: as in `boost`.
     - `class_weight`: "balanced", or a dict by class. It multiplies the rows' weights.
     - `random_state`: the seed.
-    - `nominal`, `ordinal`, `drop`, `extras`: the columns' roles, as in `dataset`.
+    - `nominal`, `ordinal`, `continuous`, `drop`, `extras`: the columns' roles, as in `dataset`.
 
     >>> model = BoostingClassifier(n_estimators=5, min_hessian=0)
     >>> model.fit([[1], [2]], [0, 1]).predict([[0], [3]])
@@ -245,9 +256,9 @@ class BoostingRegressor(Regressor, _BoostingEstimator):
     - `loss`: an `ft.ensemble.Loss`, or "squared_error", "absolute_error", "huber", "poisson" or
       "gamma".
     - `n_estimators`, `learning_rate`, `subsample`, `n_iter_no_change`, `validation_fraction`,
-      `max_features`, `max_depth`, `max_leaf_nodes`, `max_bins`, `l2`, `min_hessian`, `monotone`,
-      `interactions`, `random_state`, `nominal`, `ordinal`, `drop`, `extras`, `compiled`: as in
-      `BoostingClassifier`.
+      `max_features`, `max_depth`, `max_leaf_nodes`, `min_samples_leaf`, `max_bins`, `l2`,
+      `min_hessian`, `monotone`, `interactions`, `random_state`, `nominal`, `ordinal`, `continuous`,
+      `drop`, `extras`, `compiled`: as in `BoostingClassifier`.
 
     >>> BoostingRegressor(n_estimators=1, learning_rate=1).fit([[1], [2]], [0, 8]).predict([[2]])
     array([6.])

@@ -127,7 +127,7 @@ class TreeClassifier(Classifier, _TreeEstimator):
       "sqrt" or "log2"; and the seed of those draws. By default every node is offered them all.
     - `class_weight`: "balanced", or a dict by class. It multiplies the rows' weights.
     - `pruner`, `alpha`: `pruner` is applied to the tree, and then `cost_complexity(alpha)`.
-    - `nominal`, `ordinal`, `drop`, `extras`: the columns' roles, as in `dataset`.
+    - `nominal`, `ordinal`, `continuous`, `drop`, `extras`: the columns' roles, as in `dataset`.
     - `compiled`: whether to use the engine, as in `dataset`.
 
     >>> X = {"sky": ["sun", "rain", "sun", None], "wind": [3, 20, None, 25]}
@@ -143,8 +143,8 @@ class TreeRegressor(Regressor, _TreeEstimator):
     - `criterion`: a function, or "squared_error", "friedman_mse", "absolute_error" or "poisson".
     - `learner`, `max_depth`, `min_split`, `min_leaf`, `min_gain`, `min_samples_split`,
       `min_samples_leaf`, `min_weight_fraction_leaf`, `impurity`, `monotone`, `interactions`,
-      `max_features`, `random_state`, `pruner`, `alpha`, `nominal`, `ordinal`, `drop`, `extras`,
-      `compiled`: as in `TreeClassifier`.
+      `max_features`, `random_state`, `pruner`, `alpha`, `nominal`, `ordinal`, `continuous`, `drop`,
+      `extras`, `compiled`: as in `TreeClassifier`.
 
     >>> TreeRegressor(min_leaf=2).fit([[1], [2], [3], [4]], [1, 2, 7, 8]).predict([[0], [9]])
     array([1.5, 7.5])

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, permutation_test_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -115,6 +115,22 @@ def test_the_engine_is_on_as_in_dataset():
 
     assert [is_on(999), is_on(1000)] == [False, True]
     assert [is_on(999, compiled=True), is_on(1000, compiled=False)] == [True, False]
+
+
+def test_indexes_in_another_order_are_refused_but_a_permutation_test_runs():
+    X = pd.DataFrame({"x": np.arange(20.0) % 7})
+    y = pd.Series(np.arange(20) % 7 > 3)
+    for kind in TreeClassifier, TreeRegressor:
+        for given in (y[::-1], None), (y, (y + 1.0)[::-1]):
+            with pytest.raises(ft.DataError, match="order"):
+                kind().fit(X, *given)
+    score, shuffled, _ = permutation_test_score(TreeClassifier(), X, y, cv=2, n_permutations=3)
+    assert score > shuffled.mean()
+
+
+def test_an_identifier_can_be_declared_a_feature():
+    X = pd.DataFrame({"id": np.arange(200), "x": np.arange(200) % 3})
+    assert TreeClassifier(continuous=["id"]).fit(X, X["id"] > 99).tree_.predicate.feature == "id"
 
 
 def test_a_row_without_a_target_is_an_error():

@@ -51,12 +51,26 @@ def test_the_defaults_are_real_values_and_those_of_the_functions():
 
 def test_boostings_names_and_losses():
     theirs = BoostingRegressor(n_estimators=3, learning_rate=0.5, subsample=0.7, loss="huber")
-    ours = ft.boost(
-        ft.dataset(X, NUMBERS), rounds=3, rate=0.5, share=0.7, max_depth=2, loss=ft.ensemble.Huber()
-    )
+    data = ft.dataset(X, NUMBERS, compiled=False)
+    ours = ft.boost(data, rounds=3, rate=0.5, share=0.7, max_depth=2, loss=ft.ensemble.Huber())
     assert theirs.fit(X, NUMBERS).model_ == ours
     search = GridSearchCV(BoostingClassifier(loss="log_loss"), {"n_estimators": [0, 9]}, cv=2)
     assert len(search.fit(X, LABELS).best_estimator_.model_.trees) == 9
+
+
+def test_the_size_of_a_boosted_tree():
+    def leaves(weights=None, **options):
+        model = estimators.BoostingRegressor(n_estimators=1, compiled=False, **options)
+        return ft.leaves(model.fit(X, NUMBERS, weights).model_.trees[0])
+
+    assert len(leaves()) <= 8
+    assert len(leaves(max_leaf_nodes=12, l2=0)) == 12
+    assert len(leaves(max_leaf_nodes=12, max_depth=2)) == 4
+    assert min(leaf.weight for leaf in leaves()) < 12
+    for weight, limit in (1, 12), (1, 0.15), (10, 12):
+        weights = [leaf.weight for leaf in leaves(weight, min_samples_leaf=limit)]
+        assert len(weights) > 2
+        assert min(weights) >= 12 * weight
 
 
 def test_a_single_tree_draws_features_by_its_seed():

@@ -140,6 +140,12 @@ def test_models_from_the_engine_and_the_recipes(learner):
     assert_runs_alike(model, with_new_town(X))
 
 
+@pytest.mark.parametrize("learner", [partial(ft.forest, size=3), partial(ft.boost, rounds=5)])
+def test_a_default_ensemble_needs_no_undivided(learner):
+    model = learner(ft.dataset(*towns()))
+    assert_runs_alike(model, awkward_rows(model))
+
+
 def test_a_chain_of_tests_of_one_column_whose_leaves_differ_only_in_class():
     tree = ft.Leaf("rest")
     for at, level in enumerate("abcde"):
