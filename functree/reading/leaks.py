@@ -1,6 +1,6 @@
 """A target that is given as values, and is also still a column of the table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,23 +16,29 @@ _FEW_ROWS = 10
 
 
 def columns_given_again(
-    role: str, given: Any, read: Sequence[Named], features: Mapping[Name, Any]
+    role: str,
+    given: Any,
+    read: Sequence[Named],
+    features: Mapping[Name, Any],
+    declared: Container[Name],
 ) -> list[Name]:
     """The features that a series or frame was cut from, going by its names.
 
     `read` is what was read from it. Arithmetic keeps a series' name, so a target with a feature's
-    name and other values was probably made from it. That is refused. Weights may be made so.
+    name and other values was probably made from it. That is refused, unless the feature's kind was
+    `declared`. Weights give nothing away, so they may be made from a feature, or be a declared one.
     """
+    is_outcome = role in ("target", "event")
     if not hasattr(given, "shape"):
         return []
     names = [name for name, _ in read] if has_names(given) else [getattr(given, "name", None)]
     found = []
     for name, (_, cells) in zip(names, read, strict=False):
-        if name is None or name not in features:
+        if name is None or name not in features or (name in declared and not is_outcome):
             continue
         if _are_equal(cells, read_cells(name, features[name])):
             found.append(name)
-        elif isinstance(name, str) and role in ("target", "event"):
+        elif is_outcome and isinstance(name, str) and name not in declared:
             raise DataError(
                 f"What is given as {role}= is named {name!r}, so it seems to be made from the "
                 f"column {name!r}, which would give it away. Pass drop=[{name!r}]. If that column "

@@ -1,14 +1,14 @@
 """From a user's table to a view."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from functree.core.arrays import check_aligned, index_of
-from functree.core.common import Bools, Name
+from functree.core.common import Bools, Ints, Name
 from functree.core.errors import ArgumentError, DataError, check_number, some, warn
-from functree.core.schema import Kind, Schema
+from functree.core.schema import Feature, Kind, Schema
 from functree.core.store import Column, Store, no_column
 from functree.core.view import View
 from functree.reading.assign import assign
@@ -82,31 +82,14 @@ def read_dataset(
     dropped = _names("drop", drop, columns)
     kept_aside = _names("extras", extras, columns)
     kinds = _kinds({"nominal": nominal, "ordinal": ordinal, "continuous": continuous}, others)
-    mentioned = {*dropped, *kept_aside, *kinds}
-    undeclared = {name: cells for name, cells in others.items() if name not in mentioned}
-    ignored = {*dropped, *(index_columns(table, others) - mentioned)}
-    ignored.update(columns_given_again("target", target, outputs, undeclared))
+    offered = {name: others[name] for name in others.keys() - dropped.keys() - kept_aside.keys()}
+    ignored = {*dropped, *(index_columns(table, others) - {*kinds, *kept_aside})}
+    ignored.update(columns_given_again("target", target, outputs, offered, kinds))
     for role, values in roles.items():
-        ignored.update(columns_given_again(role, given[role], [values], undeclared))
+        ignored.update(columns_given_again(role, given[role], [values], offered, kinds))
+    kept = {name: cells for name, cells in others.items() if name not in ignored}
     may_be_copied = outputs if is_frame(table) and not is_by_name else []
-    read = []
-    features = []
-    for name, values in others.items():
-        if name in ignored:
-            continue
-        cells = read_cells(name, values)
-        column: Column | None = None
-        if name in kinds:
-            column = declared_column(name, cells, *kinds[name], used)
-        elif name not in kept_aside:
-            check_no_copy(name, cells, may_be_copied)
-            column = feature_column(name, cells, used, copies)
-        if column and name not in kept_aside:
-            features.append(column.feature)
-        read.append(column or extra_column(name, cells, used))
-    if not features:
-        aside = f", but for the extras {some(each.feature.name for each in read)}" if read else ""
-        raise DataError(f"The table has no features: no column is left beside the target{aside}.")
+    read, features = _read_columns(kept, kinds, kept_aside, may_be_copied, used, copies)
 
     continuous = [feature.name for feature in features if feature.kind == "continuous"]
     y = read_outcomes(outputs, events, chosen, row_weights * used, continuous, classes, max_classes)
@@ -145,6 +128,34 @@ def _with_target(has_weight: Bools, parts: Sequence[Named]) -> Bools:
         names = some(name for name, _ in parts)
         raise DataError(f"The target {names} is missing in every row that has weight.")
     return used
+
+
+def _read_columns(
+    columns: Mapping[Name, Any],
+    kinds: Mapping[Name, tuple[Kind, Any]],
+    extras: Container[Name],
+    outputs: Sequence[Named],
+    used: Bools,
+    copies: Ints | None,
+) -> tuple[list[Column], list[Feature]]:
+    """Every column, and those that are features. No undeclared one may be a copy of an output."""
+    read = []
+    features = []
+    for name, values in columns.items():
+        cells = read_cells(name, values)
+        column: Column | None = None
+        if name in kinds:
+            column = declared_column(name, cells, *kinds[name], used)
+        elif name not in extras:
+            check_no_copy(name, cells, outputs)
+            column = feature_column(name, cells, used, copies)
+        if column and name not in extras:
+            features.append(column.feature)
+        read.append(column or extra_column(name, cells, used))
+    if not features:
+        aside = f", but for the extras {some(columns)}" if columns else ""
+        raise DataError(f"The table has no features: no column is left beside the target{aside}.")
+    return read, features
 
 
 def _names(option: str, names: Declared, columns: Mapping[Name, Any]) -> dict[Name, Any]:

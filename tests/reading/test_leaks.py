@@ -25,6 +25,12 @@ def test_a_named_series_is_read_as_its_name(frame, role, name):
 
 
 @frames
+def test_declaring_the_kind_of_the_target_does_not_make_it_a_feature(frame):
+    assert "y" not in ft.dataset(frame, frame["y"], nominal=["y"]).schema.names
+    assert "w" in ft.dataset(frame, "y", weights=frame["w"], continuous=["w"]).schema.names
+
+
+@frames
 def test_a_target_that_was_made_from_a_feature_is_refused(frame):
     with pytest.raises(ft.DataError, match=r"named 'w'.*drop=\['w'\]"):
         ft.dataset(frame, frame["w"] * 2)
