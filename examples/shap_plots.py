@@ -22,10 +22,9 @@ values = ft.shap_values(model, table)
 base = ft.predict(model, table) - values.sum(axis=1)
 explanation = shap.Explanation(values, base, table.to_numpy(), feature_names=list(table.columns))
 
-print(f"With nothing known, the forest predicts {base[0]:.1f}.")
+print(f"The base value, from which each row's SHAP values lead to its prediction: {base[0]:.1f}")
 
-assert np.allclose(base, ft.predict(model, [dict.fromkeys(table.columns)]))
-assert not values[table.isna()].any()  # A gap tells the forest nothing.
+assert np.allclose(base, base[0])
 
 shap.plots.beeswarm(explanation, show=False)
 plt.figure()

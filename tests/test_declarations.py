@@ -65,8 +65,8 @@ def test_a_function_claims_only_what_it_is_given():
     assert claims_of(ft.split_information) == []
 
 
-def test_the_criterion_that_learns_where_gaps_go_reads_rows():
-    assert claims_of(handed_on(ft.learn_missing)) == ["reads_rows"]
+def test_the_criterion_that_learns_where_gaps_go_reads_rows_and_stays_convex():
+    assert claims_of(handed_on(ft.learn_missing)) == ["convex", "reads_rows"]
 
 
 RULES = [

@@ -30,6 +30,7 @@ def every(*kinds):
     return partial(every_test, kinds=kinds)
 
 
+REGULARISED = ft.ensemble.regularised_subsets
 every_binary = every("thresholds", "ordinal_cuts", "subsets")
 
 
@@ -129,6 +130,17 @@ TABLE = [
     splitter("ordinal_cuts", ft.ordinal_cuts, enumeration=every("ordinal_cuts")),
     splitter("subsets", ft.subsets(), enumeration=every("subsets")),
     splitter("subsets(2)", ft.subsets(2)),
+    splitter("ensemble.regularised_subsets", REGULARISED(few=22), enumeration=every("subsets")),
+    splitter(
+        "ensemble.regularised_subsets(pooled)",
+        REGULARISED(few=2, min_weight=2, penalty=0),
+        waive={"matches_brute_force": "It never parts the light levels that it pools."},
+    ),
+    splitter(
+        "ensemble.regularised_subsets(penalty)",
+        REGULARISED(few=2),
+        waive={"scores_truly": "Its purpose is to take a charge off the score."},
+    ),
     splitter("rpart_parts.subsets", ft.rpart_parts.subsets()),
     splitter(
         "rpart_parts.subsets(every)",
