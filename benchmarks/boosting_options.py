@@ -49,7 +49,7 @@ def jobs(table: Table) -> dict[str, tuple[Job, Job]]:
         return ft.boost(data, learner=[learner, partial(learner, max_depth=8)])
 
     exposed = {"init_score": offsets + np.log(amounts.mean())}
-    watched = {"eval_set": [(table.X_test, table.y_test)], "eval_metric": "l2"}
+    watched = {"eval_X": table.X_test, "eval_y": table.y_test, "eval_metric": "l2"}
     return {
         "plain": (ours, theirs),
         "offset": (offset, partial(theirs, amounts, exposed, objective="poisson")),

@@ -16,8 +16,18 @@ _BESIDE = np.array([[1 - TOLERANCE], [1 + TOLERANCE]])
 
 def quantile(values: Floats, weights: Floats, level: float) -> float:
     """The weighted quantile of some numbers."""
-    one_leaf = np.zeros(len(values), np.intp)
-    return float(SortedByLeaf.of(values, weights, one_leaf).quantiles(level)[0])
+    if weights.min() < weights.max():
+        one_leaf = np.zeros(len(values), np.intp)
+        return float(SortedByLeaf.of(values, weights, one_leaf).quantiles(level)[0])
+    low, high = _ranks(level, np.array([len(values)]))[:, 0].tolist()
+    parted = np.partition(values, high)  # NumPy is far slower when it is given both places.
+    below = parted[high] if low == high else parted[:high].max()
+    return float((below + parted[high]) / 2)
+
+
+def _ranks(level: float, sizes: Ints) -> Ints:
+    """`(2, leaves)`: the ranks of the two values whose mean is the quantile, at equal weights."""
+    return np.minimum(np.ceil(level * _BESIDE * sizes).astype(np.intp), sizes) - 1
 
 
 def order_by_leaf(leaves: Ints, count: int) -> Ints:
@@ -65,13 +75,13 @@ class SortedByLeaf:
     def quantiles(self, level: float) -> Floats:
         """Each leaf's quantile."""
         if self.weights is None:
-            places = self.starts + np.ceil(level * _BESIDE * self.sizes).astype(np.intp) - 1
+            places = self.starts + _ranks(level, self.sizes)
         else:
             # Each leaf's weights are made to add up to 1, or a light leaf would lose its digits.
             totals = np.add.reduceat(self.weights, self.starts)
             below = np.cumsum(self.weights / self.for_rows(totals))
             before = below.take(self.starts + self.sizes - 1) - 1
             places = below.searchsorted(before + level * _BESIDE)
-        places = np.minimum(np.maximum(places, self.starts), self.starts + self.sizes - 1)
+            places = places.clip(self.starts, self.starts + self.sizes - 1)
         low, high = self.values.take(places)
         return as_floats((low + high) / 2)

@@ -136,10 +136,13 @@ def _balancing(gradients: Floats, is_tied: Bools, raw: Floats, weights: Floats) 
 
 
 def _usual_delta(residuals: Floats, weights: Floats) -> float:
-    differ = residuals != 0
-    if not differ.any():
+    sizes = abs(residuals)
+    if sizes.max() == 0:
         return 1.0
-    return 2 * quantile(abs(residuals[differ]), weights[differ], 0.5)
+    if sizes.min() == 0:
+        weights = weights[sizes > 0]
+        sizes = sizes[sizes > 0]
+    return 2 * quantile(sizes, weights, 0.5)
 
 
 def _huber_centres(residuals: SortedByLeaf, delta: float) -> Floats:
@@ -153,11 +156,13 @@ def _huber_centres(residuals: SortedByLeaf, delta: float) -> Floats:
     centres = np.zeros(len(medians))
     low = centres - delta
     high = centres + delta
+    noise = 1e-12 * residuals.sums(np.minimum(abs(offsets), delta))
     for _ in range(100):
-        distances = residuals.for_rows(centres) - offsets
+        distances = residuals.for_rows(centres)
+        distances -= offsets
         pulls = distances.clip(-delta, delta)
         slopes = residuals.sums(pulls)
-        is_open = abs(slopes) > 1e-12 * residuals.sums(abs(pulls))
+        is_open = abs(slopes) > noise
         if not is_open.any():
             break
         low = np.where(slopes < 0, centres, low)

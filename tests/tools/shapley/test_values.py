@@ -93,8 +93,9 @@ NEW = {
     "w": [1, -1, 0, 0.5, None],
 }
 NUMBERS, CLASSES = ft.dataset(TABLE, Y), ft.dataset(TABLE, LABELS)
-forest = partial(ft.forest, size=3, compiled=False)
-boost = partial(ft.boost, rounds=3, compiled=False)
+dividing = partial(ft.cart, missing=ft.missing.fractions)
+forest = partial(ft.forest, learner=dividing, size=3, compiled=False)
+boost = partial(ft.boost, rounds=3, missing=ft.missing.fractions, compiled=False)
 
 
 class Slopes(ft.Mean):
@@ -152,6 +153,17 @@ def test_the_game_is_that_of_predict(name):
     expected = through_predict(model, NEW)
     close(ft.shap_values(model, NEW), expected)
     assert ft.shap_values(model, {name: [] for name in NEW}).shape == (0, *expected.shape[1:])
+
+
+@pytest.mark.parametrize("data", [NUMBERS, CLASSES])
+@pytest.mark.parametrize(
+    "learn", [partial(ft.forest, size=3, share=1), partial(ft.boost, rounds=3)]
+)
+def test_a_default_ensemble_is_measured_from_its_mean_or_else_from_a_row_of_gaps(learn, data):
+    model = learn(data, compiled=False)
+    mean = np.average(output(model, data), axis=0, weights=data.weights)
+    close(ft.shap_values(model, NEW).sum(axis=1), output(model, NEW) - mean)
+    close(ft.shap_values(model, NEW, absent="missing"), through_predict(model, NEW))
 
 
 @pytest.mark.parametrize(
