@@ -15,6 +15,7 @@ from functree.engine.kernels.codes import code_bins, code_levels, code_ranks, sh
 from functree.engine.kernels.records import COLUMN
 
 _NO_EDGES = np.empty((2, 0))
+_ROWS_IN_BLOCK = 256
 _BY_SHIFT = ("<u1", "<u2", "<u4")
 
 
@@ -97,8 +98,9 @@ def _code_bins(
     records["is_binned"] = True
     records["gap"] = counts + 1
     records["first_code"] = counts.cumsum() - counts
+    room = np.empty(_ROWS_IN_BLOCK, np.intp)
     for at, slot in enumerate(slots):
         values = numbers[slot]
         values.setflags(write=False)
-        code_bins(values, edges[at].cuts, records[at], codes)
+        code_bins(values, edges[at].cuts, records[at], codes, room)
     return np.hstack([_NO_EDGES, *([each.lows, each.highs] for each in edges)])

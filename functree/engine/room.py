@@ -14,7 +14,7 @@ _LARGEST_SMALL = 200_000
 
 _MOST_HISTOGRAMS = 64
 _MOST_HISTOGRAM_WORDS = 1 << 23
-_BINS_IN_TIME_OF_A_CELL = 4  # Clearing, subtracting and reading these takes as long as a tally.
+_BINS_IN_TIME_OF_A_CELL = 2  # Clearing, subtracting and reading these takes as long as a tally.
 
 
 def is_small(space: Growth) -> bool:

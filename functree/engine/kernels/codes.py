@@ -56,8 +56,10 @@ def shift_for(gap: int) -> int:
 @subroutine
 def write_code(codes: Array, column: Any, row: int, code: int) -> None:
     first = column.first_byte + (row << column.shift)
-    for byte in range(1 << column.shift):
-        codes[unsigned(first + byte)] = code >> 8 * byte & 0xFF
+    codes[unsigned(first)] = code & 0xFF
+    if column.shift:
+        for byte in range(1, 1 << column.shift):
+            codes[unsigned(first + byte)] = code >> 8 * byte & 0xFF
 
 
 @entry
@@ -96,17 +98,19 @@ def code_levels(levels: Ints, records: Array, codes: Array) -> None:
 
 
 @entry
-def code_bins(values: Floats, cuts: Floats, column: Any, codes: Array) -> None:
-    """Code a column of numbers by its bins, of which bin b lies below cut b."""
+def code_bins(values: Floats, cuts: Floats, column: Any, codes: Array, lows: Ints) -> None:
+    """Code a column of numbers by its bins, of which bin b lies below cut b. `lows` is room."""
     column.shift = shift_for(column.gap)
-    for row in range(len(values)):
-        value = values[row]
-        low = 0
+    for start in range(0, len(values), len(lows)):
+        # A block of rows takes each step of a bisection together, so that none waits for another.
+        block = values[start : start + len(lows)]
+        for at in range(len(block)):
+            lows[at] = 0
         count = len(cuts)
-        while count > 1:  # This bisection leaves the processor nothing to guess.
-            half = count >> 1
-            low += half * (cuts[unsigned(low + half - 1)] < value)
+        while count:
+            half = max(count >> 1, 1)
+            for at in range(len(block)):
+                lows[at] += half * (cuts[unsigned(lows[at] + half - 1)] < block[at])
             count -= half
-        if count:
-            low += cuts[unsigned(low)] < value
-        write_code(codes, column, row, column.gap if math.isnan(value) else low)
+        for at in range(len(block)):
+            write_code(codes, column, start + at, column.gap if math.isnan(block[at]) else lows[at])

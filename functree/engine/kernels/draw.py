@@ -56,20 +56,27 @@ def draw(g: Growth, at: int, width: int) -> None:
     for column in range(width):
         cards[column] = column
         turn_of_column[column] = width
-    count = 0
-    for place in range(width):
-        other = unsigned(place_to_swap(key, place, width))
-        column = cards[other]
-        cards[other] = cards[place]
-        if has_bit(constant, column) or (deck.is_restricted and not deck.is_allowed[column]):
-            continue
-        if not varies(g.search.columns, column, g.search.node.rows, deck.gaps_vary != 0):
-            set_bit(constant, column)
-            continue
-        turn_of_column[unsigned(column)] = count
-        count += 1
-        if count == deck.drawn:
-            break
+    if deck.is_restricted:  # What is not allowed here is not allowed below either.
+        for column in range(width):
+            if not deck.is_allowed[column]:
+                set_bit(constant, column)
+    hand = deck.offered
+    count = place = 0
+    while count < deck.drawn and place < width:
+        # Those known not to vary are overwritten, which leaves the processor nothing to guess.
+        held = 0
+        while held < deck.drawn - count and place < width:
+            other = unsigned(place_to_swap(key, place, width))
+            hand[unsigned(held)] = column = cards[other]
+            cards[other] = cards[unsigned(place)]
+            held += not has_bit(constant, column)
+            place += 1
+        for column in hand[:held]:
+            if varies(g.search.columns, column, g.search.node.rows, deck.gaps_vary != 0):
+                turn_of_column[unsigned(column)] = count
+                count += 1
+            else:
+                set_bit(constant, column)
 
 
 @subroutine

@@ -79,7 +79,7 @@ class Sapling(Workspace):
     spans: Array = scratch(SPAN)
     summaries: Floats = array(float, 2)
     states: Floats = array(float, 2)
-    constant: Ints = array(np.int64, 2)  # For each node, a bit for each column known not to vary.
+    constant: Ints = array(np.int64, 2)  # For each node, a bit for each column that is of no use.
     entries: Array = scratch(ENTRY)
     stack: Ints = scratch(np.intp)
     node_count: int = integer()

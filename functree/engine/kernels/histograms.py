@@ -10,7 +10,7 @@ Growth calls `count_root` and `count_children` as `compiler/deferred.py` describ
 import math
 from typing import Any
 
-from functree.core.common import Array
+from functree.core.common import Array, Ints
 from functree.engine.compiler.instructions import (
     fetch_early,
     lane,
@@ -82,69 +82,85 @@ def round_addends(g: Growth, span: Any) -> bool:
 
 @subroutine
 def new_histogram(histograms: Histograms, rows: Array) -> int:
-    """Count some rows into a free histogram, and give its place. The last bin has their total."""
+    """Count some rows into a free histogram, and give its place."""
     histograms.free_count -= 1
     place = histograms.free[histograms.free_count]
+    sums = histograms.sums[place]
+    for cell in range(len(sums)):
+        sums[cell] = 0
+    count_rows(histograms, rows, sums, len(histograms.first_cells), False)
+    return place  # type: ignore[no-any-return]
+
+
+@subroutine
+def count_rows(histograms: Histograms, rows: Array, all_sums: Ints, width: int, out: bool) -> None:
+    """Add rows to the first `width` columns of a histogram, or take them `out`.
+
+    The last bin has the total of all the rows in it.
+    """
     first_cells = histograms.first_cells
     codes = histograms.codes
-    width = len(first_cells)
     last = len(rows) - 1
     for which in range(len(histograms.units) // 4):
-        sums = histograms.sums[place][which * histograms.stride :][: histograms.stride]
+        sums = all_sums[which * histograms.stride :][: histograms.stride]
         addends = histograms.addends[4 * which * len(codes) :]
-        total = zeros_for(sums)
-        for cell in range(len(sums)):
-            sums[cell] = 0
+        total = load(sums, len(sums) - 4)
         for at in range(len(rows)):
             later = rows[unsigned(min(at + _ROWS_AHEAD, last))]
             fetch_early(addends, 4 * later)
             fetch_early(codes, later * width)
             own_codes = codes[rows[at]]
             addend = load(addends, 4 * rows[at])
+            if out:
+                addend = zeros_for(sums) - addend
             total += addend
             for column in range(width):
                 cell = first_cells[column] + 4 * own_codes[column]
                 store(sums, cell, load(sums, cell) + addend)
         store(sums, len(sums) - 4, total)
-    return place  # type: ignore[no-any-return]
 
 
 @entry
 def count_children(address: int, at: int) -> None:
-    """Summarise two children that share no row, and give them histograms if those will pay."""
+    """Summarise two children that share no row. The larger takes its parent's histogram.
+
+    Each has a histogram only if it has rows enough to gain by one.
+    """
     g = growth_at(address)
     histograms = g.histograms
     spans = g.sapling.spans
     smaller = g.sapling.nodes[at].first + g.division.by_size[0]
     larger = g.sapling.nodes[at].first + g.division.by_size[1]
     rows = rows_of(g.arena, spans[smaller])
+    is_searched = spans[larger].depth < g.steps.max_depth
+    hands_down = is_searched and spans[larger].size >= histograms.fewest_rows
     whole = histograms.sums[spans[at].histogram]
-    will_pay = (
-        spans[larger].depth < g.steps.max_depth
-        and spans[larger].size >= histograms.fewest_rows
-        and histograms.free_count > 0
-    )
-    place = new_histogram(histograms, rows) if will_pay else NO_HISTOGRAM
-    lanes = len(histograms.units)
-    for first in range(0, lanes, 4):
-        last_bin = (first // 4 + 1) * histograms.stride - 4
-        total = zeros_for(whole)
-        if will_pay:
-            total = load(histograms.sums[place], last_bin)
-        else:
-            for row in rows:
-                total += load(histograms.addends, first * len(histograms.codes) + 4 * row)
-        store(histograms.whole_sums, first, total)
-        store(histograms.whole_sums, lanes + first, load(whole, last_bin) - total)
-    take_summary(g, smaller, histograms.whole_sums[:lanes])
-    take_summary(g, larger, histograms.whole_sums[lanes:])
-    if will_pay:
-        part = histograms.sums[place]
+    before = histograms.whole_sums[: len(histograms.units)]
+    after = histograms.whole_sums[len(histograms.units) :]
+    read_total(histograms, whole, before)
+    own = NO_HISTOGRAM
+    if hands_down and len(rows) >= histograms.fewest_rows and histograms.free_count:
+        own = new_histogram(histograms, rows)
+        part = histograms.sums[own]
         for cell in range(0, len(whole), 4):
             store(whole, cell, load(whole, cell) - load(part, cell))
-        spans[smaller].histogram = place
+    else:
+        count_rows(histograms, rows, whole, len(histograms.first_cells) if hands_down else 0, True)
+    read_total(histograms, whole, after)
+    for which in range(len(before)):
+        before[which] -= after[which]
+    take_summary(g, smaller, before)
+    take_summary(g, larger, after)
+    spans[smaller].histogram = own
+    if hands_down:
         spans[larger].histogram = spans[at].histogram
         spans[at].histogram = NO_HISTOGRAM
+
+
+@subroutine
+def read_total(histograms: Histograms, sums: Ints, total: Ints) -> None:
+    for which in range(len(total) // 4):
+        store(total, 4 * which, load(sums, (which + 1) * histograms.stride - 4))
 
 
 @subroutine

@@ -6,7 +6,7 @@ and one of many is taken in sorted order.
 
 import math
 
-from functree.core.common import Floats, Ints
+from functree.core.common import Array, Floats, Ints
 from functree.engine.compiler.instructions import (
     as_floats,
     lane,
@@ -35,7 +35,9 @@ def sum_column(s: Search) -> None:
         return
     if not node.has_addends:
         fill_addends(node, s.outcomes)
-    if column.gap < MOST_TALLIED:
+    if column.gap < 64 and node.quads == 1 and not len(node.fractions):
+        tally_few(node, runs, codes_of(s.columns, runs.column), column.gap)
+    elif column.gap < MOST_TALLIED:
         tally(s, column.gap)
     elif len(node.orders):
         entries = node.orders[column.order * node.order_stride :]
@@ -109,6 +111,30 @@ def tally(s: Search, gap: int) -> None:
     take_runs(runs, collect(runs, marked, node.quads), gap)
     if runs.has_gaps and len(node.fractions):
         note_largest_missing(node, runs, gap)
+
+
+@subroutine
+def tally_few(node: Node, runs: Runs, codes: Array, gap: int) -> None:
+    """The commonest case: whole rows, one quad, and codes whose bits stay in one register."""
+    rows = node.rows
+    addends = node.addends
+    tallied = runs.tally
+    marks = 0
+    for at in range(len(rows)):
+        code = codes[rows[at]]
+        marks |= 1 << code
+        store(tallied, 4 * code, load(tallied, 4 * code) + load(addends, 4 * at))
+    sums = runs.sums
+    run_codes = runs.codes
+    end = runs.top
+    while marks:
+        met = lowest_bit(marks)
+        marks &= marks - 1
+        run_codes[unsigned(end)] = met
+        store(sums, 4 * end, load(tallied, 4 * met))
+        store(tallied, 4 * met, zeros_for(tallied))
+        end += 1
+    take_runs(runs, end, gap)
 
 
 @subroutine
