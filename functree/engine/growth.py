@@ -1,10 +1,11 @@
 """Growth in the kernel: starting it from a root, and making a tree of what it leaves."""
 
 from functools import partial
-from operator import is_
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from attrs import fields
 
 from functree.core.common import Array, Ints
 from functree.core.context import NO_DRAW
@@ -22,15 +23,18 @@ from functree.engine.notices import report_slow
 from functree.engine.outcomes import Outcomes
 from functree.engine.plan import Plan, outcomes_for
 from functree.engine.searcher import Searcher
-from functree.engine.setup import set_up_growth
+from functree.engine.setup import capped, set_up_growth
 from functree.engine.table import Held, held_for_growth
-from functree.engine.tracing import Traces, Tracing
+from functree.engine.tracing import Traces, Tracing, act_alike
 from functree.growth.decide import Parts
 from functree.tree.arrays import TreeArrays, grown_tree
 from functree.tree.nodes import Leaf, Tree
 
 # Growers that are not in use. Only small ones are kept, since it is for those that it matters.
 _IDLE: list["Grower"] = []
+
+# The default of `max_splits` follows the number of rows, and so is set with them.
+_SETTINGS = attrgetter(*(x.name for x in fields(Parts) if x.name != "max_splits"))
 
 
 class Grower:
@@ -82,7 +86,7 @@ class Grower:
         asker = self._get_ready(root, parts, engine.traces, strict)
         growing.append(asker.guests)
         try:
-            self._plant(root)
+            self._plant(root, parts)
             asker.paths.shared_entries = space.search.offers.shared_entries
             _set_up_questions(space, asker, self._tracing, strict)
             if clock:
@@ -127,17 +131,18 @@ class Grower:
         self._tracing = Tracing(parts.criterion, root, traces, thrifty=not strict)
         self._held: Held = held_for_growth(root, form)
         self._is_shared = self._held.rows is root.rows
-        self._most_rows = len(root)
+        # Later trees of a fit may have other rows of the table, and more.
+        most_rows = len(root) if traces is None else self._held.coding.length
         self._job = (None,)  # Until it is whole, the set-up is fit for nothing.
         asker = self._asker(root, parts, outcomes)
-        self.searcher.set_up(asker.guests.use, form, outcomes)
+        self.searcher.set_up(asker.guests.use, form, outcomes, most_rows)
         self.space.search = self.searcher.space
-        set_up_growth(self.space, root, parts, plan, self._held)
+        set_up_growth(self.space, root, parts, plan, self._held, most_rows)
         self._job = job
         return asker
 
     def _is_set_up_for(self, job: tuple[Any, ...], root: View) -> bool:
-        if job != self._job or not self._is_shared or len(root) > self._most_rows:
+        if not (self._job and act_alike(job, self._job) and self._is_shared):
             return False
         has_lost_bounds = self._plan.bounds and not len(self.space.steps.directions)
         return not (self._tracing.fault or has_lost_bounds)
@@ -146,10 +151,11 @@ class Grower:
         plan = self._plan._replace(outcomes=outcomes)
         return Asker(root, parts, plan, self.space, self.searcher, self._held, self._tracing)
 
-    def _plant(self, root: View) -> None:
+    def _plant(self, root: View, parts: Parts) -> None:
         """Put the root in the arena."""
         arena = self.space.arena
         size = len(root)
+        self.space.steps.max_splits = capped(parts.max_splits)
         arena.rows[:size] = self._held.rows
         arena.weights[:size] = root.weights
         arena.weight_of_row = self._held.by_row(root.weights)
@@ -176,21 +182,14 @@ class Grower:
         return leaves if len(rows) == len(leaves) else leaves.take(self._held.rows)
 
 
-class _Same:
-    """Equal only to another of the very same object."""
-
-    def __init__(self, *objects: object) -> None:
-        self.objects = objects
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and all(map(is_, self.objects, other.objects))
-
-
 def _job_of(root: View, parts: Parts, outcomes: Outcomes) -> tuple[Any, ...]:
-    """All that a set-up depends on, apart from the number of rows."""
+    """All that a set-up depends on, apart from the rows."""
     context = root.context
     return (
-        _Same(parts, root.schema, root.store.columns, context.interactions),
+        *_SETTINGS(parts),
+        root.schema,
+        root.store.columns,
+        context.interactions,
         (context.draw or NO_DRAW).features_offered(),
         context.fractional,
         len(root.state),

@@ -87,8 +87,8 @@ class Searcher:
         self.space.clear()
         vars(self).pop("_use", None)
 
-    def set_up(self, use: Use, form: Searches, outcomes: Outcomes) -> None:
-        """Get ready to search any part of a view."""
+    def set_up(self, use: Use, form: Searches, outcomes: Outcomes, rows: int = 0) -> None:
+        """Get ready to search any part of a view, or of another of up to so many `rows`."""
         self._use = use
         self._form = form
         coding = use.held.coding
@@ -104,7 +104,7 @@ class Searcher:
         self.space.outcomes.summary_kind = outcomes.summary_kind
         self.space.outcomes.ignores_absent = bool(use.tracing.criterion.ignores_absent)
         self._set_width(outcomes.width)
-        self._needs = Needs.of(columns.records, form, len(use.view), len(use.view.state))
+        self._needs = Needs.of(columns.records, form, rows or len(use.view), len(use.view.state))
         self._take_what_loops_read()
         self._share_multiway_entries()
         self.take_up(use, outcomes)

@@ -23,8 +23,10 @@ from functree.growth.decide import Parts
 _SHARE_TO_INHERIT = 0.5
 
 
-def set_up_growth(space: Growth, root: View, parts: Parts, plan: Plan, held: Held) -> None:
-    """Set up all but the root and the questions. The search is set up already."""
+def set_up_growth(
+    space: Growth, root: View, parts: Parts, plan: Plan, held: Held, rows: int
+) -> None:
+    """Set up all but the search and the questions, for any root of up to so many rows."""
     _set_up_steps(space.steps, root, parts, plan)
     _set_up_deck(space.deck, root, plan)
     offers = space.search.offers
@@ -39,7 +41,7 @@ def set_up_growth(space: Growth, root: View, parts: Parts, plan: Plan, held: Hel
     if searches_most and way in ("cuts", None):
         space.arena.ordered = np.flatnonzero(held.records["gap"] >= records.MOST_TALLIED)
     shares = plan.routing != "heaviest"
-    room.make_room_for_root(space, len(root), plan.outcomes.summary_width, len(root.state), shares)
+    room.make_room_for_root(space, rows, plan.outcomes.summary_width, len(root.state), shares)
     # Histograms need rows that add the same at every node.
     adds_the_same = plan.outcomes.kind == records.VALUES and root.fractions is None
     wants_histograms = searches_most and isinstance(way, Bins) and adds_the_same and width
@@ -52,13 +54,12 @@ def _set_up_steps(steps: Steps, root: View, parts: Parts, plan: Plan) -> None:
     before = plan.before or Limits()
     steps.max_depth = before.max_depth
     steps.min_weight = before.min_weight
-    steps.min_rows = _capped(before.min_rows)
-    steps.min_whole_rows = _capped(before.min_whole_rows)
+    steps.min_rows = capped(before.min_rows)
+    steps.min_whole_rows = capped(before.min_whole_rows)
     steps.min_gain = (plan.after or Limits()).min_gain
     steps.by_ratio = plan.selector == "best_ratio"
     steps.to_heaviest = plan.routing == "heaviest"
-    steps.max_leaves = _capped(parts.max_leaves or 0)
-    steps.max_splits = _capped(parts.max_splits)
+    steps.max_leaves = capped(parts.max_leaves or 0)
     if not plan.outcomes.is_native:
         steps.mixed_is_impure = mixed_is_impure(root.schema.target, plan.outcomes)
     if plan.bounds:
@@ -69,7 +70,7 @@ def _set_up_steps(steps: Steps, root: View, parts: Parts, plan: Plan) -> None:
 
 
 def _set_up_deck(deck: Deck, root: View, plan: Plan) -> None:
-    deck.drawn = _capped((root.context.draw or NO_DRAW).features_offered() or 0)
+    deck.drawn = capped((root.context.draw or NO_DRAW).features_offered() or 0)
     deck.gaps_vary = not root.context.fractional
     if interactions := root.context.interactions:
         deck.is_restricted = True
@@ -88,5 +89,6 @@ def _list_groups(deck: Deck, interactions: Interactions, schema: Schema) -> None
     deck.tests_held = np.zeros(len(groups), np.intp)
 
 
-def _capped(count: int) -> int:
+def capped(count: int) -> int:
+    """A limit as a whole number that the kernel can hold."""
     return min(int(count), 1 << 62)

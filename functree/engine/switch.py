@@ -74,7 +74,7 @@ def with_engine(view: View, wanted: bool | None) -> View:
         wanted = view.context.compiled
     engine = view.context.engine if isinstance(view.context.engine, Compiled) else Compiled(False)
     if wanted is not False and engine.can_run(asked=bool(wanted)):
-        return in_context(view, engine=evolve(engine, traces={}, growers=[]), compiled=wanted)
+        return in_context(view, engine=evolve(engine, traces=[], growers=[]), compiled=wanted)
     return in_context(view, engine=None, compiled=False)
 
 
@@ -87,13 +87,13 @@ class Compiled:
     """
 
     strict: bool
-    traces: dict[Any, Any] | None = field(default=None, eq=False, repr=False)
+    traces: list[Any] | None = field(default=None, eq=False, repr=False)
     growers: list[Any] | None = field(default=None, eq=False, repr=False)
     growing: list[Any] = field(factory=list, eq=False, repr=False, kw_only=True)
     clock: Clock | None = field(default=None, eq=False, repr=False, kw_only=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Compiled, (self.strict,) if self.traces is None else (self.strict, {}, [])
+        return Compiled, (self.strict,) if self.traces is None else (self.strict, [], [])
 
     def can_run(self, asked: bool) -> bool:
         """Whether the kernels can run here. If they cannot, the user is told why."""

@@ -16,8 +16,9 @@ from functree.engine.signatures import signature_of
 from functree.engine.tracer.graph import TooLong
 from functree.parts.criteria.base import Scorer
 
-# The loops that the trees of an ensemble share. Each keeps its criterion, whose ids are in its key.
-Traces = dict[Hashable, tuple[Scorer, Loops]]
+# The loops that the trees of an ensemble share, each with its criterion, the latest first.
+Traces = list[tuple[Scorer, Loops]]
+_MOST_TRACES = 64
 
 # Time is counted in the instructions of a loop that could be traced and compiled in it. One takes
 # about a tenth of a millisecond. A loop that shares another's machine code costs far less.
@@ -89,11 +90,19 @@ def _loops_for(criterion: Scorer, view: View, traces: Traces | None) -> Loops:
     elif traces is None:
         loops = _of_unsealed(criterion, setting)
     else:
-        key = (_identity(criterion), _identity(setting.target), *setting[1:])
-        if key not in traces:
-            traces[key] = (criterion, _of_unsealed(criterion, setting))
-        _, loops = traces[key]
+        loops = _of_this_fit(criterion, setting, traces)
     return loops if loops.suits(view) else Loops(setting)
+
+
+def _of_this_fit(criterion: Scorer, setting: Setting, traces: Traces) -> Loops:
+    for earlier, loops in [*traces]:
+        is_alike = act_alike((earlier, loops.setting.target), (criterion, setting.target))
+        if is_alike and loops.setting[1:] == setting[1:]:
+            return loops
+    loops = _of_unsealed(criterion, setting)
+    traces.insert(0, (criterion, loops))
+    del traces[_MOST_TRACES:]
+    return loops
 
 
 def _of_unsealed(criterion: Scorer, setting: Setting) -> Loops:
@@ -107,21 +116,32 @@ def _kept(key: Hashable, setting: Setting) -> Loops:
     return Loops(setting)
 
 
-def _identity(part: Any) -> Hashable:
-    """A key that two parts share only if they act alike. Being equal is not enough for that.
+def act_alike(one: Any, other: Any) -> bool:
+    """Whether two parts are sure to act alike. Being equal is not enough for that.
 
     Frozen values count by all of their fields, and anything else only as the object that it is.
     """
-    kind: Any = type(part)
-    is_frozen = kind.__setattr__ is not object.__setattr__
-    if part is None or kind in (bool, int, float, str):
-        return kind, repr(part)
+    kind: Any = type(one)
+    if one is other or kind is not type(other):
+        return one is other
+    if kind in (bool, int, float, str):
+        return repr(one) == repr(other)
     if kind is tuple:
-        return tuple(map(_identity, part))
+        return len(one) == len(other) and all(map(act_alike, one, other))
+    if kind is frozenset:  # These hold only names.
+        return bool(one == other)
     if kind is MethodType:
-        return id(part.__func__), _identity(part.__self__)
-    if attrs.has(kind) and is_frozen:
-        return kind, *(_identity(getattr(part, x.name, None)) for x in attrs.fields(kind))
-    if dataclasses.is_dataclass(part) and is_frozen:
-        return kind, *(_identity(getattr(part, x.name, None)) for x in dataclasses.fields(part))
-    return id(part)
+        return one.__func__ is other.__func__ and act_alike(one.__self__, other.__self__)
+    names = _frozen_fields(kind)
+    if names is None:
+        return False
+    return all(act_alike(getattr(one, name, None), getattr(other, name, None)) for name in names)
+
+
+@lru_cache(256)
+def _frozen_fields(kind: Any) -> list[str] | None:
+    if kind.__setattr__ is object.__setattr__:
+        return None
+    if attrs.has(kind):
+        return [each.name for each in attrs.fields(kind)]
+    return [x.name for x in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else None

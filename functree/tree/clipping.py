@@ -24,9 +24,11 @@ def clipped(tree: Tree, root: View) -> Tree:
     within = Order.of(tree.schema).clipped(tree, values)
     if np.array_equal(within, values):
         return tree
-    if isinstance(tree.schema.target, Summed):
-        return with_predictions(tree, within)
     arrays = TreeArrays.of(tree)
+    if isinstance(tree.schema.target, Summed):
+        if arrays.predictions is None:
+            return with_predictions(tree, within)
+        return evolve(arrays, predictions=within.reshape(arrays.predictions.shape)).tree()
     leaves = list(arrays.leaves)
     for at, _, rows in route(tree, root):
         if within[at] != values[at] and leaves[at].weight:

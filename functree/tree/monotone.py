@@ -8,7 +8,7 @@ their bounds too, so cutting any of them leaves the tree monotone.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from attrs import frozen
@@ -25,6 +25,7 @@ from functree.tree.predicates import IsMissing, Levels, MissingTo, Threshold
 
 Bounds = tuple[float, float]
 
+_UNBOUNDED = (-math.inf, math.inf)
 _OF_ONE_COLUMN = (THRESHOLD, LEVELS, IS_MISSING)
 
 
@@ -41,24 +42,30 @@ class Order:
 
     def clipped(self, tree: Tree, values: Floats) -> Floats:
         """Given a value for each node in preorder, move each into its node's bounds."""
-        arrays = TreeArrays.of(tree)
         numbers = values.ravel().tolist()
+        bounds: dict[int, Bounds] = {}
+        for at, below, sign in self.splits(TreeArrays.of(tree)):
+            if sign or at in bounds:
+                own = divided(bounds.get(at, _UNBOUNDED), [numbers[x] for x in below], sign)
+                for place, pair in zip(below, own, strict=True):
+                    bounds[place] = pair
+                    numbers[place] = _clip(numbers[place], pair)
+        return np.reshape(numbers, values.shape)
+
+    def splits(self, arrays: TreeArrays) -> Iterator[tuple[int, list[int], int]]:
+        """Each split's place, its children's and its `direction`, from the top down."""
         nodes = arrays.nodes
         places = nodes["place"].tolist()
-        bounds = [(-math.inf, math.inf)] * len(places)
-        signs = [self._of_column(feature) for feature in arrays.features]
         records = nodes[["test", "column", "missing", "first", "branches"]].tolist()
-        for at, (test, column, missing, first, branches) in enumerate(records):
-            numbers[places[at]] = _clip(numbers[places[at]], bounds[at])
+        for at, (test, column, missing, first, branches) in zip(places, records, strict=True):
             if not branches:
                 continue
             # Most tests need not be built as predicates for their records to tell all.
-            sign = signs[column] if test in _OF_ONE_COLUMN and missing != ASKED else None
-            if sign is None or (sign and test != THRESHOLD):
-                sign = self.direction(arrays.predicates[places[at]])
-            below = [numbers[place] for place in places[first : first + branches]]
-            bounds[first : first + branches] = divided(bounds[at], below, sign)
-        return np.reshape(numbers, values.shape)
+            is_plain = test in _OF_ONE_COLUMN and missing != ASKED
+            sign = self._of_column(arrays.features[column]) if is_plain else None
+            if sign is None or (sign and test == LEVELS):
+                sign = self.direction(arrays.predicates[at])
+            yield at, places[first : first + branches], 0 if test == IS_MISSING else sign
 
     @lazy
     def signs(self) -> dict[Name, int]:
@@ -165,8 +172,8 @@ def is_in_order(tree: Tree, values: Floats) -> bool:
     slack = TOLERANCE * np.ptp(values) + np.spacing(abs(values).max())
     lowest = values.tolist()  # These two become the least and the most in each subtree.
     highest = values.tolist()
-    for at, places in arrays.families():
-        if direction := order.direction(arrays.predicates[at]):
+    for at, places, direction in reversed([*order.splits(arrays)]):
+        if direction:
             lower, higher = places[::direction]
             if highest[lower] > lowest[higher] + slack:
                 return False

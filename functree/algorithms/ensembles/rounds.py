@@ -16,12 +16,12 @@ from functree.core.context import NO_DRAW, Draw
 from functree.core.errors import DataError, warn
 from functree.core.sampling import subsample
 from functree.core.schema import Schema
+from functree.core.target_form import form_of
 from functree.core.view import View, in_context
 from functree.tree.arrays import TreeArrays
 from functree.tree.by_node import with_predictions
 from functree.tree.edit import refit
 from functree.tree.learner import Learner, learn
-from functree.tree.monotone import Order, values_of
 from functree.tree.nodes import Tree
 from functree.tree.predict import predict
 from functree.tree.send import send
@@ -78,9 +78,10 @@ class Rounds:
     def _steps(self, tree: Tree, leaves: Ints | None) -> Floats:
         """What a tree adds to each row's scores, given the rows' leaves if growth knows them."""
         arrays = TreeArrays.of(tree)
-        if leaves is None or arrays.holds_models:
+        is_held = arrays.predictions is not None and form_of(arrays.schema.target).answers == "held"
+        if leaves is None or not is_held:
             return self.rate * predict(tree, self.data)
-        steps: Floats = (self.rate * arrays.answers).take(leaves, axis=0)
+        steps: Floats = (self.rate * arrays.predictions).take(leaves, axis=0)
         return steps
 
     def _noise_of_losses(self, raw: Floats) -> float | None:
@@ -154,7 +155,4 @@ class Rounds:
         arrays = TreeArrays.of(tree)
         reached = send(arrays, rows) if leaves is None else leaves
         raw = read_only(scores.raw[places])
-        tree = with_predictions(tree, node_values(scores.loss, arrays, reached, raw, rows))
-        if not tree.schema.monotone:
-            return tree
-        return with_predictions(tree, Order.of(tree.schema).clipped(tree, values_of(tree)))
+        return with_predictions(tree, node_values(scores.loss, arrays, reached, raw, rows))
