@@ -7,7 +7,7 @@ module makes up for all three. Only the estimators call it, when they are unpick
 
 import dataclasses
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -97,11 +97,13 @@ def _add_former_modules() -> None:
         sys.modules.setdefault(module.__name__, module)
 
 
-# Classes that have gained fields
+# Classes whose fields have changed
+
+State = dict[str, Any]
 
 
-def _fill_in_defaults(kind: Any) -> None:
-    """Make an attrs class give a field its default when a pickle has no value for it."""
+def _migrate(kind: Any, change: Callable[[State], State] = dict) -> None:
+    """Make an attrs class change the fields that it unpickles, and fill in any defaults."""
     restore = kind.__setstate__
     defaults = {
         field.name: field.default
@@ -109,32 +111,20 @@ def _fill_in_defaults(kind: Any) -> None:
         if field.default is not attrs.NOTHING and not hasattr(field.default, "factory")
     }
 
-    def __setstate__(self: object, state: dict[str, Any]) -> None:
-        restore(self, defaults | state)
+    def __setstate__(self: object, state: State) -> None:
+        restore(self, defaults | change(state))
 
     kind.__setstate__ = __setstate__
 
 
-def _give_random_cuts_a_count() -> None:
-    """Up to 0.3.0, a count of None meant one cut."""
-    kind: Any = random_cuts
-    restore = kind.__setstate__
-
-    def __setstate__(self: random_cuts, state: dict[str, Any]) -> None:
-        restore(self, state | {"count": state.get("count") or 1})
-
-    kind.__setstate__ = __setstate__
-
-
-def _mark_engines_as_asked_for() -> None:
+def _with_engine_asked_for(context: State) -> State:
     """Up to 0.3.0, a view had an engine only if its owner had asked for one."""
-    kind: Any = Context
-    restore = kind.__setstate__
+    return {"compiled": True if context.get("engine") else None} | context
 
-    def __setstate__(self: Context, state: dict[str, Any]) -> None:
-        restore(self, {"compiled": True if state.get("engine") else None} | state)
 
-    kind.__setstate__ = __setstate__
+def _with_a_count(cuts: State) -> State:
+    """Up to 0.3.0, a count of None meant one cut."""
+    return cuts | {"count": cuts.get("count") or 1}
 
 
 # Trees
@@ -229,7 +219,7 @@ _FORMER_NAMES = {
 _add_former_modules()
 for (_module, _name), _value in _FORMER_NAMES.items():
     setattr(import_module(_path(_module)), _name, _value)
-for _kind in Bags, Boosted, Context, CrossValidation, Draw, Feature, Schema, binned:
-    _fill_in_defaults(_kind)
-_give_random_cuts_a_count()
-_mark_engines_as_asked_for()
+for _kind in Bags, Boosted, CrossValidation, Draw, Feature, Schema, binned:
+    _migrate(_kind)
+_migrate(Context, _with_engine_asked_for)
+_migrate(random_cuts, _with_a_count)
