@@ -16,12 +16,14 @@ from typing import Any
 
 import lightgbm
 import numpy as np
+from attrs import evolve
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier
 
 import functree as ft
 from benchmarks.measure import Row, classes, race
 from benchmarks.tables import OTHERS, TUNED, Table, as_codes, load
+from functree.tree.arrays import TreeArrays
 
 # A forest has 100 trees, or fewer if they would hold more rows than this between them.
 MOST_ROWS_IN_A_FOREST = 1_000_000
@@ -98,7 +100,7 @@ def generated_rows(options: Namespace) -> Iterator[Row]:
     new = x[rows:]
     for depth, title in [(8, "depth 8"), (None, "fully grown")]:
         ours = partial(ft.predict, ft.cart(ft.compiled(ft.dataset(*train)), max_depth=depth))
-        plain = partial(ft.predict, ft.loads(ft.dumps(ours.args[0])))
+        plain = partial(ft.predict, evolve(TreeArrays.of(ours.args[0]), compiled=False).tree())
         theirs = DecisionTreeClassifier(max_depth=depth, random_state=0).fit(*train).predict
         batches = {f"{rows:,} rows at once": [new]}
         if depth is None:

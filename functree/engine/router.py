@@ -13,9 +13,7 @@ from functree.tree.arrays import TreeArrays
 from functree.tree.arrivals import MOST_LISTED, Arrivals, Block
 from functree.tree.grid import Grid
 
-# Rows go down a tree in blocks of about this many cells, which then stay in the processor's cache.
-_CELLS = 1 << 16
-_FEWEST_ROWS = 1024
+_FEWEST_ROWS = 1024  # In a block, however wide the table is.
 
 _EVERY_ROW = np.empty((0, 0), bool)
 
@@ -93,7 +91,7 @@ class Members:
 
 def _blocks(grid: Grid, records: int) -> list[slice]:
     """A large tree takes a row for each record, since there it is the records that do not fit."""
-    step = max(_CELLS // max(1, len(grid.starts)), _FEWEST_ROWS, records)
+    step = max(_kernels().CACHED_CELLS // max(1, len(grid.starts)), _FEWEST_ROWS, records)
     return [slice(start, start + step) for start in range(0, len(grid.offsets), step)]
 
 

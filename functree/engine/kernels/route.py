@@ -6,7 +6,7 @@ import numpy as np
 
 from functree.core.common import Array, Bools, Floats, Ints
 from functree.engine.compiler.jit import entry, inlined, kernel
-from functree.engine.compiler.memory import array_at
+from functree.engine.compiler.memory import array_at, read_through
 from functree.engine.kernels.branches import VISIT, Job, list_visits
 from functree.engine.kernels.descent import MOST_WALKERS, SPAN, WALKER, Room, descend
 from functree.tree.layout import ENTRY, LEAF, LINEAR, NODE
@@ -23,6 +23,9 @@ MEMBER = np.dtype(
         ("are_counts", np.intp),
     ]
 )
+
+# So many cells stay in the processor's cache, so rows come in blocks of about this size.
+CACHED_CELLS = 1 << 16
 
 # The stop of a row that a tree is not asked about.
 NOT_ASKED = np.iinfo(np.intp).min
@@ -52,6 +55,8 @@ def find_stops(
     room = Room(stops, rows, np.empty(len(nodes), SPAN), np.zeros(levels + 1, np.int8), walkers)
     for row in range(size):
         rows[row] = row
+    if size and offsets[-1] - offsets[0] <= CACHED_CELLS:
+        read_through(values[offsets[0] : offsets[-1]])  # In a row-major table, all their cells.
     descend(Job(nodes, entries, values, starts, offsets), room, size)
 
 
