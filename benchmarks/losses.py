@@ -3,7 +3,8 @@
 All take 100 rounds to depth 3 at a rate of 0.1. The peer is scikit-learn's exact boosting for the
 robust losses, LightGBM for bins, and otherwise XGBoost's exact method. Both sides get the same
 one-hot table, without the rows that have gaps. Huber's loss is measured at functree's delta.
-XGBoost fits no constant beside an offset, so it is given the best one.
+XGBoost fits no constant beside an offset, so it is given the best one. Its Poisson steps are about
+half as long as Newton's, which helps it on small tables that 100 rounds overfit.
 
 "time" is the CPU time to fit and predict a fold, over the peer's. The two largest tables come
 with statsmodels: the RAND Health Insurance Experiment, and Ray Fair's survey of marriages (1978).

@@ -27,7 +27,8 @@ def quantile(values: Floats, weights: Floats, level: float) -> float:
 
 def _ranks(level: float, sizes: Ints) -> Ints:
     """`(2, leaves)`: the ranks of the two values whose mean is the quantile, at equal weights."""
-    return np.minimum(np.ceil(level * _BESIDE * sizes).astype(np.intp), sizes) - 1
+    counts: Ints = np.ceil(level * _BESIDE * sizes).astype(np.intp)
+    return np.minimum(counts, sizes) - 1
 
 
 def order_by_leaf(leaves: Ints, count: int) -> Ints:
