@@ -320,10 +320,11 @@ def test_a_row_whose_share_underflows_drops_out_as_in_python():
 
 
 def test_an_engine_is_its_strictness_and_pickles_without_its_traces():
-    engine = Compiled(True, traces={"a": 1})
+    engine = Compiled(True, traces=[1], growers=[2])
     assert (engine, repr(engine)) == (Compiled(True), "Compiled(strict=True)")
     copies = pickle.loads(pickle.dumps([engine, Compiled(False)]))
-    assert [(x.strict, x.traces) for x in copies] == [(True, {}), (False, None)]
+    assert [(x.traces, x.growers) for x in copies] == [([], []), (None, None)]
+    assert [x.strict for x in copies] == [True, False]
 
 
 @pytest.mark.parametrize("wanted", [None, True, False])
