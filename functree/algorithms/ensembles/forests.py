@@ -16,7 +16,7 @@ from functree.algorithms.ensembles.bags import Bags, KeptBags, bags_from, check_
 from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds
 from functree.algorithms.ensembles.members import Member
 from functree.algorithms.ensembles.samples import Sample, halved
-from functree.core.common import Array, Bools, Floats, Ints
+from functree.core.common import Array, Bools, Floats
 from functree.core.errors import (
     ArgumentError,
     check_callable,
@@ -40,9 +40,6 @@ from functree.tree.committee import Committee
 from functree.tree.learner import Learner
 from functree.tree.nodes import Tree
 from functree.tree.predict import blend
-
-# A tree, the rows that it is asked about, and their places among all the rows.
-Ballot = tuple[Tree, View, Ints | slice]
 
 # The share of the trees that miss even the heaviest row, so that it has an answer out of bag.
 _LEAST_OUT = 0.1

@@ -11,11 +11,7 @@ from attrs import frozen
 from numpy.typing import ArrayLike
 
 from functree.algorithms.ensembles.bags import Bags, KeptBags, checksum, weights_in
-from functree.algorithms.ensembles.forests import (
-    Ballot,
-    Forest,
-    mean_value,
-)
+from functree.algorithms.ensembles.forests import Forest, mean_value
 from functree.core.common import Array, Bools, Floats
 from functree.core.counts import refuse_counts
 from functree.core.errors import ArgumentError, DataError, PartError, check_choice, warn
@@ -60,11 +56,6 @@ class OutOfBag(Model):
         """`(trees, rows)`: which of these rows each tree was not given."""
         return self.unseen.take(view.rows, axis=1)
 
-    def ballots(self, view: View) -> list[Ballot]:
-        """Each tree, with those of the rows that it was not given."""
-        pairs = zip(self.forest.trees, self.asked(view), strict=True)
-        return [(tree, view.filter(mask), np.flatnonzero(mask)) for tree, mask in pairs]
-
     def predict(self, view: View) -> Array:
         if self.schema.classes:
             return Model.predict(self, view)
@@ -79,7 +70,8 @@ class OutOfBag(Model):
 
     def mean_of_leaves(self, view: View, f: Callable[[Leaf], ArrayLike]) -> Floats:
         """As `apply`, over the trees that were not given each row."""
-        answers = ((apply(tree, part, f), places) for tree, part, places in self.ballots(view))
+        pairs = zip(self.forest.trees, self.asked(view), strict=True)
+        answers = ((apply(tree, view.filter(own), f), own.nonzero()[0]) for tree, own in pairs)
         return mean_by_row(answers, len(view))
 
 
