@@ -24,6 +24,7 @@ def _table(*, numeric: bool = False, weight: float = 1, gaps: bool = False) -> f
 
 def _growth() -> None:
     ft.cart(ft.compiled(_table()))
+    ft.cart(ft.compiled(ft.datasets.weather()))  # It has columns of levels.
 
 
 def _prediction() -> None:

@@ -31,6 +31,7 @@ for y in x.sum(axis=1), rng.choice(list("uvw"), 300):
             ft.cart(fast, max_depth=2, splitter=ft.ensemble.random_cuts(count=2)),
         ):
             ft.predict(model, data)
+            ft.predict(model, [{"a": 0.5, "b": None, "c": "p", "d": 0.5}])
     ft.optimal(ft.dataset(table, y), max_depth=2)
 """
 
