@@ -73,7 +73,8 @@ class Monotone(Rule):
         within = np.minimum(np.maximum(values, low), high)
         vetoed: Bools = (_range(within) <= slack) & (_range(values) > slack)
         rise = values[:, 1] - values[:, 0]
-        return vetoed | (table.look_up(self.order.signs) * rise < -slack)
+        is_out_of_order: Bools = table.look_up(self.order.signs) * rise < -slack
+        return vetoed | is_out_of_order
 
     @lazy
     def order(self) -> Order:

@@ -31,13 +31,15 @@ def blocks(columns: int, cells_each: int) -> list[slice]:
     return [slice(start, start + width) for start in range(0, columns, width)]
 
 
-def rising(matrix: Floats) -> Ints:
-    """For each column of `(columns, rows)`, the rows from its lowest value up, unknown last."""
-    return matrix.argsort() if matrix.size <= _FEW_CELLS else _sorted(matrix)[0]
+def rising(matrix: Floats) -> tuple[Ints, Floats]:
+    """For each column of `(columns, rows)`, its rows and its values in order, unknown last."""
+    if matrix.size <= _FEW_CELLS:
+        return matrix.argsort(), np.sort(matrix)
+    return _sorted(matrix)
 
 
 def _sorted(matrix: Floats) -> tuple[Ints, Floats]:
-    """The same, with ties in order, and the values in that order."""
+    """The same, with ties in the order of their rows."""
     positions = _nearly_sort(matrix)
     values = gather(matrix, np.arange(len(positions)), positions)
     if (values[:, 1:] < values[:, :-1]).any():  # A stable sort is quick on what is nearly so.

@@ -1,12 +1,12 @@
 """Python's answers to the kernel. Each calls a part with the arguments that `grow` gives it."""
 
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
 from functree.core.common import Name, lazy
 from functree.core.predicate import Predicate, branch_count
-from functree.core.view import View, with_drawn
+from functree.core.view import View, in_context, with_drawn
 from functree.engine.guests import Guests
 from functree.engine.kernels.growth_state import Growth
 from functree.engine.kernels.records import FIRST_OFFER, NO_CODE, NO_TEST, SPAN, WRITTEN, picker
@@ -63,15 +63,29 @@ class Asker:
         later_steps = (self._keeps_winners, parts.rule.acting_after, parts.keep_scores)
         self._leaves_winner_alone = plan.routing == "fractions" and not any(later_steps)
         self._leaves_winner_alone &= root.context.interactions is None
-        self._latest = (0, root)
-        use = Use(root, held, root.schema.names, tracing, lambda: self.view(self.sapling.focus))
-        self.guests = Guests(parts.criterion, use, plan.outcomes, space)
+        self._latest = (-1, root)
+        self.use = Use(root, held, root.schema.names, tracing, self._view_in_focus)
 
     def close(self) -> None:
         """Break the cycles of references, so that the table is freed as soon as it is dropped."""
-        self.guests.close()
-        del self.guests
+        del self.use
         self.paths.close()
+        if lent := Asker._lent_root.peek(self):
+            lent.context.engine.growing.clear()  # type: ignore[union-attr]
+        if guests := Asker.guests.peek(self):
+            guests.close()
+            del self.guests
+
+    @lazy
+    def guests(self) -> Guests:
+        """What serves the searches that the parts call."""
+        return Guests(self.parts.criterion, self.use, self.plan.outcomes, self.space)
+
+    @lazy
+    def _lent_root(self) -> View:
+        """The root as the parts get it. Most growths never need it."""
+        engine: Any = self.root.context.engine
+        return in_context(self.root, engine=engine.within_growth(self.guests))
 
     @lazy
     def _numeric_columns(self) -> dict[Name, int]:
@@ -85,10 +99,10 @@ class Asker:
         latest, view = self._latest
         if latest == at:
             return view
+        root = self._lent_root
         if not at:
-            return self.root
+            return root
         arena = self.space.arena
-        root = self.root
         start, size, depth, parent, has_fractions, has_weights = _place(self.sapling.spans.item(at))
         places = slice(start, start + size)
         rows = arena.rows[places].astype(np.intp)
@@ -104,6 +118,9 @@ class Asker:
         )
         self._latest = (at, view)
         return view
+
+    def _view_in_focus(self) -> View:
+        return self.view(self.sapling.focus)
 
     def _offered(self, view: View) -> View:
         deck = self.space.deck

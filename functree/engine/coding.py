@@ -36,7 +36,7 @@ class Coding:
         numbers: Floats,
         slots: Ints,
         edges: Sequence[Edges] | None = None,
-        levels: Sequence[Ints] = (),
+        levels: Sequence[Ints] | Ints = (),
         level_counts: Sequence[int] = (),
     ) -> "Coding":
         """Code some `slots` of `(columns, rows)` numbers, and then some columns of `levels`.
@@ -68,9 +68,8 @@ class Coding:
             return cls(length, records, codes, values, np.empty(0, np.uint32), neighbours)
         of_numbers["first_code"] = np.arange(len(slots)) * (length + 1)
         examples = np.empty(len(slots) * (length + 1), np.uint32)
-        values.setflags(write=False)  # One type of array means one compilation.
         for block in blocks(len(slots), length) if len(slots) else ():
-            code_ranks(values, rising(numbers[slots[block]]), of_numbers[block], codes, examples)
+            code_ranks(*rising(numbers[slots[block]]), of_numbers[block], codes, examples)
         return cls(length, records, codes, values, examples, _NO_EDGES)
 
     @lazy
@@ -101,6 +100,6 @@ def _code_bins(
     room = np.empty(_ROWS_IN_BLOCK, np.intp)
     for at, slot in enumerate(slots):
         values = numbers[slot]
-        values.setflags(write=False)
+        values.setflags(write=False)  # One type of array means one compilation.
         code_bins(values, edges[at].cuts, records[at], codes, room)
     return np.hstack([_NO_EDGES, *([each.lows, each.highs] for each in edges)])

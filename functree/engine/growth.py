@@ -14,7 +14,6 @@ from functree.core.forms import Searches
 from functree.core.view import View
 from functree.engine import room
 from functree.engine.asking import Asker
-from functree.engine.clock import Clock
 from functree.engine.kernels import records
 from functree.engine.kernels.grow import GROW, LIST_LEAVES, grow_or_search
 from functree.engine.kernels.growth_state import Growth
@@ -42,6 +41,10 @@ class Grower:
 
     Between growths it holds no view, so that no cycle of references keeps a table alive.
     """
+
+    _plan: Plan
+    _held: Held
+    _tracing: Tracing
 
     def __init__(self) -> None:
         self.space = Growth()
@@ -75,16 +78,12 @@ class Grower:
         for name in "_plan", "_held", "_tracing":
             vars(self).pop(name, None)
 
-    def grow(self, root: View, parts: Parts, engine: Any, clock: Clock | None) -> Tree:
-        """The tree that `grow` defines. If the engine is `strict`, Python may take no step of it.
-
-        While it grows, the engine's `growing` holds what serves the searches that its parts call.
-        """
+    def grow(self, root: View, parts: Parts, engine: Any) -> Tree:
+        """The tree that `grow` defines. If the engine is `strict`, Python may take no step."""
         space = self.space
         strict = engine.strict
-        growing = engine.growing
+        clock = engine.clock
         asker = self._get_ready(root, parts, engine.traces, strict)
-        growing.append(asker.guests)
         try:
             self._plant(root, parts)
             asker.paths.shared_entries = space.search.offers.shared_entries
@@ -94,10 +93,9 @@ class Grower:
             grow_or_search(GROW, space.address)
             tree = _tree_of(space, asker)
         finally:
-            growing.clear()
             asker.close()
             space.ask.clear()
-            space.guest = None
+            space.release("guest")
             self.searcher.put_down()
         if tree.size > 1 and not space.sapling.has_shared_rows:
             self._last = (TreeArrays.of(tree).nodes, root.rows, root.store.columns)
@@ -118,7 +116,7 @@ class Grower:
         if self._is_set_up_for(job, root):
             self._held = self._held._replace(rows=root.rows)
             asker = self._asker(root, parts, outcomes)
-            self.searcher.take_up(asker.guests.use, outcomes)
+            self.searcher.take_up(asker.use, outcomes)
             return asker
 
         if self._job:
@@ -129,13 +127,13 @@ class Grower:
         form = plan.searches or Searches()
         self._plan = plan._replace(outcomes=outcomes._replace(by_row=np.empty(0)))
         self._tracing = Tracing(parts.criterion, root, traces, thrifty=not strict)
-        self._held: Held = held_for_growth(root, form)
+        self._held = held_for_growth(root, form)
         self._is_shared = self._held.rows is root.rows
         # Later trees of a fit may have other rows of the table, and more.
         most_rows = len(root) if traces is None else self._held.coding.length
         self._job = (None,)  # Until it is whole, the set-up is fit for nothing.
         asker = self._asker(root, parts, outcomes)
-        self.searcher.set_up(asker.guests.use, form, outcomes, most_rows)
+        self.searcher.set_up(asker.use, form, outcomes, most_rows)
         self.space.search = self.searcher.space
         set_up_growth(self.space, root, parts, plan, self._held, most_rows)
         self._job = job

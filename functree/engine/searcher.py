@@ -31,6 +31,8 @@ from functree.tree.layout import ENTRY
 
 _EXTRAS: dict[Any, int] = {ROWS: records.ONE, WHOLE_ROWS: records.IS_WHOLE}
 _NO_ENTRIES = np.empty(0, ENTRY)
+_position = records.picker(records.OFFER, "position")
+_outline = records.picker(records.OFFER, "column", "score", "tried")
 
 # Searchers that are not in use. Only small ones are kept, since it is for those that it matters.
 _IDLE: list["Searcher"] = []
@@ -238,19 +240,20 @@ class Searcher:
         `features` are those of the kernel's columns.
         """
         found = self.space.offers
-        offers = found.records[: found.count]
-        if not len(offers):
+        offers = found.records[: found.count].tolist()
+        if not offers:
             return Candidates(view)
-        places = offers["position"].argsort(kind="stable").tolist() if in_turns else None
-        offers = copy_of_records(offers) if places is None else offers.take(places)
+        places = list(range(len(offers)))
+        if in_turns:
+            places.sort(key=[*map(_position, offers)].__getitem__)
+            offers = [offers[at] for at in places]
         shared = found.shared_entries
         count = found.entry_count
         entries = copy_of_records(found.entries[:count]) if count > shared else _NO_ENTRIES
-        columns = offers["column"].tolist()
+        columns, scores, tried = map(list, zip(*map(_outline, offers), strict=True))
         names = [None if at == records.PROJECTED else features[at].name for at in columns]
-        offered = Offered(features, offers, entries, shared, places or range(len(offers)))
-        scores = offers["score"].tolist()
-        return Candidates(view, scores, names, offers["tried"].tolist(), offered, found.scale)
+        offered = Offered(features, offers, entries, shared, places)
+        return Candidates(view, scores, names, tried, offered, found.scale)
 
 
 class Offered:
@@ -259,7 +262,7 @@ class Offered:
     def __init__(
         self,
         features: Sequence[Feature],
-        offers: Array,
+        offers: Sequence[tuple[Any, ...]],
         entries: Array,
         shared: int,
         places: Sequence[int],
@@ -271,5 +274,5 @@ class Offered:
     def __call__(self, at: int) -> Predicate:
         if at not in self.made:
             features, offers, entries, shared = self._arguments
-            self.made[at] = predicate_of(features, offers.item(at), entries, shared)
+            self.made[at] = predicate_of(features, offers[at], entries, shared)
         return self.made[at]

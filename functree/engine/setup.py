@@ -40,6 +40,8 @@ def set_up_growth(
     # A splitter in Python may never call the kernel. Then the room for orders is never touched.
     if searches_most and way in ("cuts", None):
         space.arena.ordered = np.flatnonzero(held.records["gap"] >= records.MOST_TALLIED)
+        if len(space.arena.ordered):
+            space.arena.position_of_row = np.empty(held.coding.length, np.int32)
     shares = plan.routing != "heaviest"
     room.make_room_for_root(space, rows, plan.outcomes.summary_width, len(root.state), shares)
     # Histograms need rows that add the same at every node.

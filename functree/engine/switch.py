@@ -107,15 +107,17 @@ class Compiled:
             return None
         grower = _grower().take(self.growers)
         start = time.perf_counter()
-        within = Compiled(self.strict, self.traces)
         try:
-            root = in_context(root, engine=within)
-            tree: Tree = grower.grow(root, parts, within, self.clock)
+            tree: Tree = grower.grow(root, parts, self)
             return tree
         finally:
             grower.put_away(self.growers)
             if self.clock:
                 self.clock.seconds_growing += time.perf_counter() - start
+
+    def within_growth(self, guests: Any) -> "Compiled":
+        """The engine of the views that a growth's parts are given."""
+        return Compiled(self.strict, self.traces, growing=[guests])
 
     def leaves_of(self, tree: Tree, view: View) -> Ints | None:
         """Each row's leaf, if this fit has just grown the tree on these rows and divided none."""

@@ -132,7 +132,7 @@ def act_alike(one: Any, other: Any) -> bool:
         return bool(one == other)
     if kind is MethodType:
         return one.__func__ is other.__func__ and act_alike(one.__self__, other.__self__)
-    names = _frozen_fields(kind)
+    names = _frozen_fields(kind)  # type: ignore[arg-type]
     if names is None:
         return False
     return all(act_alike(getattr(one, name, None), getattr(other, name, None)) for name in names)

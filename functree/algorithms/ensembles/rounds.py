@@ -78,8 +78,8 @@ class Rounds:
     def _steps(self, tree: Tree, leaves: Ints | None) -> Floats:
         """What a tree adds to each row's scores, given the rows' leaves if growth knows them."""
         arrays = TreeArrays.of(tree)
-        is_held = arrays.predictions is not None and form_of(arrays.schema.target).answers == "held"
-        if leaves is None or not is_held:
+        is_held = form_of(arrays.schema.target).answers == "held"
+        if leaves is None or arrays.predictions is None or not is_held:
             return self.rate * predict(tree, self.data)
         steps: Floats = (self.rate * arrays.predictions).take(leaves, axis=0)
         return steps

@@ -201,7 +201,7 @@ class Workspace:
                 setattr(self, name, _aligned(make, length, current.dtype))
 
     def release(self, name: str) -> None:
-        """Let go of one array."""
+        """Let go of one array or workspace."""
         setattr(self, name, self.blanks[name])
 
     def clear(self) -> None:

@@ -12,6 +12,7 @@ from functree.core.common import Array, Floats, Ints
 from functree.engine.compiler.instructions import four_bytes
 from functree.engine.compiler.jit import entry
 from functree.engine.compiler.subroutines import slicing, subroutine
+from functree.engine.kernels.records import MOST_TALLIED, REPEATS
 from functree.engine.kernels.search_state import Columns
 
 unsigned = np.uint64
@@ -57,34 +58,48 @@ def shift_for(gap: int) -> int:
 def write_code(codes: Array, column: Any, row: int, code: int) -> None:
     first = column.first_byte + (row << column.shift)
     codes[unsigned(first)] = code & 0xFF
-    if column.shift:
-        for byte in range(1, 1 << column.shift):
-            codes[unsigned(first + byte)] = code >> 8 * byte & 0xFF
+    if column.shift > 0:
+        codes[unsigned(first + 1)] = code >> 8 & 0xFF
+    if column.shift > 1:
+        codes[unsigned(first + 2)] = code >> 16 & 0xFF
+        codes[unsigned(first + 3)] = code >> 24
 
 
 @entry
-def code_ranks(
-    values: Floats, in_order: Ints, records: Array, codes: Array, examples: Array
-) -> None:
-    """Code columns of numbers by rank, given their rows in rising order with the gaps last."""
+def code_ranks(rows: Ints, values: Floats, records: Array, codes: Array, examples: Array) -> None:
+    """Code columns of numbers, given their rows and values in rising order with the gaps last.
+
+    Few values get their ranks, and an example each. Many get their first places in the order, all
+    of which is kept as their examples, so that a root need not sort.
+    """
     for at in range(len(records)):
         column = records[at]
-        rows = in_order[at]
-        numbers = values[column.first_value :]
-        distinct = 0
-        previous = math.nan
-        for row in rows:
-            value = numbers[unsigned(row)]
-            examples[unsigned(column.first_code + distinct)] = row
-            distinct += (value != previous) & (value == value)
-            previous = value
-        column.gap = distinct
-        column.shift = shift_for(distinct)
-        passed = 0
-        for row in rows:
-            passed += examples[unsigned(column.first_code + passed)] == row and passed < distinct
-            is_known = not math.isnan(numbers[unsigned(row)])
-            write_code(codes, column, row, passed - 1 if is_known else distinct)
+        numbers = values[at]
+        own_examples = examples[column.first_code :]
+        known = distinct = 0
+        for place in range(len(numbers)):
+            is_known = not math.isnan(numbers[place])
+            known += is_known
+            distinct += is_known and starts_a_run(numbers, place)
+        are_few = distinct < MOST_TALLIED
+        column.gap = distinct if are_few else known
+        column.has_gaps = known < len(numbers)
+        column.shift = shift_for(column.gap)
+        code = -1
+        for place, row in enumerate(rows[at]):
+            is_new = starts_a_run(numbers, place) and place <= known
+            if are_few:
+                code += is_new
+                own_examples[unsigned(code)] = row
+            else:
+                code = place if is_new else code
+                own_examples[place] = row + REPEATS * (not is_new)
+            write_code(codes, column, row, code)
+
+
+@subroutine
+def starts_a_run(numbers: Floats, place: int) -> bool:
+    return place == 0 or numbers[unsigned(place)] != numbers[unsigned(place - 1)]
 
 
 @entry
@@ -95,6 +110,7 @@ def code_levels(levels: Ints, records: Array, codes: Array) -> None:
         column.shift = shift_for(column.gap)
         for row, level in enumerate(levels[at]):
             write_code(codes, column, row, column.gap if level < 0 else level)
+            column.has_gaps |= level < 0
 
 
 @entry
@@ -114,3 +130,4 @@ def code_bins(values: Floats, cuts: Floats, column: Any, codes: Array, lows: Int
             count -= half
         for at in range(len(block)):
             write_code(codes, column, start + at, column.gap if math.isnan(block[at]) else lows[at])
+            column.has_gaps |= math.isnan(block[at])

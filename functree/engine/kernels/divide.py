@@ -81,7 +81,7 @@ def moves_only_rows(node: Any, span: Any) -> bool:
     """Whether whole rows go two ways, and there are no sorted orders to follow them."""
     if node.branches != 2 or span.has_fractions or span.has_order or not reads_codes(node, span):
         return False
-    return node.missing != SHARED or not span.has_gaps or node.test == IS_MISSING  # type: ignore[no-any-return]
+    return node.missing != SHARED or not span.has_gaps or node.test == IS_MISSING
 
 
 @subroutine

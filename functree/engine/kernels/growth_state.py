@@ -103,6 +103,7 @@ class Arena(Workspace):
     # For each of the `ordered` columns, as many sorted entries as there are places.
     ordered: Ints = array(np.intp)
     orders: Ints = scratch(np.int64)
+    position_of_row: Array = array(np.int32)  # In the root.
 
 
 class Deck(Workspace):

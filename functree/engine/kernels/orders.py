@@ -10,6 +10,7 @@ from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.growth_state import Arena, Growth
 from functree.engine.kernels.nodes import may_be_searched, rows_of
+from functree.engine.kernels.records import REPEATS
 from functree.engine.kernels.search_state import Node
 from functree.engine.kernels.sorting import copy, entry_of, key_of, position_of, sort_column
 
@@ -31,12 +32,33 @@ def lend_orders(g: Growth, node: Node, at: int) -> None:
     span = g.sapling.spans[at]
     if not span.has_order:
         rows = rows_of(arena, span)
+        columns = g.search.columns
+        positions = arena.position_of_row
+        if at == 0:
+            renumber(rows, positions)
         for which in range(len(arena.ordered)):
             entries = order_of_node(arena, which, span)
-            sort_column(g.search.sorter, g.search.columns, arena.ordered[which], rows, entries)
+            column = columns.records[arena.ordered[which]]
+            if at == 0 and not column.has_levels:
+                take_tables_order(columns.examples[column.first_code :], positions, entries)
+            else:
+                sort_column(g.search.sorter, columns, arena.ordered[which], rows, entries)
         span.has_order = True
     node.orders = arena.orders[span.start :]
     node.order_stride = arena.places
+
+
+@subroutine
+def take_tables_order(in_order: Array, positions: Array, entries: Ints) -> None:
+    """Take the root's rows out of all the table's. The next overwrites one that is not wanted."""
+    place = count = code = 0
+    while count < len(entries):
+        example = in_order[unsigned(place)]
+        code = code if example & REPEATS else place
+        position = positions[example & REPEATS - 1]
+        entries[unsigned(count)] = entry_of(code, position)
+        count += position != _ABSENT
+        place += 1
 
 
 @subroutine

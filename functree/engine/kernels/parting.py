@@ -59,7 +59,7 @@ def part_in_two(g: Growth, at: int) -> int:
     count = unsigned(column.gap - lowest + (node.missing != 0))
     for at_row in range(len(rows)):
         rows[unsigned(kept)] = others[unsigned(moved)] = row = rows[at_row]
-        is_second = unsigned(code_at(codes, shift, row) - lowest) < count
+        is_second = bool(unsigned(code_at(codes, shift, row) - lowest) < count)
         kept += not is_second
         moved += is_second
     return kept

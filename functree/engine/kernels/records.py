@@ -29,10 +29,14 @@ ONE, IS_WHOLE, WEIGHTED = range(3)
 # A column of up to so many codes is tallied, and one of more is sorted.
 MOST_TALLIED = 4096
 
+# Added to a row in a column's order if it has the value of the row before it.
+REPEATS = 1 << 31
+
 COLUMN = np.dtype(
     [
         # Its coding. The code of a row takes `1 << shift` bytes, from `first_byte` on.
-        ("gap", "i8"),  # The code of a gap, which is also the number of the other codes.
+        ("gap", "i8"),  # The code of a gap, which is above all the others.
+        ("has_gaps", "i8"),
         ("first_byte", "i8"),
         ("shift", "i8"),
         ("has_levels", "i8"),

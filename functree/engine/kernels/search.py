@@ -83,7 +83,8 @@ def search_column(s: Search, position: int) -> None:
     if how == DRAWN and s.status == FINE:
         run(s.splitter.lay_drawn_tests, s, position)
         make_room_for_runs(s)
-    if s.status != FINE or (how in (SKIP, DRAWN) and not s.splitter.learns_missing):
+    may_test_for_gaps = s.splitter.learns_missing and s.columns.records[column].has_gaps
+    if s.status != FINE or (how in (SKIP, DRAWN) and not may_test_for_gaps):
         return
 
     sum_column(s)

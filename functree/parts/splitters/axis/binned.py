@@ -93,10 +93,11 @@ def _neighbours(view: View, name: Name, bins: int) -> tuple[tuple[float, float],
     values = view.numbers(name)
     known = ~np.isnan(values)
     if view.weights.min() == view.weights.max():  # Counting needs only a sort, which is quicker.
-        distinct, weights = np.unique(values[known], return_counts=True)
+        distinct, counts = np.unique(values[known], return_counts=True)
+        weights = counts.astype(float)
     else:
         distinct, ranks = np.unique(values[known], return_inverse=True)
-        weights = np.bincount(ranks, view.weights[known])
+        weights = add_by_bin(ranks, view.weights[known])
     gaps = gaps_between_bins(distinct, weights, bins)
     return tuple(zip(distinct[gaps].tolist(), distinct[gaps + 1].tolist(), strict=True))
 
