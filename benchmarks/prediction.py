@@ -22,11 +22,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import functree as ft
 from benchmarks.measure import Row, classes, race
-from benchmarks.tables import OTHERS, TUNED, Table, as_codes, load
+from benchmarks.tables import OTHERS, TUNED, Table, as_codes, forest_size, load
 from functree.tree.arrays import TreeArrays
-
-# A forest has 100 trees, or fewer if they would hold more rows than this between them.
-MOST_ROWS_IN_A_FOREST = 1_000_000
 
 
 def run(options: Namespace) -> Iterator[Row]:
@@ -77,7 +74,7 @@ def boosting(table: Table, data: ft.View, repeats: int) -> tuple[float, float]:
 
 
 def forest(table: Table, data: ft.View) -> float:
-    size = min(100, MOST_ROWS_IN_A_FOREST // len(data))
+    size = forest_size(table)
     if table.task == "regression":
         theirs = RandomForestRegressor(size, max_features=1 / 3, random_state=0)
     else:

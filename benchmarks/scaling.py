@@ -154,6 +154,14 @@ def many_parameters(count: int, rng: np.random.Generator) -> tuple[Job, Job]:
     return partial(try_all, ft.compiled(data)), partial(try_all, data)
 
 
+def constrained(option: str, columns: int, rng: np.random.Generator) -> tuple[Job, Job]:
+    x = rng.random((200, columns))
+    data = ft.dataset(x, x[:, 0] + x[:, 1], compiled=True)
+    each = dict.fromkeys(range(columns), 1) if option == "monotone" else np.c_[:columns].tolist()
+    ft.cart(data, max_depth=1)  # The table is coded now, for both.
+    return partial(ft.cart, data, **{option: each}), partial(ft.cart, data)
+
+
 def compare_levels(levels: int, rng: np.random.Generator) -> tuple[Job, Job]:
     table = {"code": np.arange(3 * levels) % levels, "x": rng.random(3 * levels)}
     views = {"table": ft.dataset(table, table["x"], nominal=["code"])}
@@ -241,6 +249,10 @@ HAZARDS = {
     "Compiled `id3`, each column its own width": Hazard(many_widths, 4, "columns", "Python"),
     "Compiled impurity that sorts": Hazard(many_classes, 100, "classes", "Python"),
     "Compiled impurity with a parameter": Hazard(many_parameters, 25, "values", "Python"),
+    **{
+        f"`{option}` on each column": Hazard(partial(constrained, option), 1000, "columns", "Free")
+        for option in ("interactions", "monotone")
+    },
     "`compare` of an estimator, many levels": Hazard(compare_levels, 1400, "levels", "`cart`"),
     "`compare` of an estimator, many columns": Hazard(
         compare_columns, 1000, "columns", "`cross_val_score`"
