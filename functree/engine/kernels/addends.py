@@ -33,7 +33,10 @@ def number_statistics(node: Node, outcomes: Outcomes, sums: Floats) -> None:
     node.present = outcomes.width
     if outcomes.kind == CLASSES:
         number_classes(node, outcomes, sums)
-    node.quads = quads_for(node.present + len(outcomes.extras))
+    node.extras = len(outcomes.extras)
+    if node.extras and outcomes.extras[node.extras - 1] == IS_WHOLE and not len(node.fractions):
+        node.extras -= 1  # Only the loops for fractions of rows read it.
+    node.quads = quads_for(node.present + node.extras)
     node.adds_by_slot = outcomes.kind == CLASSES and node.quads > 1
     node.has_addends = False
     if outcomes.kind == VALUES:  # A node that has a histogram may never need its addends.
@@ -91,7 +94,7 @@ def fill_addends(node: Node, outcomes: Outcomes) -> None:
             fill_values(outcomes, first, node.rows, node.weights, addends_of(node, first))
     elif outcomes.kind != CLASSES:
         fill_moments(node, outcomes)
-    for extra in range(len(outcomes.extras)):
+    for extra in range(node.extras):
         fill_extra(node, outcomes, extra)
     node.has_addends = True
 

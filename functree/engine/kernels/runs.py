@@ -30,7 +30,7 @@ def sum_column(s: Search) -> None:
     node = s.node
     runs = s.runs
     column = s.columns.records[runs.column]
-    if len(node.histogram) and not len(s.outcomes.extras):
+    if len(node.histogram) and not node.extras:
         read_histogram(node, runs, column.first_bin, column.gap)
         return
     if not node.has_addends:
@@ -223,7 +223,7 @@ def add_to_places(s: Search, sums: Floats, stride: int, first_quad: int) -> None
     weights = node.weights
     for at in range(len(places)):
         sums[unsigned(cell_of(stride, places[at], slots[at]))] += weights[at]
-    for extra in range(len(s.outcomes.extras)):
+    for extra in range(node.extras):
         addends = extras_of(node, extra)
         for at in range(len(places)):
             sums[unsigned(cell_of(stride, places[at], node.present + extra))] += addends[4 * at]

@@ -105,7 +105,8 @@ class Node(Workspace):
 
     # What each position adds. With many classes, that is its weight to the statistic in `slots`.
     present: int = integer()  # How many statistics it has.
-    quads: int = integer()  # How many they take, with the extras.
+    extras: int = integer()
+    quads: int = integer()  # How many they all take.
     adds_by_slot: int = integer()
     has_addends: int = integer()
     addends: Floats = scratch(float)
