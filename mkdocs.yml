@@ -2,7 +2,7 @@ site_name: functree
 site_description: Decision trees as immutable values and pure functions
 use_directory_urls: false
 hooks: [docs/hooks.py]
-watch: [README.md, functree, examples]
+watch: [README.md, CHANGELOG.md, functree, examples]
 exclude_docs: |
   *.py
   __pycache__/
@@ -34,7 +34,7 @@ markdown_extensions:
   - attr_list
   - md_in_html
   - pymdownx.arithmatex: {generic: true}
-  - pymdownx.highlight
+  - pymdownx.highlight: {pygments_lang_class: true}
   - pymdownx.superfences
   - toc: {permalink: true}
 
@@ -58,7 +58,7 @@ plugins:
             show_signature_annotations: true
             signature_crossrefs: true
 
-# docs/hooks.py makes index.md from the README, and adds the tabs Gallery and Reference.
+# docs/hooks.py makes index.md and changelog.md from the files at the root, and adds the tabs Gallery and Reference.
 nav:
   - Start:
       - Home: index.md
@@ -66,10 +66,12 @@ nav:
       - textbooks.md
       - coming-from.md
       - glossary.md
+      - changelog.md
   - Use:
       - data.md
       - algorithms.md
       - pruning.md
+      - editing.md
       - forests.md
       - boosting.md
       - rpart.md
@@ -91,5 +93,4 @@ nav:
   - Evidence:
       - conformance.md
       - performance.md
-      - corrected.md
       - bibliography.md

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import attrs
 
+from functree.testing import laws
+
 REFERENCE = Path(__file__).resolve().parent / "reference.md"
 AFTER_THE_NAMES = "\n## A node"
 ROW = re.compile(r"^\| (?P<topic>[^|]+) \| (?P<names>`.*) \|$", re.M)
@@ -70,6 +72,9 @@ def entry(module: str, name: str, defined: str) -> str:
     """One name's heading, signature and docstring."""
     value = pkgutil.resolve_name(defined)
     label = f"{module}.{name}".removeprefix("ft.").removeprefix("functree.")
+    if value is laws:
+        options = f"heading: {module}.{name}, toc_label: {label}, members: false"
+        return "\n\n".join([f"::: {defined}\n    options: {{{options}}}", *tables_of_laws()])
     if not (inspect.isclass(value) and attrs.has(value)):
         members = ", members: false" if inspect.ismodule(value) else ""
         options = f"heading: {module}.{name}, toc_label: {label}{members}"
@@ -84,6 +89,17 @@ def entry(module: str, name: str, defined: str) -> str:
         f"```python\n{name}{signature.replace('=NOTHING', '=...')}\n```\n\n"
         f"::: {defined}\n    options: {{{options}}}"
     )
+
+
+def tables_of_laws() -> Iterator[str]:
+    """For each kind of part, its laws and their claims, which begin their docstrings."""
+    for kind in laws.__all__:
+        lines = [f"### laws.{kind}", "", "| Law | Claim |", "|---|---|"]
+        module = getattr(laws, kind)
+        for name, law in vars(module).items():
+            if name in module.__all__ and inspect.isfunction(law):
+                lines.append(f"| `{name}` | {inspect.getdoc(law).splitlines()[0]} |")
+        yield "\n".join(lines)
 
 
 def identifier(module: str, name: str) -> str:

@@ -22,6 +22,7 @@ from mkdocs.structure.pages import Page
 
 DOCS = Path(__file__).resolve().parent
 ROOT = DOCS.parent
+AT_THE_ROOT = {ROOT / "README.md": "index.md", ROOT / "CHANGELOG.md": "changelog.md"}
 # Code comes first, so that what merely looks like a link inside it is passed over.
 LINK = re.compile(r"```.*?```|`[^`]*`|\]\((?!\w+:)(?P<target>[^)#]+)", re.S)
 DOCTEST = re.compile(r"^>>> .*(?:\n.+)*", re.M)
@@ -39,7 +40,7 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
     made = dict([*gallery.gallery_files(), *api.api_files()])
     for uri, content in made.items():
         files.append(File.generated(config, uri, content=content))
-    waiting = [ROOT / "README.md", *DOCS.glob("*.md")]
+    waiting = [*AT_THE_ROOT, *DOCS.glob("*.md")]
     seen = set()
     while waiting:
         if (path := waiting.pop()) not in seen and uri_of(path) not in made:
@@ -68,8 +69,8 @@ def on_page_content(content: str, **_: Any) -> str:
 
 def uri_of(path: Path) -> str:
     """Where a file or folder of the checkout is on the site."""
-    if path == ROOT / "README.md":
-        return "index.md"
+    if path in AT_THE_ROOT:
+        return AT_THE_ROOT[path]
     if DOCS in path.parents:
         return path.relative_to(DOCS).as_posix()
     if path in gallery.SECTIONS.values():

@@ -1,6 +1,6 @@
 """A tree, its regions and its pruning
 
-Three plots of one oblique tree, side by side. It is grown on half of the rows, and pruned to the
+Three plots of one oblique tree. It is grown on half of the rows, and pruned to the
 subtree that does best on the other half.
 """
 
@@ -22,8 +22,9 @@ tree = min(sequence, key=lambda subtree: (ft.error(subtree, held), subtree.size)
 print(tree)
 assert len(ft.leaves(tree)) == 3
 
-_, panels = plt.subplots(1, 3, figsize=(12, 3.8), width_ratios=[1.7, 1, 1], layout="constrained")
-ft.plot_tree(tree, ax=panels[0])
-ft.plot_regions(tree, train, ax=panels[1])
-ft.plot_pruning(sequence, held, ax=panels[2])
+places = [["tree", "tree"], ["regions", "pruning"]]
+_, panels = plt.subplot_mosaic(places, figsize=(7.5, 7), layout="constrained")
+ft.plot_tree(tree, ax=panels["tree"])
+ft.plot_regions(tree, train, ax=panels["regions"])
+ft.plot_pruning(sequence, held, ax=panels["pruning"])
 plt.show()

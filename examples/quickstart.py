@@ -27,5 +27,6 @@ print(learner(data))
 
 forest = ft.forest(data, learner)
 answers = ft.predict(forest, {"outlook": ["sunny", "foggy"], "humidity": [88, 60]})
-print(forest, answers, sep="\n")
+print(forest)
+print(f"Play on a humid, sunny day: {answers[0]}. On a dry, foggy one: {answers[1]}.")
 assert list(answers) == ["no", "yes"]

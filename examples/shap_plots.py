@@ -16,7 +16,7 @@ import functree as ft
 table, progress = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
 table = table.mask(np.random.default_rng(0).random(table.shape) < 0.05)
 data = ft.dataset(table, progress, task="regression")
-model = ft.forest(data, lambda view: ft.cart(view, max_depth=4), size=10, compiled=False)
+model = ft.forest(data, lambda view: ft.cart(view, max_depth=4), size=10)
 
 values = ft.shap_values(model, table)
 base = ft.predict(model, table) - values.sum(axis=1)

@@ -106,7 +106,7 @@ from functree.tree.predicates import Intervals, IsMissing, Levels, Linear, Missi
 from functree.tree.predict import apply, classes, leaf_index, predict, predict_proba
 from functree.tree.walk import Fork, depth, fold, leaves, paths, route, unfold, with_children
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "ArgumentError",

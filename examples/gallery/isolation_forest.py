@@ -22,7 +22,7 @@ def mean_path(rows: float) -> float:
 
 def isolation_tree(view: ft.View) -> ft.Tree:
     # A node is offered one cut of one feature, so the criterion has nothing to choose between.
-    tree = ft.cart(view, splitter=ft.ensemble.random_cuts(count=1), max_depth=8)
+    tree = ft.cart(view, splitter=ft.ensemble.random_cuts(), max_depth=8)
     lengths = [len(path) + mean_path(node.weight) for path, node in ft.paths(tree)]
     return ft.with_predictions(tree, lengths)
 
@@ -39,7 +39,7 @@ outliers = 6 * np.column_stack([np.cos(angles), np.sin(angles)])
 x = np.vstack([clusters, outliers])
 
 # The targets only have to differ, so that no node of several rows counts as pure.
-data = ft.compiled(ft.dataset(x, np.arange(len(x)), task="regression"), strict=True)
+data = ft.dataset(x, np.arange(len(x)), task="regression")
 forest = ft.forest(data, isolation_tree, size=50, features=1, share=SAMPLE / len(x))
 suspects = anomaly(x).argsort()[-len(outliers) :]
 found = np.count_nonzero(suspects >= len(clusters))

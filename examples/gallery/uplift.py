@@ -38,7 +38,7 @@ extras = {
     "spent_if_control": spent * (1 - treated),
 }
 data = ft.dataset({"age": age, "wealth": wealth, **extras}, spent, extras=list(extras))
-tree = ft.cart(ft.compiled(data), criterion=effects_differ, target=Effect(), max_depth=1)
+tree = ft.cart(data, criterion=effects_differ, target=Effect(), max_depth=1)
 print(ft.rules(tree))
 assert ft.cart(data, max_depth=1).predicate.feature == "wealth"  # Who spends, not who responds.
 assert tree.predicate.feature == "age"
