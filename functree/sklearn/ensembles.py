@@ -75,15 +75,7 @@ class _ForestEstimator(WithTreeOptions):
         return isinstance(class_weight, str) and class_weight == "balanced_subsample"
 
     def _weighted(self, view: View) -> View:
-        if self._balances_samples():
-            return view
-        has_weights = getattr(self, "class_weight", None) is not None
-        if has_weights and self.share not in (None, 1) and self.draw_by_weight is None:
-            raise ArgumentError(
-                "class_weight acts on a forest through draw_by_weight, which cannot draw a share "
-                "of the rows. Leave share as None, or pass draw_by_weight=False."
-            )
-        return super()._weighted(view)
+        return view if self._balances_samples() else super()._weighted(view)
 
     def _after_fit(self, view: View, y: Array) -> None:
         super()._after_fit(view, y)
@@ -130,7 +122,7 @@ class ForestClassifier(Classifier, _ForestEstimator):
     - `share`, `honest`, `compiled`: as in `forest`.
     - `class_weight`: "balanced", or a dict by class. It multiplies the rows' weights.
       "balanced_subsample" balances each tree's sample once it is drawn.
-    - `draw_by_weight`: as in `forest`, whose bootstrap draws heavy rows more often by default.
+    - `draw_by_weight`: as in `forest`, which draws heavy rows more often by default.
     - `oob_score`: True sets `oob_score_` to the accuracy out of bag, and `oob_decision_function_`
       to the probabilities. A function `(y, predicted)` gives the score instead.
     - `random_state`, `n_jobs`: the seed, and the number of threads.

@@ -166,6 +166,7 @@ def test_weighting_a_rare_class_raises_its_recall_in_a_fully_grown_forest():
         return model.predict(rows[500:])[rare[500:]].mean()
 
     assert recall(class_weight={True: 10}) > recall() + 0.15
+    assert recall(class_weight={True: 10}, share=0.5) > recall(share=0.5) + 0.15
     assert recall(class_weight={True: 10}, draw_by_weight=False) < recall() + 0.05
 
 
@@ -239,7 +240,6 @@ def test_bins_and_ties_reach_the_model():
         (TreeClassifier(class_weight="balanced_subsample"), "in a forest"),
         (ForestClassifier(class_weight="balanced_subsample", honest=True), "honest tree"),
         (ForestClassifier(max_features="auto"), "one of 'sqrt', 'log2'"),
-        (ForestClassifier(class_weight="balanced", share=0.5), "through draw_by_weight"),
         (ForestClassifier(oob_score="yes"), "oob_score, unless"),
         (BoostingClassifier(loss="huber"), "one of 'log_loss'"),
         (TreeClassifier(criterion="poisson"), "one of 'gini'"),

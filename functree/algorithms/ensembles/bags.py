@@ -5,16 +5,16 @@ A user's sample may be a lambda that cannot be saved, so what it drew is kept.
 """
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from attrs import evolve, field, frozen
 from attrs.converters import optional as unless_none
-from attrs.validators import deep_iterable, optional
+from attrs.validators import deep_iterable, instance_of, optional
 
-from functree.algorithms.ensembles.samples import Sample, by_row, by_weight, drawn, halved
-from functree.core.common import Array, Floats, as_tuple
+from functree.algorithms.ensembles.samples import Sample, by_row, by_weight, drawn, halved, thinned
+from functree.core.common import Array, Floats, Ints, as_tuple
 from functree.core.errors import ArgumentError, DataError, number, one_of
 from functree.core.order import blocks
 from functree.core.schema import Schema
@@ -42,8 +42,6 @@ class Bags:
     )
 
     def __attrs_post_init__(self) -> None:
-        if self.by_weight and self.share is not None:
-            raise ArgumentError("draw_by_weight draws with replacement, so it cannot take share.")
         if self.checks is not None and len(self.checks) != len(self.seeds):
             raise ArgumentError("A forest's bags must have one check for each seed.")
 
@@ -56,8 +54,11 @@ class Bags:
     @property
     def sample(self) -> Sample:
         """The part that draws them."""
-        rows: Sample = by_weight(self.least_out) if self.by_weight else by_row(self.share)
-        return halved(rows) if self.honest else rows
+        is_weighted_bootstrap = self.by_weight and self.share is None
+        rows: Sample = by_weight(self.least_out) if is_weighted_bootstrap else by_row(self.share)
+        if self.honest:
+            rows = halved(rows)
+        return thinned(rows) if self.by_weight and not is_weighted_bootstrap else rows
 
     def views(self, data: View, tree: int) -> tuple[View, ...]:
         """What a tree was given: one view, or those that chose its tests and filled its leaves."""
@@ -69,6 +70,11 @@ class Bags:
                 "but this reading needs that version, or a forest that is grown again."
             )
         return views
+
+    def seen(self, data: View) -> Iterator[Ints]:
+        """For each tree, the table's rows that are not out of bag."""
+        for tree in range(len(self)):
+            yield np.concatenate([view.rows for view in self.views(data, tree)])
 
 
 def check_of(data: View, views: Sequence[View]) -> int:
@@ -86,12 +92,17 @@ def _one_or_two_texts(_: object, __: object, sample: object) -> None:
 
 @frozen
 class KeptBags:
-    """Each tree's one or two views, as `packed` gives them, and a checksum of the data."""
+    """Each tree's one or two views, as `packed` gives them, and a checksum of the data.
+
+    A tree may have been given only some rows of a group. Then `groups` has each row's group, as
+    `packed_groups` gives them, since the other rows are not out of bag either.
+    """
 
     samples: tuple[tuple[bytes, ...], ...] = field(
         converter=as_tuple, validator=deep_iterable(_one_or_two_texts), repr=False
     )
     checksum: int = field(validator=number(whole=True))
+    groups: bytes | None = field(default=None, validator=optional(instance_of(bytes)), repr=False)
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -102,6 +113,15 @@ class KeptBags:
     def views(self, data: View, tree: int) -> tuple[View, ...]:
         """What a tree was given: one view, or those that chose its tests and filled its leaves."""
         return tuple(_unpacked(data, each) for each in self.samples[tree])
+
+    def seen(self, data: View) -> Iterator[Ints]:
+        """For each tree, the table's rows that are not out of bag."""
+        groups: Array = np.arange(len(data))
+        if self.groups is not None:
+            groups = np.frombuffer(_inflated(self.groups, 4 * len(data)), "<u4")
+        for tree in range(len(self)):
+            given = sum(weights_in(data, view) for view in self.views(data, tree))
+            yield data.rows[np.isin(groups, groups[given > 0])]
 
 
 def bags_from(fields: Mapping[str, Any]) -> Bags | KeptBags:
@@ -129,17 +149,28 @@ def packed(data: View, views: Sequence[View]) -> tuple[bytes, ...] | None:
     return tuple(texts)
 
 
+def packed_groups(groups: Ints) -> bytes:
+    """Each row's group, compressed."""
+    return zlib.compress(groups.astype("<u4").data, 1)
+
+
 def _unpacked(data: View, text: bytes) -> View:
-    inflater = zlib.decompressobj()
-    try:
-        plain = inflater.decompress(text, 8 * len(data) + 1)
-    except zlib.error as error:
-        raise DataError(f"A sample that the forest keeps is damaged: {error}.") from None
-    if not inflater.eof or len(plain) not in (len(data), 8 * len(data)):
-        raise DataError("A sample that the forest keeps is damaged: it has the wrong length.")
+    plain = _inflated(text, len(data), 8 * len(data))
     if len(plain) == len(data):
         return data.reweight(np.frombuffer(plain, np.uint8) * data.weights)
     return data.reweight(np.frombuffer(plain, "<f8"))
+
+
+def _inflated(text: bytes, *lengths: int) -> bytes:
+    """Undo the compression of what must have one of these lengths."""
+    inflater = zlib.decompressobj()
+    try:
+        plain = inflater.decompress(text, max(lengths) + 1)
+    except zlib.error as error:
+        raise DataError(f"A sample that the forest keeps is damaged: {error}.") from None
+    if not inflater.eof or len(plain) not in lengths:
+        raise DataError("A sample that the forest keeps is damaged: it has the wrong length.")
+    return plain
 
 
 def weights_in(data: View, view: View) -> Floats:

@@ -12,10 +12,18 @@ import numpy as np
 from attrs import Factory, asdict, evolve, field, frozen
 
 from functree.algorithms.classic import cart
-from functree.algorithms.ensembles.bags import Bags, KeptBags, bags_from, check_of, checksum, packed
+from functree.algorithms.ensembles.bags import (
+    Bags,
+    KeptBags,
+    bags_from,
+    check_of,
+    checksum,
+    packed,
+    packed_groups,
+)
 from functree.algorithms.ensembles.base import Ensemble, feature_count, tree_seeds
 from functree.algorithms.ensembles.members import Member
-from functree.algorithms.ensembles.samples import Sample, halved
+from functree.algorithms.ensembles.samples import Sample, by_group, halved, thinned
 from functree.core.common import Array, Bools, Floats
 from functree.core.errors import (
     ArgumentError,
@@ -28,6 +36,7 @@ from functree.core.errors import (
 )
 from functree.core.parallel import run, task_count
 from functree.core.routing import members
+from functree.core.sampling import group_numbers
 from functree.core.schema import Schema
 from functree.core.target_form import form_of
 from functree.core.view import View, check_view
@@ -162,8 +171,10 @@ def forest(
     - `share`: draw this share of the rows without replacement, in place of the bootstrap.
     - `honest`: half of each sample chooses the tests, and the other half fills the leaves.
     - `draw_by_weight`: the bootstrap draws rows in proportion to their weights, each time with the
-      mean weight, unless this is False. The heaviest row is still out of bag for a tenth of the
-      trees. With False, or with `share`, every row is equally likely and keeps its weight.
+      mean weight. The heaviest row is still out of bag for a tenth of the trees. With `share` or
+      `by_group`, some of the light rows that were drawn are left out, and the others weigh more.
+      With False, which is the default for a share of 1, every row is equally likely and keeps its
+      weight.
     - `seed`: it decides all the draws.
     - `executor`, `tasks`: any executor gives the same forest. The trees are split into `tasks`
       batches, by default one for each worker, and each batch gets one copy of the data.
@@ -184,13 +195,17 @@ def forest(
     check_choice("honest", honest, [True, False])
     check_choice("draw_by_weight", draw_by_weight, [None, True, False])
     seeds = tree_seeds(seed, size)
+    redrawn = None
+    groups = None
     if sample is None:
         redrawn = _built_in_bags(data, seeds, share, honest, draw_by_weight)
         sample = redrawn.sample
     else:
         _check_own_sample(sample, share, draw_by_weight)
-        redrawn = None
+        if isinstance(sample, by_group) and _goes_by_weight(data, sample.share, draw_by_weight):
+            groups = packed_groups(group_numbers(data, sample.name))
         sample = halved(sample) if honest else sample
+        sample = thinned(sample) if groups else sample
     member = Member(
         data=with_engine(data.as_root(), compiled),
         learner=_with_leaf_size(learner, data),
@@ -214,7 +229,7 @@ def forest(
     if redrawn:
         bags = evolve(redrawn, checks=records)
     elif None not in records:
-        bags = KeptBags(records, checksum(data, data.schema))
+        bags = KeptBags(records, checksum(data, data.schema), groups)
     return Forest(trees, evolve(_joint_schema(trees), features=data.schema.features), bags=bags)
 
 
@@ -222,17 +237,21 @@ def _built_in_bags(
     data: View, seeds: list[int], share: float | None, honest: bool, by_weight: bool | None
 ) -> Bags:
     """The bags that `forest` draws when it is given no `sample`, as yet without their checks."""
-    if by_weight and share is not None:
-        raise ArgumentError("draw_by_weight draws with replacement, so it cannot take share.")
     bags = Bags(seeds, share, honest, checksum(data, data.schema))
-    if by_weight is False or share is not None or np.ptp(data.weights) == 0:
+    if not _goes_by_weight(data, share, by_weight):
         return bags
-    return evolve(bags, by_weight=True, least_out=_LEAST_OUT)
+    return evolve(bags, by_weight=True, least_out=_LEAST_OUT if share is None else 0.0)
+
+
+def _goes_by_weight(data: View, share: float | None, draw_by_weight: bool | None) -> bool:
+    """Whether weights bear on the draw. A share of 1 asks for all the rows as they are."""
+    is_wanted = share != 1 if draw_by_weight is None else draw_by_weight
+    return is_wanted and bool(np.ptp(data.weights))
 
 
 def _check_own_sample(sample: Sample, share: float | None, draw_by_weight: bool | None) -> None:
     check_callable("sample", sample)
-    if share is not None or draw_by_weight:
+    if share is not None or (draw_by_weight and not isinstance(sample, by_group)):
         raise ArgumentError(
             "sample draws the rows itself, so it cannot be combined with share or draw_by_weight. "
             "For a share of the groups, use by_group(name, share=...)."

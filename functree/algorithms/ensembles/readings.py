@@ -37,9 +37,8 @@ class OutOfBag(Model):
         bags = bags_of(forest, data)
         refuse_counts(data)
         unseen = np.ones((len(forest.trees), data.rows[-1] + 1), bool)
-        for number, mask in enumerate(unseen):
-            for given in bags.views(data, number):
-                mask[given.rows] = False
+        for mask, rows in zip(unseen, bags.seen(data), strict=True):
+            mask[rows] = False
         return cls(forest, forest.schema, unseen)
 
     def answered(self, view: View) -> Bools:

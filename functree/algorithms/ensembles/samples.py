@@ -106,6 +106,33 @@ class halved:
         return choosing, whole.without(choosing)
 
 
+@frozen
+class thinned:
+    """Another sample without some of its light rows, since weights cannot change a pure leaf.
+
+    A row below a full weight stays with a chance in proportion to its own, and then has the full
+    one. So its expected weight is unchanged. The full weight is sum(w^2) / sum(w), which leaves
+    about the effective number of rows, but twice the mean at most, or an outlier would leave few.
+    """
+
+    sample: Sample
+
+    def __call__(self, view: View, seed: int) -> View | tuple[View, View]:
+        relative = view.weights / view.weights.mean()
+        full = min(np.mean(relative**2), 2)
+        chances = np.minimum(relative / full, 1)
+        stays = np.random.default_rng([seed, 1]).random(len(view)) < chances
+        factors = np.zeros(view.rows[-1] + 1)
+        factors[view.rows[stays]] = 1 / chances[stays]
+
+        def thin(given: View) -> View:
+            weights = given.weights * factors.take(given.rows)
+            return given.reweight(weights) if weights.any() else given
+
+        first, *second = map(thin, drawn(self.sample, view, seed))
+        return (first, second[0]) if second else first
+
+
 def drawn(sample: Sample, view: View, seed: int) -> tuple[View, ...]:
     """Call a sample, and check that it gives one view or two. The last fills the leaves."""
     given = call("sample", sample, view, seed)

@@ -171,7 +171,6 @@ def test_a_survival_forest_gives_the_median_of_its_mean_curve():
         ({"share": 0}, "share"),
         ({"honest": "yes"}, "honest"),
         ({"draw_by_weight": "yes"}, "draw_by_weight"),
-        ({"draw_by_weight": True, "share": 0.5}, "cannot take share"),
         ({"sample": "blocks"}, "sample"),
         ({"sample": lambda view, seed: view.rows}, "must give a view"),
         ({"sample": lambda view, seed: view.filter(view.rows < 0)}, "no rows"),

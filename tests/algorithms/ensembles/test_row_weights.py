@@ -100,7 +100,7 @@ def test_leaves_of_another_kind_still_have_their_rows():
 
 @each_form
 def test_a_row_in_every_bag_gets_no_number(weights_of):
-    model = forest(NUMBERS, size=1, share=0.5)
+    model = forest(NUMBERS, size=1, share=0.5, draw_by_weight=False)
     with pytest.warns(ft.DataWarning, match="12 rows were given to every tree"):
         predicted = weights_of(model, NUMBERS) @ NUMBERS.y
     assert np.isnan(predicted).tolist() == (ft.ensemble.in_bag(model, NUMBERS)[0] > 0).tolist()

@@ -113,7 +113,7 @@ def test_a_damaged_sample_is_refused(damage):
 
 
 def test_groups_are_drawn_whole():
-    times = in_bag(forest(DATA, sample=by_group("site")), DATA) / DATA.weights
+    times = in_bag(forest(DATA, sample=by_group("site"), draw_by_weight=False), DATA) / DATA.weights
     by_site = times.reshape(4, 6, 4).round(9)
     assert (by_site == by_site[..., :1]).all()
     assert by_site[..., 0].sum(axis=1).tolist() == [6] * 4
@@ -128,7 +128,8 @@ def test_an_honest_tree_has_each_group_in_one_half():
         choosing.append(view)
         return stump(view)
 
-    model = forest(DATA, learner=spy, size=1, sample=by_group("site", share=2 / 3), honest=True)
+    sample = by_group("site", share=2 / 3)
+    model = forest(DATA, learner=spy, size=1, sample=sample, honest=True, draw_by_weight=False)
     assert (len(choosing[0]), len(set(choosing[0]["site"]))) == (8, 2)
     assert np.count_nonzero(in_bag(model, DATA)) == 16
     with pytest.raises(ft.DataError, match="two groups"):
@@ -186,6 +187,54 @@ def test_a_heavy_row_keeps_its_share_of_the_draws_and_is_sometimes_out_of_bag():
     assert np.mean(weights == 0) == pytest.approx(0.1, abs=0.015)
 
 
-def test_a_share_of_weighted_rows_keeps_their_weights():
-    weights = in_bag(forest(DATA, share=0.5), DATA)
+def test_a_share_that_is_not_drawn_by_weight_keeps_the_weights():
+    weights = in_bag(forest(DATA, share=0.5, draw_by_weight=False), DATA)
     assert ((weights == 0) | (weights == DATA.weights)).all()
+
+
+@pytest.mark.parametrize("options", [{"share": 1}, {"sample": by_group("site", share=1)}])
+def test_a_share_of_one_is_all_the_rows_with_their_weights(options):
+    assert (in_bag(forest(DATA, **options), DATA) == DATA.weights).all()
+
+
+HALVES = [{"share": 0.5}, {"sample": by_group("site", share=0.5)}]
+
+
+@pytest.mark.parametrize("options", HALVES)
+def test_half_of_the_rows_have_half_of_each_rows_weight_on_average(options):
+    data = DATA.reweight(np.where(DATA.rows % 4, 1, 5))
+    weights = in_bag(forest(data, learner=ft.Leaf.of, size=400, **options), data)
+    for weight in 1, 5:
+        assert weights[:, data.weights == weight].mean() == pytest.approx(weight / 2, rel=0.06)
+
+
+@pytest.mark.parametrize("honest", [False, True])
+@pytest.mark.parametrize("options", [*HALVES, {"sample": by_group("site")}])
+def test_weighting_a_class_raises_its_recall_under_any_built_in_sample(options, honest):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(3000, 6))
+    rare = rows[:, :3].sum(axis=1) + rng.normal(size=3000) > 2.2
+    data = ft.dataset(rows[:400], rare[:400]).assign(extras={"site": np.arange(400) // 4})
+
+    def recall(weight):
+        weighted = data.reweight(np.where(data.y, weight, 1))
+        model = ft.forest(weighted, size=15, honest=honest, **options)
+        return ft.predict(model, rows[400:])[rare[400:]].mean()
+
+    assert recall(10) > recall(1) + 0.1
+
+
+def test_one_very_heavy_row_leaves_a_tree_many_of_the_others():
+    data = ft.dataset({"x": range(400)}, [0.0] * 400, weights=[400] + [1] * 399)
+    assert np.count_nonzero(in_bag(forest(data, share=0.5), data), axis=1).min() > 30
+
+
+def test_a_light_row_that_was_left_out_is_not_out_of_bag_if_its_group_was_drawn():
+    data = DATA.reweight(np.where(DATA.rows % 4, 1, 5))
+    model = forest(data, size=1, sample=by_group("site", share=0.5))
+    given = in_bag(model, data)[0] > 0
+    in_drawn_group = np.isin(data["site"], data["site"][given])
+    assert given.sum() < in_drawn_group.sum() == 12
+    for again in model[:1], ft.loads(ft.dumps(model)), pickle.loads(pickle.dumps(model)):
+        with pytest.warns(ft.DataWarning, match="12 rows were given to every tree"):
+            assert np.isnan(ft.out_of_bag(again, data)).tolist() == in_drawn_group.tolist()
