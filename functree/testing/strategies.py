@@ -155,7 +155,8 @@ def views(
       "unsupervised", for which "a" is continuous.
     - `kinds`: the kinds of column to draw.
     - `missing`: whether there may be gaps.
-    - `weighted`: whether there may be whole, fractional and zero weights.
+    - `weighted`: whether there may be whole, fractional, zero, tiny and huge weights. In a
+      table of ten rows or more, tiny ones stand beside ordinary ones.
     - `classes`: how many there are. By default, from 2 to 8.
     - `outputs`: how many numbers a regression's target has.
     - `min_rows`, `max_rows`, `max_features`: limits on the size.
@@ -202,14 +203,23 @@ def views(
         palette = pick(weighing, WEIGHTS) if weighted else [1]
         weights = [pick(row[1], palette) for row in rows]
         weights[-min_rows:] = [weight or 1 for weight in weights[-min_rows:]]
-        if are_light(len(weights) - weights.count(0), sum(weights)):  # `c45` would refuse them.
-            weights = [weight / min(filter(None, weights)) for weight in weights]
+        if are_light(len(weights) - weights.count(0), sum(weights)):
+            weights = _beside_heavy_rows(weights)
         sheet = _recast(Sheet(columns, y, weights, labels), task, outputs)
         for at, (feature, values) in enumerate(palettes.items(), 2 + max_features):
             sheet = sheet.with_column(feature, [pick(row[at], values) for row in rows])
         return evolve(sheet, extras=[feature.name for feature in palettes]).view()
 
     return drawing(build)
+
+
+def _beside_heavy_rows(weights: list[float]) -> list[float]:
+    """Make every fourth row heavy, since `c45` refuses a long table of light rows alone.
+
+    The others are lifted to 1e-5. Far below that, rounding would decide a sound part's choice.
+    """
+    lift = max(1, 1e-5 / min(filter(None, weights)))
+    return [weight * lift if at % 4 else 4 for at, weight in enumerate(weights)]
 
 
 def _palettes_of(extras: Any, features: str) -> dict[ft.Feature, list[Any]]:

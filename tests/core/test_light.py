@@ -46,18 +46,30 @@ def test_light_rows_are_taken_where_they_are_enough():
     assert ft.c45(weighing(1 / ROWS, np.ones(ROWS, bool))).size == 1
 
 
-@pytest.mark.parametrize(
-    "pruner",
-    [
+def counting_pruners(view):
+    return [
         ft.prune.pessimistic(),
         ft.prune.mdl(),
         ft.prune.upper_bound(),
-        ft.prune.error_based(weighing(1 / ROWS)),
-    ],
-)
-def test_a_pruner_that_counts_weight_refuses_weights_that_add_up_to_one(pruner):
-    with pytest.raises(ft.DataError, match="add up to 1"):
-        pruner(ft.cart(weighing(1 / ROWS)))
+        ft.prune.error_based(view),
+    ]
+
+
+@pytest.mark.parametrize("weight", [0.03, 1 / ROWS])
+def test_a_pruner_that_counts_weight_refuses_light_rows(weight):
+    tree = ft.cart(weighing(weight))
+    for pruner in counting_pruners(weighing(weight)):
+        with pytest.raises(ft.DataError, match=r"as frequencies\. Scale them to a mean of 1"):
+            pruner(tree)
+
+
+def test_it_takes_leaves_that_are_light_from_gaps_or_uneven_weights():
+    rng = np.random.default_rng(0)
+    uneven = np.where(rng.random(ROWS) < 0.2, 4.8, 0.05)
+    blanked = np.where(rng.random(X.shape) < 0.4, np.nan, X)
+    for view in ft.dataset(X, Y, weights=uneven), ft.dataset(blanked, Y):
+        tree = ft.cart(view)
+        assert all(pruner(tree).children for pruner in counting_pruners(view))
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,7 @@ AWKWARD = {
         "zero weights": lambda view: view.rows[-1] >= len(view),
         "fractional weights": lambda view: (view.weights % 1 > 0.05).any(),
         "tiny weights": lambda view: view.weight < 1e-6,
+        "tiny weights in a long table": lambda view: len(view) > 12 and view.weights.min() < 1e-4,
         "huge weights": lambda view: view.weight > 1e6,
     },
     "predicates": {

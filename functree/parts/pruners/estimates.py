@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from statistics import NormalDist
+from statistics import NormalDist, median
 
 import numpy as np
 from attrs import field, frozen
@@ -13,7 +13,7 @@ from attrs.validators import optional
 
 from functree.core.common import TOLERANCE
 from functree.core.errors import ArgumentError, DataError, number
-from functree.core.light import LightRows
+from functree.core.light import LightRows, are_light
 from functree.core.protocols import no_loss
 from functree.core.target_form import form_of
 from functree.core.view import View, check_view
@@ -188,7 +188,7 @@ def check_measurable(tree: Tree) -> None:
 
 
 def check_suits(estimate: Additive, tree: Tree) -> None:
-    """Refuse a tree whose losses are not errors, or whose weights are shares, if that matters."""
+    """Refuse a tree whose losses are not errors, or whose rows are too light, if that matters."""
     counts_errors = isinstance(estimate, mdl | upper_bound | c45_bound)
     if counts_errors and not _counts_errors(tree):
         kind = "has costs" if tree.schema.classes else f"is for {tree.schema.task}"
@@ -197,11 +197,23 @@ def check_suits(estimate: Additive, tree: Tree) -> None:
             "Use reduced_error or cost_complexity."
         )
     counts_rows = counts_errors or (isinstance(estimate, pessimistic) and estimate.penalty >= 0.5)
-    if counts_rows and tree.size >= 20 and math.isclose(tree.weight, 1):
+    if counts_rows and _has_light_rows(tree):
         raise LightRows(
-            f"This tree's weights add up to 1, but {estimate} counts them as frequencies. "
-            "Scale the rows' weights to a mean of 1, and grow it again."
+            f"This tree's {tree.size} nodes share a weight of {tree.weight:g}, but {estimate} "
+            "counts weights as frequencies. Scale them to a mean of 1, and grow it again."
         )
+
+
+def _has_light_rows(tree: Tree) -> bool:
+    """A tree does not know its rows, but a leaf has one at least. So its leaves stand for them.
+
+    Most must be light, and their mean below 1, which uneven weights alone would not bring about.
+    """
+    if tree.weight >= tree.size:
+        return False
+    weights = [node.weight for node in distinct_nodes(tree) if node.weight and not node.children]
+    count = len(weights)
+    return 0 < tree.weight < count and are_light(count, count * median(weights))
 
 
 def _counts_errors(tree: Tree) -> bool:
