@@ -16,6 +16,7 @@ from functree.core.protocols import Target
 
 Kind = Literal["continuous", "ordinal", "nominal"]
 Unit = Literal["datetime", "timedelta"] | None
+_SOURCES = "position", "codes", "category", "only category", "no category", "exact"
 
 
 def _places(values: Sequence[Any]) -> Mapping[Any, int]:
@@ -28,8 +29,9 @@ class Feature(PickledByPublicNames):
     """A column's name and kind, with its levels in order if it is not continuous.
 
     Dates and time spans are continuous. They are held as seconds (since 1970, in UTC), and `unit`
-    says how to show them. `zone` names the time zone of dates that have one. In a converted model,
-    `source` says how the other library read the column. It is no part of `==`.
+    says how to show them. `zone` names the time zone of dates that have one. `spellings` has the
+    ways in which the table typed each level that had stray spaces. In a converted model, `source`
+    says how the other library read the column. Those two are no part of `==`.
 
     >>> ft.datasets.weather().schema.features[0]
     Feature(name='outlook', kind='nominal', levels=('sunny', 'overcast', 'rainy'), unit=None)
@@ -42,10 +44,18 @@ class Feature(PickledByPublicNames):
     zone: str | None = field(
         default=None, validator=optional(instance_of(str)), repr=False, kw_only=True
     )
+    spellings: tuple[str, ...] = field(
+        default=(),
+        converter=as_tuple,
+        validator=deep_iterable(instance_of(str)),
+        eq=False,
+        repr=False,
+        kw_only=True,
+    )
     source: tuple[str, ...] = field(
         default=(),
         converter=as_tuple,
-        validator=deep_iterable(one_of("position", "codes", "category", "no category")),
+        validator=deep_iterable(one_of(*_SOURCES)),
         eq=False,
         repr=False,
         kw_only=True,

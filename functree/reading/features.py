@@ -16,7 +16,7 @@ from functree.reading.columns import (
 )
 from functree.reading.dates import holds_times, read_times
 from functree.reading.identifiers import is_named_as_identifier, names_the_rows, numbers_the_rows
-from functree.reading.spelling import without_spaces
+from functree.reading.spelling import with_spellings, without_spaces
 from functree.reading.suspicious import check_no_totals, check_not_measures, warn_of_odd_levels
 
 
@@ -33,7 +33,7 @@ def declared_column(
     has_order = levels is not None or (isinstance(cells, Labels) and cells.declared)
     if kind == "ordinal" and not has_order and any(isinstance(level, str) for level in found):
         raise ArgumentError(f"Give the order of the levels: ordinal={{{name!r}: [{some(found)}]}}.")
-    return column
+    return with_spellings(column, cells) if isinstance(cells, Labels) else column
 
 
 def extra_column(name: Name, cells: Cells, used: Bools | None = None) -> Column:
@@ -71,7 +71,7 @@ def _text(name: Name, labels: Labels, used: Bools, counts: Ints | None) -> Colum
     # Count all the cells: the one that made the column text may be in a row that is left out.
     cells_of_each = count_levels(labels)
     check_not_measures(name, cells_of_each, f"nominal=[{name!r}]", is_named_as_identifier(name))
-    column = discrete_column(name, without_spaces(labels), used=used)
+    column = with_spellings(discrete_column(name, without_spaces(labels), used=used), labels)
     check_no_totals(column, used)
     if names_the_rows(column, used, counts):
         warn(f"{_like_an_identifier(column, used)}, {_set_aside(name, 'nominal')}")

@@ -60,6 +60,8 @@ def _coded(feature: Feature, labels: Labels, codes: Sequence[int]) -> Column:
 
 def respellings(expected: Feature, levels: Sequence[Any]) -> dict[Any, str]:
     """For each new level that just one known level fits, but for spaces and case: that one."""
+    if "exact" in expected.source:
+        return {}
     known = expected.codes
     spellings = _spellings(expected)
     fits = {level: spellings.but_for_case(level) for level in levels if level not in known}

@@ -44,6 +44,8 @@ def cells_of_row(table: Any, schema: Schema) -> Floats | None:
             code = feature.codes.get(cell) if kind in (str, bool, int, float) else None
             if code is None or type(feature.levels[code]) is not kind:  # True equals 1.
                 return None
+            if "only category" in feature.source:
+                return None
             cells.append(code)
     return np.array([cells], float)
 

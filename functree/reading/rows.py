@@ -28,7 +28,10 @@ _NARROW = 30
 def read_rows(rows: Any, schema: Schema) -> View:
     """Make a view of any table, and check that it has the schema's features."""
     if isinstance(rows, View):
-        return rows if rows.schema.features == schema.features else _read_view(rows, schema)
+        features = rows.schema.features
+        was_respaced = schema.has_source and any(feature.spellings for feature in features)
+        is_ready = features == schema.features and not was_respaced
+        return rows if is_ready else _read_view(rows, schema)
     names = input_names(schema.names)
     if is_one_row(rows):
         rows = [rows]
@@ -57,10 +60,14 @@ def _read_view(view: View, schema: Schema) -> View:
     for name in input_names(schema.names):
         found = view.store.column(name)
         expected = schema.feature(name)
-        if name not in schema.positions or found.feature == expected:
+        was_respaced = "exact" in expected.source and found.feature.spellings
+        if name not in schema.positions or (found.feature == expected and not was_respaced):
             continue
         levels: Sequence[Any] = found.feature.levels
-        if respellings(expected, levels):
+        if was_respaced:
+            found, levels = matched(expected, converted.as_typed(found))
+            respelt[name] = found
+        elif respellings(expected, levels):
             found, levels = matched(expected, Labels(levels, found.values))
             respelt[name] = found
         check_types(expected, found, levels)

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import evolve, frozen
 from toolz import groupby
 
+from functree.core.store import Column
 from functree.reading.cells import Labels
 
 
@@ -86,3 +87,15 @@ def respaced(labels: Labels, known: Iterable[Any]) -> Labels:
     spellings = Spellings.of(known)
     fits = {level: spellings.but_for_spaces(level) for level in labels.levels}
     return renamed(labels, {level: found[0] for level, found in fits.items() if len(found) == 1})
+
+
+def with_spellings(column: Column, typed: Labels) -> Column:
+    """Note how the table typed each level that it did not always type as the column has it."""
+    feature = column.feature
+    texts = texts_among(typed.levels)
+    stray = {squeeze(text) for text in texts if text not in feature.codes}
+    if not stray:
+        return column
+    changed = stray.intersection(map(squeeze, texts_among(feature.levels)))
+    spellings = sorted(text for text in texts if squeeze(text) in changed)
+    return Column(evolve(feature, spellings=spellings), column.values)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 
 from functree.core.common import Floats
 from functree.core.errors import DataError
@@ -48,8 +49,10 @@ def check_agrees(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")
         expected = np.asarray(source(theirs), float)
-    # So few rows would not repay the import of numba.
-    view = in_context(read_rows(ours, model.schema), compiled=False)
+    # These rows are made to suit the source, so they need none of the checks of a user's table.
+    features = [evolve(feature, source=()) for feature in model.schema.features]
+    view = read_rows(ours, evolve(model.schema, features=features))
+    view = in_context(view, compiled=False)  # So few rows would not repay the import of numba.
     found = (predict_proba if model.schema.classes else predict)(model, view)
     if len(model.schema.classes) == 2 and expected.ndim == 1:
         found = found[:, 1]

@@ -13,6 +13,7 @@ from functree.core.common import Name
 from functree.core.errors import ArgumentError, DataError, some
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature, Kind
+from functree.reading.spelling import texts_among
 from functree.tree.predicates import IsMissing, MissingTo, Threshold
 
 
@@ -39,6 +40,8 @@ def read_features(
     features = []
     for at, name in enumerate(listed):
         source = [*by_position, *(sources or {}).get(at, ())]
+        if texts_among(levels.get(at, ())):
+            source.append("exact")
         kind: Kind = "nominal" if at in levels else "continuous"
         features.append(Feature(name, kind, levels.get(at, ()), source=source))
     return features

@@ -84,12 +84,8 @@ def from_lightgbm(
 
     own_names = unless_numbered(dump["feature_names"])
     levels = _levels(booster, dump)
-    sources = coded_columns(levels, knows_levels=bool(dump["pandas_categorical"]))
-    if ["category"] in sources.values():
-        # The dump is the same if those levels are of a column that LightGBM took for numbers.
-        sources |= {at: ["no category"] for at in range(len(own_names)) if at not in levels}
     listed = {at: list(levels[at].values()) for at in levels}
-    features = read_features(own_names, names, listed, sources)
+    features = read_features(own_names, names, listed, _sources(dump, levels))
     schema = tree_schema(features)
     trees = [
         _tree(tree["tree_structure"], unit_step(number % scores, scores), schema, levels)
@@ -143,6 +139,28 @@ def _levels(booster: Any, dump: Dump) -> LevelsByCode:
             "category, and fit again."
         )
     return {at: dict(enumerate(levels[at])) for at in columns}
+
+
+def _sources(dump: Dump, levels: LevelsByCode) -> dict[int, list[str]]:
+    """How LightGBM reads each column, as `reading.converted` puts it.
+
+    It takes an ordered category for numbers, yet lists its levels. So a category beside a column of
+    small whole numbers has the same dump as a column of codes beside an ordered category.
+    """
+    sources = coded_columns(levels, knows_levels=bool(dump["pandas_categorical"]))
+    of_numbers = [at for at in sources if "category" in sources[at]]
+    if not of_numbers:
+        return sources
+    most_levels = max(map(len, levels.values()))
+    others = {at: name for at, name in enumerate(dump["feature_names"]) if at not in levels}
+    if any(_may_be_codes(dump["feature_infos"].get(name), most_levels) for name in others.values()):
+        sources |= {at: ["category", "only category"] for at in of_numbers}
+    return sources | {at: ["no category"] for at in others}
+
+
+def _may_be_codes(column: Dump | None, count: int) -> bool:
+    """Whether a column's range fits the codes of so many levels. A constant one has no range."""
+    return not column or {column["min_value"], column["max_value"]} <= set(range(count))
 
 
 def _tree(root: Dump, step: float | Floats, schema: Schema, levels: LevelsByCode) -> Tree:

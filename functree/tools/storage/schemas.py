@@ -53,6 +53,8 @@ def _write_feature(feature: Feature, codec: Codec) -> dict[str, Any]:
     }
     if feature.zone:
         written["zone"] = feature.zone
+    if feature.spellings:
+        written["spellings"] = codec.write(feature.spellings)
     if feature.source:
         written["source"] = list(feature.source)
     return written
@@ -95,13 +97,20 @@ def _check_constraints(schema: Schema) -> None:
 def _read_feature(written: Any, codec: Codec) -> Feature:
     has_dates = isinstance(written, dict) and written.get("unit") == "datetime"
     keys = "name", "kind", "levels", "unit"
-    optional = ["source", "zone"] if has_dates else ["source"]
+    optional = ["spellings", "source", "zone"] if has_dates else ["spellings", "source"]
     name, kind, levels, unit = expect_keys(written, *keys, optional=optional)
     levels = _distinct("levels", codec.read_tuple(levels))
     if levels and kind == "continuous":
         raise DataError(f"The continuous feature {name!r} has levels.")
-    source = codec.read_tuple(written.get("source", []))
-    return Feature(codec.read(name), kind, levels, unit, zone=written.get("zone"), source=source)
+    return Feature(
+        codec.read(name),
+        kind,
+        levels,
+        unit,
+        zone=written.get("zone"),
+        spellings=codec.read_tuple(written.get("spellings", [])),
+        source=codec.read_tuple(written.get("source", [])),
+    )
 
 
 def _distinct(what: str, values: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -89,6 +89,11 @@ def test_lightgbms_ordered_category_beside_a_column_of_codes():
         for table in X, ft.dataset(X, Y):
             with pytest.raises(ft.DataError, match=r"'floor' is a category.*ordered"):
                 ft.predict(model, table)
+        listed = X.assign(floor=X["floor"].tolist())
+        one_row = {"floor": 3, "code": 1}
+        for table in listed, listed.to_dict("list"), one_row, ft.dataset(listed, Y):
+            with pytest.raises(ft.DataError, match=r"'code' is no category.*ordered"):
+                ft.predict(model, table)
     ordinary = pd.DataFrame({"floor": FIRST, "code": pd.Categorical(SECOND * 2 + 1)})
     fitted = booster("lightgbm").fit(ordinary, Y)
     assert_agrees(from_model(fitted), fitted, ordinary)
@@ -98,3 +103,37 @@ def test_an_ordered_category_that_is_its_own_codes_agrees():
     X = pd.DataFrame({"floor": pd.Categorical(FIRST, ordered=True), "code": SECOND})
     fitted = booster("lightgbm").fit(X, Y, categorical_feature=["code"])
     assert_agrees(from_model(fitted), fitted, X[X["floor"] > 1])
+
+
+def test_a_category_may_be_a_list_where_no_other_column_could_own_its_levels():
+    X = pd.DataFrame({"x": FIRST + 0.5, "rating": pd.Categorical(SECOND * 2 + 1)})
+    fitted = booster("lightgbm").fit(X, Y)
+    assert ft.predict(from_model(fitted), X.to_dict("list")) == pytest.approx(fitted.predict(X))
+
+
+def answers(*levels):
+    return pd.DataFrame({"x": FIRST, "answer": pd.Categorical(np.take(levels, SECOND % 2))})
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "scikit-learn"])
+@pytest.mark.parametrize("levels", [("No", " Yes"), ("NO", "Yes"), ("No ", "Yes"), ("No", "YES")])
+def test_a_level_in_another_spelling_is_new_as_it_is_to_the_source(library, levels):
+    source = (
+        booster(library) if library == "lightgbm" else HistGradientBoostingRegressor(max_iter=3)
+    )
+    fitted = source.fit(answers("No", "Yes"), Y)
+    X = answers(*levels)
+    as_text = X.astype({"answer": object})
+    for model in also_stored(from_model(fitted)):
+        for table in X, as_text, ft.dataset(X, Y), ft.dataset(as_text, Y):
+            assert ft.predict(model, table) == pytest.approx(fitted.predict(X))
+
+
+def test_a_view_has_the_spaces_that_the_source_knows_unless_it_joined_two_spellings():
+    X = answers("No", "Yes ").astype({"answer": object})
+    fitted = HistGradientBoostingRegressor(max_iter=3, categorical_features=["answer"]).fit(X, Y)
+    model = from_model(fitted)
+    assert ft.predict(model, ft.dataset(X, Y)) == pytest.approx(fitted.predict(X))
+    X.loc[0, "answer"] = "Yes"
+    with pytest.raises(ft.DataError, match="'Yes', 'Yes ' for one level"):
+        ft.predict(model, ft.dataset(X, Y))

@@ -36,8 +36,9 @@ def to_onnx(model: AnyModel) -> Any:
 
     It has an input of shape `(rows, 1)` for each column that the model reads, named `str(name)`.
     Numbers are doubles, with NaN for a gap, and dates are seconds since 1970 in UTC. Levels are
-    `str(level)`, with empty text for a gap. The output is what `predict_proba` gives, or `predict`
-    if there are no classes. The metadata lists the classes, as JSON.
+    `str(level)`, or as the training table spaced them, with empty text for a gap. The output is
+    what `predict_proba` gives, or `predict` if there are no classes. The metadata lists the
+    classes, as JSON.
 
     A model that could divide a row is refused: convert `ft.missing.undivided(model)`. So is
     anything else that ONNX cannot express exactly. It needs the extra `onnx`.

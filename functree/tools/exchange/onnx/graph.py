@@ -12,6 +12,7 @@ from functree.core.common import Name
 from functree.core.errors import DataError, optional_import, some
 from functree.core.formulas import Formula
 from functree.core.schema import Feature
+from functree.reading.matching import respellings
 
 _OPSETS = {"": 21, "ai.onnx.ml": 5}
 _IR_VERSION = 10  # The earliest that has those operators, so that the most runtimes read it.
@@ -63,11 +64,14 @@ class Graph:
                 f"In ONNX a level is text, and a gap is empty text, so {some(repeated)} would mean "
                 f"two things in column {feature.name!r}. Rename its levels."
             )
+        codes = dict(zip(texts, [*range(len(feature.levels)), gap], strict=True))
+        for spelling, level in respellings(feature, feature.spellings).items():
+            codes.setdefault(spelling, feature.codes[level])
         return self.add(
             "LabelEncoder",
             self.input(feature),
-            keys_strings=texts,
-            values_tensor=self.tensor([*range(len(feature.levels)), gap]),
+            keys_strings=list(codes),
+            values_tensor=self.tensor(list(codes.values())),
             default_tensor=self.tensor([np.nan]),
         )
 

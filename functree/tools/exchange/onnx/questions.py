@@ -11,6 +11,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from attrs import evolve
 
 from functree.core.common import Array, Floats, Ints, Name
 from functree.core.errors import DataError, LimitError, some
@@ -218,7 +219,7 @@ class _OtherTests:
         new = [level for level in listed if level not in feature.codes]
         if feature.levels and not new:
             return feature
-        return Feature(feature.name, "nominal", [*feature.levels, *new])
+        return evolve(feature, kind="nominal", levels=[*feature.levels, *new])
 
 
 def _unwrapped(test: Predicate) -> Predicate:

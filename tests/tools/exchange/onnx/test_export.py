@@ -1,6 +1,7 @@
 """ONNX Runtime gives functree's answers, or the model is refused."""
 
 import json
+import pickle
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -332,3 +333,12 @@ def test_what_cannot_be_expressed_is_refused_by_name():
     ]:
         with pytest.raises(ft.FunctreeError, match=message):
             to_onnx(undivided(model))
+
+
+@pytest.mark.parametrize("options", [{}, {"ordinal": {"sale": ["New", "WD", "a b"]}}])
+def test_levels_may_have_the_stray_spaces_of_the_training_table(options):
+    table = {"sale": ["WD ", "New", " New", "a b", "a  b", "WD "] * 4}
+    data = ft.dataset(table, [1.0, 5.0, 5.0, 9.0, 9.0, 1.0] * 4, **options)
+    model = ft.forest(data, size=3, compiled=False)
+    for again in model, ft.loads(ft.dumps(model)), pickle.loads(pickle.dumps(model)):
+        assert_runs_alike(again, {"sale": [*table["sale"], "WD", "other"]})
