@@ -23,6 +23,10 @@ class Circle:
     def __call__(self, view: ft.View) -> np.ndarray:
         return np.where(np.isnan(self.distance(view)), -1, self.distance(view) > self.radius)
 
+    def describe(self, branch: int, schema: ft.Schema | None) -> str:
+        x, y = self.centre
+        return f"{('within', 'beyond')[branch]} {self.radius:.2f} of ({x:.2f}, {y:.2f})"
+
 
 def circles(view: ft.View, criterion: ft.Scorer) -> ft.Candidates:
     parts = [view.filter(view.y == label) for label in np.unique(view.y)]
