@@ -6,6 +6,7 @@ function's types, and everything is optimised once, with the entry point.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 from weakref import WeakKeyDictionary
 
@@ -73,6 +74,30 @@ class _Pipeline(compiler.Compiler):  # type: ignore[misc]
         return [manager]
 
 
+class _Remembering:
+    """A typing context that works out the type of each kind of call just once.
+
+    numba tries every overload of an operator at each use, which is a fifth of a compilation.
+    """
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+        self._signatures: dict[Any, Any] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
+        call = (function, tuple(arguments), tuple(dict(keywords).items()))
+        if call not in self._signatures:
+            signature = self._context.resolve_function_type(function, arguments, keywords)
+            self._signatures[call] = signature
+        return self._signatures[call]
+
+
+_remembering = cache(_Remembering)
+
+
 def _lower(function: Callable[..., Any], context: Any, signature: Any) -> Any:
     """Add a function to the library that is being made, and give its description."""
     flags = compiler.Flags()
@@ -80,7 +105,7 @@ def _lower(function: Callable[..., Any], context: Any, signature: Any) -> Any:
     flags.nrt = False
     flags.error_model = "numpy"
     library = context.active_code_library
-    contexts = (context.typing_context, context)
+    contexts = (_remembering(context.typing_context), context)
     types_of = (signature.args, signature.return_type)
     described = _Pipeline(*contexts, library, *types_of, flags, {}).compile_extra(function).fndesc
     library.get_function(described.llvm_func_name).linkage = "linkonce_odr"  # It may be dropped.
