@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from functree.algorithms.ensembles.newton import Newton
 from functree.algorithms.monotone import Monotone
 from functree.core.common import Name
 from functree.core.errors import ArgumentError, DataError, check_choice, check_number
@@ -28,11 +29,16 @@ from functree.parts.selectors import best_ratio
 from functree.parts.splitters.axis.thresholds import thresholds
 from functree.parts.splitters.combine import binary, concat
 from functree.parts.splitters.gaps import learn_missing
-from functree.parts.splitters.levels.splitters import multiway
+from functree.parts.splitters.levels.regularised import regularised_subsets
+from functree.parts.splitters.levels.splitters import multiway, ordinal_cuts
 from functree.parts.stop_rules import limits as rules
 from functree.parts.stop_rules.rules import Rule, Stop, any_of
 from functree.tree.clipping import clipped
 from functree.tree.nodes import Tree
+
+# A forest's trees are fully grown, and their small nodes fit noise more easily than boosting's.
+_IN_A_FOREST = concat(thresholds, ordinal_cuts, regularised_subsets(penalty=1.5))
+_IN_BOOSTING = concat(thresholds, ordinal_cuts, regularised_subsets())
 
 
 def id3(
@@ -127,7 +133,7 @@ def cart(
     min_gain: float | None = None,
     stop: Stop | None = None,
     target: Target | None = None,
-    splitter: Splitter = binary,
+    splitter: Splitter | None = None,
     max_leaves: int | None = None,
     missing: Routing | None = None,
     keep_scores: bool = False,
@@ -145,7 +151,8 @@ def cart(
     - `min_gain`: a split must gain more than this. By default, one of no gain is taken too.
     - `stop`: a further stop rule.
     - `target`: says what is counted, and what the leaves hold. The default is the view's.
-    - `splitter`: proposes the tests to try at a node.
+    - `splitter`: proposes the tests to try at a node. The default is `binary`, but in `forest` and
+      `boost` a nominal feature of many levels is searched by `regularised_subsets`.
     - `max_leaves`: grow best first, until there are so many leaves.
     - `missing`: says where a row goes when a test cannot place it. In a single tree it goes down
       every branch. In `forest` and `boost`, gaps take the side that scores best, if the splitter is
@@ -168,6 +175,7 @@ def cart(
     check_view("view", view)
     criterion = criterion_from(impurity, criterion)
     rule = rules.whole_rows() | limits(max_depth, min_split, min_leaf, min_gain, stop)
+    splitter = _usual_splitter(view) if splitter is None else splitter
     splitter, missing = way_with_gaps(view, splitter, missing)
     view = with_interactions(view, interactions)
     learner = partial(
@@ -191,6 +199,12 @@ def cart(
         target = as_scorer(criterion).target
     root, options = bounds.for_growth(view.as_root(target), rule)
     return clipped(learner(root, **options), root)
+
+
+def _usual_splitter(view: View) -> Splitter:
+    if view.context.draw is None:
+        return binary
+    return _IN_BOOSTING if isinstance(view.schema.target, Newton) else _IN_A_FOREST
 
 
 def way_with_gaps(

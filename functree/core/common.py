@@ -102,6 +102,10 @@ class lazy(Generic[T]):
         """The value, if it has been computed."""
         return instance.__dict__.get(self.name)
 
+    def forget(self, instance: object) -> None:
+        """Free the value's memory. It is computed again if it is wanted."""
+        instance.__dict__.pop(self.name, None)
+
     @overload
     def __get__(self, instance: None, owner: type) -> Self: ...
     @overload

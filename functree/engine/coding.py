@@ -80,7 +80,7 @@ class Coding:
         """`(rows, columns)`: the codes of some columns side by side, as histograms read them."""
         key = records["first_byte"].tobytes()
         if (codes := self._by_row.get(key)) is None:
-            codes = np.empty((self.length, len(records)), np.uint16)
+            codes = np.empty((self.length, len(records)), _BY_SHIFT[records["shift"].max()])
             for at, (first, shift) in enumerate(records[["first_byte", "shift"]].tolist()):
                 own = self.codes[first : first + (self.length << shift)]
                 codes[:, at] = own.view(_BY_SHIFT[shift])

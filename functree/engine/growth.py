@@ -155,9 +155,9 @@ class Grower:
         size = len(root)
         self.space.steps.max_splits = capped(parts.max_splits)
         arena.rows[:size] = self._held.rows
-        arena.weights[:size] = root.weights
         arena.weight_of_row = self._held.by_row(root.weights)
         if root.fractions is not None:
+            arena.weights[:size] = root.weights
             arena.fractions[:size] = root.fractions
         self.space.sapling.states[0] = root.state
         span = self.space.sapling.spans[0]

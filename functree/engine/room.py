@@ -70,7 +70,12 @@ def make_room_for_histograms(space: Growth, held: Held) -> bool:
         return False
     columns["first_bin"] = sizes.cumsum() - sizes
     histograms.first_cells = 4 * columns["first_bin"]
-    histograms.codes = held.coding.by_row(columns)
+    histograms.table_rows = held.coding.length
+    codes = held.coding.by_row(columns)
+    if codes.itemsize == 1:
+        histograms.small_codes = codes
+    else:
+        histograms.large_codes = codes
     histograms.reserve(memory=count * bins * lanes, addends=held.coding.length * lanes)
     histograms.sums = histograms.memory[: count * bins * lanes].reshape(count, -1)
     histograms.free = np.empty(count, np.intp)

@@ -25,6 +25,8 @@ def choose(select: Selector, candidates: Candidates) -> Candidate | None:
     winner = call("selector", select, candidates) if candidates.scores else None
     if winner is not None and not isinstance(winner, Candidate):
         raise PartError(f"The selector {part_name(select)} must give a candidate, not {winner!r}.")
+    if winner is not None and winner.score != winner.score:
+        raise PartError(f"The selector {part_name(select)} gave a candidate whose score is NaN.")
     return winner
 
 

@@ -184,3 +184,12 @@ def test_false_is_below_true(direction, first, compiled):
     tree = ft.cart(data, monotone={"flag": direction})
     off, on = (ft.predict(tree, {"flag": [flag] * 8, "x": range(8)}) for flag in (False, True))
     assert 0 <= (direction * (on - off)).min() < (direction * (on - off)).max()
+
+
+def test_a_model_that_is_continued_keeps_its_constraint():
+    data = table(0, 0, 0.1)
+    boost = partial(ft.boost, compiled=False)
+    first = boost(data, rounds=3, monotone={"dose": 1})
+    model = boost(data, rounds=6, start=first)
+    assert model == boost(data, rounds=9, monotone={"dose": 1})
+    assert rises(model, "dose").min() >= 0 > rises(boost(data, rounds=9), "dose").min()

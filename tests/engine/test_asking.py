@@ -295,3 +295,14 @@ def test_summed_values_that_vary_by_node_are_asked_for_at_each(read):
         )
 
     same(learner, noisy(classes=0), strict=False)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("max_leaves", [None, 4])
+def test_a_winner_whose_score_is_nan_is_refused(compiled, max_leaves):
+    def spoiling(candidates):
+        return evolve(ft.best(candidates), score=np.nan)
+
+    data = ft.compiled(ft.datasets.weather()) if compiled else ft.datasets.weather()
+    with pytest.raises(ft.PartError, match=r"selector .*spoiling.* NaN"):
+        ft.grow(data, select=spoiling, max_leaves=max_leaves)

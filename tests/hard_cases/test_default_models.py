@@ -72,6 +72,23 @@ def test_a_column_of_noise_with_many_levels_hardly_matters():
     assert ft.importances(model)["noise"] < 0.1
 
 
+def test_a_forest_searches_many_levels_with_restraint():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(3000, 4))
+    noise = {"noise": [f"level {at}" for at in rng.integers(150, size=3000)]}
+    cells = dict(zip("abcd", x.T, strict=True)) | noise
+    train, test = held_out(cells, x.sum(axis=1) + rng.logistic(size=3000) > 0)
+    wary, free = FOREST(train), FOREST(train, partial(ft.cart, splitter=ft.binary))
+    assert ft.auc(wary, test) > ft.auc(free, test) + 0.02
+    assert ft.importances(wary)["noise"] < 0.15 < ft.importances(free)["noise"]
+
+
+@pytest.mark.parametrize("fit", [FOREST, ft.boost])
+def test_levels_of_three_rows_each_are_still_learned(fit):
+    data = ft.dataset({"x": [f"level {at}" for at in range(100)] * 3}, np.arange(300) % 2)
+    assert ft.error(fit(data), data) < 0.02
+
+
 def test_bins_lose_nothing_on_a_column_that_is_nearly_all_zeros():
     rng = np.random.default_rng(0)
     x = np.where(rng.random(30_000) < 0.98, 0, rng.random(30_000))

@@ -15,8 +15,9 @@ from functree.algorithms.ensembles.early_stopping import read_validation, up_to_
 from functree.algorithms.ensembles.losses import Loss
 from functree.algorithms.ensembles.newton_trees import NewtonTrees
 from functree.algorithms.ensembles.rounds import Rounds, blank_view
+from functree.algorithms.ensembles.scores import Scores
 from functree.algorithms.ensembles.starting import check_scale, continued, first_model
-from functree.core.common import Name, parameters_of
+from functree.core.common import Name, parameters_of, read_only
 from functree.core.errors import ArgumentError, check_callable, check_number, some
 from functree.core.parallel import watched
 from functree.core.view import View, check_view
@@ -79,8 +80,8 @@ def boost(
       and keep the rounds up to the best. It must share no rows with the data.
     - `metric`: a measure `(model, view) -> number`, such as `ft.auc`, to stop by instead.
     - `offset`: the name of an extra column that is added to the raw score, in prediction too.
-    - `start`: a boosted model to add `rounds` more trees to. Its loss and offset carry over. With
-      the same other options, 5 rounds and then 5 more give the model of 10.
+    - `start`: a boosted model to add `rounds` more trees to. Its loss, offset and `monotone`
+      carry over. With the same other options, 5 rounds and then 5 more give the model of 10.
     - `share`: the share of the rows that each round draws, without replacement.
     - `features`: how many features each node is offered, or what share of them if it is a float.
     - `seed`: it decides those draws, and `view.rng`, which differs from round to round.
@@ -115,6 +116,8 @@ def boost(
         model = first_model(data, loss, offset, rate)
     else:
         model, data = continued(start, data, loss, offset, rate)
+        if monotone is None and learner is None:
+            monotone = _constraint_of(model)
     held = read_validation(validation, data, metric)
     data = with_engine(data, compiled)
     raw = model.raw(data)
@@ -159,10 +162,18 @@ def boost(
     check_scale(data, model.loss, raw, max(l2, min_hessian if learner is None else 0))
     done = len(model.trees)
     seeds = tree_seeds(seed, done + rounds)[done:]
-    trees = watched(fit.trees(raw, seeds, done), rounds, "round", progress)
+    grown = fit.trees(Scores(model.loss, data, read_only(raw)), seeds, done)
+    del raw  # The rounds let go of it after the first.
+    trees = watched(grown, rounds, "round", progress)
     if held is not None:
         trees = up_to_best(model, trees, held, patience, metric)
     return evolve(model, trees=[*model.trees, *trees])
+
+
+def _constraint_of(model: Boosted) -> dict[Name, int] | None:
+    """The monotone constraint that all of a model's trees keep."""
+    marks = [tree.schema.monotone for tree in model.trees] or [()]
+    return dict(mark for mark in marks[0] if all(mark in others for others in marks)) or None
 
 
 def _splitter(data: View, given: Splitter | None, bins: int | None) -> Splitter:

@@ -264,9 +264,10 @@ class Logistic(Loss):
 
     def derivatives(self, raw: Floats, view: View) -> Derivatives:
         odds = _odds_against(raw)
-        p = 1 / (1 + odds)
+        p = np.reciprocal(1 + odds)
         odds *= p  # This is now 1 - p, with all its digits.
-        return p - view.class_codes, odds * p
+        hessians = np.multiply(odds, p, out=odds)
+        return np.subtract(p, view.class_codes, out=p), hessians
 
     def answer(self, raw: Floats) -> Floats:
         odds = _odds_against(raw)

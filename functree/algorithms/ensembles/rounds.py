@@ -52,28 +52,38 @@ class Rounds:
     share: float
     features: int | None
 
-    def trees(self, raw: Floats, seeds: Iterable[int], done: int) -> Iterator[Tree]:
-        """One tree for each seed, starting from these raw scores, which `done` rounds have made."""
-        scores = Scores(self.loss, self.data, read_only(raw))
-        noise = self._noise_of_losses(raw)
+    def trees(self, scores: Scores, seeds: Iterable[int], done: int) -> Iterator[Tree]:
+        """One tree for each seed, starting from these scores, which `done` rounds have made."""
+        noise = self._noise_of_losses(scores.raw)
         for number, seed in enumerate(seeds, done):
-            if scores.loss is not self.loss:
-                scores = Scores(self.loss, self.data, scores.raw)
-            scores = scores.for_round()
-            slopes = self._with_derivatives(scores, seed, is_first=number == 0)
-            rows, places = self._sample(slopes, seed)
-            tree = self._grown(self.learners[number % len(self.learners)], rows, raw)
-            engine = rows.context.engine
-            leaves = engine.leaves_of(tree, rows) if engine else None
-            if has_leaf_values(scores.loss):
-                tree = self._with_leaf_values(tree, scores, places, leaves)
-            steps = self._steps(tree, leaves if rows is slopes else None).reshape(raw.shape)
-            if noise is None:
-                scores = scores.after(steps)
-            else:
-                share, scores = scores.downhill(steps, places, noise)
-                tree = tree if share == 1 else scaled(tree, share)
+            tree, scores = self._round(scores, number, seed, noise)
             yield tree
+
+    def _round(
+        self, scores: Scores, number: int, seed: int, noise: float | None
+    ) -> tuple[Tree, Scores]:
+        """One more tree, and the scores after it."""
+        if scores.loss is not self.loss:
+            scores = Scores(self.loss, self.data, scores.raw)
+        scores = scores.for_round()
+        tree, steps, places = self._fitted(scores, number, seed)
+        if noise is None:
+            return tree, scores.after(steps)
+        share, scores = scores.downhill(steps, places, noise)
+        return tree if share == 1 else scaled(tree, share), scores
+
+    def _fitted(self, scores: Scores, number: int, seed: int) -> tuple[Tree, Floats, Ints | slice]:
+        """A round's tree, what it adds to each row's scores, and the places of its own rows."""
+        slopes = self._with_derivatives(scores, seed, is_first=number == 0)
+        Scores.derivatives.forget(scores)  # The view has a copy.
+        rows, places = self._sample(slopes, seed)
+        tree = self._grown(self.learners[number % len(self.learners)], rows, scores.raw)
+        engine = rows.context.engine
+        leaves = engine.leaves_of(tree, rows) if engine else None
+        if has_leaf_values(scores.loss):
+            tree = self._with_leaf_values(tree, scores, places, leaves)
+        steps = self._steps(tree, leaves if rows is slopes else None)
+        return tree, steps.reshape(scores.raw.shape), places
 
     def _steps(self, tree: Tree, leaves: Ints | None) -> Floats:
         """What a tree adds to each row's scores, given the rows' leaves if growth knows them."""

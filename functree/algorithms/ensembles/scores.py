@@ -91,10 +91,16 @@ class Scores:
         """Whether the total loss of the rows at these places has not risen."""
         # If a convex loss is still falling at the end of a step, it fell all the way. This is
         # nearly free, since the next round needs the gradients anyway.
-        if self.loss.convex and self._sum((self.raw - old.raw) * self.derivatives[0], places) <= 0:
+        if self.loss.convex and self._slope_from(old, places) <= 0:
             return True
         before = old.total(places)
         return self.total(places) <= before + TOLERANCE * abs(before) or not math.isfinite(before)
+
+    def _slope_from(self, old: Scores, places: Ints | slice) -> float:
+        gradients = self.derivatives[0]
+        steps = self.raw - old.raw
+        steps *= gradients
+        return self._sum(steps, places)
 
     def total(self, places: Ints | slice) -> float:
         """The total loss of the rows at these places."""

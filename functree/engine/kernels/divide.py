@@ -10,7 +10,14 @@ from functree.engine.kernels.bounds import hand_bounds_down
 from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.growth_state import Division, Growth
 from functree.engine.kernels.hashing import mix
-from functree.engine.kernels.nodes import make_room, rows_of, start_node, summarise_node, weights_of
+from functree.engine.kernels.nodes import (
+    fetch_weights,
+    make_room,
+    rows_of,
+    start_node,
+    summarise_node,
+    weights_of,
+)
 from functree.engine.kernels.orders import hand_orders_down
 from functree.engine.kernels.parting import find_branches, part_in_two, reads_codes
 from functree.engine.kernels.records import NO_HISTOGRAM
@@ -113,6 +120,7 @@ def move_any_rows(g: Growth, at: int, shares_rows: bool) -> int:
     division = g.division
     node = g.sapling.nodes[at]
     parent = g.sapling.spans[at]
+    fetch_weights(g.arena, parent)
     if shares_rows:
         g.sapling.has_shared_rows = True
         share_unknown_rows(g, at)

@@ -92,7 +92,7 @@ def start(g: Growth) -> None:
     root = sapling.spans[0]
     root.start = root.depth = sapling.splits = sapling.has_shared_rows = 0
     root.parent = -1
-    root.has_weights = True
+    root.has_weights = root.has_fractions
     g.arena.top = root.size
     sapling.node_count = 1
     summarise_node(g, 0)

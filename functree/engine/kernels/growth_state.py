@@ -158,7 +158,10 @@ class Histograms(Workspace):
     free_count: int = integer()
     fewest_rows: int = integer()  # A node of fewer is quicker without one.
 
-    codes: Array = array(np.uint16, 2)  # (rows, columns)
+    # The codes by row, `(rows, columns)`, are in one of these two.
+    small_codes: Array = array(np.uint8, 2)
+    large_codes: Array = array(np.uint16, 2)
+    table_rows: int = integer()
     first_cells: Ints = array(np.intp)
     addends: Ints = scratch(np.int64)  # By row.
     units: Floats = array(float)

@@ -69,7 +69,7 @@ def round_addends(g: Growth, span: Any) -> bool:
     for first in range(0, len(histograms.units), 4):
         units = histograms.units[first:]
         units_in_one = quad(1 / units[0], 1 / units[1], 1 / units[2], 1 / units[3])
-        of_row_zero = first * len(histograms.codes)
+        of_row_zero = first * histograms.table_rows
         for start in range(0, len(rows), ROWS_IN_CACHE):
             block = rows[start : start + ROWS_IN_CACHE]
             fill_values(g.search.outcomes, first, block, weights[start:], addends)
@@ -98,8 +98,17 @@ def count_rows(histograms: Histograms, rows: Array, all_sums: Ints, width: int, 
 
     The last bin has the total of all the rows in it.
     """
+    if len(histograms.small_codes):
+        count_codes(histograms, histograms.small_codes, rows, all_sums, width, out)
+    else:
+        count_codes(histograms, histograms.large_codes, rows, all_sums, width, out)
+
+
+@subroutine
+def count_codes(
+    histograms: Histograms, codes: Array, rows: Array, all_sums: Ints, width: int, out: bool
+) -> None:
     first_cells = histograms.first_cells
-    codes = histograms.codes
     last = len(rows) - 1
     for which in range(len(histograms.units) // 4):
         sums = all_sums[which * histograms.stride :][: histograms.stride]

@@ -202,7 +202,7 @@ def offer_pooled_prefixes(s: Search) -> None:
     sorter = s.sorter
     group_of_run = new_ranks(s.offers, runs.known)
     groups = pool_rare_runs(s, group_of_run)
-    if groups < 2 or s.status != FINE or not start_lot(s, POOLED_PREFIXES, 2):
+    if s.status != FINE or not start_lot(s, POOLED_PREFIXES, 2):
         s.offers.rank_count = 0
         return
     lot = s.offers.lots[s.offers.lot_count]
@@ -232,6 +232,10 @@ def pool_rare_runs(s: Search, group_of_run: Array) -> int:
         is_frequent = weight_of(s, runs.first + at) >= enough
         group_of_run[at] = frequent if is_frequent else runs.known
         frequent += is_frequent
+    if not frequent:  # One pool of them all would leave nothing to divide.
+        frequent = runs.known
+        for at in range(runs.known):
+            group_of_run[at] = at
     groups = min(frequent + 1, runs.known)
     clear_runs(runs, runs.top, runs.top + groups, 0, s.node.quads)
     sums = runs.sums
@@ -277,4 +281,6 @@ def fill_smoothed_means(s: Search, which: int, first: int, count: int) -> None:
         total += sum_of(runs, first + at, which)
     mean = total / weight
     for at in range(count):
-        keys[at] = (sum_of(runs, first + at, which) - mean * keys[at]) / (keys[at] + smoothing)
+        expected = mean * keys[at]
+        excess = sum_of(runs, first + at, which) - expected
+        keys[at] = excess / (keys[at] + smoothing) * (abs(excess) > TOLERANCE * abs(expected))

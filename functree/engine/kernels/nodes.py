@@ -26,6 +26,8 @@ def rows_of(arena: Arena, span: Any) -> Array:
 
 @slicing
 def weights_of(arena: Arena, span: Any) -> Floats:
+    if span.size == len(arena.weight_of_row) and not span.has_weights:  # It has every row.
+        return arena.weight_of_row
     fetch_weights(arena, span)
     return arena.weights[span.start : span.start + span.size]
 

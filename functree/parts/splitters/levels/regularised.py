@@ -28,14 +28,16 @@ class regularised_subsets(Splitting):
     The best division of k levels gains about k times what one split does, even on pure noise. So
     for a feature of more than `few` levels:
 
-    1. The levels that weigh less than `min_weight` at the node are pooled, as one level.
+    1. The levels that weigh less than `min_weight` at the node are pooled as one level, unless
+       they all do.
     2. The levels are sorted by (S - w x mean) / (w + `smoothing`), where w is a level's weight and
        S its sum of a class, of the outcome or of the gradient. Each prefix is tried. Several
        classes or outputs give an order each, for the ten largest.
     3. The best score is lowered by `penalty` x (k - 1) x scale / weight, where k counts the pool
        once, the scale is the criterion's, and the weight is the node's.
 
-    Any other is searched as `subsets` does. This is how `boost` searches by default.
+    Any other is searched as `subsets` does. It is the default in `boost`, and with a penalty
+    of 1.5 in `forest`.
 
     >>> data = ft.dataset({"code": list("abcdefghij") * 6}, [0.0, 1.0] * 30)
     >>> plain = ft.subsets()(data, ft.gain(ft.variance))[0]
@@ -68,15 +70,15 @@ class regularised_subsets(Splitting):
             yield from best_divisions(present.take(few), self.few, criterion)
         for at in [at for at, count in enumerate(counts) if count > self.few]:
             table = self._prefixes(present.take([at]))
-            if len(table):
-                found = best_of(table, criterion)
-                cost = self.penalty * table.prefixes * found.scale / present.view.weight
-                yield evolve(found, scores=[found.scores[0] - cost])
+            found = best_of(table, criterion)
+            cost = self.penalty * table.prefixes * found.scale / present.view.weight
+            yield evolve(found, scores=[found.scores[0] - cost])
 
     def _prefixes(self, present: Present) -> PooledPrefixes:
         target = present.view.schema.target
         by_level = present.sums[:, 0]
         is_frequent = target.weight(by_level.T) >= self.min_weight * (1 - TOLERANCE)
+        is_frequent |= not is_frequent.any()
         groups = np.where(is_frequent, is_frequent.cumsum() - 1, is_frequent.sum())
         by_group = np.array([add_by_bin(groups, sums) for sums in by_level])
         weights = target.weight(by_group.T)
@@ -86,8 +88,10 @@ class regularised_subsets(Splitting):
             sizes = abs(by_level[statistics]).sum(axis=1)
             statistics = [statistics[at] for at in largest_of(sizes)]
         sums = by_group[statistics]
-        means = sums.sum(axis=1, keepdims=True) / weights.sum()
-        keys = rounded((sums - means * weights) / (weights + self.smoothing))
+        expected = sums.sum(axis=1, keepdims=True) / weights.sum() * weights
+        excess = sums - expected
+        excess[abs(excess) <= TOLERANCE * abs(expected)] = 0  # Rounding must not decide an order.
+        keys = rounded(excess / (weights + self.smoothing))
         ranks = keys.argsort(kind="stable").argsort()
         return PooledPrefixes(present, ranks[:, groups], len(weights) - 1)
 

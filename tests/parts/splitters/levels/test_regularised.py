@@ -22,8 +22,9 @@ def test_rare_levels_go_together():
     assert ft.subsets()(data, VARIANCE)[0].predicate.groups[0] == tuple("acg")
 
 
-def test_levels_that_are_all_rare_have_no_test():
-    assert not regularised_subsets()(ft.dataset({"x": list("abcdefghij" * 4)}, [0, 1] * 20), GINI)
+def test_levels_that_are_all_rare_are_not_pooled():
+    data = ft.dataset({"x": list("abcdefghij" * 4)}, [0, 1] * 20)
+    assert regularised_subsets()(data, GINI)[0].predicate.groups == (tuple("acegi"), tuple("bdfhj"))
 
 
 def test_the_score_is_the_gain_less_the_penalty():
@@ -44,3 +45,15 @@ def test_smoothing_keeps_a_light_level_from_the_end_of_the_order():
     plain = regularised_subsets(smoothing=0)(data, lightest_first)[0]
     smoothed = regularised_subsets()(data, lightest_first)[0]
     assert (plain.predicate.groups[0], smoothed.predicate.groups[0]) == (("a",), ("b",))
+
+
+def test_rounding_does_not_order_levels_whose_means_are_equal():
+    weights = np.random.default_rng(0).uniform(1, 3, 120)
+    slopes = np.tile([0.1, 1.0], (120, 1))
+    data = ft.dataset({"x": np.arange(120) % 12}, slopes, nominal=["x"], weights=weights)
+
+    def most_even(table):
+        return -abs(table.weights[:, 0] - table.weights[:, 1])
+
+    (found,) = regularised_subsets()(data.as_root(ft.ensemble.Newton()), most_even)
+    assert found.predicate.groups == (tuple(range(6)), tuple(range(6, 12)))
