@@ -10,6 +10,7 @@ import os
 import pickle
 import uuid
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -47,13 +48,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
                 continue
             return _put_together(context, *pieces)
 
-        if own:
-            outlook = "later runs will load it from disk"
-        else:
-            outlook = "every run will repeat it until NUMBA_CACHE_DIR names a writable folder"
-        # Python shows a warning even if logging was never set up.
-        message = "functree is compiling its kernel '%s'. This can take a minute, and %s."
-        _LOGGER.warning(message, self._name, outlook)
+        _warn_once(can_save=bool(own))
+        _LOGGER.info("Compiling the kernel '%s'.", self._name)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -85,6 +81,16 @@ class KernelCache(NullCache):  # type: ignore[misc]
             folders.insert(0, Path(numba.config.CACHE_DIR, "functree"))
         writable = [folder for folder in folders if _can_write(folder)]
         return writable[:1], [folder for folder in folders if folder not in writable]
+
+
+@cache
+def _warn_once(*, can_save: bool) -> None:
+    if can_save:
+        outlook = "later runs will load them from disk"
+    else:
+        outlook = "every run will repeat it until NUMBA_CACHE_DIR names a writable folder"
+    # Python shows a warning even if logging was never set up.
+    _LOGGER.warning("functree is compiling its kernels. This can take a minute, and %s.", outlook)
 
 
 def _can_write(folder: Path) -> bool:

@@ -84,6 +84,7 @@ def run(package, caplog):
     """Import the package afresh, and give its kernel's answer and whether it was compiled."""
 
     def run():
+        caplog.set_level(logging.INFO, "functree")
         caplog.clear()
         try:
             importlib.import_module("sample.unused")
@@ -92,7 +93,7 @@ def run(package, caplog):
         finally:
             for name in [name for name in sys.modules if name.partition(".")[0] == "sample"]:
                 del sys.modules[name]
-        return answer(1), caplog.text.count("compiling its kernel 'answer'")
+        return answer(1), caplog.text.count("Compiling the kernel 'answer'")
 
     return run
 
@@ -190,10 +191,22 @@ def test_with_no_writable_folder_it_compiles_in_memory_and_says_so_on_stderr(pac
         [sys.executable, "-c", code], capture_output=True, text=True, env=os.environ | settings
     )
     assert done.stdout == "16\n"
-    assert "compiling its kernel 'answer'" in done.stderr
+    assert "compiling its kernels" in done.stderr
     assert "NUMBA_CACHE_DIR" in done.stderr
 
 
-def test_logging_can_silence_the_notice(run, caplog):
-    caplog.set_level(logging.ERROR, "functree")
-    assert run() == (16, 0)
+@pytest.mark.parametrize(("level", "notices"), [("NOTSET", 1), ("ERROR", 0)])
+def test_the_notice_comes_once_and_logging_can_silence_it(package, tmp_path, level, notices):
+    settings = {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+    settings["PYTHONPATH"] = os.pathsep.join([str(tmp_path), str(Path(ft.__file__).parents[1])])
+    code = f"""
+import logging
+logging.getLogger("functree").setLevel("{level}")
+from sample.outer import answer
+answer(1), answer(1.5)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, env=os.environ | settings
+    )
+    assert len(list(tmp_path.rglob("*.kernel"))) == 2
+    assert done.stderr.count("is compiling") == notices

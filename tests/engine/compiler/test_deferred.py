@@ -13,9 +13,10 @@ import functree as ft
 pytest.importorskip("numba")
 
 TWO_FITS = """
-import sys
+import logging, sys
 import functree as ft
 
+logging.basicConfig(level=logging.INFO)
 data = ft.compiled(ft.datasets.weather())
 for splitter in ft.binary, ft.ensemble.random_cuts(count=1):
     ft.cart(data, splitter=splitter)
@@ -24,12 +25,13 @@ for splitter in ft.binary, ft.ensemble.random_cuts(count=1):
 
 
 @pytest.mark.slow
-def test_a_plain_tree_compiles_one_kernel_and_random_cuts_one_more(tmp_path):
+def test_a_plain_tree_compiles_its_own_kernels_and_random_cuts_one_more(tmp_path):
     settings = {"PYTHONPATH": str(Path(ft.__file__).parents[1]), "NUMBA_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, "-c", TWO_FITS]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)
     *fits, _ = done.stderr.split("Grown.")
-    assert [told.count("is compiling") for told in fits] == [1, 1]
+    # The three code numbers, code levels and grow.
+    assert [told.count("Compiling the kernel") for told in fits] == [3, 1]
 
 
 @pytest.mark.parametrize(
