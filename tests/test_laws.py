@@ -163,7 +163,12 @@ TABLE = [
         examples=10,
     ),
     splitter("climb", ft.climb(ft.thresholds), data=NUMBERS, examples=10),
-    splitter("weka.thresholds", ft.weka.thresholds),
+    splitter("weka.thresholds", ft.weka.thresholds, data=views(weighted=False)),
+    splitter(
+        "weka.thresholds(weighted)",
+        ft.weka.thresholds,
+        waive={"matches_brute_force": "A very light row moves a score by less than its EPSILON."},
+    ),
     splitter(
         "weka.mdl_corrected",
         ft.weka.mdl_corrected(ft.weka.thresholds),
