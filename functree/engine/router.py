@@ -26,7 +26,8 @@ def descend(tree: TreeArrays, grid: Grid) -> Ints:
     if len(offsets) <= _FEWEST_ROWS:  # For one row, even slicing would show.
         find(tree.nodes, tree.entries, values, starts, offsets, grid.most_levels, stops)
         return stops
-    for block in _blocks(grid, len(tree.nodes) + len(tree.entries)):
+    half = _kernels().CACHED_CELLS // 2  # The kernel fetches the next block while it routes one.
+    for block in _blocks(grid, half, len(tree.nodes) + len(tree.entries)):
         cells = values, starts, offsets[block], grid.most_levels
         find(tree.nodes, tree.entries, *cells, stops[block])
     return stops
@@ -81,7 +82,7 @@ class Members:
     def add(self, grid: Grid, totals: Floats, weight: float, asked: Bools | None) -> None:
         """Add `weight` x each tree's answers to `totals`, for the rows that it is `asked`."""
         values, starts, offsets = _inputs(grid)
-        for block in _blocks(grid, self._most_records):
+        for block in _blocks(grid, _kernels().CACHED_CELLS, self._most_records):
             trees = self._listed, self._most_nodes
             cells = values, starts, offsets[block], grid.most_levels
             mask = _EVERY_ROW if asked is None else asked[:, block].copy()
@@ -89,9 +90,9 @@ class Members:
             _kernels().add_answers(*trees, *cells, mask, float(weight), sums)
 
 
-def _blocks(grid: Grid, records: int) -> list[slice]:
+def _blocks(grid: Grid, cells: int, records: int) -> list[slice]:
     """A large tree takes a row for each record, since there it is the records that do not fit."""
-    step = max(_kernels().CACHED_CELLS // max(1, len(grid.starts)), _FEWEST_ROWS, records)
+    step = max(cells // max(1, len(grid.starts)), _FEWEST_ROWS, records)
     return [slice(start, start + step) for start in range(0, len(grid.offsets), step)]
 
 

@@ -24,6 +24,7 @@ _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(No
 
 # The functions that each library has so far, by their signatures.
 _LOWERED: WeakKeyDictionary[Any, dict[Any, Any]] = WeakKeyDictionary()
+_INLINED: set[Callable[..., Any]] = set()
 
 
 def subroutine(function: Function) -> Function:
@@ -47,6 +48,12 @@ def subroutine(function: Function) -> Function:
     infer_global(function, types.Function(Typing))
     lower_builtin(function, types.VarArg(types.Any))(call)
     return function
+
+
+def inlined(function: Function) -> Function:
+    """The same, for one that is called so often that passing its arguments would show."""
+    _INLINED.add(function)
+    return subroutine(function)
 
 
 def slicing(function: Function) -> Function:
@@ -102,10 +109,12 @@ def _lower(function: Callable[..., Any], context: Any, signature: Any) -> Any:
     """Add a function to the library that is being made, and give its description."""
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.forceinline = function in _INLINED
     flags.nrt = False
     flags.error_model = "numpy"
     library = context.active_code_library
-    contexts = (_remembering(context.typing_context), context)
+    uncounted = context.subtarget(enable_nrt=False)  # An entry that allocates counts references.
+    contexts = (_remembering(context.typing_context), uncounted)
     types_of = (signature.args, signature.return_type)
     described = _Pipeline(*contexts, library, *types_of, flags, {}).compile_extra(function).fndesc
     library.get_function(described.llvm_func_name).linkage = "linkonce_odr"  # It may be dropped.

@@ -10,7 +10,7 @@ import numpy as np
 
 from functree.core.common import Array, Floats, Ints
 from functree.engine.compiler.instructions import fetch_early
-from functree.engine.compiler.jit import inlined, kernel
+from functree.engine.compiler.subroutines import inlined, subroutine
 from functree.tree.layout import ASKED, INTERVALS, IS_MISSING, LEVELS, LINEAR, NEW_LEVEL, THRESHOLD
 
 # A record, its node's place, and the share of a row that reaches it.
@@ -69,7 +69,7 @@ def branch_of_level(node: Any, entries: Array, code: float) -> int:
     return int(nearest.value) if nearest.key == code else node.missing
 
 
-@kernel
+@subroutine
 def branch_of_rarer_test(
     node: Any, entries: Array, values: Floats, starts: Ints, offset: int
 ) -> int:
@@ -94,7 +94,7 @@ def branch_of_rarer_test(
     return ASKED
 
 
-@kernel
+@subroutine
 def list_visits(job: Job, row: int, record: int, inner: bool, stack: Array, visits: Array) -> int:
     """List in preorder the leaves that a row reaches from a record on, or with `inner` all nodes.
 

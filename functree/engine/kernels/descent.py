@@ -11,8 +11,8 @@ import numpy as np
 
 from functree.core.common import Array, Ints
 from functree.engine.compiler.instructions import fetch_early
-from functree.engine.compiler.jit import inlined, kernel
 from functree.engine.compiler.memory import read_through
+from functree.engine.compiler.subroutines import inlined, subroutine
 from functree.engine.kernels.branches import Job, branch_of_row
 from functree.tree.layout import LEVELS, THRESHOLD
 
@@ -29,6 +29,9 @@ MOST_WALKERS = 40
 
 # With more nodes than this for each row, the rows come to only a small part of a tree.
 SPARSE = 16
+
+# Half a line of the cache comes from memory in about the time that one row takes to pass a split.
+CELLS_A_STEP = 4
 
 
 class Room(NamedTuple):
@@ -49,15 +52,20 @@ class Room(NamedTuple):
     walkers: Array
 
 
-@kernel
-def descend(job: Job, room: Room, count: int) -> None:
-    """Take the first `count` of `room.rows` down, each as far as it goes whole."""
+@inlined
+def descend(job: Job, room: Room, count: int, last: int | None) -> None:
+    """Take the first `count` of `room.rows` down, each as far as it goes whole.
+
+    Meanwhile fetch the cells that follow these rows', up to the `last`, for the next block of rows.
+    With None, numba leaves that out of the loops.
+    """
     if count * SPARSE > len(job.nodes):
         read_through(job.nodes)
         read_through(job.entries)
     half = len(room.rows) // 2
     height = push(room.spans, 0, 0, 0, count)
     walking = 0
+    ahead = job.offsets[-1] if count else 0
     while height or walking:
         if not height or walking + FEW_ROWS > MOST_WALKERS:
             walking = step_together(job, room, walking)
@@ -81,7 +89,9 @@ def descend(job: Job, room: Room, count: int) -> None:
         elif node.test == THRESHOLD or (node.test == LEVELS and node.branches == 2):
             fetch_early(job.nodes, node.first)
             fetch_early(job.nodes, node.first + 1)
-            low, high = divide_in_two(job, room, record, start, end, to)
+            low, high = divide_in_two(job, room, record, start, end, to, ahead, last)
+            if last is not None and ahead < last:
+                ahead += CELLS_A_STEP * (end - start)
             height = push(room.spans, height, node.first + 1, high, to + end - start)
             height = push(room.spans, height, node.first, to, low)
         else:
@@ -128,11 +138,12 @@ def step_together(job: Job, room: Room, count: int) -> int:
 
 @inlined
 def divide_in_two(
-    job: Job, room: Room, record: int, start: int, end: int, to: int
+    job: Job, room: Room, record: int, start: int, end: int, to: int, ahead: int, last: int | None
 ) -> tuple[int, int]:
     """Move the rows to the places from `to` on, which are filled from both ends.
 
-    The result is where the first branch's rows end, and where the second's begin.
+    The result is where the first branch's rows end, and where the second's begin. Row by row, it
+    fetches the cells from `ahead` on, unless `last` is None.
     """
     node = job.nodes[np.uint64(record)]
     first_cell = job.starts[np.uint64(node.column)]
@@ -146,12 +157,16 @@ def divide_in_two(
     for at in range(start, end):
         row = room.rows[np.uint64(at)]
         value = job.values[np.uint64(first_cell + job.offsets[row])]
+        if last is not None:
+            fetch_early(job.values, ahead)
+            ahead += CELLS_A_STEP
         if by_level:
             branch = missing + side_of(room.sides, value)
             is_unplaced = branch < 0
         else:
             is_unplaced = math.isnan(value)
-            branch = np.int64((value > cut) | (is_unplaced & (missing == 1)))
+            # A NaN fails every comparison, so the form of the comparison decides its side.
+            branch = np.int64(not value <= cut) if missing == 1 else np.int64(value > cut)
         if missing < 0 and is_unplaced:
             room.stops[row] = -1 - record
             continue
@@ -163,6 +178,13 @@ def divide_in_two(
     if by_level:
         write_sides(job, node, room.sides, False)
     return low, high
+
+
+@subroutine
+def clear_sides(sides: Array) -> None:
+    """Fill a new table with zeros. `np.zeros` would take far longer to compile."""
+    for level in range(len(sides)):
+        sides[level] = 0
 
 
 @inlined
@@ -184,7 +206,7 @@ def side_of(sides: Array, code: float) -> int:
     return sides[np.uint64(int(code if code < last else last))]  # type: ignore[no-any-return]
 
 
-@kernel
+@subroutine
 def divide_among_many(
     job: Job, room: Room, record: int, start: int, end: int, to: int, height: int
 ) -> int:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from functree.core.common import Array, Bools, Floats, Ints
-from functree.engine.compiler.jit import entry, inlined, kernel
+from functree.engine.compiler.jit import entry
 from functree.engine.compiler.memory import array_at, read_through
+from functree.engine.compiler.subroutines import inlined, subroutine
 from functree.engine.kernels.branches import VISIT, Job, list_visits
-from functree.engine.kernels.descent import MOST_WALKERS, SPAN, WALKER, Room, descend
+from functree.engine.kernels.descent import MOST_WALKERS, SPAN, WALKER, Room, clear_sides, descend
 from functree.tree.layout import ENTRY, LEAF, LINEAR, NODE
 
 # Where one tree of an ensemble lies in memory. Its `answers` are `(nodes, outputs)`, in preorder.
@@ -52,12 +53,15 @@ def find_stops(
     size = len(offsets)
     rows = np.empty(2 * size, np.uint32)
     walkers = np.empty(MOST_WALKERS, WALKER)
-    room = Room(stops, rows, np.empty(len(nodes), SPAN), np.zeros(levels + 1, np.int8), walkers)
+    room = Room(stops, rows, np.empty(len(nodes), SPAN), np.empty(levels + 1, np.int8), walkers)
+    clear_sides(room.sides)
     for row in range(size):
         rows[row] = row
+    last = 0
     if size and offsets[-1] - offsets[0] <= CACHED_CELLS:
         read_through(values[offsets[0] : offsets[-1]])  # In a row-major table, all their cells.
-    descend(Job(nodes, entries, values, starts, offsets), room, size)
+        last = 2 * offsets[-1] - offsets[0]
+    descend(Job(nodes, entries, values, starts, offsets), room, size, last)
 
 
 @entry
@@ -131,7 +135,8 @@ def add_answers(
     stops = np.empty(size, np.intp)
     rows = np.empty(2 * size, np.uint32)
     walkers = np.empty(MOST_WALKERS, WALKER)
-    room = Room(stops, rows, np.empty(most_nodes, SPAN), np.zeros(levels + 1, np.int8), walkers)
+    room = Room(stops, rows, np.empty(most_nodes, SPAN), np.empty(levels + 1, np.int8), walkers)
+    clear_sides(room.sides)
     stack = np.empty(most_nodes, VISIT)
     visits = np.empty(most_nodes, VISIT)
     mean = np.empty((1, width))
@@ -146,13 +151,13 @@ def add_answers(
             rows[np.uint64(count)] = row
             count += not len(asked) or asked[tree, row]
             stops[row] = NOT_ASKED
-        descend(job, room, count)
+        descend(job, room, count, None)
         add_tree(
             job, Answers(answers, member.are_counts), stops, weight, totals, stack, visits, mean
         )
 
 
-@kernel
+@inlined
 def add_tree(
     job: Job,
     answers: Answers,
@@ -198,7 +203,7 @@ def add_answer(answers: Answers, place: int, weight: float, sums: Floats, row: i
             sums[to, output] += weight * numbers[first + output]
 
 
-@kernel
+@subroutine
 def speaker_of(nodes: Array, record: int) -> int:
     """The place of the node that answers for a leaf: itself, or its nearest full ancestor."""
     place = nodes[record].place

@@ -41,7 +41,7 @@ def registered(function): return numba.extending.register_jitable(fastmath=False
 """,
     "inner": """
 from numba.extending import register_jitable
-from functree.engine.compiler.jit import kernel
+from functree.engine.compiler.jit import inlined
 from sample import numbers
 from sample.extension import offset
 from sample.plain import times
@@ -49,7 +49,7 @@ from sample.decorators import registered
 @registered
 def same(x: int): return x
 register_jitable(times)
-@kernel
+@inlined
 def shifted(x): return times(same(x)) + numbers.SHIFT + offset()
 """,
     "outer": """
