@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -153,11 +154,14 @@ def _frame_columns(table: Any, few: bool) -> tuple[_Columns, int]:
 def _pandas_columns(frame: Any, few: bool) -> _Columns:
     names = frame.columns.tolist()
     is_worth_copying = len(frame) < _SHORT and not (few and len(names) > _WIDE)
-    numbers = _pandas_numbers(frame) if is_worth_copying and len(names) >= _BLOCK else {}
+
+    @cache  # Some callers want only the names.
+    def numbers() -> dict[int, Array]:
+        return _pandas_numbers(frame) if is_worth_copying and len(names) >= _BLOCK else {}
 
     def fetch(at: int) -> Any:
-        if at in numbers:
-            return numbers[at]
+        if at in numbers():
+            return numbers()[at]
         return frame[names[at]] if isinstance(names[at], str) else frame.iloc[:, at]
 
     return _Columns.of(names, fetch)

@@ -80,7 +80,7 @@ class Estimator(PickledByPublicNames, BaseEstimator):  # type: ignore[misc]
         view = dataset(X, y, weights=weights, compiled=self.compiled, **columns, **task)
         view = self._weighted(view)
         setattr(self, self._kept_as, self._learn(view))
-        self._names = tuple(table_columns(X, few=True)[0])
+        self._names = tuple(table_columns(X)[0])
         self._by_name = has_names(X)
         self.n_features_in_ = len(self._names)
         self._after_fit(view, y)
