@@ -43,21 +43,24 @@ class Order:
     def clipped(self, tree: Tree, values: Floats) -> Floats:
         """Given a value for each node in preorder, move each into its node's bounds."""
         numbers = values.ravel().tolist()
-        bounds: dict[int, Bounds] = {}
+        bounds = [_UNBOUNDED] * len(numbers)
         for at, below, sign in self.splits(TreeArrays.of(tree)):
-            if sign or at in bounds:
-                own = divided(bounds.get(at, _UNBOUNDED), [numbers[x] for x in below], sign)
-                for place, pair in zip(below, own, strict=True):
-                    bounds[place] = pair
-                    numbers[place] = _clip(numbers[place], pair)
-        return np.reshape(numbers, values.shape)
+            if sign:
+                first, second = below
+                both = numbers[first], numbers[second]
+                bounds[first], bounds[second] = divided(bounds[at], both, sign)
+            else:
+                for place in below:
+                    bounds[place] = bounds[at]
+        return np.reshape(list(map(_clip, numbers, bounds)), values.shape)
 
     def splits(self, arrays: TreeArrays) -> Iterator[tuple[int, list[int], int]]:
         """Each split's place, its children's and its `direction`, from the top down."""
         nodes = arrays.nodes
         places = nodes["place"].tolist()
-        records = nodes[["test", "column", "missing", "first", "branches"]].tolist()
-        for at, (test, column, missing, first, branches) in zip(places, records, strict=True):
+        fields = ("place", "test", "column", "missing", "first", "branches")
+        records = zip(*[nodes[field].tolist() for field in fields], strict=True)
+        for at, test, column, missing, first, branches in records:
             if not branches:
                 continue
             # Most tests need not be built as predicates for their records to tell all.
@@ -141,7 +144,9 @@ def divided(bounds: Bounds, values: Sequence[float], direction: int) -> list[Bou
 
 def _clip(value: float, bounds: Bounds) -> float:
     low, high = bounds
-    return min(max(value, low), high)
+    if value < low:
+        return low
+    return high if value > high else value
 
 
 def values_of(tree: Tree) -> Floats:
