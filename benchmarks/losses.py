@@ -122,6 +122,8 @@ def cases() -> Iterator[Case]:
         ]:
             peer = GradientBoostingRegressor(**USUAL, **theirs, random_state=0)
             yield Case(name, table, {"loss": loss}, peer)
+        # scikit-learn has neither a penalty nor bins.
+        yield Case("Huber, alike", table, {"loss": Huber(), "l2": 0, "bins": None}, peer)
     for table in "pregnancies", "lymph nodes", "airquality":
         peer = xgboost.XGBRegressor(**EXACT, objective="count:poisson")
         yield Case("Poisson", table, {"loss": Poisson()}, peer, mean_poisson_deviance)
@@ -129,6 +131,11 @@ def cases() -> Iterator[Case]:
         peer = xgboost.XGBRegressor(**EXACT, objective="count:poisson")
         options = {"loss": Poisson(), "offset": "offset"}
         yield Case("Poisson with an offset", table, options, peer, mean_poisson_deviance)
+        # By default XGBoost multiplies this loss's hessians by exp(0.7), which halves its steps.
+        peer = xgboost.XGBRegressor(**EXACT, objective="count:poisson", max_delta_step=0)
+        yield Case(
+            "Poisson with an offset, whole steps", table, options, peer, mean_poisson_deviance
+        )
     for table, power in [*((table, 1.5) for table in amounts()), ("credit amount", 2)]:
         theirs = {"objective": "reg:tweedie", "tweedie_variance_power": power}
         peer = xgboost.XGBRegressor(
