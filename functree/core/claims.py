@@ -13,6 +13,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from inspect import get_annotations
 from types import MemberDescriptorType
+from operator import attrgetter
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -76,7 +77,8 @@ def is_as_recent(kind: type, shortcut: str, method: str) -> bool:
 def inherits(part: object, base: type, *names: str) -> bool:
     """Whether an instance of a base class has these methods from it, unchanged."""
     kind = type(part)
-    return all(getattr(kind, name) is getattr(base, name) for name in names)
+    methods_of = attrgetter(*names)
+    return methods_of(kind) == methods_of(base)  # type: ignore[no-any-return]
 
 
 def overrides(kind: type, base: type) -> frozenset[str]:

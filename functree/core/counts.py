@@ -6,6 +6,7 @@ count stands for separate cases. Holding them out together hides exactly their c
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,12 +21,18 @@ _TELLING_PAIRS = 5
 
 def refuse_counts(view: View) -> None:
     """Require that the weights of a view that is to be resampled do not count separate cases."""
-    if _could_count(view) and _has_merged_rows(view):
+    if _could_count(view):
+        sign = "are whole numbers"
+    elif _could_be_proportions(view):
+        sign = "add up to 1"
+    else:
+        return
+    if _has_merged_rows(view):
         raise DataError(
-            f"These {len(view)} rows look like a table of counts: their weights are whole numbers, "
-            "and no two rows are equal. Resampling holds out a row's whole weight, so it would "
-            "give far too high an error. Pass the column to dataset as counts=, not weights=. If "
-            "each row really is one case, scale the weights to a mean of 1."
+            f"These {len(view)} rows look like a table of counts: their weights {sign}, and no "
+            "two rows are equal. Resampling holds out a row's whole weight, so it would give far "
+            "too high an error. Pass the counts to dataset as counts=, not weights=. If each row "
+            "really is one case, scale the weights to a mean of 1."
         )
 
 
@@ -36,14 +43,29 @@ def _could_count(view: View) -> bool:
         return False
     if (weights % 1).any() or weights.max() > 2**53:
         return False
-    classes = view.class_codes if view.schema.classes else np.zeros(len(view), np.intp)
+    classes = _classes(view)
     whole = weights.astype(np.int64)
     units = np.zeros(classes.max() + 1, np.int64)
     np.gcd.at(units, classes, whole)
     times = whole / units.take(classes)  # With any weight of the row's class taken out.
     # A bootstrap misses some rows of its table, and draws each of the others 1.6 times on average.
-    misses_rows = any(len(column.values) > len(view) for column in view.store.columns.values())
-    return bool(times.mean() >= 3 if misses_rows else times.max() > 1)
+    return bool(times.mean() >= 3 if _misses_rows(view) else times.max() > 1)
+
+
+def _could_be_proportions(view: View) -> bool:
+    """Whether a whole table's weights add up to 1, and are no class weights."""
+    if not math.isclose(view.weight, 1) or _misses_rows(view):
+        return False
+    classes = _classes(view)
+    return any(np.ptp(view.weights[classes == code]) for code in np.unique(classes))
+
+
+def _classes(view: View) -> Ints:
+    return view.class_codes if view.schema.classes else np.zeros(len(view), np.intp)
+
+
+def _misses_rows(view: View) -> bool:
+    return any(len(column.values) > len(view) for column in view.store.columns.values())
 
 
 def _has_merged_rows(view: View) -> bool:

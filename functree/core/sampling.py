@@ -15,7 +15,7 @@ from functree.core.errors import ArgumentError, DataError, check_number
 from functree.core.view import View, check_view
 
 
-def bootstrap(view: View, *, seed: int = 0) -> View:
+def bootstrap(view: View, seed: int = 0) -> View:
     """Draw as many rows as there are, with replacement, as weights: old weight x times drawn.
 
     The result depends on the order of the rows, and a row of weight k, unlike k copies, is drawn

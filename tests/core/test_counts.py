@@ -36,8 +36,9 @@ def test_every_kind_of_resampling_refuses_a_table_of_counts(resample):
         grid(np.where((A + Y) % 2, 75, 25)),
         grid(COUNTS % 3 + 1),
         grid(COUNTS * (COUNTS > 25)),
+        grid(COUNTS / COUNTS.sum()),
     ],
-    ids=["regression", "round counts", "small counts", "empty cells"],
+    ids=["regression", "round counts", "small counts", "empty cells", "proportions"],
 )
 def test_counts_are_seen_in_many_forms(view):
     with pytest.raises(ft.DataError, match="counts="):
@@ -48,13 +49,22 @@ def test_counts_are_seen_in_many_forms(view):
     "view",
     [
         grid(np.where(Y, 10, 1)),
+        grid(np.where(Y, 10, 1) / 220),
         grid(np.full(40, 7)),
         grid(COUNTS / COUNTS.mean()),
         grid(COUNTS, np.linspace(0, 1, 40)),
         noisy(40).reweight(COUNTS),
         ft.dataset({"a": A % 2, "b": B}, Y, weights=COUNTS),
     ],
-    ids=["by class", "equal", "scaled", "means of groups", "continuous", "repeated rows"],
+    ids=[
+        "by class",
+        "shares by class",
+        "equal",
+        "scaled",
+        "means of groups",
+        "continuous",
+        "repeated rows",
+    ],
 )
 def test_other_weights_are_not_refused(view):
     assert len(ft.folds(view)) == 10

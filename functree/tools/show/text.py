@@ -84,7 +84,8 @@ def answer_text(answer: Any, root: Tree, *, full: bool = False) -> str:
 
 def _float_text(value: float, root: Tree) -> str:
     """Six digits, or more if the value is so large that six would make all leaves alike."""
-    spread = math.sqrt(abs(root.loss) / root.weight) if root.weight else 0
+    # A negative loss, as in a boosted tree, is a gain and tells nothing of the spread.
+    spread = math.sqrt(root.loss / root.weight) if root.weight and root.loss > 0 else 0
     in_spreads = abs(value) / spread if 0 < spread < math.inf else 1
     excess = min(max(1, in_spreads / 10), 1e17)
     digits = min(17, 6 + int(math.log10(excess)))

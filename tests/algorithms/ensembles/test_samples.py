@@ -167,7 +167,7 @@ def test_any_executor_gives_the_same_samples(pool):
 
 def test_equal_weights_are_drawn_as_a_plain_bootstrap():
     data = DATA.reweight(np.full(24, 0.3))
-    plain = forest(data, sample=lambda view, seed: ft.bootstrap(view, seed=seed))
+    plain = forest(data, sample=ft.bootstrap)
     assert forest(data).trees == forest(data, draw_by_weight=True).trees == plain.trees
 
 

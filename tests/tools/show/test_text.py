@@ -51,3 +51,10 @@ def test_wrapping_keeps_a_name_whole():
 
 def test_control_characters_are_spelt_out():
     assert r'-> "a\x00b\r\nc\x1b" (' in str(ft.Leaf("a\0b\r\nc\x1b"))
+
+
+def test_the_first_tree_of_a_boosted_model_prints_six_digits():
+    data = ft.dataset({"x": range(7)}, [0.1, 0.2, 0.4, 1.3, 1.7, 1.9, 2.3])
+    tree = ft.boost(data, rounds=1, max_depth=1).trees[0]
+    assert -1e-20 < tree.loss < 0
+    assert ft.to_text(tree).count(f"{ft.leaves(tree)[0].prediction:.6g} ") == 1
