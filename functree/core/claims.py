@@ -12,8 +12,8 @@ Overrides are looked for at each reading, so one that is assigned to the class l
 from collections.abc import Callable
 from functools import lru_cache
 from inspect import get_annotations
-from types import MemberDescriptorType
 from operator import attrgetter
+from types import MemberDescriptorType
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -78,7 +78,7 @@ def inherits(part: object, base: type, *names: str) -> bool:
     """Whether an instance of a base class has these methods from it, unchanged."""
     kind = type(part)
     methods_of = attrgetter(*names)
-    return methods_of(kind) == methods_of(base)  # type: ignore[no-any-return]
+    return methods_of(kind) == methods_of(base)
 
 
 def overrides(kind: type, base: type) -> frozenset[str]:

@@ -3,7 +3,7 @@
 from functree.core.errors import DataError
 from functree.core.view import View
 
-_FEW_ROWS = 10  # Fewer rows teach little, whatever they weigh.
+FEW_ROWS = 10  # Fewer rows teach little, whatever they weigh.
 
 
 class LightRows(DataError):
@@ -12,7 +12,7 @@ class LightRows(DataError):
 
 def are_light(rows: int, weight: float) -> bool:
     """Whether these are many rows, with a mean weight of a quarter at most."""
-    return rows >= max(_FEW_ROWS, 4 * weight)
+    return rows >= max(FEW_ROWS, 4 * weight)
 
 
 def refuse_if_light(view: View, part: object) -> None:

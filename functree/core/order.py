@@ -57,7 +57,8 @@ def rank(matrix: Floats) -> Ranking:
         unknown = np.isnan(values)
         new = np.ones(values.shape, bool)
         new[:, 1:] = (values[:, 1:] != values[:, :-1]) & ~unknown[:, :-1]
-        ranking[block] = positions.astype(np.uint32) << 2 | unknown.view(np.uint8) << 1 | new
+        flags = unknown * np.uint8(UNKNOWN) | new * np.uint8(NEW_VALUE)
+        ranking[block] = positions.astype(np.uint32) << 2 | flags
     return ranking
 
 

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from functree.core.common import Ints
 from functree.core.errors import DataError, some, warn
 from functree.core.schema import Feature
 from functree.core.store import Column
+from functree.core.view import View
 from functree.reading.cells import (
     Cells,
     Labels,
@@ -56,6 +58,12 @@ def matched(expected: Feature, cells: Cells) -> tuple[Column, Sequence[Any]]:
 
 def _coded(feature: Feature, labels: Labels, codes: Sequence[int]) -> Column:
     return Column(feature, np.array([*codes, -1], np.intp).take(labels.codes))
+
+
+def known_codes(view: View, feature: Feature) -> Ints:
+    """Each row's place among a feature's levels, which may not be the view's; or else -1."""
+    places = [feature.codes.get(level, -1) for level in view.feature(feature.name).levels]
+    return np.array([*places, -1]).take(view.codes(feature.name))
 
 
 def respellings(expected: Feature, levels: Sequence[Any]) -> dict[Any, str]:

@@ -91,8 +91,8 @@ def read_dataset(
     may_be_copied = outputs if is_frame(table) and not is_by_name else []
     read, features = _read_columns(kept, kinds, kept_aside, may_be_copied, used, copies)
 
-    continuous = [feature.name for feature in features if feature.kind == "continuous"]
-    y = read_outcomes(outputs, events, chosen, row_weights * used, continuous, classes, max_classes)
+    numeric = [feature.name for feature in features if feature.kind == "continuous"]
+    y = read_outcomes(outputs, events, chosen, row_weights * used, numeric, classes, max_classes)
     schema = Schema(features, y.classes, y.target, outputs=output_names(target, outputs))
     if unlabelled.any():
         names = some(name for name, _ in needed)

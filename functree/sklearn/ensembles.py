@@ -32,6 +32,7 @@ from functree.tree.learner import Learner
 from functree.tree.nodes import Tree
 
 _BOOST = parameters_of(boost)
+_OUT_OF_BAG = {"oob_score_", "oob_prediction_", "oob_decision_function_"}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -79,11 +80,7 @@ class _ForestEstimator(WithTreeOptions):
 
     def _after_fit(self, view: View, y: Array) -> None:
         super()._after_fit(view, y)
-        for stale in vars(self).keys() & {
-            "oob_score_",
-            "oob_prediction_",
-            "oob_decision_function_",
-        }:
+        for stale in vars(self).keys() & _OUT_OF_BAG:
             delattr(self, stale)
         if not self.oob_score:
             return

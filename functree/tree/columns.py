@@ -134,7 +134,7 @@ def _without_plain_leaves(tree: TreeArrays) -> TreeArrays:
     if held is None:
         return tree
     plain = evolve(tree, own_leaves=None, **held)
-    return plain if list(map(_held_by, plain.leaves)) == list(map(_held_by, leaves)) else tree
+    return plain if list(map(contents_of, plain.leaves)) == list(map(contents_of, leaves)) else tree
 
 
 def _as_arrays(leaves: Sequence[Leaf], schema: Schema) -> dict[str, Any] | None:
@@ -151,7 +151,8 @@ def _as_arrays(leaves: Sequence[Leaf], schema: Schema) -> dict[str, Any] | None:
     return {"predictions": predictions, "losses": np.array([x.loss for x in leaves], float)}
 
 
-def _held_by(leaf: Leaf) -> tuple[Any, ...]:
+def contents_of(leaf: Leaf) -> tuple[Any, ...]:
+    """All that a leaf holds but its schema."""
     return leaf.prediction, leaf.weight, leaf.loss, leaf.counts
 
 

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from functree.core.common import Floats
 from functree.core.schema import Schema
 from functree.tree.arrays import TreeArrays
-from functree.tree.columns import Columns, leaf_columns, split_columns
+from functree.tree.columns import Columns, contents_of, leaf_columns, split_columns
 from functree.tree.nodes import Leaf, Tree, nodes, predicate_of
 
 
@@ -47,8 +47,7 @@ class Comparison:
     def _leaves(self, a: Leaf, b: Leaf) -> bool:
         if type(a) is not Leaf or type(b) is not Leaf:
             return a == b
-        held = [(leaf.prediction, leaf.weight, leaf.loss, leaf.counts) for leaf in (a, b)]
-        return held[0] == held[1] and self._schemas(a.schema, b.schema)
+        return contents_of(a) == contents_of(b) and self._schemas(a.schema, b.schema)
 
     def _schemas(self, a: Schema, b: Schema) -> bool:
         if a is b or (id(a), id(b)) in self._alike:

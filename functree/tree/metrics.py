@@ -79,13 +79,13 @@ def _scores(model: AnyModel, view: View) -> Array:
     if not view.schema.classes:
         return predict(model, view)
     try:
-        return proportions_of(view.schema.classes, model, view)
+        return proba_for_classes(view.schema.classes, model, view)
     except PartError:  # A model may give only labels.
         labels = predict(model, view).tolist()
         return np.array([[label == x for x in view.schema.classes] for label in labels])
 
 
-def proportions_of(classes: Sequence[Any], model: AnyModel, view: View) -> Floats:
+def proba_for_classes(classes: Sequence[Any], model: AnyModel, view: View) -> Floats:
     """`predict_proba` for these classes, with 0 for any that the model does not know."""
     places = [model.schema.class_codes.get(label, -1) for label in classes]
     return np.pad(predict_proba(model, view), [(0, 0), (0, 1)])[:, places]

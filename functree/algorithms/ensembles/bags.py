@@ -19,6 +19,7 @@ from functree.core.errors import ArgumentError, DataError, number, one_of
 from functree.core.order import blocks
 from functree.core.schema import Schema
 from functree.core.view import View
+from functree.reading.matching import known_codes
 
 _WHOLE_NUMBERS: Any = deep_iterable(number(whole=True))
 
@@ -185,10 +186,7 @@ def checksum(view: View, schema: Schema) -> int:
 
     def cells(name: object) -> Array:
         feature = schema.feature(name)
-        if feature.kind == "continuous":
-            return view.numbers(name)
-        codes = [feature.codes.get(level, -1) for level in view.feature(name).levels]
-        return np.array([*codes, -1]).take(view.codes(name))
+        return view.numbers(name) if feature.kind == "continuous" else known_codes(view, feature)
 
     total = zlib.crc32(view.weights.astype("<f8").data)
     for block in blocks(len(schema.names), len(view)):

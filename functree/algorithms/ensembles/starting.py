@@ -17,13 +17,10 @@ from functree.algorithms.ensembles.scores import scaled
 from functree.core.claims import inherits
 from functree.core.common import Floats, Name, weighted_sum
 from functree.core.errors import ArgumentError, DataError, PartError, some
-from functree.core.light import LightRows, are_light
+from functree.core.light import FEW_ROWS, LightRows, are_light
 from functree.core.schema import Schema
 from functree.core.view import View
 from functree.reading.rows import read_labelled
-
-# On fewer rows than this, a constant is no surprise.
-_FEW_ROWS = 10
 
 # A loss with more scores than this for each row is hardly meant, if it has as many as rows.
 _MANY_SCORES = 20
@@ -105,13 +102,14 @@ def check_scale(data: View, loss: Loss, raw: Floats, penalty: float) -> None:
     `penalty` is the larger of those. Hessians that are small because the rows or the events are few
     are no fault: there is little to learn from.
     """
-    if len(data) < _FEW_ROWS:
+    if len(data) < FEW_ROWS:
         return
     needed = 10 * min(penalty, 1)
     total = np.einsum("i,i...->...", data.weights, derivative(loss, "hessians", raw, data)).sum()
     if total >= needed:
         return
-    if data.weight <= len(data) / 4:
+    is_light = are_light(len(data), data.weight)
+    if is_light:
         cause = f"These {len(data)} rows weigh only {data.weight:g}"
         remedy = "Weights count as frequencies, so scale them to a mean of 1"
     elif data.schema.task == "regression" and total <= data.weight / 4 and not _few_events(data):
@@ -119,7 +117,7 @@ def check_scale(data: View, loss: Loss, raw: Floats, penalty: float) -> None:
         remedy = "Rescale the target (for rates, give the exposures as weights)"
     else:
         return
-    kind = LightRows if are_light(len(data), data.weight) else DataError
+    kind = LightRows if is_light else DataError
     raise kind(
         f"{cause}, so l2 and min_hessian would keep the model nearly constant. {remedy}, or pass "
         "l2=0 and min_hessian=0."

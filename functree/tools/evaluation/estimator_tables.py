@@ -13,6 +13,7 @@ from functree.core.common import Floats, Ints, Name
 from functree.core.errors import LimitError, optional_import
 from functree.core.schema import Feature, Schema
 from functree.core.view import View
+from functree.reading.matching import known_codes
 from functree.tools.evaluation.wrappers import end_of
 from functree.tools.exchange.convert import libraries_of
 
@@ -72,12 +73,6 @@ def _reads_sparse(estimator: Any) -> bool:
     return bool(get_tags(estimator).input_tags.sparse)
 
 
-def _codes(view: View, feature: Feature) -> Ints:
-    """Each row's place among the levels that were known in `fit`, or else -1."""
-    places = [feature.codes.get(level, -1) for level in view.feature(feature.name).levels]
-    return np.array([*places, -1]).take(view.codes(feature.name))
-
-
 # Frames
 
 
@@ -106,7 +101,9 @@ def _frame(names: Sequence[Name], view: View, schema: Schema) -> Any:
         else:
             levels = feature.levels if are_plain(feature.levels) else map(repr, feature.levels)
             ordered = feature.kind == "ordinal"
-            columns[name] = pandas.Categorical.from_codes(_codes(view, feature), [*levels], ordered)
+            columns[name] = pandas.Categorical.from_codes(
+                known_codes(view, feature), [*levels], ordered
+            )
     return pandas.DataFrame(columns)
 
 
@@ -120,11 +117,11 @@ def _width(feature: Feature) -> int:
 def _cells(view: View, feature: Feature) -> tuple[Ints, Ints, Floats]:
     """The rows, the columns and the values of the cells that one feature fills."""
     if feature.kind == "nominal":
-        codes = _codes(view, feature)
+        codes = known_codes(view, feature)
         rows = np.flatnonzero(codes >= 0)
         return rows, codes[rows], np.ones(len(rows))
     if feature.kind == "ordinal":
-        ranks = _codes(view, feature)
+        ranks = known_codes(view, feature)
         values = np.where(ranks < 0, np.nan, ranks)
     else:
         values = view.numbers(feature.name)

@@ -15,7 +15,7 @@ from functree.core.view import View, check_view
 from functree.tools.evaluation.estimators import Estimator, Fitter, as_learner
 from functree.tools.evaluation.folds import Division, divisions
 from functree.tools.evaluation.scores import fit
-from functree.tree.metrics import proportions_of
+from functree.tree.metrics import proba_for_classes
 from functree.tree.predict import predict
 
 
@@ -65,4 +65,4 @@ def _held_rows(division: Division) -> Ints:
 def _answers(learner: Fitter, division: Division, proba: bool, fold: int) -> Array:
     train, held = division.pair(fold)
     model = fit(learner, train)
-    return proportions_of(held.schema.classes, model, held) if proba else predict(model, held)
+    return proba_for_classes(held.schema.classes, model, held) if proba else predict(model, held)

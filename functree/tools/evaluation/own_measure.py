@@ -13,9 +13,10 @@ from functree.algorithms.ensembles.boosted import Boosted
 from functree.algorithms.ensembles.losses import Logistic, Loss, Softmax, Squared
 from functree.algorithms.ensembles.robust import Absolute, Quantile
 from functree.algorithms.ensembles.scores import Scores
+from functree.algorithms.ensembles.starting import read_known_classes
 from functree.algorithms.survival.concordance import concordance
 from functree.core.common import weighted_sum
-from functree.core.errors import DataError, PartError, some
+from functree.core.errors import PartError
 from functree.core.protocols import Target
 from functree.core.target_form import form_of
 from functree.core.view import View
@@ -137,12 +138,9 @@ def _of_boosted(model: Boosted) -> Measure | None:
 
 
 def _loss_of_scores(model: Boosted, view: View) -> float:
-    rows = read_labelled("view", view, model.schema)
-    if unseen := rows.schema.classes[len(model.schema.classes) :]:
-        raise DataError(f"The view has the class {some(unseen)}, for which the model has no score.")
-    return (
-        weighted_sum(rows.weights, Scores(model.loss, rows, model.raw(rows)).losses) / rows.weight
-    )
+    rows = read_known_classes("view", view, model.schema)
+    losses = Scores(model.loss, rows, model.raw(rows)).losses
+    return weighted_sum(rows.weights, losses) / rows.weight
 
 
 # The pinball loss, which can judge any model that predicts a number

@@ -106,9 +106,11 @@ class Graph:
         for column in sorted(self._inputs, key=self._positions.__getitem__):
             feature = self._inputs[column]
             if _is_text(feature):
-                kind, meaning = types.STRING, "A level, or empty text for a gap"
+                kind = types.STRING
+                meaning = "A level, or empty text for a gap"
             else:
-                kind, meaning = types.DOUBLE, f"{_UNITS[feature.unit]}, or NaN for a gap"
+                kind = types.DOUBLE
+                meaning = f"{_UNITS[feature.unit]}, or NaN for a gap"
             inputs.append(helper.make_tensor_value_info(column, kind, ["rows", 1], meaning))
         output = helper.make_tensor_value_info(name, types.DOUBLE, ["rows", *shape])
         nodes = [*self._nodes, helper.make_node("Identity", [value], [name])]
