@@ -36,7 +36,11 @@ def sum_column(s: Search) -> None:
     if not node.has_addends:
         fill_addends(node, s.outcomes)
     if column.gap < 64 and node.quads == 1 and not len(node.fractions):
-        tally_few(node, runs, codes_of(s.columns, runs.column), column.gap)
+        codes = codes_of(s.columns, runs.column)
+        if column.gap == 2 and not column.has_gaps:
+            tally_two(node, runs, codes)
+        else:
+            tally_few(node, runs, codes, column.gap)
     elif column.gap < MOST_TALLIED:
         tally(s, column.gap)
     elif len(node.orders):
@@ -135,6 +139,31 @@ def tally_few(node: Node, runs: Runs, codes: Array, gap: int) -> None:
         store(tallied, 4 * met, zeros_for(tallied))
         end += 1
     take_runs(runs, end, gap)
+
+
+@subroutine
+def tally_two(node: Node, runs: Runs, codes: Array) -> None:
+    """Yes or no. Both sums stay in registers, so a row need not wait for the last to be stored."""
+    rows = node.rows
+    addends = node.addends
+    sums = runs.sums
+    of_zeros = of_ones = zeros_for(sums)
+    ones = 0
+    for at in range(len(rows)):
+        is_one = codes[rows[at]] != 0
+        ones += is_one
+        of_zeros += zero_unless(not is_one, load(addends, 4 * at))
+        of_ones += zero_unless(is_one, load(addends, 4 * at))
+    end = runs.top
+    if ones < len(rows):
+        runs.codes[unsigned(end)] = 0
+        store(sums, 4 * end, of_zeros)
+        end += 1
+    if ones:
+        runs.codes[unsigned(end)] = 1
+        store(sums, 4 * end, of_ones)
+        end += 1
+    take_runs(runs, end, 2)
 
 
 @subroutine
