@@ -100,7 +100,7 @@ def _weights_of_thresholds(view: View, tests: Sequence[Any]) -> Floats:
 
 
 def _scale(found: Sequence[Candidate]) -> float:
-    return max((abs(x.score) if x.scale is None else x.scale for x in found), default=0.0)
+    return max(abs(x.score) if x.scale is None else x.scale for x in found)
 
 
 def _first_highest(found: Sequence[Candidate], scores: Sequence[float], scale: float) -> Candidate:
