@@ -45,7 +45,7 @@ def run(options: Namespace) -> Iterator[Row]:
 
 
 def ours(learner: Callable[[ft.View], ft.Tree], x: np.ndarray, y: np.ndarray) -> ft.Tree:
-    return learner(ft.compiled(ft.dataset(x, y)))
+    return learner(ft.dataset(x, y, task="classification"))
 
 
 def weka(x: np.ndarray, y: np.ndarray, repeats: int) -> tuple[float, int]:

@@ -33,7 +33,8 @@ class Work:
 
 def functree(work: Work, engine: bool = True) -> Fit:
     def fit() -> Model:
-        data = ft.dataset(work.x, work.y, compiled=engine)
+        task = "regression" if work.regression else "classification"
+        data = ft.dataset(work.x, work.y, task=task, compiled=engine)
         data = ft.compiled(data, strict=True) if engine else data
         tree = ft.cart(data, max_depth=work.depth, impurity=work.impurity)
         if work.reads_nodes:

@@ -347,3 +347,16 @@ def test_an_impurity_is_not_taken_for_one_that_only_has_the_same_trace(share):
     same(partial(ft.cart, impurity=lambda p: ft.gini(p) + np.zeros(p.shape[:-1], bool)), noisy())
     with pytest.warns(ft.DataWarning, match="cannot be traced"):
         same(partial(ft.cart, impurity=noisy_gini), noisy(), strict=False)
+
+
+@pytest.mark.parametrize("absent", [0, 1])
+def test_nor_for_one_that_differs_only_where_a_class_is_absent(absent):
+    def two_faced(p):
+        return 1 - (p**2).sum(axis=-1) + (p[..., absent] == 0) * float(type(p) is np.ndarray)
+
+    def plain(p):
+        return 1 - (p**2).sum(axis=-1) + (p[..., absent] == 0) * 0.0
+
+    same(partial(ft.cart, impurity=plain), noisy())
+    with pytest.warns(ft.DataWarning, match="cannot be traced"):
+        same(partial(ft.cart, impurity=two_faced), noisy(), strict=False)
