@@ -357,6 +357,6 @@ def test_nor_for_one_that_differs_only_where_a_class_is_absent(absent):
     def plain(p):
         return 1 - (p**2).sum(axis=-1) + (p[..., absent] == 0) * 0.0
 
-    same(partial(ft.cart, impurity=plain), noisy())
+    same(partial(ft.cart, impurity=plain), noisy(classes=3))
     with pytest.warns(ft.DataWarning, match="cannot be traced"):
-        same(partial(ft.cart, impurity=two_faced), noisy(), strict=False)
+        same(partial(ft.cart, impurity=two_faced), noisy(classes=3), strict=False)

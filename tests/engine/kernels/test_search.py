@@ -66,7 +66,7 @@ def slopes(rows, outputs=1, gaps=0.0, weighted=False, outlier=1.0):
         partial(slopes, 1000, outputs=3, weighted=True),
         partial(slopes, 1000, gaps=0.1),
         partial(slopes, 1000, outlier=1e13),
-        lambda: slopes(1000, outlier=1e13).reweight(np.full(1000, 1e16)),
+        lambda: slopes(1000, outlier=1e19).reweight(np.full(1000, 1e16)),
         lambda: ft.bootstrap(slopes(1000)),
     ],
 )
