@@ -139,7 +139,7 @@ def test_times_that_float64_would_merge_are_pointed_out():
 
 @pytest.mark.parametrize("name", EVERY_TYPE)
 def test_a_polars_column_may_be_named_like_a_pattern(name):
-    frame = pl.DataFrame({"^x$": EVERY_TYPE[name], "x": [0] * 4})
+    frame = pl.DataFrame({"a": EVERY_TYPE[name], "x": [0] * 4}).rename({"a": "^x$"})
     tree = ft.cart(ft.dataset(frame, [0, 0, 0, 1]))
     assert tree.predicate.feature == "^x$"
     assert ft.predict(tree, frame).tolist() == [0, 0, 0, 1]
