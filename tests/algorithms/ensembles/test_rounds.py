@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ def hard_problems(draw):
     rng = np.random.default_rng(draw(st.integers(0, 10_000)))
     x = rng.integers(0, 4, (12, 2)).astype(float)
     x[rng.random(x.shape) < draw(st.sampled_from([0, 0.2]))] = np.nan
-    numeric = [Squared(), Poisson(), Absolute(), Quantile(0.9), Huber()]
+    numeric = [Squared(), Poisson(), Absolute(), Quantile(0.9), Huber(), Huber(50)]
     kind = draw(st.sampled_from([2, 3, *numeric]))
     y = np.arange(12) % kind if kind in (2, 3) else np.floor(10 ** rng.uniform(-1, 4, 12))
     data = ft.dataset(x, y, weights=10 ** rng.uniform(0, 6, 12))
@@ -38,8 +39,10 @@ def test_no_round_raises_its_own_loss(compiled, problem, rate, l2):
         pytest.importorskip("numba")
     data, loss = problem
     model = boost(data, loss=loss, rate=rate, l2=l2, max_depth=2, compiled=compiled)
-    losses = np.array([total(model[:k], data) for k in range(6)])
-    assert (np.diff(losses) <= 1e-9 * abs(losses[:-1])).all()
+    for scores in pairwise(model[:k].raw(data) for k in range(6)):
+        own = model.loss.for_round(scores[0], data)  # `Huber()` has a new delta in each round.
+        before, after = (data.weights @ own.losses(raw, data) for raw in scores)
+        assert after - before <= 1e-9 * abs(before)
     assert model.rate == rate
 
 
