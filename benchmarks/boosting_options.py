@@ -13,8 +13,8 @@ import lightgbm
 import numpy as np
 
 import functree as ft
-from benchmarks.measure import Row, race
-from benchmarks.tables import Table, load
+from benchmarks.measure import Row
+from benchmarks.tables import Table, on_small_and_large
 from functree.ensemble import Huber, Poisson, Quantile, Tweedie
 
 SIZES = {"max_leaves": 31, "min_leaf": 20}
@@ -66,17 +66,4 @@ def jobs(table: Table) -> dict[str, tuple[Job, Job]]:
 
 
 def run(options: Namespace) -> Iterator[Row]:
-    for name in "ames", "diamonds":
-        table = load(name, options.seed)
-        for job, (ours, theirs) in jobs(table).items():
-            if options.only not in f"{job}, {name}":
-                continue
-            ours()  # This compiles what the job needs.
-            seconds = race({"ours": ours, "theirs": theirs}, options.repeats)
-            yield {
-                "boosting": job,
-                "table": name,
-                "rows": f"{len(table.y):,}",
-                "seconds": f"{seconds['ours']:.3f}",
-                "over LightGBM": f"{seconds['ours'] / seconds['theirs']:.2f}",
-            }
+    return on_small_and_large(jobs, "LightGBM", options)

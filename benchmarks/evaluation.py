@@ -16,8 +16,8 @@ from sklearn.inspection import permutation_importance
 from sklearn.tree import DecisionTreeRegressor
 
 import functree as ft
-from benchmarks.measure import Row, race
-from benchmarks.tables import Table, as_codes, load
+from benchmarks.measure import Row
+from benchmarks.tables import Table, as_codes, on_small_and_large
 
 Job = Callable[[], Any]
 GRID = {"max_depth": [2, 4, 8]}
@@ -72,17 +72,4 @@ def jobs(table: Table) -> dict[str, tuple[Job, Job]]:
 
 
 def run(options: Namespace) -> Iterator[Row]:
-    for name in "ames", "diamonds":
-        table = load(name, options.seed)
-        for job, (ours, theirs) in jobs(table).items():
-            if options.only not in f"{job}, {name}":
-                continue
-            ours()  # This compiles what the job needs.
-            seconds = race({"ours": ours, "theirs": theirs}, options.repeats)
-            yield {
-                "work": job,
-                "table": name,
-                "rows": f"{len(table.y):,}",
-                "seconds": f"{seconds['ours']:.4f}",
-                "over scikit-learn": f"{seconds['ours'] / seconds['theirs']:.2f}",
-            }
+    return on_small_and_large(jobs, "scikit-learn", options)
