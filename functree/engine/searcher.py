@@ -250,7 +250,9 @@ class Searcher:
         shared = found.shared_entries
         count = found.entry_count
         entries = copy_of_records(found.entries[:count]) if count > shared else _NO_ENTRIES
-        columns, scores, tried = map(list, zip(*map(_outline, offers), strict=True))
+        outlines = map(_outline, offers)
+        by_field = zip(*outlines, strict=True)
+        columns, scores, tried = map(list, by_field)
         names = [None if at == records.PROJECTED else features[at].name for at in columns]
         offered = Offered(features, offers, entries, shared, places)
         return Candidates(view, scores, names, tried, offered, found.scale)

@@ -43,10 +43,11 @@ def _share_rows(held: View, data: View) -> bool:
     if held.store.matrix is data.store.matrix:
         return bool(np.isin(held.rows, data.rows).any())
     # Equal rows are common in honest data, but not many that also have the same numbers.
-    _, ours, theirs = np.intersect1d(_numbers(data), _numbers(held), return_indices=True)
-    if len(ours) < _MANY_ROWS or not np.array_equal(data.y[ours], held.y[theirs]):
+    numbers = _numbers(data), _numbers(held)
+    _, in_data, in_held = np.intersect1d(*numbers, return_indices=True)
+    if len(in_data) < _MANY_ROWS or not np.array_equal(data.y[in_data], held.y[in_held]):
         return False
-    pairs = ((data[name][ours], held[name][theirs]) for name in data.schema.names)
+    pairs = ((data[name][in_data], held[name][in_held]) for name in data.schema.names)
     return all(((one == other) | (one != one) & (other != other)).all() for one, other in pairs)
 
 

@@ -81,7 +81,8 @@ def fill_addends(node: Node, outcomes: Outcomes) -> None:
     if outcomes.kind == CLASSES:
         fill_classes(node, outcomes)
     else:
-        for at in range(0 if outcomes.kind == GIVEN else size, size * node.quads):
+        first_to_clear = 0 if outcomes.kind == GIVEN else size
+        for at in range(first_to_clear, size * node.quads):
             store(addends, 4 * at, zeros_for(addends))  # Junk in a spare lane could be slow to add.
     if outcomes.kind == GIVEN:
         for which in range(outcomes.width):

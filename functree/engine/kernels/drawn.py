@@ -188,7 +188,8 @@ def offer_projections(address: int, wanted: int) -> None:
         return
     s.runs.column = PROJECTED
     s.runs.position = len(s.node.offered)
-    for which in range(continuous if wanted < 0 else wanted):
+    projections = continuous if wanted < 0 else wanted  # By default, one for each column.
+    for which in range(projections):
         start = offers.entry_count
         draw_terms(s, mix(mix(s.node.key, s.splitter.key_of_projections), which), usable)
         sum_projection(s, offers.entries[start : offers.entry_count])

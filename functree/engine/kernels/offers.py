@@ -265,8 +265,9 @@ def fill_grid(s: Search, lot: Any, scores: Floats, scale: float) -> None:
     for cut in range(len(scores)):
         rank += rows_by_code[present[cut]]
         offers.grid[0, lot.position, rank] = scores[cut]
-        offers.grid[1, lot.position, rank] = value_of(s, lot.column, lot.first_run + cut)
-        offers.grid[1, lot.position, rank + 1] = value_of(s, lot.column, lot.first_run + cut + 1)
+        run_below = lot.first_run + cut
+        offers.grid[1, lot.position, rank] = value_of(s, lot.column, run_below)
+        offers.grid[1, lot.position, rank + 1] = value_of(s, lot.column, run_below + 1)
 
 
 @subroutine

@@ -143,7 +143,8 @@ def _sparse(view: View, schema: Schema) -> Any:
     from scipy.sparse import csr_matrix
 
     firsts = np.cumsum([0, *map(_width, schema.features)])
-    rows, columns, values = zip(*(_cells(view, x) for x in schema.features), strict=True)
+    by_feature = [_cells(view, feature) for feature in schema.features]
+    rows, columns, values = zip(*by_feature, strict=True)
     shifted = [own + first for own, first in zip(columns, firsts, strict=False)]
     places = np.concatenate(rows), np.concatenate(shifted)
     return csr_matrix((np.concatenate(values), places), (len(view), firsts[-1]))
