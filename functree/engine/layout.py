@@ -17,6 +17,9 @@ BY_COLUMN = frozenset({MISSING, LARGEST_MISSING, CONTINUOUS, *range(LOOKED_UP, S
 LOW, HIGH, THRESHOLD_CELL = range(3)
 FIRST_SUM = 4
 
+# A loop scores up to so many candidates at a time, so it reads and writes past the last one.
+MOST_LANES = 8
+
 
 def quads_for(sums: int) -> int:
     """How many quads so many sums take."""

@@ -18,7 +18,7 @@ from functree.parts.splitters.levels.groupings import MOST_ORDERS
 from functree.tree.layout import ENTRY
 
 # Room past the end of a row of quads: for a loop's last lanes, and to keep rows apart in the cache.
-_SLACK = 8
+_SLACK = layout.MOST_LANES
 
 
 class Needs(NamedTuple):
@@ -103,7 +103,7 @@ class Needs(NamedTuple):
     def _reserve_sheet(self, sheet: Sheet, quads: int, tests: int) -> None:
         sheet.capacity = 256 if quads <= 2 else 64 if quads <= 8 else 32  # So it stays in cache.
         sheet.stride = 4 * (sheet.capacity + _SLACK)
-        multiway_cells = (1 + quads * min(self.branches, MOST_SUMS)) * STRIDE_OF_ONE
+        multiway_cells = (_SLACK + quads * min(self.branches, MOST_SUMS)) * STRIDE_OF_ONE
         sheet.reserve(
             totals=layout.STATE + self.state + self.sums,
             cells=max((1 + 2 * quads) * sheet.stride, multiway_cells),

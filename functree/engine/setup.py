@@ -42,7 +42,7 @@ def set_up_growth(
         space.arena.ordered = np.flatnonzero(held.records["gap"] >= records.MOST_TALLIED)
         if len(space.arena.ordered):
             space.arena.position_of_row = np.empty(held.coding.length, np.int32)
-    shares = plan.routing != "heaviest"
+    shares = plan.routing != "heaviest" and held.records["has_gaps"].any()
     room.make_room_for_root(space, rows, plan.outcomes.summary_width, len(root.state), shares)
     # Histograms need rows that add the same at every node.
     adds_the_same = plan.outcomes.kind == records.VALUES and root.fractions is None

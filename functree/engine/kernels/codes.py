@@ -57,12 +57,19 @@ def shift_for(gap: int) -> int:
 @subroutine
 def write_code(codes: Array, column: Any, row: int, code: int) -> None:
     first = column.first_byte + (row << column.shift)
-    codes[unsigned(first)] = code & 0xFF
-    if column.shift > 0:
-        codes[unsigned(first + 1)] = code >> 8 & 0xFF
-    if column.shift > 1:
-        codes[unsigned(first + 2)] = code >> 16 & 0xFF
-        codes[unsigned(first + 3)] = code >> 24
+    if column.shift == 0:
+        write_bytes(codes, first, code, 1)
+    elif column.shift == 1:
+        write_bytes(codes, first, code, 2)
+    else:
+        write_bytes(codes, first, code, 4)
+
+
+@subroutine
+def write_bytes(codes: Array, first: int, code: int, count: int) -> None:
+    """The lowest byte comes first. With a constant `count`, this compiles to one instruction."""
+    for byte in range(count):
+        codes[unsigned(first + byte)] = code >> 8 * byte & 0xFF
 
 
 @entry
@@ -84,6 +91,7 @@ def code_ranks(rows: Ints, values: Floats, records: Array, codes: Array, example
         are_few = distinct < MOST_TALLIED
         column.gap = distinct if are_few else known
         column.has_gaps = known < len(numbers)
+        column.all_differ = distinct == len(numbers)
         column.shift = shift_for(column.gap)
         code = -1
         for place, row in enumerate(rows[at]):

@@ -32,8 +32,8 @@ from functree.engine.kernels.sorting import rank_keys
 from functree.engine.layout import STATE
 from functree.parts.splitters.levels.groupings import MOST_ORDERS
 
-# A loop reads four tests at a time, so a single one has this many cells for each quad.
-STRIDE_OF_ONE = 16
+# The quads of a single test lie end to end. A loop's other lanes read them too, to no effect.
+STRIDE_OF_ONE = 4
 
 
 @subroutine

@@ -37,6 +37,7 @@ COLUMN = np.dtype(
         # Its coding. The code of a row takes `1 << shift` bytes, from `first_byte` on.
         ("gap", "i8"),  # The code of a gap, which is above all the others.
         ("has_gaps", "i8"),
+        ("all_differ", "i8"),  # It is of numbers, and no two rows of the table have one code.
         ("first_byte", "i8"),
         ("shift", "i8"),
         ("has_levels", "i8"),

@@ -35,7 +35,8 @@ def sum_column(s: Search) -> None:
         return
     if not node.has_addends:
         fill_addends(node, s.outcomes)
-    if column.gap < 64 and node.quads == 1 and not len(node.fractions):
+    is_plain = node.quads == 1 and not len(node.fractions)
+    if column.gap < 64 and is_plain:
         codes = codes_of(s.columns, runs.column)
         if column.gap == 2 and not column.has_gaps:
             tally_two(node, runs, codes)
@@ -43,13 +44,16 @@ def sum_column(s: Search) -> None:
             tally_few(node, runs, codes, column.gap)
     elif column.gap < MOST_TALLIED:
         tally(s, column.gap)
-    elif len(node.orders):
-        entries = node.orders[column.order * node.order_stride :]
-        sum_in_order(s, entries[: len(node.rows)], column.gap)
     else:
         entries = s.sorter.entries[: len(node.rows)]
-        sort_column(s.sorter, s.columns, runs.column, node.rows, entries)
-        sum_in_order(s, entries, column.gap)
+        if len(node.orders):
+            entries = node.orders[column.order * node.order_stride :][: len(node.rows)]
+        else:
+            sort_column(s.sorter, s.columns, runs.column, node.rows, entries)
+        if column.all_differ and is_plain:
+            list_in_order(node, runs, entries, column.gap)
+        else:
+            sum_in_order(s, entries, column.gap)
 
 
 @subroutine
@@ -176,18 +180,17 @@ def collect(runs: Runs, marked: int, quads: int) -> int:
     end = runs.top
     while marked:
         word = lowest_bit(marked)
+        marked &= marked - 1
         bits = marks[unsigned(word)]
-        code = word << 6 | lowest_bit(bits)
-        bits &= bits - 1
-        marks[unsigned(word)] = bits
-        marked &= marked - (bits == 0)
-        codes[unsigned(end)] = code
-        store(sums, 4 * end, load(tallied, 4 * code))
-        store(tallied, 4 * code, zeros_for(tallied))
-        end += 1
-    for later in range(1, quads):
-        source = later * runs.tally_stride
-        target = later * runs.stride
+        marks[unsigned(word)] = 0
+        while bits:
+            for _ in range(4):  # Most words then take one turn, which the processor can guess.
+                codes[unsigned(end)] = word << 6 | lowest_bit(bits)
+                end += bits != 0
+                bits &= bits - 1
+    for which in range(quads):
+        source = which * runs.tally_stride
+        target = which * runs.stride
         for run in range(runs.top, end):
             cell = source + 4 * codes[unsigned(run)]
             store(sums, target + 4 * run, load(tallied, cell))
@@ -225,6 +228,20 @@ def sum_in_order(s: Search, entries: Ints, gap: int) -> None:
         add_to_places(s, sums, runs.stride, 1)
     if runs.has_gaps and len(node.fractions):
         note_largest_missing(node, runs, run)
+
+
+@subroutine
+def list_in_order(node: Node, runs: Runs, entries: Ints, gap: int) -> None:
+    """The same where each row is a run of one quad, and so need not wait for the row before it."""
+    addends = node.addends
+    sums = runs.sums
+    codes = runs.codes
+    end = runs.top
+    for entry in entries:
+        codes[unsigned(end)] = key_of(entry)
+        store(sums, 4 * end, load(addends, 4 * position_of(entry)))
+        end += 1
+    take_runs(runs, end, gap)
 
 
 @subroutine

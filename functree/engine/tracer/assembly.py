@@ -4,17 +4,16 @@ The text is written with vectors already, so it needs no optimiser, and nothing 
 its arithmetic. The result of the instruction at place 7 is called `%v7`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import llvmlite.binding as llvm
 
 from functree.engine.tracer.elementary import ELEMENTARY, definition
 from functree.engine.tracer.graph import Program, operands
+from functree.engine.tracer.processor import LANES
 from functree.engine.tracer.scalars import bits_of
 
-LANES = 4
-"""The number of candidates in a vector."""
-
+_QUAD = "<4 x double>"
 _REALS = f"<{LANES} x double>"
 _BITS = f"<{LANES} x i64>"
 _TRUTHS = f"<{LANES} x i1>"
@@ -22,6 +21,7 @@ _TRUTHS = f"<{LANES} x i1>"
 # numba 0.61 comes with LLVM 15, which it sets to refuse opaque pointers.
 _OPAQUE = llvm.llvm_version_info >= (16,)
 _TO_REAL = "ptr" if _OPAQUE else "double*"
+_TO_QUAD = "ptr" if _OPAQUE else f"{_QUAD}*"
 _TO_REALS = "ptr" if _OPAQUE else f"{_REALS}*"
 
 
@@ -41,28 +41,42 @@ def _typed(kind: str, values: Iterable[str]) -> str:
     return ", ".join(f"{kind} {value}" for value in values)
 
 
+def _shuffle(result: str, kind: str, first: str, second: str, lanes: Sequence[int]) -> str:
+    """Pick some lanes of two vectors of this kind, which are numbered end to end."""
+    sources = _typed(kind, [first, second])
+    chosen = _typed("i32", map(str, lanes))
+    return f"{result} = shufflevector {sources}, <{len(lanes)} x i32> <{chosen}>"
+
+
 def _read_quad(quad: int) -> str:
-    """Load one quad of each of four candidates, and transpose them into `%cell<input>`."""
+    """Load one quad of each candidate, and transpose them into `%cell<input>`.
+
+    Each four lanes are transposed by themselves. A wider load would stall on the kernel's stores.
+    """
     name = f"%quad{quad}"
     lines = [
         f"{name}.row = mul i64 %stride, {quad}",
         f"{name}.first = getelementptr double, {_TO_REAL} %block, i64 {name}.row",
-        f"{name}.all = bitcast {_TO_REAL} {name}.first to {_TO_REALS}",
+        f"{name}.all = bitcast {_TO_REAL} {name}.first to {_TO_QUAD}",
     ]
     for at in range(LANES):
-        lines.append(f"{name}.at{at} = getelementptr {_REALS}, {_TO_REALS} {name}.all, i64 {at}")
-        lines.append(f"{name}.{at} = load {_REALS}, {_TO_REALS} {name}.at{at}, align 8")
+        lines.append(f"{name}.at{at} = getelementptr {_QUAD}, {_TO_QUAD} {name}.all, i64 {at}")
+        lines.append(f"{name}.of{at} = load {_QUAD}, {_TO_QUAD} {name}.at{at}, align 8")
+    for at in range(4):
+        owners = f"{name}.of{at}", f"{name}.of{at + LANES - 4}"
+        lines.append(_shuffle(f"{name}.{at}", _QUAD, *owners, range(LANES)))
 
-    def shuffle(result: str, first: object, second: object, lanes: Iterable[int]) -> None:
-        sources = _typed(_REALS, [f"{name}.{first}", f"{name}.{second}"])
-        chosen = _typed("i32", map(str, lanes))
-        lines.append(f"{result} = shufflevector {sources}, <4 x i32> <{chosen}>")
+    def shuffle(result: str, first: object, second: object, picked: Sequence[int]) -> None:
+        lanes = [start + lane for start in range(0, LANES, 4) for lane in picked]
+        lines.append(_shuffle(result, _REALS, f"{name}.{first}", f"{name}.{second}", lanes))
 
     for odd in range(2):
-        shuffle(f"{name}.early{odd}", 0, 1, [odd, 4 + odd, 2 + odd, 6 + odd])
-        shuffle(f"{name}.late{odd}", 2, 3, [odd, 4 + odd, 2 + odd, 6 + odd])
-        shuffle(f"%cell{4 * quad + odd}", f"early{odd}", f"late{odd}", [0, 1, 4, 5])
-        shuffle(f"%cell{4 * quad + odd + 2}", f"early{odd}", f"late{odd}", [2, 3, 6, 7])
+        alternate = [odd, LANES + odd, 2 + odd, LANES + 2 + odd]
+        shuffle(f"{name}.early{odd}", 0, 1, alternate)
+        shuffle(f"{name}.late{odd}", 2, 3, alternate)
+        halves = f"early{odd}", f"late{odd}"
+        shuffle(f"%cell{4 * quad + odd}", *halves, [0, 1, LANES, LANES + 1])
+        shuffle(f"%cell{4 * quad + odd + 2}", *halves, [2, 3, LANES + 2, LANES + 3])
     return "\n".join(lines)
 
 

@@ -8,12 +8,12 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 from attrs import evolve, field, frozen
-from numba import config
 from numpy.typing import ArrayLike
 
 from functree.core.common import Floats, read_only
-from functree.engine.tracer.assembly import LANES, assembly
+from functree.engine.tracer.assembly import assembly
 from functree.engine.tracer.graph import Program
+from functree.engine.tracer.processor import LANES, processor
 from functree.engine.tracer.scalars import bits_of
 
 # Beyond this many instructions, good code takes too long to make.
@@ -115,7 +115,7 @@ def machine_code(program: Program) -> tuple[int, Any]:
     optimised = len(program.instructions) <= _LONG_PROGRAM
     code = _compiler(optimised).emit_object(module)
     # An engine that compiled the module itself would keep it, and most of a megabyte of tables.
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _processor(optimised=False))
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), processor(optimised=False))
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return engine.get_function_address("loop"), engine
@@ -123,27 +123,4 @@ def machine_code(program: Program) -> tuple[int, Any]:
 
 @cache
 def _compiler(optimised: bool) -> Any:
-    return _processor(optimised)
-
-
-def _processor(optimised: bool) -> Any:
-    """The processor that numba compiles for, which is this one unless its settings say not."""
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=config.CPU_NAME or llvm.get_host_cpu_name(),
-        features=_features(),
-        opt=2 if optimised else 0,
-        jit=True,
-    )
-
-
-def _features() -> str:
-    """The sets of instructions that the code may use."""
-    if config.CPU_FEATURES is not None:
-        return str(config.CPU_FEATURES)
-    host = llvm.get_host_cpu_features()
-    if host.get("avx") and not config.ENABLE_AVX:
-        # This must come last, or a feature that builds on AVX, such as FMA, would turn it on again.
-        return f"{host.flatten()},-avx"
-    return str(host.flatten())
+    return processor(optimised)

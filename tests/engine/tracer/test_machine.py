@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.engine.tracer.assembly import LANES
+from functree.engine.tracer.processor import LANES
 from functree.engine.tracer.graph import Graph
 from functree.engine.tracer.machine import compiled_loop, machine_code
 
@@ -26,7 +26,7 @@ def line(intercept=1.0):
     return graph.program(slope * graph.cells(1) + intercept, scale=slope)
 
 
-@pytest.mark.parametrize("count", [0, 1, 4, 5, 11])
+@pytest.mark.parametrize("count", [0, 1, 4, 5, 8, 11])
 def test_the_c_function_writes_whole_lanes_and_no_more(count):
     pointer = ctypes.c_void_p
     integer = ctypes.c_int64
@@ -34,12 +34,12 @@ def test_the_c_function_writes_whole_lanes_and_no_more(count):
         ctypes.c_double, pointer, integer, pointer, integer, pointer, pointer
     )
     loop = compiled_loop(line())
-    cells = np.arange(49.0)[1:]  # These two are not aligned for vectors.
+    cells = np.arange(65.0)[1:]  # These two are not aligned for vectors.
     scores = np.zeros(17)[1:]
     totals = np.array([6.0, 0, 3])
     scale = signature(loop.address)(
         cells.ctypes.data,
-        48,
+        64,
         totals.ctypes.data,
         count,
         scores.ctypes.data,
