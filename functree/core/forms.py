@@ -107,10 +107,13 @@ class Limits(NamedTuple):
     @classmethod
     def of_all(cls, forms: Iterable[Any]) -> "Limits | None":
         """The form of several rules: the strictest of each limit."""
-        joined = cls()
+        joined = NO_LIMITS
         for form in forms:
             if not isinstance(form, Limits):
                 return None
+            if joined is NO_LIMITS:
+                joined = form
+                continue
             joined = cls(
                 min(joined.max_depth, form.max_depth),
                 max(joined.min_weight, form.min_weight),
@@ -119,6 +122,9 @@ class Limits(NamedTuple):
                 max(joined.min_gain, form.min_gain),
             )
         return joined
+
+
+NO_LIMITS = Limits()
 
 
 class Bounds(NamedTuple):

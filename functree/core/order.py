@@ -34,7 +34,9 @@ def blocks(columns: int, cells_each: int) -> list[slice]:
 def rising(matrix: Floats) -> tuple[Ints, Floats]:
     """For each column of `(columns, rows)`, its rows and its values in order, unknown last."""
     if matrix.size <= _FEW_CELLS:
-        return matrix.argsort(), np.sort(matrix)
+        values = matrix.copy()
+        values.sort()
+        return matrix.argsort(), values
     return _sorted(matrix)
 
 

@@ -371,7 +371,19 @@ class View:
 
     def _with(self, **changes: Any) -> View:
         order = View.order.peek(self)
-        return evolve(self, inherited=(order, None) if order else self._inherited, **changes)
+        kept: dict[str, Any] = {
+            "store": self.store,
+            "schema": self.schema,
+            "rows": self.rows,
+            "weights": self.weights,
+            "fractions": self.fractions,
+            "path": self.path,
+            "unlabelled": self.unlabelled,
+            "state": self.state,
+            "context": self.context,
+            "inherited": (order, None) if order else self._inherited,
+        }
+        return type(self)(**kept | changes)  # `evolve` would show in a small fit.
 
 
 def node_key(view: View) -> int:

@@ -7,9 +7,11 @@ import numpy as np
 from functree.core.common import Name, lazy
 from functree.core.predicate import Predicate, branch_count
 from functree.core.view import View, in_context, with_drawn
+from functree.engine.fields import Fields
 from functree.engine.guests import Guests
 from functree.engine.kernels.growth_state import Growth
-from functree.engine.kernels.records import FIRST_OFFER, NO_CODE, NO_TEST, SPAN, WRITTEN, picker
+from functree.engine.kernels.records import FIRST_OFFER, NO_CODE, NO_TEST, SPAN, WRITTEN
+from functree.engine.outcomes import Outcomes
 from functree.engine.paths import Paths
 from functree.engine.plan import Plan
 from functree.engine.room import make_room_for_branches
@@ -20,15 +22,13 @@ from functree.growth.best_first import priority_of
 from functree.growth.decide import Parts, not_separating, settled, states_below, too_many_splits
 from functree.parts.candidates import Candidate, Candidates, propose
 from functree.parts.selectors import choose
-from functree.tree.layout import NODE, PREDICATE, SHARED, THRESHOLD
+from functree.tree.layout import PREDICATE, SHARED, THRESHOLD
 from functree.tree.nodes import Leaf, empty_leaf
 from functree.tree.notes import NO_NOTES, Notes
 from functree.tree.predicates import Threshold
 
-_place = picker(SPAN, "start", "size", "depth", "parent", "has_fractions", "has_weights")
-_parent = picker(SPAN, "parent")
-_search = picker(SPAN, "tried", "compared", "scale")
-_score = picker(NODE, "score")
+_PLACE = Fields(SPAN, "start", "size", "depth", "parent", "has_fractions", "has_weights")
+_SEARCH = Fields(SPAN, "tried", "compared", "scale")
 
 
 class Asker:
@@ -42,6 +42,7 @@ class Asker:
         root: View,
         parts: Parts,
         plan: Plan,
+        outcomes: Outcomes,
         space: Growth,
         searcher: Searcher,
         held: Held,
@@ -50,6 +51,7 @@ class Asker:
         self.root = root
         self.parts = parts
         self.plan = plan
+        self.outcomes = outcomes
         self.space = space
         self.sapling = space.sapling
         self.searcher = searcher
@@ -79,7 +81,7 @@ class Asker:
     @lazy
     def guests(self) -> Guests:
         """What serves the searches that the parts call."""
-        return Guests(self.parts.criterion, self.use, self.plan.outcomes, self.space)
+        return Guests(self.parts.criterion, self.use, self.outcomes, self.space)
 
     @lazy
     def _lent_root(self) -> View:
@@ -103,7 +105,7 @@ class Asker:
         if not at:
             return root
         arena = self.space.arena
-        start, size, depth, parent, has_fractions, has_weights = _place(self.sapling.spans.item(at))
+        start, size, depth, parent, has_fractions, has_weights = _PLACE.at(self.sapling.spans, at)
         places = slice(start, start + size)
         rows = arena.rows[places].astype(np.intp)
         view = View(
@@ -125,15 +127,15 @@ class Asker:
     def _offered(self, view: View) -> View:
         deck = self.space.deck
         if deck.drawn:
-            return with_drawn(view, deck.offered.take(deck.turns[: deck.count]).tolist())
+            return with_drawn(view, deck.offered[deck.turns[: deck.count]].tolist())
         return with_drawn(view, deck.offered[: deck.count].tolist()) if deck.is_restricted else view
 
     def _winner(self, at: int) -> Candidate:
         """A node's winner: the one that Python chose, or else the kernel's."""
         if at in self._winners:
             return self._winners[at]
-        tried, compared, scale = _search(self.sapling.spans.item(at))
-        score = _score(self.sapling.nodes.item(at))
+        tried, compared, scale = _SEARCH.at(self.sapling.spans, at)
+        score = self.sapling.nodes["score"].item(at)
         notes = Notes({"score": score}) if self.parts.keep_scores else NO_NOTES
         return Candidate(
             self.paths.test(at), score, self.view(at), scale, tried, compared, notes=notes
@@ -142,7 +144,7 @@ class Asker:
     # The steps of deciding a node
 
     def leaf(self, at: int) -> int:
-        parent = _parent(self.sapling.spans.item(at))
+        parent = self.sapling.spans["parent"].item(at)
         self.leaves[at] = leaf = Leaf.of(self.view(at), self.leaves.get(parent))
         self.sapling.nodes["weight"][at] = leaf.weight
         return 0

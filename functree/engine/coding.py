@@ -19,6 +19,19 @@ _ROWS_IN_BLOCK = 256
 _BY_SHIFT = ("<u1", "<u2", "<u4")
 
 
+def _blank(*flags: str) -> bytes:
+    """A column's record with these flags set. Repeating bytes is quicker than setting fields."""
+    record = np.zeros(1, COLUMN)
+    record["threshold"] = np.nan
+    for flag in flags:
+        record[flag] = True
+    return record.tobytes()
+
+
+_OF_NUMBERS = _blank("is_ordered", "continuous")
+_OF_LEVELS = _blank("has_levels")
+
+
 @frozen(slots=False, eq=False)
 class Coding:
     """Some columns of `length` rows, with the arrays that `search_state.Columns` describes."""
@@ -28,7 +41,7 @@ class Coding:
     codes: Array
     values: Floats
     examples: Array
-    edges: Floats
+    edges: Floats | None = None
 
     @classmethod
     def of(
@@ -44,33 +57,32 @@ class Coding:
         Given each one's `edges`, the numbers are binned. A gap among levels is -1.
         """
         length = numbers.shape[1]
-        records = np.zeros(len(slots) + len(levels), COLUMN)
+        blanks = bytearray(_OF_NUMBERS * len(slots) + _OF_LEVELS * len(levels))
+        records = np.frombuffer(blanks, COLUMN)
         of_numbers = records[: len(slots)]
-        of_levels = records[len(slots) :]
         # The most that a column could need. Pages that are never touched cost no memory.
-        most_edges = max([len(each.cuts) for each in edges or ()], default=0)
-        highest = max([length if edges is None else most_edges + 1, *level_counts])
-        bytes_each = length << shift_for(highest)
-        records["first_byte"] = np.arange(len(records)) * bytes_each
+        highest = length if edges is None else 1 + max([0, *(len(x.cuts) for x in edges)])
+        bytes_each = length << shift_for(max([highest, *level_counts]))
+        records["first_byte"] = _multiples(bytes_each, len(records))
         codes = np.empty(len(records) * bytes_each + 4, np.uint8)
         of_numbers["first_value"] = slots * length
-        of_numbers["is_ordered"] = of_numbers["continuous"] = True
-        records["threshold"] = np.nan
         values = numbers.reshape(-1)
 
         if len(levels):
-            of_levels["has_levels"] = True
+            of_levels = records[len(slots) :]
             of_levels["gap"] = np.maximum(level_counts, 1)
             for block in blocks(len(levels), length):
                 code_levels(np.array(levels[block], np.intp), of_levels[block], codes)
         if edges is not None:
             neighbours = _code_bins(numbers, slots, edges, of_numbers, codes)
             return cls(length, records, codes, values, np.empty(0, np.uint32), neighbours)
-        of_numbers["first_code"] = np.arange(len(slots)) * (length + 1)
+        of_numbers["first_code"] = _multiples(length + 1, len(slots))
         examples = np.empty(len(slots) * (length + 1), np.uint32)
         for block in blocks(len(slots), length) if len(slots) else ():
-            code_ranks(*rising(numbers[slots[block]]), of_numbers[block], codes, examples)
-        return cls(length, records, codes, values, examples, _NO_EDGES)
+            code_ranks(
+                *rising(numbers.take(slots[block], axis=0)), of_numbers[block], codes, examples
+            )
+        return cls(length, records, codes, values, examples)
 
     @lazy
     def _by_row(self) -> dict[bytes, Array]:
@@ -87,6 +99,10 @@ class Coding:
             self._by_row.clear()
             self._by_row[key] = codes
         return codes
+
+
+def _multiples(step: int, count: int) -> Ints:
+    return np.arange(0, step * count, step)
 
 
 def _code_bins(

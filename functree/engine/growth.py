@@ -32,6 +32,8 @@ from functree.tree.nodes import Leaf, Tree
 # Growers that are not in use. Only small ones are kept, since it is for those that it matters.
 _IDLE: list["Grower"] = []
 
+_NO_KEY = NO_DRAW.key()
+
 # The default of `max_splits` follows the number of rows, and so is set with them.
 _SETTINGS = attrgetter(*(x.name for x in fields(Parts) if x.name != "max_splits"))
 
@@ -122,10 +124,10 @@ class Grower:
         if self._job:
             self._forget()
         plan = Plan.of(root, parts, outcomes)
-        if strict and (obstacle := plan.obstacle(root, parts)):
+        if strict and (obstacle := plan.obstacle(root, parts, outcomes)):
             raise not_strict(obstacle)
         form = plan.searches or Searches()
-        self._plan = plan._replace(outcomes=outcomes._replace(by_row=np.empty(0)))
+        self._plan = plan
         self._tracing = Tracing(parts.criterion, root, traces, thrifty=not strict)
         self._held = held_for_growth(root, form)
         self._is_shared = self._held.rows is root.rows
@@ -135,7 +137,7 @@ class Grower:
         asker = self._asker(root, parts, outcomes)
         self.searcher.set_up(asker.use, form, outcomes, most_rows)
         self.space.search = self.searcher.space
-        set_up_growth(self.space, root, parts, plan, self._held, most_rows)
+        set_up_growth(self.space, root, parts, plan, outcomes, self._held, most_rows)
         self._job = job
         return asker
 
@@ -146,8 +148,8 @@ class Grower:
         return not (self._tracing.fault or has_lost_bounds)
 
     def _asker(self, root: View, parts: Parts, outcomes: Outcomes) -> Asker:
-        plan = self._plan._replace(outcomes=outcomes)
-        return Asker(root, parts, plan, self.space, self.searcher, self._held, self._tracing)
+        use = (self.space, self.searcher, self._held, self._tracing)
+        return Asker(root, parts, self._plan, outcomes, *use)
 
     def _plant(self, root: View, parts: Parts) -> None:
         """Put the root in the arena."""
@@ -159,11 +161,11 @@ class Grower:
         if root.fractions is not None:
             arena.weights[:size] = root.weights
             arena.fractions[:size] = root.fractions
-        self.space.sapling.states[0] = root.state
-        span = self.space.sapling.spans[0]
-        span["size"] = size
-        span["has_fractions"] = root.fractions is not None
-        span["key"] = (root.context.draw or NO_DRAW).key()
+        sapling = self.space.sapling
+        sapling.states[0] = root.state
+        sapling.spans["size"][0] = size
+        sapling.spans["has_fractions"][0] = root.fractions is not None
+        sapling.spans["key"][0] = root.context.draw.key() if root.context.draw else _NO_KEY
 
     def leaves_of(self, tree: Tree, view: View) -> Ints | None:
         """Each row's leaf, by its place in preorder, if the last growth was of these very tests."""
@@ -206,12 +208,12 @@ def not_strict(reason: object) -> PartError:
 def _set_up_questions(space: Growth, asker: Asker, tracing: Tracing, strict: bool) -> None:
     plan = asker.plan
     ask = space.ask
-    if not plan.outcomes.makes_leaves:
+    if not asker.outcomes.makes_leaves:
         ask.leaf = asker.leaf
         ask.shares = asker.shares
-    if not plan.outcomes.is_native:
+    if not asker.outcomes.is_native:
         ask.is_pure = asker.is_pure
-    if plan.outcomes.kind == records.GIVEN:
+    if asker.outcomes.kind == records.GIVEN:
         ask.statistics = asker.statistics
     if plan.before is None:
         ask.before = asker.before
@@ -265,7 +267,7 @@ def _pause(_: int) -> int:
 def _tree_of(space: Growth, asker: Asker) -> Tree:
     root = asker.root
     sapling = space.sapling
-    makes_leaves = asker.plan.outcomes.makes_leaves
+    makes_leaves = asker.outcomes.makes_leaves
     count = sapling.node_count
     if count == 1:
         if sapling.spans["meets_a_limit"][0] and not root.is_pure:

@@ -66,6 +66,8 @@ class Loops:
 
     def suits(self, view: View) -> bool:
         """Whether a view has the columns that these loops add up, with the same levels."""
+        if not self.reading.extras:
+            return True
         summed = {x.feature for x in self.reading.extras if isinstance(x, ColumnSum)}
         try:
             return all(view.feature(feature.name) == feature for feature in summed)

@@ -7,6 +7,7 @@ import numpy as np
 from functree.core.common import Array
 from functree.core.forms import DrawnCuts, Projections, Searches
 from functree.engine import layout
+from functree.engine.fields import Fields
 from functree.engine.kernels import records
 from functree.engine.kernels.addends import ROWS_IN_CACHE
 from functree.engine.kernels.levels import STRIDE_OF_ONE
@@ -19,6 +20,7 @@ from functree.tree.layout import ENTRY
 
 # Room past the end of a row of quads: for a loop's last lanes, and to keep rows apart in the cache.
 _SLACK = layout.MOST_LANES
+_SEARCH = Fields(records.COLUMN, "gap", "has_levels", "search")
 
 
 class Needs(NamedTuple):
@@ -44,8 +46,9 @@ class Needs(NamedTuple):
         codes = 3
         branches = 2
         levels = entries = 0
-        for gap, has_levels, search in columns[["gap", "has_levels", "search"]].tolist():
-            codes = max(codes, gap + 1)
+        for gap, has_levels, search in _SEARCH.of_each(columns):
+            if gap >= codes:
+                codes = gap + 1
             if search == records.MULTIWAY:
                 branches = max(branches, gap)
             elif has_levels and search != records.CUTS:

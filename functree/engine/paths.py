@@ -7,16 +7,17 @@ from functree.core.common import Array, copy_of_records, lazy
 from functree.core.path import Turn
 from functree.core.predicate import Predicate
 from functree.core.schema import Feature
+from functree.engine.fields import Fields
 from functree.engine.kernels.growth_state import Sapling
-from functree.engine.kernels.records import SPAN, picker
+from functree.engine.kernels.records import SPAN
 from functree.parts.splitters.levels.splitters import each_level_of
 from functree.tree.arrays import predicate_of_record
 from functree.tree.layout import LEVELS, NODE, SHARED, THRESHOLD
 from functree.tree.predicates import Threshold
 
-_depth_and_parent = picker(SPAN, "depth", "parent")
-_children = picker(NODE, "first", "branches")
-_test = picker(NODE, "test", "column", "cut", "margin", "missing", "start")
+_DEPTH_AND_PARENT = Fields(SPAN, "depth", "parent")
+_CHILDREN = Fields(NODE, "first", "branches")
+_TEST = Fields(NODE, "test", "column", "cut", "missing", "start", "margin")
 
 
 class Paths:
@@ -50,7 +51,7 @@ class Paths:
 
     def turn_to(self, at: int) -> Turn | None:
         """The same for any node."""
-        depth, parent = _depth_and_parent(self.space.spans.item(at))
+        depth, parent = _DEPTH_AND_PARENT.at(self.space.spans, at)
         return self.turn(at, parent, depth) if at else None
 
     def test(self, at: int) -> Predicate:
@@ -58,14 +59,14 @@ class Paths:
         if at not in self.tests:
             space = self.space
             self.tests[at] = predicate_of(
-                self.features, space.nodes.item(at), space.entries, self.shared_entries
+                self.features, space.nodes[at : at + 1], space.entries, self.shared_entries
             )
         return self.tests[at]
 
     def weights(self, at: int) -> list[float]:
         """What each branch of a split weighs, as `Turn.weights` has it."""
         if at not in self._weights:
-            first, branches = _children(self.space.nodes.item(at))
+            first, branches = _CHILDREN.at(self.space.nodes, at)
             self._weights[at] = self.space.spans["weight_in_turn"][
                 first : first + branches
             ].tolist()
@@ -103,13 +104,13 @@ class _LateTurn(Turn):
 
 
 def predicate_of(
-    features: Sequence[Feature], record: tuple[Any, ...], entries: Array, shared_entries: int
+    features: Sequence[Feature], records: Array, entries: Array, shared_entries: int
 ) -> Predicate:
-    """The predicate of a node or an offer, as a tuple. Multiway tests share the first entries."""
-    test, column, cut, margin, missing, start = _test(record)
+    """The predicate of the first of these records. Multiway tests share the first entries."""
+    test, column, cut, missing, start, margin = _TEST.at(records, 0)
     if missing == SHARED:
         if test == THRESHOLD and features[column].kind == "continuous":
             return Threshold(features[column].name, cut, margin=margin)
         if test == LEVELS and start < shared_entries:
             return each_level_of(features[column])
-    return predicate_of_record(features, dict(zip(NODE.names or (), record, strict=False)), entries)
+    return predicate_of_record(features, records[0], entries)

@@ -23,7 +23,6 @@ class Plan(NamedTuple):
     Once Python has a node's candidates, it takes all the later steps of deciding that node.
     """
 
-    outcomes: Outcomes
     before: Limits | None
     searches: Searches | None
     selector: str | None
@@ -42,7 +41,6 @@ class Plan(NamedTuple):
         if not (isinstance(searches, Searches) and can_score):
             searches = None
         plan = cls(
-            outcomes=outcomes,
             before=limits_of(parts.rule.acting_before),
             searches=searches,
             selector=_selector(parts, searches, outcomes),
@@ -52,9 +50,9 @@ class Plan(NamedTuple):
         )
         if parts.inherit is None and root.context.interactions is None:
             return plan
-        return plan._with_constraints(root, parts)
+        return plan._with_constraints(root, parts, outcomes)
 
-    def _with_constraints(self, root: View, parts: Parts) -> "Plan":
+    def _with_constraints(self, root: View, parts: Parts, outcomes: Outcomes) -> "Plan":
         """The kernel keeps a constraint only where it makes every test, of one plain column."""
         searches = self.searches
         makes_tests = (
@@ -70,11 +68,11 @@ class Plan(NamedTuple):
         bounds = kernel_form_of(parts.inherit)
         if not (isinstance(bounds, Bounds) and searches and makes_tests):
             return plan
-        if searches.ordinal == "multiway" or self.outcomes.kind == records.GIVEN:
+        if searches.ordinal == "multiway" or outcomes.kind == records.GIVEN:
             return plan
         loop = None
-        if self.outcomes.kind == records.VALUES:
-            loop = _value_loop(root.schema.target, self.outcomes.width)
+        if outcomes.kind == records.VALUES:
+            loop = _value_loop(root.schema.target, outcomes.width)
             if loop is None:
                 return plan
         return plan._replace(takes_states=True, bounds=bounds, value_loop=loop)
@@ -85,13 +83,13 @@ class Plan(NamedTuple):
         is_native = self.selector and self.routing and self.after
         return not (is_native and self.takes_priority and self.takes_states)
 
-    def obstacle(self, root: View, parts: Parts) -> str | None:
+    def obstacle(self, root: View, parts: Parts, outcomes: Outcomes) -> str | None:
         """The first part that must be asked, in words."""
         target = root.schema.target
         criterion = parts.criterion
         takes: list[tuple[str, Any, Any]] = [
             ("criterion", criterion.criterion, not criterion.reads_rows),
-            ("target", target, self.outcomes.is_native),
+            ("target", target, outcomes.is_native),
             ("splitter", parts.splitter, self.searches),
             ("selector", parts.select, self.selector),
             ("stop rule", parts.rule, self.before and self.after),
@@ -100,7 +98,7 @@ class Plan(NamedTuple):
             ("inheritance", parts.inherit, self.takes_states),
             ("constraint", root.context.interactions, self.takes_interactions),
         ]
-        if form_of(target).all_from_sums and not self.outcomes.is_native:
+        if form_of(target).all_from_sums and not outcomes.is_native:
             return "the target's numbers have gaps, vary by node, or are not one row for each row"
         for role, part, is_taken in takes:
             if not is_taken:

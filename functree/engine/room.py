@@ -1,5 +1,7 @@
 """The arrays of a growth: sizing them, and enlarging them when the kernel asks."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from functree.core.common import Array
@@ -17,37 +19,55 @@ _MOST_HISTOGRAM_WORDS = 1 << 23
 _BINS_IN_TIME_OF_A_CELL = 2  # Clearing, subtracting and reading these takes as long as a tally.
 
 
+class Sizes(NamedTuple):
+    """What decides the room at the start of a growth. Each count is the most that it could be."""
+
+    rows: int
+    columns: int
+    codes: int
+    branches: int
+    summary: int
+    state: int
+    ordered: int  # The columns whose orders are inherited.
+    shares: bool  # Whether unknown rows may go down every branch.
+
+    @property
+    def places(self) -> int:
+        """Those of the arena. One more is written and then ignored."""
+        return (3 if self.shares else 1) * self.rows + 1
+
+
 def is_small(space: Growth) -> bool:
     """Whether a workspace is little enough to keep for any later fit."""
     sapling = space.sapling
+    by_node = sapling.summaries.size + sapling.states.size + sapling.constant.size
     rooms = (space.arena.rows, space.arena.orders, sapling.entries, space.histograms.memory)
-    return max(16 * len(sapling.nodes), *map(len, rooms)) < _LARGEST_SMALL
+    return max(16 * len(sapling.nodes), by_node, *map(len, rooms)) < _LARGEST_SMALL
 
 
-def make_room_for_root(space: Growth, rows: int, summary: int, state: int, shares: bool) -> None:
-    """Make room for a root of so many rows, with summaries and states of these lengths.
-
-    `shares` says whether unknown rows may go down every branch.
-    """
+def make_room_for_root(space: Growth, sizes: Sizes) -> None:
+    """Make room to start a growth. The last one's will do, if it had the same sizes."""
+    space.arena.places = sizes.places
+    if sizes == space.sized_for:
+        return
+    space.sized_for = None  # In case it is interrupted.
     sapling = space.sapling
-    nodes = min(2 * rows, _FIRST_NODES)
-    gaps = space.search.columns.records["gap"]
-    columns = len(gaps)
-    branches = space.search.offers.shared_entries
-    sapling.reserve(nodes=nodes, spans=nodes, stack=nodes, entries=branches + _FIRST_ENTRIES)
-    sapling.summaries = np.empty((len(sapling.nodes), summary))
-    sapling.states = np.empty((len(sapling.nodes), state))
-    sapling.constant = np.empty((len(sapling.nodes), -(-columns // 64)), np.int64)
+    nodes = min(2 * sizes.rows, _FIRST_NODES)
+    sapling.reserve(nodes=nodes, spans=nodes, stack=nodes, entries=sizes.branches + _FIRST_ENTRIES)
+    sapling.summaries = np.empty((len(sapling.nodes), sizes.summary))
+    sapling.states = np.empty((len(sapling.nodes), sizes.state))
+    sapling.constant = np.empty((len(sapling.nodes), -(-sizes.columns // 64)), np.int64)
     by_column = ("cards", "turn_of_column", "offered", "turns", "is_allowed")
-    space.deck.reserve(**dict.fromkeys(by_column, columns + 1))
+    space.deck.reserve(**dict.fromkeys(by_column, sizes.columns + 1))
     space.division.reserve(
-        taken=rows,
-        new_positions=MOST_HEIRS * rows if len(space.arena.ordered) else 0,
-        branch_of_code=max(gaps.tolist(), default=0) + 1,
+        taken=sizes.rows,
+        new_positions=MOST_HEIRS * sizes.rows if sizes.ordered else 0,
+        branch_of_code=sizes.codes,
     )
-    space.histograms.reserve(magnitudes=summary)
-    make_room_for_branches(space, branches)
-    _size_arena(space, (3 if shares else 1) * rows + 1)  # One more is written and then ignored.
+    space.histograms.reserve(magnitudes=sizes.summary)
+    make_room_for_branches(space, sizes.branches)
+    _size_arena(space, sizes.places)
+    space.sized_for = sizes
 
 
 def make_room_for_branches(space: Growth, branches: int) -> None:
@@ -89,6 +109,7 @@ def make_room(space: Growth, _: int) -> int:
     """Give the kernel twice the room that it wants."""
     sapling = space.sapling
     wanted = space.ask
+    space.sized_for = None
     if wanted.wanted_nodes > len(sapling.nodes):
         for name in "nodes", "spans", "summaries", "states", "constant", "stack":
             setattr(sapling, name, _longer(getattr(sapling, name), 2 * wanted.wanted_nodes))

@@ -1,6 +1,7 @@
 """Setting up the kernel's `Search`, answering it when it needs a loop, and reading its offers."""
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from functree.core.schema import Feature
 from functree.core.view import View
 from functree.engine.cells import ROWS, WHOLE_ROWS, ColumnSum, Shape
 from functree.engine.compiler.deferred import code_of
+from functree.engine.fields import Fields
 from functree.engine.kernels import records
 from functree.engine.kernels.drawn import lay_drawn_tests, offer_projections
 from functree.engine.kernels.search_state import Search
@@ -31,8 +33,7 @@ from functree.tree.layout import ENTRY
 
 _EXTRAS: dict[Any, int] = {ROWS: records.ONE, WHOLE_ROWS: records.IS_WHOLE}
 _NO_ENTRIES = np.empty(0, ENTRY)
-_position = records.picker(records.OFFER, "position")
-_outline = records.picker(records.OFFER, "column", "score", "tried")
+_OUTLINE = Fields(records.OFFER, "column", "score", "tried", "position")
 
 # Searchers that are not in use. Only small ones are kept, since it is for those that it matters.
 _IDLE: list["Searcher"] = []
@@ -99,7 +100,8 @@ class Searcher:
         columns.codes = coding.codes
         columns.values = coding.values
         columns.examples = coding.examples
-        columns.edges = coding.edges
+        if coding.edges is not None:
+            columns.edges = coding.edges
         self._set_splitter(form)
         self.space.offers.keeps_all = True
         self.space.outcomes.kind = outcomes.kind
@@ -240,22 +242,20 @@ class Searcher:
         `features` are those of the kernel's columns.
         """
         found = self.space.offers
-        offers = found.records[: found.count].tolist()
-        if not offers:
+        offers = copy_of_records(found.records[: found.count])
+        if not len(offers):
             return Candidates(view)
-        places = list(range(len(offers)))
-        if in_turns:
-            places.sort(key=[*map(_position, offers)].__getitem__)
-            offers = [offers[at] for at in places]
+        columns, scores, tried, positions = zip(*_OUTLINE.of_each(offers), strict=True)
+        places: Sequence[int] = range(len(offers))
+        if in_turns and len(offers) > 1:
+            places = sorted(places, key=positions.__getitem__)
+            columns, scores, tried = map(itemgetter(*places), (columns, scores, tried))
         shared = found.shared_entries
         count = found.entry_count
         entries = copy_of_records(found.entries[:count]) if count > shared else _NO_ENTRIES
-        outlines = map(_outline, offers)
-        by_field = zip(*outlines, strict=True)
-        columns, scores, tried = map(list, by_field)
         names = [None if at == records.PROJECTED else features[at].name for at in columns]
         offered = Offered(features, offers, entries, shared, places)
-        return Candidates(view, scores, names, tried, offered, found.scale)
+        return Candidates(view, list(scores), names, list(tried), offered, found.scale)
 
 
 class Offered:
@@ -264,7 +264,7 @@ class Offered:
     def __init__(
         self,
         features: Sequence[Feature],
-        offers: Sequence[tuple[Any, ...]],
+        offers: Array,
         entries: Array,
         shared: int,
         places: Sequence[int],
@@ -276,5 +276,5 @@ class Offered:
     def __call__(self, at: int) -> Predicate:
         if at not in self.made:
             features, offers, entries, shared = self._arguments
-            self.made[at] = predicate_of(features, offers[at], entries, shared)
+            self.made[at] = predicate_of(features, offers[self.places[at] :], entries, shared)
         return self.made[at]

@@ -1,7 +1,7 @@
 """A view's features as the kernel reads them. A table is coded once for all its views."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,6 +13,7 @@ from functree.core.schema import Feature
 from functree.core.store import Column, Matrix, Store
 from functree.core.view import View
 from functree.engine.coding import Coding
+from functree.engine.fields import Fields
 from functree.engine.kernels import records
 from functree.parts.splitters.axis.binned import edges_of
 
@@ -26,6 +27,7 @@ _SEARCHES: dict[object, int] = {
     DrawnCuts: records.DRAWN,
     Projections: records.SKIP,  # The columns are searched only as terms of sums.
 }
+_KIND = Fields(records.COLUMN, "gap", "has_levels", "is_ordered")
 
 
 class Held(NamedTuple):
@@ -61,7 +63,7 @@ def held_for_growth(view: View, form: Searches) -> Held:
     store = view.store
     features = view.schema.features
     bins = _bins_of(form, features)
-    columns = [store.columns.get(name) for name in view.schema.names]
+    columns: list[Any] = [*map(store.columns.get, view.schema.names)]
     if not columns or None in columns or is_small_part(len(view), store.matrix.values.shape[1]):
         return held_apart(view, features, form)
     kept = _BY_RANK if bins is None else _BY_BINS
@@ -69,7 +71,7 @@ def held_for_growth(view: View, form: Searches) -> Held:
     if coded is None or known_bins is not bins or not coded.places.keys() >= set(columns):
         coded = _coded(store, bins)
         kept[store.matrix] = (bins, coded)
-    places = [coded.places[column] for column in columns if column]
+    places = [*map(coded.places.__getitem__, columns)]
     return Held(coded.coding, _records_at(coded.coding, places, features), view.rows)
 
 
@@ -139,18 +141,20 @@ def _records_at(coding: Coding, places: Sequence[int], features: Sequence[Featur
 
 def searched(columns: Array, form: Searches) -> Array:
     """The records of some columns, with the search that a splitter of this form makes of each."""
-    columns = columns.view(np.uint8).copy().view(columns.dtype)  # That is quicker than by field.
-    has_levels = columns["has_levels"] != 0
-    search = columns["search"]
-    search[:] = _search_of(form.continuous)
-    if np.count_nonzero(has_levels):
-        is_ordered = columns["is_ordered"] != 0
-        search[has_levels & is_ordered] = _search_of(form.ordinal)
-        search[~is_ordered] = _search_of(form.nominal)
-        if isinstance(form.nominal, Pooling):
-            search[~is_ordered & (columns["gap"] <= form.nominal.few)] = records.SUBSETS
-    is_sorted = columns["gap"] >= records.MOST_TALLIED
-    columns["order"] = is_sorted.cumsum() - 1
+    of_numbers = _search_of(form.continuous)
+    of_ordinal = _search_of(form.ordinal)
+    of_nominal = _search_of(form.nominal)
+    few = form.nominal.few if isinstance(form.nominal, Pooling) else -1
+    searches = []
+    for gap, has_levels, is_ordered in _KIND.of_each(columns):
+        if not has_levels:
+            searches.append(of_numbers)
+        elif is_ordered:
+            searches.append(of_ordinal)
+        else:
+            searches.append(records.SUBSETS if gap <= few else of_nominal)
+    columns = np.frombuffer(bytearray(columns.tobytes()), records.COLUMN)  # Quicker than `copy`.
+    columns["search"] = searches
     return columns
 
 

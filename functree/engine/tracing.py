@@ -73,25 +73,24 @@ class Tracing:
 
 def is_sealed(criterion: Scorer, view: View) -> bool:
     """Whether one trace serves every fit."""
-    if not criterion.sealed:
-        return False
-    try:
-        hash((criterion, view.schema.target))
-    except TypeError:
-        return False
-    return True
+    return _of_sealed(criterion, Setting.of(view)) is not None
 
 
 def _loops_for(criterion: Scorer, view: View, traces: Traces | None) -> Loops:
     """New loops for each fit, since a closure can change, unless the criterion is sealed."""
     setting = Setting.of(view)
-    if is_sealed(criterion, view):
-        loops = _kept(criterion, setting)
-    elif traces is None:
-        loops = _of_unsealed(criterion, setting)
-    else:
+    loops = _of_sealed(criterion, setting)
+    if loops is None and traces is not None:
         loops = _of_this_fit(criterion, setting, traces)
+    loops = loops or _of_unsealed(criterion, setting)
     return loops if loops.suits(view) else Loops(setting)
+
+
+def _of_sealed(criterion: Scorer, setting: Setting) -> Loops | None:
+    try:
+        return _kept(criterion, setting) if criterion.sealed else None
+    except TypeError:  # It cannot be hashed.
+        return None
 
 
 def _of_this_fit(criterion: Scorer, setting: Setting, traces: Traces) -> Loops:

@@ -305,7 +305,7 @@ def grown_tree(
         schema=schema,
         features=features,
         own_predicates=own_predicates,
-        own_notes={places.item(at): each for at, each in (notes or {}).items()},
+        own_notes={places.item(at): each for at, each in notes.items()} if notes else {},
         keeps_scores=keeps_scores,
         compiled=True,
         **held,

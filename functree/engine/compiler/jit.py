@@ -5,9 +5,11 @@ from functools import partial
 from typing import Any, TypeVar, cast, overload
 
 import numba
+from numba.core.cgutils import do_boundscheck
 from numba.extending import intrinsic
 
 from functree.engine.compiler.cache import KernelCache
+from functree.engine.layout import MOST_LANES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -55,11 +57,19 @@ def run_loop(
     """Call the machine code of a `machine.Loop`, and give the scale that it returns.
 
     `cells`, `totals` and `scores` are contiguous arrays of floats, and the rest are integers.
+    Under `NUMBA_BOUNDSCHECK`, `scores` must have room for the widest loop of any processor.
     """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def start_of(at: int) -> Any:
             return context.make_array(signature.args[at])(context, builder, values[at]).data
+
+        if context.enable_boundscheck:
+            count = values[4]
+            room = context.make_array(signature.args[5])(context, builder, values[5]).nitems
+            with builder.if_then(builder.icmp_signed(">", count, count.type(0))):
+                last = builder.or_(builder.sub(count, count.type(1)), count.type(MOST_LANES - 1))
+                do_boundscheck(context, builder, last, room)
 
         # numba spells the types of the pointers, since that depends on its version of LLVM.
         function_type = numba.types.ExternalFunctionPointer(_LOOP, get_pointer=None)

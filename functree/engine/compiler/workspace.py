@@ -133,9 +133,9 @@ def array(dtype: Any, axes: int = 1) -> Any:
     return _Array(dtype, axes)
 
 
-def scratch(dtype: Any) -> Any:
+def scratch(dtype: Any, axes: int = 1) -> Any:
     """The same, for an array that `clear` leaves. It may be longer than needed, and hold junk."""
-    return _Scratch(dtype, 1)
+    return _Scratch(dtype, axes)
 
 
 def zeroed(dtype: Any) -> Any:
@@ -185,13 +185,15 @@ class Workspace:
         self.address = _address_of(memory)
         self.integers = memory.data
         self.reals = memory.view(float).data
-        self._words_to_clear = memory[self.scratch_words :]
+        self._bytes_to_clear = memory[self.scratch_words :].data.cast("B")
+        self._zeros = bytes(len(self._bytes_to_clear))
         vars(self).update(self.blanks)
         self._parts: list[Workspace] = []
         for name, field in self.fields.items():
             if isinstance(field, _Part):
-                self._parts.append(field.kind.kind())
-                setattr(self, name, self._parts[-1])
+                made = field.kind.kind()
+                self._parts += [made, *made._parts]
+                setattr(self, name, made)
 
     def reserve(self, **lengths: int) -> None:
         """Make each of these arrays at least so long. A longer one does not keep the contents."""
@@ -206,10 +208,9 @@ class Workspace:
 
     def clear(self) -> None:
         """Put every attribute back as it started, but for the scratch arrays."""
-        self._words_to_clear.fill(0)
-        vars(self).update(self.cleared)
-        for each in self._parts:
-            each.clear()
+        for each in self, *self._parts:
+            each._bytes_to_clear[:] = each._zeros
+            vars(each).update(each.cleared)
 
 
 def _aligned(make: Callable[..., Any], length: int, dtype: np.dtype[Any]) -> Any:

@@ -77,9 +77,9 @@ class Sapling(Workspace):
 
     nodes: Array = scratch(NODE)
     spans: Array = scratch(SPAN)
-    summaries: Floats = array(float, 2)
-    states: Floats = array(float, 2)
-    constant: Ints = array(np.int64, 2)  # For each node, a bit for each column that is of no use.
+    summaries: Floats = scratch(float, 2)
+    states: Floats = scratch(float, 2)
+    constant: Ints = scratch(np.int64, 2)  # By node, a bit for each column that is of no use.
     entries: Array = scratch(ENTRY)
     stack: Ints = scratch(np.intp)
     node_count: int = integer()
@@ -186,6 +186,8 @@ class Growth(Workspace):
     guest: Search = inner(Search)  # The one that a splitter in Python is calling.
     guest_takes_offered: int = integer()  # It is of the columns that the node was offered.
     guest_sorts: int = integer()
+
+    sized_for: object = None  # What Python last made room for. The kernel does not see it.
 
 
 growth_at = opener(Growth)

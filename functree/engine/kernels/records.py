@@ -5,10 +5,6 @@ stands for a cell: it is the rank of its value, its bin or its level, and a gap 
 A *run* is the rows of a node that have one code, and so that no test of the column can part.
 """
 
-from collections.abc import Callable
-from operator import itemgetter
-from typing import Any
-
 import numpy as np
 
 from functree.tree.layout import NODE
@@ -130,8 +126,3 @@ SPAN = np.dtype(
     align=True,
 )
 NO_HISTOGRAM = -1
-
-
-def picker(dtype: np.dtype[Any], *names: str) -> Callable[[tuple[Any, ...]], Any]:
-    """Takes some fields from a record as `item` gives it, which is the quickest way to read one."""
-    return itemgetter(*map((dtype.names or ()).index, names))

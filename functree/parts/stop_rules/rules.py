@@ -82,11 +82,6 @@ class any_of(Rule):
 
     def __init__(self, *rules: Stop | None) -> None:
         kept = [each for rule in rules if rule is not None for each in _members(rule)]
-        for rule in kept:
-            check_callable("A stop rule", rule)
-            is_subclass = isinstance(rule, Rule) and type(rule) is not Rule
-            if is_subclass and not any(_acts(rule, moment) for moment in _MOMENTS):
-                raise PartError(f"The rule {type(rule).__name__} overrides none of {_MOMENTS}.")
         self.__attrs_init__(tuple(kept))
 
     def __repr__(self) -> str:
@@ -99,17 +94,20 @@ class any_of(Rule):
     @lazy
     def acting_before(self) -> tuple[Rule, ...]:
         """The rules that act before the search."""
-        return tuple(x for x in self.rules if isinstance(x, Rule) and _acts(x, "before"))
+        return self._acting("before")
 
     @lazy
     def vetoing(self) -> tuple[Rule, ...]:
         """The rules that have vetoes."""
-        return tuple(x for x in self.rules if isinstance(x, Rule) and _acts(x, "vetoes"))
+        return self._acting("vetoes")
 
     @lazy
     def acting_after(self) -> tuple[Stop, ...]:
         """The rules that act after the search."""
-        return tuple(x for x in self.rules if _acts(x, "after") or _is_called(x))
+        return tuple([x for x in self.rules if _acts(x, "after") or _is_called(x)])
+
+    def _acting(self, moment: str) -> tuple[Rule, ...]:
+        return tuple([x for x in self.rules if isinstance(x, Rule) and _acts(x, moment)])
 
     @property
     def sealed(self) -> bool:
@@ -125,7 +123,7 @@ class any_of(Rule):
 
     @lazy
     def _afters(self) -> tuple[Callable[..., Any], ...]:
-        methods = [x.after for x in self.rules if isinstance(x, Rule) and _acts(x, "after")]
+        methods = [rule.after for rule in self._acting("after")]
         return (*methods, *filter(_is_called, self.rules))
 
     def before(self, view: View) -> bool:
@@ -166,14 +164,17 @@ def limits_of(rules: Iterable[Stop]) -> Limits | None:
 
 
 def _members(rule: Stop) -> tuple[Stop, ...]:
-    """The rules that `any_of` holds. A subclass that acts otherwise stays whole."""
+    """The rules that `any_of` holds, checked. A subclass that acts otherwise stays whole."""
     if isinstance(rule, any_of) and not overrides(type(rule), any_of):
         return rule.rules
+    check_callable("A stop rule", rule)
+    if isinstance(rule, Rule) and type(rule) is not Rule and inherits(rule, Rule, *_MOMENTS):
+        raise PartError(f"The rule {type(rule).__name__} overrides none of {_MOMENTS}.")
     return (rule,)
 
 
 def _acts(rule: Stop, moment: str) -> bool:
-    return isinstance(rule, Rule) and not inherits(rule, Rule, moment)
+    return isinstance(rule, Rule) and getattr(type(rule), moment) is not getattr(Rule, moment)
 
 
 def _is_called(rule: Stop) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from functree.engine.compiler.jit import entry, run_loop
+from functree.engine.layout import MOST_LANES
 from functree.engine.tracer.graph import Graph
 from functree.engine.tracer.machine import compiled_loop
 
@@ -18,10 +19,10 @@ def test_an_entry_may_ask_to_make_arrays():
 def test_a_kernel_runs_a_loop_with_its_constants():
     @entry
     def score(address, cells, totals, scores, constants):
-        return run_loop(address, cells, 16, totals, 4, scores, constants)
+        return run_loop(address, cells, 32, totals, 4, scores, constants)
 
     graph = Graph()
     loop = compiled_loop(graph.program(graph.cells(1) * 2.5 + graph.totals(0), scale=9))
-    scores = np.zeros(4)
-    assert score(loop.address, np.arange(16.0), np.ones(1), scores, loop.constants.ctypes.data) == 9
-    assert scores.tolist() == [3.5, 13.5, 23.5, 33.5]
+    scores = np.zeros(MOST_LANES)
+    assert score(loop.address, np.arange(32.0), np.ones(1), scores, loop.constants.ctypes.data) == 9
+    assert scores[:4].tolist() == [3.5, 13.5, 23.5, 33.5]

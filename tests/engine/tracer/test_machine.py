@@ -15,9 +15,9 @@ import numpy as np
 import pytest
 
 import functree as ft
-from functree.engine.tracer.processor import LANES
 from functree.engine.tracer.graph import Graph
 from functree.engine.tracer.machine import compiled_loop, machine_code
+from functree.engine.tracer.processor import LANES
 
 
 def line(intercept=1.0):
@@ -139,8 +139,11 @@ def test_avx_is_used_only_where_numba_may_use_it(allowed):
             return emit(machine, module)
         llvm.TargetMachine.emit_object = spy
         graph = Graph()
-        print(compiled_loop(graph.program(graph.cells(0) * 3))([[2]])[0])
+        digits = graph.cells(range(6)) * [1, 10, 100, 1000, 10_000, 100_000]
+        cells = [[(row + candidate) % 10 for candidate in range(9)] for row in range(6)]
+        print(*compiled_loop(graph.program(digits.sum()))(cells)[0].astype(int))
     """
     settings = {"NUMBA_ENABLE_AVX": allowed, "PYTHONPATH": str(Path(ft.__file__).parents[1])}
     shown = subprocess.check_output([sys.executable, "-c", code], env=os.environ | settings)
-    assert shown.decode().split() == [str(allowed == "1"), "[6.]"]
+    sums = "543210 654321 765432 876543 987654 98765 109876 210987 321098"
+    assert shown.decode().split() == [str(allowed == "1"), *sums.split()]
