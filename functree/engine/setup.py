@@ -11,9 +11,8 @@ from functree.core.schema import Schema
 from functree.core.view import View
 from functree.engine import room
 from functree.engine.compiler.deferred import code_of
-from functree.engine.kernels import records
+from functree.engine.kernels import histograms, records
 from functree.engine.kernels.growth_state import Deck, Growth, Steps
-from functree.engine.kernels.histograms import count_children, count_root
 from functree.engine.outcomes import Outcomes, mixed_is_impure
 from functree.engine.plan import Plan
 from functree.engine.table import Held
@@ -61,8 +60,7 @@ def set_up_growth(
     adds_the_same = outcomes.kind == records.VALUES and root.fractions is None
     wants_histograms = searches_most and isinstance(way, Bins) and adds_the_same and width
     if wants_histograms and room.make_room_for_histograms(space, held):
-        space.histograms.count_root = code_of(count_root)
-        space.histograms.count_children = code_of(count_children)
+        space.histograms.count = code_of(histograms.count)
 
 
 def _set_up_orders(space: Growth, held: Held, ordered: list[int]) -> None:

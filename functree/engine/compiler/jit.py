@@ -1,11 +1,13 @@
 """How the kernels are compiled, and how they call a traced loop."""
 
+import gc
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar, cast, overload
 
 import numba
 from numba.core.cgutils import do_boundscheck
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 from functree.engine.compiler.cache import KernelCache
@@ -34,9 +36,25 @@ def entry(function: Any = None, /, *, allocates: bool = False) -> Any:
     """
     if function is None:
         return partial(entry, allocates=allocates)
-    compiled = numba.njit(**{**_OPTIONS, "_nrt": allocates})(function)
+    compiled = numba.njit(pipeline_class=_Uncollected, **{**_OPTIONS, "_nrt": allocates})(function)
     compiled._cache = KernelCache(function)
     return compiled
+
+
+class _Uncollected(Compiler):  # type: ignore[misc]
+    """numba's own compiler, with Python's collector of cycles paused while it runs.
+
+    The collector would search numba's many small objects again and again, for a fifth of the time.
+    """
+
+    def compile_extra(self, function: Any) -> Any:
+        if not gc.isenabled():
+            return super().compile_extra(function)
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            gc.enable()
 
 
 _ADDRESS = numba.types.CPointer(numba.float64)

@@ -5,17 +5,21 @@ For a kernel that is a dozen calls deep, that takes many minutes. Here the annot
 function's types, and everything is optimised once, with the entry point.
 """
 
+import gc
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 from weakref import WeakKeyDictionary
 
+import llvmlite.binding as llvm
 import numba
 from numba.core import compiler
-from numba.core.typed_passes import NopythonRewrites
+from numba.core.typed_passes import InlineOverloads, NativeLowering, NopythonRewrites
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.core.untyped_passes import InlineClosureLikes
+from numba.core.untyped_passes import GenericRewrites, InlineClosureLikes
 from numba.extending import lower_builtin
+
+from functree.engine.compiler.indexing import PlainIndexes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,7 +32,10 @@ _INLINED: set[Callable[..., Any]] = set()
 
 
 def subroutine(function: Function) -> Function:
-    """Let kernels call a function. It must return numbers or nothing, and say which."""
+    """Let kernels call a function. It must return numbers or nothing, and say which.
+
+    It may not index an array from the end, as `indexing.py` explains.
+    """
     hints = get_type_hints(function)
     result = _type_of(hints.pop("return"))
 
@@ -71,12 +78,16 @@ def _type_of(hint: Any) -> Any:
 
 
 class _Pipeline(compiler.Compiler):  # type: ignore[misc]
-    """numba's own, less two slow passes that only array expressions and closures need."""
+    """numba's own, less the slow passes that serve array expressions, closures and the like."""
 
     def define_pipelines(self) -> Any:
         (manager,) = super().define_pipelines()
-        needless = (NopythonRewrites, InlineClosureLikes)
-        manager.passes = [(step, name) for step, name in manager.passes if step not in needless]
+        needless = (GenericRewrites, NopythonRewrites, InlineClosureLikes, InlineOverloads)
+        manager.passes = [
+            (PlainIndexes if step is NativeLowering else step, name)
+            for step, name in manager.passes
+            if step not in needless
+        ]
         manager.finalize()
         return [manager]
 
@@ -113,9 +124,21 @@ def _lower(function: Callable[..., Any], context: Any, signature: Any) -> Any:
     flags.nrt = False
     flags.error_model = "numpy"
     library = context.active_code_library
+    library._optimize_functions = partial(_tidy, context.codegen())
     uncounted = context.subtarget(enable_nrt=False)  # An entry that allocates counts references.
     contexts = (_remembering(context.typing_context), uncounted)
     types_of = (signature.args, signature.return_type)
     described = _Pipeline(*contexts, library, *types_of, flags, {}).compile_extra(function).fndesc
+    gc.collect(0)  # The collector is paused. This frees the function's own garbage, and soon.
     library.get_function(described.llvm_func_name).linkage = "linkonce_odr"  # It may be dropped.
     return described
+
+
+def _tidy(codegen: Any, module: Any) -> None:
+    """Simplify a new function lightly. numba would do so fully, and then again with the entry."""
+    module.data_layout = str(codegen.target_data)
+    for function in module.functions:
+        if not function.is_declaration:
+            lightly = llvm.create_pipeline_tuning_options(speed_level=1)
+            builder = llvm.create_pass_builder(codegen._tm, lightly)
+            builder.getFunctionPassManager().run(function, builder)

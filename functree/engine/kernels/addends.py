@@ -3,7 +3,6 @@
 from functree.core.common import MORE_THAN_HALF, Array, Floats
 from functree.engine.compiler.instructions import lane, load, quad, store, zeros_for
 from functree.engine.compiler.subroutines import slicing, subroutine
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.records import CLASSES, DEVIANCE, GIVEN, IS_WHOLE, ONE, VALUES
 from functree.engine.kernels.search_state import Node, Outcomes
 from functree.engine.layout import padded_width, quads_for
@@ -109,12 +108,12 @@ def fill_classes(node: Node, outcomes: Outcomes) -> None:
     if node.adds_by_slot:
         slots = node.slots
         for at in range(len(rows)):
-            slots[at] = slot_of_class[unsigned(classes[rows[at]])]
+            slots[at] = slot_of_class[classes[rows[at]]]
         return
     addends = node.addends
     for at in range(len(rows)):
         store(addends, 4 * at, zeros_for(addends))
-        addends[unsigned(4 * at + slot_of_class[unsigned(classes[rows[at]])])] = weights[at]
+        addends[4 * at + slot_of_class[classes[rows[at]]]] = weights[at]
 
 
 @subroutine

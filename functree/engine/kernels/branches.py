@@ -1,7 +1,4 @@
-"""Which branch one row takes at a record of `tree.layout`, and so which leaves it reaches.
-
-Indexes are cast to unsigned where it counts, which spares numba's test for a negative one.
-"""
+"""Which branch one row takes at a record of `tree.layout`, and so which leaves it reaches."""
 
 import math
 from typing import Any, NamedTuple
@@ -30,13 +27,13 @@ class Job(NamedTuple):
 @inlined
 def branch_of_row(job: Job, node: Any, row: int) -> int:
     """`branch_of` for one of a job's rows."""
-    return branch_of(node, job.entries, job.values, job.starts, job.offsets[np.uint64(row)])
+    return branch_of(node, job.entries, job.values, job.starts, job.offsets[row])
 
 
 @inlined
 def cell_of(values: Floats, starts: Ints, column: int, offset: int) -> float:
     """A row's value in a column."""
-    return values[np.uint64(starts[np.uint64(column)] + offset)]  # type: ignore[no-any-return]
+    return values[starts[column] + offset]  # type: ignore[no-any-return]
 
 
 @inlined
@@ -63,9 +60,9 @@ def branch_of_level(node: Any, entries: Array, code: float) -> int:
     count = np.int64(node.count)
     while count > 1:
         half = count // 2
-        low += half * (entries[np.uint64(low + half)].key <= code)
+        low += half * (entries[low + half].key <= code)
         count -= half
-    nearest = entries[np.uint64(low)]
+    nearest = entries[low]
     return int(nearest.value) if nearest.key == code else node.missing
 
 

@@ -6,7 +6,6 @@ from typing import Any
 from functree.core.common import Array, Floats
 from functree.engine.compiler.instructions import lane, larger, load, quad
 from functree.engine.compiler.subroutines import subroutine
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.records import BETWEEN_RUNS, DIVISIONS, ONE_DIVISION, PREFIXES
 from functree.engine.kernels.search_state import Offers
 from functree.engine.kernels.sorting import copy
@@ -24,7 +23,7 @@ def highest_of(scores: Floats) -> float:
     one = larger(one, other)
     highest = max(max(lane(one, 0), lane(one, 1)), max(lane(one, 2), lane(one, 3)))
     for at in range(in_quads, len(scores)):
-        score = scores[unsigned(at)]
+        score = scores[at]
         highest = max(highest, score if score < math.inf else math.inf)
     return highest  # type: ignore[no-any-return]
 
@@ -45,7 +44,7 @@ def size_of(declared_scale: float, scores: Floats) -> float:
 def first_from(scores: Floats, start: int, enough: float) -> int:
     """The place of the next score that is at least so high, or else the number of scores."""
     at = start
-    while at < len(scores) and scores[unsigned(at)] < enough:
+    while at < len(scores) and scores[at] < enough:
         at += 1
     return at
 

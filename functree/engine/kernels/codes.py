@@ -1,12 +1,7 @@
-"""Reading and writing the codes of the columns.
-
-Indexes are cast to unsigned in hot loops, which spares numba's test for a negative one.
-"""
+"""Reading and writing the codes of the columns."""
 
 import math
 from typing import Any
-
-import numpy as np
 
 from functree.core.common import Array, Floats, Ints
 from functree.engine.compiler.instructions import four_bytes
@@ -14,8 +9,6 @@ from functree.engine.compiler.jit import entry
 from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.kernels.records import MOST_TALLIED, REPEATS
 from functree.engine.kernels.search_state import Columns
-
-unsigned = np.uint64
 
 
 @slicing
@@ -69,45 +62,48 @@ def write_code(codes: Array, column: Any, row: int, code: int) -> None:
 def write_bytes(codes: Array, first: int, code: int, count: int) -> None:
     """The lowest byte comes first. With a constant `count`, this compiles to one instruction."""
     for byte in range(count):
-        codes[unsigned(first + byte)] = code >> 8 * byte & 0xFF
+        codes[first + byte] = code >> 8 * byte & 0xFF
 
 
 @entry
 def code_ranks(rows: Ints, values: Floats, records: Array, codes: Array, examples: Array) -> None:
-    """Code columns of numbers, given their rows and values in rising order with the gaps last.
-
-    Few values get their ranks, and an example each. Many get their first places in the order, all
-    of which is kept as their examples, so that a root need not sort.
-    """
+    """Code columns of numbers, given their rows and values in rising order with the gaps last."""
     for at in range(len(records)):
-        column = records[at]
-        numbers = values[at]
-        own_examples = examples[column.first_code :]
-        known = distinct = 0
-        for place in range(len(numbers)):
-            is_known = not math.isnan(numbers[place])
-            known += is_known
-            distinct += is_known and starts_a_run(numbers, place)
-        are_few = distinct < MOST_TALLIED
-        column.gap = distinct if are_few else known
-        column.has_gaps = known < len(numbers)
-        column.all_differ = distinct == len(numbers)
-        column.shift = shift_for(column.gap)
-        code = -1
-        for place, row in enumerate(rows[at]):
-            is_new = starts_a_run(numbers, place) and place <= known
-            if are_few:
-                code += is_new
-                own_examples[unsigned(code)] = row
-            else:
-                code = place if is_new else code
-                own_examples[place] = row + REPEATS * (not is_new)
-            write_code(codes, column, row, code)
+        rank_column(rows[at], values[at], records[at], codes, examples[records[at].first_code :])
+
+
+@subroutine
+def rank_column(rows: Ints, numbers: Floats, column: Any, codes: Array, examples: Array) -> None:
+    """Few values get their ranks, and an example each.
+
+    Many get their first places in the order, all of which is kept as their examples, so that a
+    root need not sort.
+    """
+    known = distinct = 0
+    for place in range(len(numbers)):
+        is_known = not math.isnan(numbers[place])
+        known += is_known
+        distinct += is_known and starts_a_run(numbers, place)
+    are_few = distinct < MOST_TALLIED
+    column.gap = distinct if are_few else known
+    column.has_gaps = known < len(numbers)
+    column.all_differ = distinct == len(numbers)
+    column.shift = shift_for(column.gap)
+    code = -1
+    for place in range(len(rows)):
+        is_new = starts_a_run(numbers, place) and place <= known
+        if are_few:
+            code += is_new
+            examples[code] = rows[place]
+        else:
+            code = place if is_new else code
+            examples[place] = rows[place] + REPEATS * (not is_new)
+        write_code(codes, column, rows[place], code)
 
 
 @subroutine
 def starts_a_run(numbers: Floats, place: int) -> bool:
-    return place == 0 or numbers[unsigned(place)] != numbers[unsigned(place - 1)]
+    return place == 0 or numbers[place] != numbers[place - 1]
 
 
 @entry
@@ -126,16 +122,21 @@ def code_bins(values: Floats, cuts: Floats, column: Any, codes: Array, lows: Int
     """Code a column of numbers by its bins, of which bin b lies below cut b. `lows` is room."""
     column.shift = shift_for(column.gap)
     for start in range(0, len(values), len(lows)):
-        # A block of rows takes each step of a bisection together, so that none waits for another.
         block = values[start : start + len(lows)]
-        for at in range(len(block)):
-            lows[at] = 0
-        count = len(cuts)
-        while count:
-            half = max(count >> 1, 1)
-            for at in range(len(block)):
-                lows[at] += half * (cuts[unsigned(lows[at] + half - 1)] < block[at])
-            count -= half
+        bisect_together(block, cuts, lows)
         for at in range(len(block)):
             write_code(codes, column, start + at, column.gap if math.isnan(block[at]) else lows[at])
             column.has_gaps |= math.isnan(block[at])
+
+
+@subroutine
+def bisect_together(values: Floats, cuts: Floats, lows: Ints) -> None:
+    """Count the cuts below each value. All take each step together, so none waits for another."""
+    for at in range(len(values)):
+        lows[at] = 0
+    count = len(cuts)
+    while count:
+        half = max(count >> 1, 1)
+        for at in range(len(values)):
+            lows[at] += half * (cuts[lows[at] + half - 1] < values[at])
+        count -= half

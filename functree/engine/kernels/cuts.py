@@ -10,7 +10,6 @@ from typing import Any
 from functree.core.common import Array
 from functree.engine.compiler.instructions import load, quad, store, zero_unless, zeros_for
 from functree.engine.compiler.subroutines import subroutine
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.records import BETWEEN_RUNS, KNOWN_OR_NOT
 from functree.engine.kernels.runs import neighbours_of
 from functree.engine.kernels.search_state import Search, Sheet
@@ -32,7 +31,7 @@ subroutine(midpoint)
 def lay_every_cut(s: Search, kind: int) -> None:
     """Make a lot of the cuts between the runs in hand."""
     if start_lot(s, kind, 2):
-        lot = s.offers.lots[unsigned(s.offers.lot_count)]
+        lot = s.offers.lots[s.offers.lot_count]
         lay_cuts(s, lot, lot.first_run, lot.runs - 1, 0)
         end_lot(s)
 

@@ -65,7 +65,7 @@ def descend(job: Job, room: Room, count: int, last: int | None) -> None:
     half = len(room.rows) // 2
     height = push(room.spans, 0, 0, 0, count)
     walking = 0
-    ahead = job.offsets[-1] if count else 0
+    ahead = job.offsets[len(job.offsets) - 1] if count else 0
     while height or walking:
         if not height or walking + FEW_ROWS > MOST_WALKERS:
             walking = step_together(job, room, walking)
@@ -74,17 +74,17 @@ def descend(job: Job, room: Room, count: int, last: int | None) -> None:
         record = room.spans[height].record
         start = room.spans[height].start
         end = room.spans[height].end
-        node = job.nodes[np.uint64(record)]
+        node = job.nodes[record]
         to = start + half if start < half else start - half
         if not node.branches:
             stop = stop_at(node, record)
             for at in range(start, end):
-                room.stops[room.rows[np.uint64(at)]] = stop
+                room.stops[room.rows[at]] = stop
         elif end - start <= FEW_ROWS:
             for at in range(start, end):
-                row = room.rows[np.uint64(at)]
-                room.walkers[np.uint64(walking)].row = row
-                room.walkers[np.uint64(walking)].record = record
+                row = room.rows[at]
+                room.walkers[walking].row = row
+                room.walkers[walking].record = record
                 walking += 1
         elif node.test == THRESHOLD or (node.test == LEVELS and node.branches == 2):
             fetch_early(job.nodes, node.first)
@@ -101,7 +101,7 @@ def descend(job: Job, room: Room, count: int, last: int | None) -> None:
 @inlined
 def push(spans: Array, height: int, record: int, start: int, end: int) -> int:
     """Put a span on the stack, unless it is empty. Give the new height."""
-    span = spans[np.uint64(height)]
+    span = spans[height]
     span.record = record
     span.start = start
     span.end = end
@@ -119,9 +119,9 @@ def step_together(job: Job, room: Room, count: int) -> int:
     """Move each walker down by one record. Give the number that have further to go."""
     going = 0
     for at in range(count):
-        row = room.walkers[np.uint64(at)].row
-        record = room.walkers[np.uint64(at)].record
-        node = job.nodes[np.uint64(record)]
+        row = room.walkers[at].row
+        record = room.walkers[at].record
+        node = job.nodes[record]
         if not node.branches:
             room.stops[row] = stop_at(node, record)
             continue
@@ -130,8 +130,8 @@ def step_together(job: Job, room: Room, count: int) -> int:
             room.stops[row] = -1 - record
             continue
         fetch_early(job.nodes, node.first + branch)
-        room.walkers[np.uint64(going)].row = row
-        room.walkers[np.uint64(going)].record = node.first + branch
+        room.walkers[going].row = row
+        room.walkers[going].record = node.first + branch
         going += 1
     return going
 
@@ -145,8 +145,8 @@ def divide_in_two(
     The result is where the first branch's rows end, and where the second's begin. Row by row, it
     fetches the cells from `ahead` on, unless `last` is None.
     """
-    node = job.nodes[np.uint64(record)]
-    first_cell = job.starts[np.uint64(node.column)]
+    node = job.nodes[record]
+    first_cell = job.starts[node.column]
     cut = node.cut
     missing = node.missing
     by_level = node.test == LEVELS
@@ -155,8 +155,8 @@ def divide_in_two(
     low = to
     high = to + end - start
     for at in range(start, end):
-        row = room.rows[np.uint64(at)]
-        value = job.values[np.uint64(first_cell + job.offsets[row])]
+        row = room.rows[at]
+        value = job.values[first_cell + job.offsets[row]]
         if last is not None:
             fetch_early(job.values, ahead)
             ahead += CELLS_A_STEP
@@ -171,8 +171,8 @@ def divide_in_two(
             room.stops[row] = -1 - record
             continue
         # It is written at both ends, and one moves on. The processor would often misguess an `if`.
-        room.rows[np.uint64(low)] = row
-        room.rows[np.uint64(high - 1)] = row
+        room.rows[low] = row
+        room.rows[high - 1] = row
         low += 1 - branch
         high -= branch
     if by_level:
@@ -195,15 +195,15 @@ def write_sides(job: Job, node: Any, sides: Array, on: bool) -> None:
     """
     missing = node.missing
     for at in range(node.start, node.start + node.count):
-        listed = job.entries[np.uint64(at)]
-        sides[np.uint64(listed.key)] = int(listed.value) - missing if on else 0
+        listed = job.entries[at]
+        sides[listed.key] = int(listed.value) - missing if on else 0
 
 
 @inlined
 def side_of(sides: Array, code: float) -> int:
     """A level's number in the table. NaN gets the last, which stays 0."""
     last = float(len(sides) - 1)
-    return sides[np.uint64(int(code if code < last else last))]  # type: ignore[no-any-return]
+    return sides[int(code if code < last else last)]  # type: ignore[no-any-return]
 
 
 @subroutine

@@ -7,12 +7,12 @@ from functree.engine.compiler.deferred import run
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.compiler.workspace import ask
 from functree.engine.kernels.bounds import hand_bounds_down
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.growth_state import Division, Growth
 from functree.engine.kernels.hashing import mix
 from functree.engine.kernels.nodes import (
     fetch_weights,
     make_room,
+    restore_digits,
     rows_of,
     start_node,
     summarise_node,
@@ -53,7 +53,9 @@ def divide(g: Growth, at: int) -> None:
         first_place = move_any_rows(g, at, shares_rows)
 
     if span.histogram != NO_HISTOGRAM and node.branches == 2 and not shares_rows:
-        run(g.histograms.count_children, g, at)
+        run(g.histograms.count, g, at)
+        for child in children:
+            restore_digits(g, child)
     else:
         for child in children:
             summarise_node(g, child)
@@ -218,7 +220,7 @@ def list_two_sources(division: Division, size: int) -> None:
     second = division.cursors[1]
     for position in range(size):
         is_second = taken[position]
-        sources[unsigned(first + is_second * (second - first))] = position
+        sources[first + is_second * (second - first)] = position
         first += 1 - is_second
         second += is_second
 
@@ -230,8 +232,8 @@ def list_any_sources(division: Division, weights: Floats) -> None:
     taken = division.taken
     for position in range(len(weights)):
         if taken[position] != SHARED:
-            own = unsigned(taken[position])
-            sources[unsigned(cursors[own])] = position
+            own = taken[position]
+            sources[cursors[own]] = position
             cursors[own] += 1
             continue
         for branch in division.sharing[: division.sharing_count]:
@@ -245,7 +247,7 @@ def move(arena: Array, start: int, first_place: int, sources: Array, spare: Arra
     """They go by way of `spare`, since the children may take their parent's place."""
     parents = arena[start:]
     for place in range(len(sources)):
-        spare[place] = parents[unsigned(sources[place])]
+        spare[place] = parents[sources[place]]
     copy(spare[: len(sources)], arena[first_place:])
 
 
@@ -262,6 +264,6 @@ def lighten_shared_rows(g: Growth, at: int, branch: int, first_place: int) -> No
     sources = division.sources[child.start - first_place :]
     taken = division.taken
     for position in range(child.size):
-        share = own_share if taken[unsigned(sources[position])] == SHARED else 1.0
+        share = own_share if taken[sources[position]] == SHARED else 1.0
         weights[position] *= share
         fractions[position] = fractions[position] * share if had_fractions else share

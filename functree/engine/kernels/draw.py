@@ -5,7 +5,7 @@ import math
 from functree.core.common import Array
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.compiler.workspace import ask
-from functree.engine.kernels.codes import code_at, codes_of, unsigned, values_of
+from functree.engine.kernels.codes import code_at, codes_of, values_of
 from functree.engine.kernels.growth_state import Deck, Growth, Sapling
 from functree.engine.kernels.hashing import place_to_swap
 from functree.engine.kernels.search import has_bit, set_bit
@@ -37,8 +37,8 @@ def offer_columns(g: Growth, at: int) -> None:
     turns = deck.turns
     count = 0
     for column in range(width):  # One that is not offered is overwritten, or has the spare turn.
-        offered[unsigned(count)] = column
-        turns[unsigned(turn_of_column[column])] = count
+        offered[count] = column
+        turns[turn_of_column[column]] = count
         count += turn_of_column[column] < width
     deck.count = count
     node.offered = offered[:count]
@@ -66,14 +66,14 @@ def draw(g: Growth, at: int, width: int) -> None:
         # Those known not to vary are overwritten, which leaves the processor nothing to guess.
         held = 0
         while held < deck.drawn - count and place < width:
-            other = unsigned(place_to_swap(key, place, width))
-            hand[unsigned(held)] = column = cards[other]
-            cards[other] = cards[unsigned(place)]
+            other = place_to_swap(key, place, width)
+            hand[held] = column = cards[other]
+            cards[other] = cards[place]
             held += not has_bit(constant, column)
             place += 1
         for column in hand[:held]:
             if varies(g.search.columns, column, g.search.node.rows, deck.gaps_vary != 0):
-                turn_of_column[unsigned(column)] = count
+                turn_of_column[column] = count
                 count += 1
             else:
                 set_bit(constant, column)
@@ -82,7 +82,7 @@ def draw(g: Growth, at: int, width: int) -> None:
 @subroutine
 def varies(columns: Columns, column: int, rows: Array, gaps_vary: bool) -> bool:
     """Whether a column has two different values in these rows. A gap may count as one."""
-    record = columns.records[unsigned(column)]
+    record = columns.records[column]
     codes = codes_of(columns, column)
     ignored = -1 if gaps_vary else record.gap
     first = code_at(codes, record.shift, rows[0])

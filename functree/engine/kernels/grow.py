@@ -23,6 +23,7 @@ from functree.engine.kernels.nodes import (
     summarise_node,
 )
 from functree.engine.kernels.orders import lend_orders
+from functree.engine.kernels.records import NO_PARENT
 from functree.engine.kernels.search import search
 from functree.engine.kernels.search_state import search_at
 from functree.engine.kernels.summaries import summarise
@@ -91,14 +92,14 @@ def start(g: Growth) -> None:
 
     root = sapling.spans[0]
     root.start = root.depth = sapling.splits = sapling.has_shared_rows = 0
-    root.parent = -1
+    root.parent = NO_PARENT
     root.has_weights = root.has_fractions
     g.arena.top = root.size
     sapling.node_count = 1
     summarise_node(g, 0)
     start_node(g, 0)
     if len(g.histograms.sums) and may_be_searched(root):
-        run(g.histograms.count_root, g, 0)
+        run(g.histograms.count, g, NO_PARENT)
 
 
 @subroutine
@@ -196,7 +197,7 @@ def earliest_leaf(sapling: Sapling, enough: float) -> int:
 @subroutine
 def note_priorities_above(sapling: Sapling, at: int) -> None:
     """Bring `best_below` up to date, from a node that no longer waits up to the root."""
-    while at >= 0:
+    while at != NO_PARENT:
         node = sapling.nodes[at]
         best = math.nan
         for child in range(node.first, node.first + node.branches):

@@ -168,8 +168,7 @@ class Histograms(Workspace):
     magnitudes: Floats = scratch(float)  # The last summary's sums without their signs.
     whole_sums: Ints = array(np.int64)  # Those of two children.
 
-    count_root: int = integer()  # These two are the code of deferred kernels.
-    count_children: int = integer()
+    count: int = integer()  # The code of the deferred kernel that fills them.
 
 
 class Growth(Workspace):

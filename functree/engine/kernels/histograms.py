@@ -4,7 +4,7 @@ They serve a `Summed` target, whose rows add the same at every node. So the larg
 is its parent's less its sibling's, and so is its summary. The sums are whole numbers, which makes
 that subtraction exact. A node that has no histogram tallies its rows instead.
 
-Growth calls `count_root` and `count_children` as `compiler/deferred.py` describes.
+Growth calls `count` as `compiler/deferred.py` describes.
 """
 
 import math
@@ -23,21 +23,28 @@ from functree.engine.compiler.instructions import (
 from functree.engine.compiler.jit import entry
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.addends import ROWS_IN_CACHE, fill_values
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.growth_state import Growth, Histograms, growth_at
-from functree.engine.kernels.nodes import has_digits, rows_of, summarise_node, weights_of
-from functree.engine.kernels.records import NO_HISTOGRAM
+from functree.engine.kernels.nodes import has_digits, keeps_digits, rows_of, weights_of
+from functree.engine.kernels.records import NO_HISTOGRAM, NO_PARENT
 
 _ROWS_AHEAD = 12
 _FEWEST_UNITS_IN_A_ROW = 1 << 31
 
 
 @entry
-def count_root(address: int, root: int) -> None:
+def count(address: int, parent: int) -> None:
+    """Count the children of a node, or the root. One way in means one compilation."""
+    if parent == NO_PARENT:
+        count_root(growth_at(address))
+    else:
+        count_children(growth_at(address), parent)
+
+
+@subroutine
+def count_root(g: Growth) -> None:
     """Give the root, which has just been summarised, its histogram."""
-    g = growth_at(address)
     histograms = g.histograms
-    span = g.sapling.spans[root]
+    span = g.sapling.spans[0]
     width = g.search.outcomes.width
     for which in range(len(histograms.units)):
         exponent = math.frexp(histograms.magnitudes[min(which, width - 1)])[1]
@@ -45,16 +52,6 @@ def count_root(address: int, root: int) -> None:
     span.keeps_digits = keeps_digits(histograms, width) and round_addends(g, span)
     if span.keeps_digits:
         span.histogram = new_histogram(histograms, rows_of(g.arena, span))
-
-
-@subroutine
-def keeps_digits(histograms: Histograms, width: int) -> bool:
-    """Whether the units are fine enough for the node that was last summarised from its rows."""
-    for which in range(width):
-        magnitude = histograms.magnitudes[which]
-        if magnitude and not has_digits(magnitude, histograms.units[which]):
-            return False
-    return True
 
 
 @subroutine
@@ -115,7 +112,7 @@ def count_codes(
         addends = histograms.addends[4 * which * len(codes) :]
         total = load(sums, len(sums) - 4)
         for at in range(len(rows)):
-            later = rows[unsigned(min(at + _ROWS_AHEAD, last))]
+            later = rows[min(at + _ROWS_AHEAD, last)]
             fetch_early(addends, 4 * later)
             fetch_early(codes, later * width)
             own_codes = codes[rows[at]]
@@ -129,13 +126,12 @@ def count_codes(
         store(sums, len(sums) - 4, total)
 
 
-@entry
-def count_children(address: int, at: int) -> None:
+@subroutine
+def count_children(g: Growth, at: int) -> None:
     """Summarise two children that share no row. The larger takes its parent's histogram.
 
     Each has a histogram only if it has rows enough to gain by one.
     """
-    g = growth_at(address)
     histograms = g.histograms
     spans = g.sapling.spans
     smaller = g.sapling.nodes[at].first + g.division.by_size[0]
@@ -174,7 +170,7 @@ def read_total(histograms: Histograms, sums: Ints, total: Ints) -> None:
 
 @subroutine
 def take_summary(g: Growth, at: int, whole_sums: Array) -> None:
-    """Give a node its summary from its whole sums, unless one of those has too few digits."""
+    """Give a node its summary from its whole sums, and note whether those have digits enough."""
     span = g.sapling.spans[at]
     summary = g.sapling.summaries[at]
     units = g.histograms.units
@@ -184,6 +180,3 @@ def take_summary(g: Growth, at: int, whole_sums: Array) -> None:
         span.keeps_digits &= has_digits(abs(summary[which]), units[which])
     span.weight = summary[0]
     span.histogram = NO_HISTOGRAM
-    if not span.keeps_digits:  # It may only be that large numbers of each sign cancel.
-        summarise_node(g, at)
-        span.keeps_digits = keeps_digits(g.histograms, len(summary))

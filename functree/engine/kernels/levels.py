@@ -6,7 +6,6 @@ from functree.core.common import TOLERANCE, Array
 from functree.engine.compiler.instructions import load, quad, store, zeros_for
 from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.kernels.addends import addends_of, fill_addends
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.cuts import lay_cuts, lay_every_cut
 from functree.engine.kernels.offers import count_admissible, settle
 from functree.engine.kernels.records import (
@@ -215,7 +214,7 @@ def offer_pooled_prefixes(s: Search) -> None:
         rank_keys(sorter, rank_of_group)
         ranks = new_ranks(s.offers, lot.runs)
         for at in range(lot.runs):
-            ranks[at] = rank_of_group[unsigned(group_of_run[at])]
+            ranks[at] = rank_of_group[group_of_run[at]]
         copy_in_order(runs, s.node.quads, pooled, rank_of_group, in_order)
         lay_cuts(s, lot, in_order, lot.prefixes, 0)
     end_lot(s)

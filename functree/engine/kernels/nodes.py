@@ -7,7 +7,6 @@ from functree.core.common import MORE_THAN_HALF, Array, Floats
 from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.compiler.workspace import ask
 from functree.engine.kernels.addends import gather
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.growth_state import Arena, Growth, Histograms, Sapling
 from functree.engine.kernels.records import NO_HISTOGRAM
 from functree.engine.kernels.search_state import Node
@@ -76,7 +75,7 @@ def make_room(g: Growth, nodes: int, rows: int, entries: int) -> None:
 @subroutine
 def make_leaf(sapling: Sapling, at: int) -> None:
     """Take a node's test away, if it has one."""
-    node = sapling.nodes[unsigned(at)]
+    node = sapling.nodes[at]
     node.test = LEAF
     node.missing = SHARED
     node.column = node.first = node.branches = node.start = node.count = 0
@@ -143,6 +142,30 @@ def may_be_searched(span: Any) -> bool:
 def has_digits(size: float, unit: float) -> bool:
     """Whether a histogram's unit is fine enough for a sum of this size."""
     return unit * _FEWEST_UNITS <= size < math.inf
+
+
+@subroutine
+def keeps_digits(histograms: Histograms, width: int) -> bool:
+    """Whether the units are fine enough for the node that was last summarised from its rows."""
+    for which in range(width):
+        magnitude = histograms.magnitudes[which]
+        if magnitude and not has_digits(magnitude, histograms.units[which]):
+            return False
+    return True
+
+
+@subroutine
+def restore_digits(g: Growth, at: int) -> None:
+    """Summarise a node from its rows, if the sums from its histogram have too few digits.
+
+    The histogram may still be fine enough, if it is only that large numbers of each sign cancel.
+    """
+    span = g.sapling.spans[at]
+    if not span.keeps_digits:
+        histogram = span.histogram
+        summarise_node(g, at)
+        span.histogram = histogram
+        span.keeps_digits = keeps_digits(g.histograms, g.search.outcomes.width)
 
 
 @subroutine

@@ -12,7 +12,7 @@ from functree.engine.kernels.choices import (
     highest_of,
     size_of,
 )
-from functree.engine.kernels.codes import code_at, codes_of, unsigned, values_of
+from functree.engine.kernels.codes import code_at, codes_of, values_of
 from functree.engine.kernels.cuts import lay_division
 from functree.engine.kernels.records import (
     BETWEEN_RUNS,
@@ -128,7 +128,7 @@ def count_admissible(scores: Floats, ways: int) -> int:
     """How many tests are not vetoed, in one way at least."""
     count = 0
     for at in range(0, len(scores), ways):
-        count += max(scores[unsigned(at)], scores[unsigned(at + ways - 1)]) > -math.inf
+        count += max(scores[at], scores[at + ways - 1]) > -math.inf
     return count
 
 
@@ -259,7 +259,7 @@ def fill_grid(s: Search, lot: Any, scores: Floats, scale: float) -> None:
     codes = codes_of(s.columns, lot.column)
     shift = s.columns.records[lot.column].shift
     for row in s.node.rows:
-        rows_by_code[unsigned(code_at(codes, shift, row))] += 1
+        rows_by_code[code_at(codes, shift, row)] += 1
     offers.grid_scales[lot.position] = scale
     rank = -1
     for cut in range(len(scores)):

@@ -7,7 +7,6 @@ from typing import Any
 
 from functree.core.common import Array, Ints
 from functree.engine.compiler.subroutines import slicing, subroutine
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.growth_state import Arena, Growth
 from functree.engine.kernels.nodes import may_be_searched, rows_of
 from functree.engine.kernels.records import REPEATS
@@ -53,10 +52,10 @@ def take_tables_order(in_order: Array, positions: Array, entries: Ints) -> None:
     """Take the root's rows out of all the table's. The next overwrites one that is not wanted."""
     place = count = code = 0
     while count < len(entries):
-        example = in_order[unsigned(place)]
+        example = in_order[place]
         code = code if example & REPEATS else place
         position = positions[example & REPEATS - 1]
-        entries[unsigned(count)] = entry_of(code, position)
+        entries[count] = entry_of(code, position)
         count += position != _ABSENT
         place += 1
 
@@ -113,8 +112,8 @@ def deal_in_two(g: Growth, at: int) -> None:
         for rank in range(len(entries)):
             move = moves[position_of(entries[rank])]
             entry = entry_of(key_of(entries[rank]), move >> 1)
-            entries[unsigned(kept)] = entry
-            aside[unsigned(set_aside)] = entry
+            entries[kept] = entry
+            aside[set_aside] = entry
             kept += 1 - (move & 1)
             set_aside += move & 1
         copy(aside[:set_aside], entries[kept:])
@@ -138,8 +137,8 @@ def keep(entries: Ints, new_positions: Array, kept: Ints) -> None:
     """
     rank = count = 0
     while count < len(kept):
-        entry = entries[unsigned(rank)]
+        entry = entries[rank]
         position = new_positions[position_of(entry)]
-        kept[unsigned(count)] = entry_of(key_of(entry), position)
+        kept[count] = entry_of(key_of(entry), position)
         count += position != _ABSENT
         rank += 1

@@ -3,10 +3,12 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from functree.core.common import Array, Floats
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.compiler.workspace import ask
-from functree.engine.kernels.codes import code_at, codes_of, project, unsigned, values_of
+from functree.engine.kernels.codes import code_at, codes_of, project, values_of
 from functree.engine.kernels.growth_state import Division, Growth
 from functree.engine.kernels.nodes import rows_of, weights_of
 from functree.engine.kernels.records import NO_CODE
@@ -26,7 +28,7 @@ def list_branches_of_levels(g: Growth, node: Any) -> None:
     """A test of levels lists all those that the node has, so the other codes are never read."""
     branch_of_code = g.division.branch_of_code
     for entry in g.sapling.entries[node.start : node.start + node.count]:
-        branch_of_code[unsigned(entry.key)] = int(entry.value)
+        branch_of_code[entry.key] = int(entry.value)
     branch_of_code[g.search.columns.records[node.column].gap] = node.missing
 
 
@@ -49,17 +51,17 @@ def part_in_two(g: Growth, at: int) -> int:
         list_branches_of_levels(g, node)
         branch_of_code = g.division.branch_of_code
         for at_row in range(len(rows)):
-            rows[unsigned(kept)] = others[unsigned(moved)] = row = rows[at_row]
-            branch = branch_of_code[unsigned(code_at(codes, shift, row))]
+            rows[kept] = others[moved] = row = rows[at_row]
+            branch = branch_of_code[code_at(codes, shift, row)]
             kept += 1 - branch
             moved += branch
         return kept
-    # The codes that take the second branch are so many in a row.
+    # The codes that take the second branch are so many in a row. Lower ones wrap round.
     lowest = column.gap if node.test == IS_MISSING else span.last_code + 1
-    count = unsigned(column.gap - lowest + (node.missing != 0))
+    count = np.uint64(column.gap - lowest + (node.missing != 0))
     for at_row in range(len(rows)):
-        rows[unsigned(kept)] = others[unsigned(moved)] = row = rows[at_row]
-        is_second = bool(unsigned(code_at(codes, shift, row) - lowest) < count)
+        rows[kept] = others[moved] = row = rows[at_row]
+        is_second = bool(np.uint64(code_at(codes, shift, row) - lowest) < count)
         kept += not is_second
         moved += is_second
     return kept
@@ -103,7 +105,7 @@ def take_by_codes(g: Growth, node: Any, span: Any, rows: Array) -> None:
         list_branches_of_levels(g, node)
         branch_of_code = g.division.branch_of_code
         for position in range(len(rows)):
-            taken[position] = branch_of_code[unsigned(code_at(codes, shift, rows[position]))]
+            taken[position] = branch_of_code[code_at(codes, shift, rows[position])]
         return
     last = gap if node.test == IS_MISSING else span.last_code
     missing = 1 if node.test == IS_MISSING else node.missing
@@ -139,6 +141,6 @@ def count_branches(division: Division, branches: int, weights: Floats) -> int:
         if taken[position] == SHARED:
             unknown += 1
         else:
-            sizes[unsigned(taken[position])] += 1
-            known[unsigned(taken[position])] += weights[position]
+            sizes[taken[position]] += 1
+            known[taken[position]] += weights[position]
     return unknown

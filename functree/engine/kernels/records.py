@@ -125,4 +125,4 @@ SPAN = np.dtype(
     ],
     align=True,
 )
-NO_HISTOGRAM = -1
+NO_HISTOGRAM = NO_PARENT = -1

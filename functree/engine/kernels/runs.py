@@ -18,7 +18,7 @@ from functree.engine.compiler.instructions import (
 )
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.addends import addends_of, extras_of, fill_addends
-from functree.engine.kernels.codes import code_at, codes_of, unsigned, values_of
+from functree.engine.kernels.codes import code_at, codes_of, values_of
 from functree.engine.kernels.records import CLASSES, MOST_TALLIED, PROJECTED
 from functree.engine.kernels.search_state import Node, Runs, Search
 from functree.engine.kernels.sorting import key_of, position_of, sort_column
@@ -61,7 +61,7 @@ def take_runs(runs: Runs, end: int, gap: int) -> None:
     """Make those from the top up to `end` the runs in hand."""
     runs.first = runs.top
     runs.top = end
-    runs.has_gaps = runs.codes[unsigned(end - 1)] == gap
+    runs.has_gaps = runs.codes[end - 1] == gap
     runs.known = end - runs.first - runs.has_gaps
     runs.largest_missing = 1.0
 
@@ -77,14 +77,14 @@ def read_histogram(node: Node, runs: Runs, first_bin: int, gap: int) -> None:
     for code in range(gap + 1):  # An empty bin is overwritten, which leaves nothing to guess.
         wholes = load(histogram, 4 * (first_bin + code))
         store(sums, 4 * end, as_floats(wholes) * units)
-        codes[unsigned(end)] = code
+        codes[end] = code
         end += lane(wholes, 0) != 0
     for later in range(1, node.quads):
         units = load(node.units, 4 * later)
         source = later * node.histogram_stride + 4 * first_bin
         target = later * runs.stride
         for run in range(runs.top, end):
-            wholes = load(histogram, source + 4 * codes[unsigned(run)])
+            wholes = load(histogram, source + 4 * codes[run])
             store(sums, target + 4 * run, as_floats(wholes) * units)
     take_runs(runs, end, gap)
 
@@ -110,7 +110,7 @@ def tally(s: Search, gap: int) -> None:
     for at in range(len(rows)):
         code = code_at(codes, shift, rows[at])
         places[at] = code
-        marks[unsigned(code >> 6)] |= 1 << (code & 63)
+        marks[code >> 6] |= 1 << (code & 63)
         marked |= 1 << (code >> 6)
         if adds_here:
             store(sums, 4 * code, load(sums, 4 * code) + load(addends, 4 * at))
@@ -138,7 +138,7 @@ def tally_few(node: Node, runs: Runs, codes: Array, gap: int) -> None:
     while marks:
         met = lowest_bit(marks)
         marks &= marks - 1
-        run_codes[unsigned(end)] = met
+        run_codes[end] = met
         store(sums, 4 * end, load(tallied, 4 * met))
         store(tallied, 4 * met, zeros_for(tallied))
         end += 1
@@ -160,11 +160,11 @@ def tally_two(node: Node, runs: Runs, codes: Array) -> None:
         of_ones += zero_unless(is_one, load(addends, 4 * at))
     end = runs.top
     if ones < len(rows):
-        runs.codes[unsigned(end)] = 0
+        runs.codes[end] = 0
         store(sums, 4 * end, of_zeros)
         end += 1
     if ones:
-        runs.codes[unsigned(end)] = 1
+        runs.codes[end] = 1
         store(sums, 4 * end, of_ones)
         end += 1
     take_runs(runs, end, 2)
@@ -181,18 +181,18 @@ def collect(runs: Runs, marked: int, quads: int) -> int:
     while marked:
         word = lowest_bit(marked)
         marked &= marked - 1
-        bits = marks[unsigned(word)]
-        marks[unsigned(word)] = 0
+        bits = marks[word]
+        marks[word] = 0
         while bits:
             for _ in range(4):  # Most words then take one turn, which the processor can guess.
-                codes[unsigned(end)] = word << 6 | lowest_bit(bits)
+                codes[end] = word << 6 | lowest_bit(bits)
                 end += bits != 0
                 bits &= bits - 1
     for which in range(quads):
         source = which * runs.tally_stride
         target = which * runs.stride
         for run in range(runs.top, end):
-            cell = source + 4 * codes[unsigned(run)]
+            cell = source + 4 * codes[run]
             store(sums, target + 4 * run, load(tallied, cell))
             store(tallied, cell, zeros_for(tallied))
     return end
@@ -216,12 +216,12 @@ def sum_in_order(s: Search, entries: Ints, gap: int) -> None:
         goes_on = key_of(entry) == previous
         previous = key_of(entry)
         run += not goes_on
-        codes[unsigned(run)] = previous
+        codes[run] = previous
         if adds_here:
             total = zero_unless(goes_on, total) + load(addends, 4 * position_of(entry))
         store(sums, 4 * run, total)
         if needs_places:
-            places[unsigned(position_of(entry))] = run
+            places[position_of(entry)] = run
     take_runs(runs, run + 1, gap)
     if node.quads > 1:
         clear_runs(runs, runs.first, runs.top, 1, node.quads)
@@ -238,7 +238,7 @@ def list_in_order(node: Node, runs: Runs, entries: Ints, gap: int) -> None:
     codes = runs.codes
     end = runs.top
     for entry in entries:
-        codes[unsigned(end)] = key_of(entry)
+        codes[end] = key_of(entry)
         store(sums, 4 * end, load(addends, 4 * position_of(entry)))
         end += 1
     take_runs(runs, end, gap)
@@ -268,11 +268,11 @@ def add_to_places(s: Search, sums: Floats, stride: int, first_quad: int) -> None
     slots = node.slots
     weights = node.weights
     for at in range(len(places)):
-        sums[unsigned(cell_of(stride, places[at], slots[at]))] += weights[at]
+        sums[cell_of(stride, places[at], slots[at])] += weights[at]
     for extra in range(node.extras):
         addends = extras_of(node, extra)
         for at in range(len(places)):
-            sums[unsigned(cell_of(stride, places[at], node.present + extra))] += addends[4 * at]
+            sums[cell_of(stride, places[at], node.present + extra)] += addends[4 * at]
 
 
 @subroutine
@@ -293,7 +293,7 @@ def cell_of(stride: int, item: int, which: int) -> int:
 
 @subroutine
 def sum_of(runs: Runs, run: int, which: int) -> float:
-    return runs.sums[unsigned(cell_of(runs.stride, run, which))]  # type: ignore[no-any-return]
+    return runs.sums[cell_of(runs.stride, run, which)]  # type: ignore[no-any-return]
 
 
 @subroutine

@@ -10,7 +10,6 @@ from functree.core.common import Ints
 from functree.engine.compiler.deferred import run
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.addends import number_statistics
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.cuts import lay_every_cut, lay_known_or_not
 from functree.engine.kernels.levels import lay_multiway, lay_subsets, offer_pooled_prefixes
 from functree.engine.kernels.offers import settle, settle_if_full
@@ -73,13 +72,13 @@ def search_column(s: Search, position: int) -> None:
     """Make the lots of the column that has this position among those offered."""
     node = s.node
     runs = s.runs
-    column = node.offered[unsigned(position)]
+    column = node.offered[position]
     if len(node.constant) and has_bit(node.constant, column):
         return
     runs.position = position
     runs.column = column
     make_room_for_runs(s)
-    how = s.columns.records[unsigned(column)].search
+    how = s.columns.records[column].search
     if how == DRAWN and s.status == FINE:
         run(s.splitter.lay_drawn_tests, s, position)
         make_room_for_runs(s)
@@ -115,9 +114,9 @@ def make_room_for_runs(s: Search) -> None:
 
 @subroutine
 def has_bit(words: Ints, which: int) -> bool:
-    return words[unsigned(which >> 6)] >> (which & 63) & 1 != 0  # type: ignore[no-any-return]
+    return words[which >> 6] >> (which & 63) & 1 != 0  # type: ignore[no-any-return]
 
 
 @subroutine
 def set_bit(words: Ints, which: int) -> None:
-    words[unsigned(which >> 6)] |= 1 << (which & 63)
+    words[which >> 6] |= 1 << (which & 63)

@@ -11,7 +11,6 @@ from functree.engine.compiler.instructions import load, quad, store
 from functree.engine.compiler.jit import run_loop
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.compiler.workspace import ask
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.records import FINE, PROJECTED
 from functree.engine.kernels.runs import weight_of
 from functree.engine.kernels.search_state import Search, Sheet
@@ -26,7 +25,7 @@ def start_lot(s: Search, kind: int, branches: int) -> bool:
     use_loop(s, branches, not runs.has_gaps or tries_both_sides)
     if s.status != FINE:
         return False
-    lot = s.offers.lots[unsigned(s.offers.lot_count)]
+    lot = s.offers.lots[s.offers.lot_count]
     lot.kind = kind
     lot.column = runs.column
     lot.position = runs.position
@@ -44,7 +43,7 @@ def start_lot(s: Search, kind: int, branches: int) -> bool:
 @subroutine
 def end_lot(s: Search) -> None:
     offers = s.offers
-    offers.lots[unsigned(offers.lot_count)].end = s.sheet.scored + s.sheet.laid
+    offers.lots[offers.lot_count].end = s.sheet.scored + s.sheet.laid
     offers.lot_count += 1
 
 
@@ -59,7 +58,7 @@ def use_loop(s: Search, branches: int, complete: bool) -> None:
     key = key * 8191 + s.node.present  # No loop has this many statistics or branches.
     key = key * 8191 + min(branches, 8190)
     key = key * 4 + 2 * complete + (len(s.node.fractions) > 0)
-    in_use = sheet.loops[unsigned(sheet.loop)]
+    in_use = sheet.loops[sheet.loop]
     if in_use.key == key and not in_use.reads_column:
         return
     score_laid(sheet, sheet.stride)
@@ -113,7 +112,7 @@ def room_for(sheet: Sheet, count: int) -> int:
 
 @subroutine
 def reads_cuts(sheet: Sheet) -> bool:
-    return sheet.loops[unsigned(sheet.loop)].reads_cuts != 0  # type: ignore[no-any-return]
+    return sheet.loops[sheet.loop].reads_cuts != 0  # type: ignore[no-any-return]
 
 
 @subroutine

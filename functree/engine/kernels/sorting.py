@@ -10,7 +10,7 @@ import numpy as np
 
 from functree.core.common import Array, Floats, Ints
 from functree.engine.compiler.subroutines import subroutine
-from functree.engine.kernels.codes import code_at, codes_of, unsigned
+from functree.engine.kernels.codes import code_at, codes_of
 from functree.engine.kernels.search_state import Columns, Sorter
 
 LAST_KEY = 2**31 - 1
@@ -57,7 +57,7 @@ def sort_entries(sorter: Sorter, unsorted: Ints, entries: Ints) -> None:
             place = 0
             for at in range(len(unsorted)):
                 place += unsorted[at] < entry
-            entries[unsigned(place)] = entry
+            entries[place] = entry
         return
     lowest = highest = unsorted[0]
     for at in range(len(unsorted)):
@@ -83,14 +83,14 @@ def sort_by_digit(source: Ints, target: Ints, counts: Array, lowest: int, shift:
     for digit in range(len(counts)):
         counts[digit] = 0
     for at in range(len(source)):
-        counts[unsigned((key_of(source[at]) - lowest) >> shift & mask)] += 1
+        counts[(key_of(source[at]) - lowest) >> shift & mask] += 1
     start = 0
     for digit in range(len(counts)):
         count = counts[digit]
         counts[digit] = start
         start += count
     for at in range(len(source)):
-        own = unsigned((key_of(source[at]) - lowest) >> shift & mask)
+        own = (key_of(source[at]) - lowest) >> shift & mask
         target[counts[own]] = source[at]
         counts[own] += 1
 

@@ -9,7 +9,6 @@ from functree.core.common import Array, Floats
 from functree.engine.compiler.instructions import lane, load, unsigned_floats, zeros_for
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.addends import ROWS_IN_CACHE, fill_values
-from functree.engine.kernels.codes import unsigned
 from functree.engine.kernels.records import CLASSES, DEVIANCE, GIVEN, VALUES
 from functree.engine.kernels.search_state import Outcomes, Search
 
@@ -23,7 +22,7 @@ def total_of(values: Floats) -> float:
         parts += load(values, at)
     total = (lane(parts, 0) + lane(parts, 1)) + (lane(parts, 2) + lane(parts, 3))
     for at in range(in_quads, len(values)):
-        total += values[unsigned(at)]
+        total += values[at]
     return total  # type: ignore[no-any-return]
 
 
@@ -41,7 +40,7 @@ def summarise(
     if outcomes.summary_kind == CLASSES:
         classes = outcomes.classes
         for at in range(len(rows)):
-            summary[unsigned(classes[rows[at]])] += weights[at]
+            summary[classes[rows[at]]] += weights[at]
         return total_of(summary)
     if outcomes.summary_kind == VALUES:
         sum_values(outcomes, rows, weights, s.node.addends, summary, magnitudes)
@@ -98,7 +97,8 @@ def find_means(outcomes: Outcomes, rows: Array, weights: Floats, summary: Floats
                 loss += weights[at] * deviance(numbers[rows[at]], mean)
         else:
             for at in range(len(rows)):
-                loss += weights[at] * (numbers[rows[at]] - mean) ** 2
+                deviation = numbers[rows[at]] - mean
+                loss += weights[at] * (deviation * deviation)
         summary[1] += loss
         summary[2 + output] = mean
 
