@@ -32,6 +32,12 @@ class Column:
         """The levels as an array that codes index, with None last for the code -1."""
         return np.fromiter((*self.feature.levels, None), object)
 
+    @lazy
+    def has_gaps(self) -> bool:
+        """Whether any row of the whole table lacks a value."""
+        is_continuous = self.feature.kind == "continuous"
+        return bool((np.isnan(self.values) if is_continuous else self.values < 0).any())
+
 
 @frozen(slots=False, eq=False)
 class Matrix:

@@ -25,7 +25,7 @@ from functree.parts.selectors import choose
 from functree.tree.layout import PREDICATE, SHARED, THRESHOLD
 from functree.tree.nodes import Leaf, empty_leaf
 from functree.tree.notes import NO_NOTES, Notes
-from functree.tree.predicates import Threshold
+from functree.tree.predicates import MissingTo, Threshold
 
 _PLACE = Fields(SPAN, "start", "size", "depth", "parent", "has_fractions", "has_weights")
 _SEARCH = Fields(SPAN, "tried", "compared", "scale")
@@ -228,16 +228,18 @@ class Asker:
         node = self.sapling.nodes[at]  # So far it is a leaf, or has the kernel's test.
         self.sapling.spans["last_code"][at] = NO_CODE
         node["score"] = score
-        node["missing"] = SHARED
         node["start"] = node["count"] = 0
-        if type(test) is Threshold and test.feature in self._numeric_columns:
+        cut, missing = (test.predicate, test.branch) if type(test) is MissingTo else (test, SHARED)
+        if type(cut) is Threshold and cut.feature in self._numeric_columns:
             node["test"] = THRESHOLD
             node["branches"] = 2
-            node["column"] = self._numeric_columns[test.feature]
-            node["cut"] = test.value
-            node["margin"] = test.margin
+            node["column"] = self._numeric_columns[cut.feature]
+            node["cut"] = cut.value
+            node["margin"] = cut.margin
+            node["missing"] = missing
             return
         node["test"] = PREDICATE
+        node["missing"] = SHARED
         node["branches"] = branch_count(test)
         node["start"] = len(self.predicates)
         self.predicates.append(test)

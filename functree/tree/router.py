@@ -85,7 +85,7 @@ def spread(tree: TreeArrays, grid: Grid, table: Any, stops: Ints, inner: bool) -
     """
     tests = _Tests(tree, grid, table)
     first = 0
-    size = MOST_LISTED
+    size = MOST_LISTED // (16 if inner else 1)  # A first guess, which the next blocks improve.
     while first < len(stops):
         arrivals = _spread_some(tests, first, stops[first : first + size], inner)
         yield slice(first, first + arrivals.size), arrivals
@@ -104,14 +104,16 @@ def _spread_some(tests: "_Tests", first: int, stops: Ints, inner: bool) -> Arriv
     shares = np.ones(len(rows))
     while len(rows):
         going = nodes["branches"][at] > 0
-        listed = slice(None) if inner else ~going
-        pieces.append((rows[listed], nodes["place"][at[listed]], shares[listed]))
-        rows, at, shares = rows[going], at[going], shares[going]
+        arrived = (rows, nodes["place"][at], shares)
+        pieces.append(arrived if inner else _only(~going, *arrived))
+        rows, at, shares = _only(going, rows, at, shares)
         if not len(rows):
             break
         branches = tests.branches(first + rows, at, shares)
 
-        counts = np.where(branches < 0, nodes["branches"][at], 1)
+        counts = np.ones(len(rows))
+        shared = (branches < 0).nonzero()[0]
+        counts[shared] = nodes["branches"][at.take(shared)]
         if counts.sum() + sum(len(piece[0]) for piece in pieces) > 2 * MOST_LISTED and size > 1:
             by_row = add_by_bin(rows, counts, size)
             by_row += np.bincount(np.concatenate([piece[0] for piece in pieces]), minlength=size)
@@ -148,7 +150,8 @@ def spread_afresh(tree: TreeArrays, grid: Grid, view: View) -> Iterator[Piece]:
 
 
 def _only(kept: Bools, *arrays: Array) -> Any:
-    return tuple(array[kept] for array in arrays)
+    places = kept.nonzero()[0]
+    return tuple([array.take(places) for array in arrays])
 
 
 class _Tests:
@@ -194,7 +197,9 @@ def _by_records(tree: TreeArrays, grid: Grid, rows: Ints, at: Ints) -> Ints:
             found = keys.searchsorted(wanted)
             known &= keys.take(found, mode="clip") == wanted
             taken = listed.take(found, mode="clip")
-        branches[here] = np.where(known, taken, nodes["missing"][records])
+        branches[here] = taken
+        unknown = (~known).nonzero()[0]
+        branches[here.take(unknown)] = nodes["missing"][records.take(unknown)]
     return branches
 
 

@@ -106,10 +106,11 @@ def _pair_sums(ranks: Ints, shares: Floats, levels: Floats) -> tuple[Floats, Flo
     earlier = np.empty(shares.shape)
     later = np.empty(shares.shape)
     if size <= _FEW_ROWS:
-        is_earlier = np.tri(size, k=-1, dtype=bool)
-        pairs = np.zeros((size, size))
+        is_earlier = np.tri(size, k=-1)
+        pairs = np.empty((size, size))
         for column, (w, a) in enumerate(zip(shares, levels, strict=True)):
-            np.minimum(a[:, None], a, out=pairs, where=is_earlier)
+            np.minimum(a[:, None], a, out=pairs)
+            pairs *= is_earlier
             earlier[column] = np.einsum("ij,j->i", pairs, w)
             later[column] = np.einsum("ij,i->j", pairs, w)
     else:
@@ -159,4 +160,4 @@ def _of_any_branches(table: Table, ranks: Ints) -> Floats:
 
 def _or_one(divisors: Floats) -> Floats:
     """Put 1 for each 0, where what is divided is 0 as well."""
-    return np.where(divisors > 0, divisors, 1)
+    return np.where(divisors > 0, divisors, 1.0)

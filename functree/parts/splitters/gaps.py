@@ -45,10 +45,11 @@ class learn_missing(Splitting):
         return inner._replace(learns_missing=True)
 
     def __call__(self, view: View, criterion: Criterion) -> Candidates:
-        if (compiled := by_engine(view, criterion, self.kernel_form)) is not None:
+        form = self.kernel_form
+        if (compiled := by_engine(view, criterion, form)) is not None:
             return compiled
-        has_gaps = [name for name in view.schema.names if view.unknown(name).any()]
-        if not has_gaps and self.kernel_form:  # Its tests then place every row.
+        has_gaps = [name for name in view.schema.names if _has_gaps(view, name)]
+        if not has_gaps and form:  # Its tests then place every row.
             return propose(self.splitter, view, criterion)
         found = []
         for each in propose(self.splitter, view, _best_side(criterion)):
@@ -60,6 +61,12 @@ class learn_missing(Splitting):
                 found.append(evolve(each, predicate=side.predicate, tried=each.tried * len(sides)))
         found += score(view, criterion, map(IsMissing, has_gaps))
         return Candidates.of(view, found)
+
+
+def _has_gaps(view: View, name: Name) -> bool:
+    column = view.store.columns.get(name)
+    is_complete = column is not None and not column.has_gaps
+    return not is_complete and bool(view.unknown(name).any())
 
 
 @frozen(repr=False)
