@@ -96,7 +96,7 @@ class Needs(NamedTuple):
         runs.reserve(
             codes=count,
             sums=quads * runs.stride,
-            tally=quads * runs.tally_stride,
+            tally=max(quads * runs.tally_stride, 4 * records.COPIES * records.FEW_CODES),
             marks=records.MOST_TALLIED // 64,
             places=self.rows,
             projected=self.rows,

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Hashable
 from functools import lru_cache
+from operator import is_
 from types import MethodType
 from typing import Any
 
@@ -126,7 +127,9 @@ def act_alike(one: Any, other: Any) -> bool:
     if kind in (bool, int, float, str):
         return repr(one) == repr(other)
     if kind is tuple:
-        return len(one) == len(other) and all(map(act_alike, one, other))
+        if len(one) != len(other):
+            return False
+        return all(map(is_, one, other)) or all(map(act_alike, one, other))
     if kind is frozenset:  # These hold only names.
         return bool(one == other)
     if kind is MethodType:

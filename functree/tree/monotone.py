@@ -52,7 +52,7 @@ class Order:
             else:
                 for place in below:
                     bounds[place] = bounds[at]
-        return np.reshape(list(map(_clip, numbers, bounds)), values.shape)
+        return np.array(list(map(_clip, numbers, bounds))).reshape(values.shape)
 
     def splits(self, arrays: TreeArrays) -> Iterator[tuple[int, list[int], int]]:
         """Each split's place, its children's and its `direction`, from the top down."""
@@ -60,12 +60,15 @@ class Order:
         places = nodes["place"].tolist()
         fields = ("place", "test", "column", "missing", "first", "branches")
         records = zip(*[nodes[field].tolist() for field in fields], strict=True)
+        of_column: dict[int, int | None] = {}
         for at, test, column, missing, first, branches in records:
             if not branches:
                 continue
             # Most tests need not be built as predicates for their records to tell all.
             is_plain = test in _OF_ONE_COLUMN and missing != ASKED
-            sign = self._of_column(arrays.features[column]) if is_plain else None
+            if is_plain and column not in of_column:
+                of_column[column] = self._of_column(arrays.features[column])
+            sign = of_column[column] if is_plain else None
             if sign is None or (sign and test == LEVELS):
                 sign = self.direction(arrays.predicates[at])
             yield at, places[first : first + branches], 0 if test == IS_MISSING else sign

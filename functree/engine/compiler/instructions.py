@@ -137,6 +137,22 @@ def zero_unless(_: Any, condition: Any, value: Any) -> Any:
 
 
 @_instruction
+def in_lane(_: Any, which: Any, number: Any) -> Any:
+    """A quad of zeros, but for this float in one lane."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        places = _WHOLES(ir.Undefined)
+        numbers = _FLOATS(ir.Undefined)
+        for lane in range(4):
+            places = builder.insert_element(places, values[0], int32_t(lane))
+            numbers = builder.insert_element(numbers, values[1], int32_t(lane))
+        is_chosen = builder.icmp_signed("==", places, _WHOLES([0, 1, 2, 3]))
+        return builder.select(is_chosen, numbers, _FLOATS(None))
+
+    return _OF_FLOATS(types.int64, types.float64), emit
+
+
+@_instruction
 def lane(_: Any, value: Any, which: Any) -> Any:
     """One of the four numbers."""
     result = types.int64 if value.is_whole else types.float64

@@ -1,7 +1,7 @@
 """What each of a node's rows adds up: its target's statistics, and then the criterion's extras."""
 
 from functree.core.common import MORE_THAN_HALF, Array, Floats
-from functree.engine.compiler.instructions import lane, load, quad, store, zeros_for
+from functree.engine.compiler.instructions import in_lane, lane, load, quad, store, zeros_for
 from functree.engine.compiler.subroutines import slicing, subroutine
 from functree.engine.kernels.records import CLASSES, DEVIANCE, GIVEN, IS_WHOLE, ONE, VALUES
 from functree.engine.kernels.search_state import Node, Outcomes
@@ -112,8 +112,7 @@ def fill_classes(node: Node, outcomes: Outcomes) -> None:
         return
     addends = node.addends
     for at in range(len(rows)):
-        store(addends, 4 * at, zeros_for(addends))
-        addends[4 * at + slot_of_class[classes[rows[at]]]] = weights[at]
+        store(addends, 4 * at, in_lane(slot_of_class[classes[rows[at]]], weights[at]))
 
 
 @subroutine

@@ -25,6 +25,10 @@ ONE, IS_WHOLE, WEIGHTED = range(3)
 # A column of up to so many codes is tallied, and one of more is sorted.
 MOST_TALLIED = 4096
 
+# One of fewer codes than this has several copies of each sum while it is tallied.
+FEW_CODES = 64
+COPIES = 4
+
 # Added to a row in a column's order if it has the value of the row before it.
 REPEATS = 1 << 31
 

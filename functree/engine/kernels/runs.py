@@ -19,9 +19,11 @@ from functree.engine.compiler.instructions import (
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.addends import addends_of, extras_of, fill_addends
 from functree.engine.kernels.codes import code_at, codes_of, values_of
-from functree.engine.kernels.records import CLASSES, MOST_TALLIED, PROJECTED
+from functree.engine.kernels.records import CLASSES, COPIES, FEW_CODES, MOST_TALLIED, PROJECTED
 from functree.engine.kernels.search_state import Node, Runs, Search
 from functree.engine.kernels.sorting import key_of, position_of, sort_column
+
+_FEW_ROWS = 32
 
 
 @subroutine
@@ -35,13 +37,8 @@ def sum_column(s: Search) -> None:
         return
     if not node.has_addends:
         fill_addends(node, s.outcomes)
-    is_plain = node.quads == 1 and not len(node.fractions)
-    if column.gap < 64 and is_plain:
-        codes = codes_of(s.columns, runs.column)
-        if column.gap == 2 and not column.has_gaps:
-            tally_two(node, runs, codes)
-        else:
-            tally_few(node, runs, codes, column.gap)
+    if column.gap < FEW_CODES and not node.adds_by_slot:
+        tally_few(node, runs, codes_of(s.columns, runs.column), column.gap)
     elif column.gap < MOST_TALLIED:
         tally(s, column.gap)
     else:
@@ -50,7 +47,7 @@ def sum_column(s: Search) -> None:
             entries = node.orders[column.order * node.order_stride :][: len(node.rows)]
         else:
             sort_column(s.sorter, s.columns, runs.column, node.rows, entries)
-        if column.all_differ and is_plain:
+        if column.all_differ and node.quads == 1:
             list_in_order(node, runs, entries, column.gap)
         else:
             sum_in_order(s, entries, column.gap)
@@ -123,51 +120,42 @@ def tally(s: Search, gap: int) -> None:
 
 @subroutine
 def tally_few(node: Node, runs: Runs, codes: Array, gap: int) -> None:
-    """The commonest case: whole rows, one quad, and codes whose bits stay in one register."""
+    """The commonest case: codes whose bits stay in one register.
+
+    Many rows take turns among `COPIES` of each sum, so that one seldom waits for the one before.
+    """
     rows = node.rows
-    addends = node.addends
     tallied = runs.tally
-    marks = 0
-    for at in range(len(rows)):
-        code = codes[rows[at]]
-        marks |= 1 << code
-        store(tallied, 4 * code, load(tallied, 4 * code) + load(addends, 4 * at))
     sums = runs.sums
     run_codes = runs.codes
     end = runs.top
-    while marks:
-        met = lowest_bit(marks)
-        marks &= marks - 1
-        run_codes[end] = met
-        store(sums, 4 * end, load(tallied, 4 * met))
-        store(tallied, 4 * met, zeros_for(tallied))
-        end += 1
+    last_copy = COPIES - 1 if len(rows) > _FEW_ROWS else 0
+    for which in range(node.quads):
+        addends = addends_of(node, 4 * which)
+        marks = 0
+        for at in range(len(rows)):
+            code = codes[rows[at]]
+            marks |= 1 << code
+            cell = 4 * (COPIES * code + (at & last_copy))
+            store(tallied, cell, load(tallied, cell) + load(addends, 4 * at))
+        end = runs.top
+        while marks:
+            met = lowest_bit(marks)
+            marks &= marks - 1
+            total = load(tallied, 4 * COPIES * met)
+            store(tallied, 4 * COPIES * met, zeros_for(tallied))
+            if last_copy:
+                for copy in range(COPIES * met + 1, COPIES * met + COPIES):
+                    total += load(tallied, 4 * copy)
+                    store(tallied, 4 * copy, zeros_for(tallied))
+            run_codes[end] = met
+            store(sums, which * runs.stride + 4 * end, total)
+            end += 1
     take_runs(runs, end, gap)
-
-
-@subroutine
-def tally_two(node: Node, runs: Runs, codes: Array) -> None:
-    """Yes or no. Both sums stay in registers, so a row need not wait for the last to be stored."""
-    rows = node.rows
-    addends = node.addends
-    sums = runs.sums
-    of_zeros = of_ones = zeros_for(sums)
-    ones = 0
-    for at in range(len(rows)):
-        is_one = codes[rows[at]] != 0
-        ones += is_one
-        of_zeros += zero_unless(not is_one, load(addends, 4 * at))
-        of_ones += zero_unless(is_one, load(addends, 4 * at))
-    end = runs.top
-    if ones < len(rows):
-        runs.codes[end] = 0
-        store(sums, 4 * end, of_zeros)
-        end += 1
-    if ones:
-        runs.codes[end] = 1
-        store(sums, 4 * end, of_ones)
-        end += 1
-    take_runs(runs, end, 2)
+    if runs.has_gaps and len(node.fractions):
+        for at in range(len(rows)):
+            runs.places[at] = codes[rows[at]]
+        note_largest_missing(node, runs, gap)
 
 
 @subroutine

@@ -5,10 +5,11 @@ A summary is the weight by class; for a `Mean`, the weight, the loss and the mea
 
 import math
 
-from functree.core.common import Array, Floats
-from functree.engine.compiler.instructions import lane, load, unsigned_floats, zeros_for
+from functree.core.common import Array, Floats, Ints
+from functree.engine.compiler.instructions import in_lane, lane, load, unsigned_floats, zeros_for
 from functree.engine.compiler.subroutines import subroutine
 from functree.engine.kernels.addends import ROWS_IN_CACHE, fill_values
+from functree.engine.kernels.choices import first_from, highest_of
 from functree.engine.kernels.records import CLASSES, DEVIANCE, GIVEN, VALUES
 from functree.engine.kernels.search_state import Outcomes, Search
 
@@ -38,9 +39,7 @@ def summarise(
     for at in range(len(summary)):
         summary[at] = 0.0
     if outcomes.summary_kind == CLASSES:
-        classes = outcomes.classes
-        for at in range(len(rows)):
-            summary[classes[rows[at]]] += weights[at]
+        sum_classes(outcomes.classes, rows, weights, summary)
         return total_of(summary)
     if outcomes.summary_kind == VALUES:
         sum_values(outcomes, rows, weights, s.node.addends, summary, magnitudes)
@@ -49,6 +48,20 @@ def summarise(
     if outcomes.summary_kind != GIVEN:
         find_means(outcomes, rows, weights, summary)
     return summary[0]  # type: ignore[no-any-return]
+
+
+@subroutine
+def sum_classes(classes: Ints, rows: Array, weights: Floats, summary: Floats) -> None:
+    """The sums of a few classes stay in a register, so a row need not wait for the last one."""
+    if len(summary) > 4:
+        for at in range(len(rows)):
+            summary[classes[rows[at]]] += weights[at]
+        return
+    total = zeros_for(summary)
+    for at in range(len(rows)):
+        total += in_lane(classes[rows[at]], weights[at])
+    for code in range(len(summary)):
+        summary[code] = lane(total, code)
 
 
 @subroutine
@@ -78,11 +91,7 @@ def sum_values(
 @subroutine
 def find_means(outcomes: Outcomes, rows: Array, weights: Floats, summary: Floats) -> None:
     """`Mean`'s predictions and loss, or `Poisson`'s."""
-    heaviest = 0
-    most = 0.0
-    for at in range(len(rows)):
-        heaviest = at if weights[at] > most else heaviest
-        most = max(most, weights[at])
+    heaviest = first_from(weights, 0, highest_of(weights))
     for output in range(len(outcomes.numbers)):
         numbers = outcomes.numbers[output]
         # Measured from one of the values, the mean of equal values is exactly that value.
