@@ -235,7 +235,8 @@ class View:
 
     def reweight(self, weights: ArrayLike) -> View:
         """The same rows with new weights. Rows that are given 0 drop out."""
-        kept = (new := check_weights(weights, len(self))).nonzero()[0]
+        new = check_weights(weights, len(self))
+        kept = (new > 0).nonzero()[0]  # NumPy searches truths far more quickly than numbers.
         self.store.check_order(self.rows, {"weights": weights})
         return self._subset(kept, self.path, new.take(kept))
 

@@ -82,7 +82,9 @@ def check_of(data: View, views: Sequence[View]) -> int:
     """A hash of which of the data's rows are in each view."""
     total = 0
     for view in views:
-        total = zlib.crc32((weights_in(data, view) > 0).data, total)
+        is_drawn = np.zeros(max(data.rows[-1], view.rows[-1]) + 1, bool)
+        is_drawn[view.rows] = True
+        total = zlib.crc32(is_drawn.take(data.rows).data, total)
     return total
 
 
