@@ -109,7 +109,7 @@ def make_room(space: Growth, _: int) -> int:
     """Give the kernel twice the room that it wants."""
     sapling = space.sapling
     wanted = space.ask
-    space.sized_for = None
+    space.sized_for = None  # In case it is interrupted.
     if wanted.wanted_nodes > len(sapling.nodes):
         for name in "nodes", "spans", "summaries", "states", "constant", "stack":
             setattr(sapling, name, _longer(getattr(sapling, name), 2 * wanted.wanted_nodes))
@@ -153,7 +153,8 @@ def _repack_arena(space: Growth) -> None:
     old = (arena.rows, arena.weights, arena.fractions)
     arena.release("orders")
     spans["has_order"] = False
-    _size_arena(space, 3 * (used + space.ask.wanted_rows - arena.top) // 2)
+    needed = used + space.ask.wanted_rows - arena.top
+    _size_arena(space, max(3 * needed // 2, arena.places))  # The fit's next root must still fit.
     new = (arena.rows, arena.weights, arena.fractions)
     for source, target in zip(old, new, strict=True):
         target[:used] = source.take(kept)

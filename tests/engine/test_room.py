@@ -99,6 +99,21 @@ class TestRoom:
         said = ft.predict_proba(same(learner, view), view)
         assert said == pytest.approx(ft.predict_proba(learner(view), view))
 
+    def test_the_later_trees_of_a_forest_whose_first_has_repacked_its_rows(self):
+        rng = np.random.default_rng(0)
+        x = rng.random((5000, 3))
+        y = (x[:, 0] > 0.5) ^ (rng.random(len(x)) < 0.3 * (x[:, 1] > 0.9))
+        x[rng.random(x.shape) < [0.02, 0.02, 0.1]] = np.nan
+        given = []
+
+        def learner(rows):
+            given.append(rows)
+            return ft.cart(rows, max_leaves=2000, missing=ft.missing.fractions)
+
+        forest = ft.forest(ft.compiled(ft.dataset(x, y)), learner, size=3, features=3)
+        alone = [learner(ft.compiled(rows)) for rows in given[:3]]
+        assert all(map(ft.equivalent, forest.trees, alone))
+
     @pytest.mark.parametrize("rows", [2, 9, 300])
     @pytest.mark.parametrize(
         "splitter",

@@ -62,6 +62,19 @@ def test_every_cut_of_columns_that_have_few_values(classes, values, extras):
     assert_same_scores(view, scrambled(extras), depth=3)
 
 
+@pytest.mark.parametrize("classes", [0, 2, 9])
+def test_every_cut_of_columns_that_have_too_many_values_to_tally(classes):
+    rng = np.random.default_rng(classes)
+    x = rng.random((4500, 4))
+    x[:, 1] = rng.integers(5, size=len(x))
+    x[:100, 2] = x[100:200, 2]  # Only the first has neither ties nor gaps.
+    x[:100, 3] = np.nan
+    y = outcomes(rng, len(x), classes)
+    view = ft.dataset(x, y, weights=rng.uniform(0.1, 2, len(x)), classes=range(classes) or None)
+    assert_same_scores(view, scrambled(), depth=3)
+    same(grows(scrambled(), 3), view)
+
+
 @pytest.mark.parametrize(("classes", "gaps", "seed"), cases([0, 3], [0, 0.3], range(2)))
 @pytest.mark.parametrize("splitter", [ft.binary, ft.subsets(2), MULTIWAY, ft.multiway])
 def test_divisions_prefixes_and_levels(splitter, classes, gaps, seed):
