@@ -28,7 +28,7 @@ from functree.engine.tracer.graph import TooLong
 from functree.engine.tracing import Tracing
 from functree.parts.candidates import Candidates
 from functree.parts.splitters.levels.regularised import sorting_statistics
-from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS, has_one_mean
+from functree.parts.splitters.levels.splitters import MOST_DIVISION_SUMS, has_moments, has_one_mean
 from functree.tree.layout import ENTRY
 
 _EXTRAS: dict[Any, int] = {ROWS: records.ONE, WHOLE_ROWS: records.IS_WHOLE}
@@ -155,6 +155,7 @@ class Searcher:
         target = self._use.view.schema.target
         self.space.outcomes.width = width
         self.space.splitter.sorts_by_one_mean = has_one_mean(target, width)
+        self.space.splitter.sorts_moments = has_moments(target, width)
         if isinstance(self._form.nominal, Pooling) and width:
             self.space.splitter.sorting_statistics = np.array(sorting_statistics(target, width))
 

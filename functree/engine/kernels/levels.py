@@ -155,12 +155,22 @@ def lay_prefixes(s: Search) -> None:
     for which in sorter.chosen[:orders]:
         for at in range(lot.runs):
             run = lot.first_run + at
-            keys[at] = sum_of(runs, run, which) / weight_of(s, run)
+            keys[at] = sum_without_noise(s, run, which) / weight_of(s, run)
         ranks = new_ranks(s.offers, lot.runs)
         rank_keys(sorter, ranks)
         copy_in_order(runs, s.node.quads, lot.first_run, ranks, runs.top)
         lay_cuts(s, lot, runs.top, lot.prefixes, ranks[0])  # The first run takes the first branch.
     end_lot(s)
+
+
+@subroutine
+def sum_without_noise(s: Search, run: int, which: int) -> float:
+    """One sum of a run, as `without_noise` gives it."""
+    own = sum_of(s.runs, run, which)
+    if not (s.splitter.sorts_moments and which & 1):
+        return own
+    explained = own / sum_of(s.runs, run, 0) * own
+    return own * (explained > TOLERANCE * TOLERANCE * sum_of(s.runs, run, which + 1))
 
 
 @subroutine
@@ -270,16 +280,15 @@ def choose_sorting_statistics(s: Search) -> int:
 @subroutine
 def fill_smoothed_means(s: Search, which: int, first: int, count: int) -> None:
     """Give each of some runs its key: its mean less that of them all, shrunk towards 0."""
-    runs = s.runs
     keys = s.sorter.keys
     smoothing = s.splitter.smoothing
     total = weight = 0.0
     for at in range(count):
         keys[at] = weight_of(s, first + at)
         weight += keys[at]
-        total += sum_of(runs, first + at, which)
+        total += sum_without_noise(s, first + at, which)
     mean = total / weight
     for at in range(count):
         expected = mean * keys[at]
-        excess = sum_of(runs, first + at, which) - expected
+        excess = sum_without_noise(s, first + at, which) - expected
         keys[at] = excess / (keys[at] + smoothing) * (abs(excess) > TOLERANCE * abs(expected))

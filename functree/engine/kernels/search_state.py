@@ -60,6 +60,7 @@ class Splitter(Workspace):
     # `subsets`
     max_levels: int = integer()
     sorts_by_one_mean: int = integer()
+    sorts_moments: int = integer()  # `regularised_subsets` reads this too.
     is_convex: int = integer()
 
     # `regularised_subsets`

@@ -130,3 +130,17 @@ def test_a_columns_scale_is_from_its_own_scores_alone():
 
     view = ft.dataset({"many": np.arange(-9, 0), "few": np.arange(9) // 3}, np.arange(9) % 2)
     assert same(grows(by_size, 1), view.select(["few"])).predicate.value == 1.5
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("splitter", [ft.subsets(), ft.ensemble.regularised_subsets()])
+def test_rounding_does_not_order_levels_that_all_have_the_same_mean(splitter, seed):
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(12 * 7)
+    levels = np.arange(12).repeat(7)[order]
+    ratings = np.tile([1.0, 2, 2, 4, 5, 5, 5], 12)[order]
+    weights = rng.uniform(1, 3, 12)[levels]
+    view = ft.dataset({"c": levels}, ratings, weights=weights, nominal=["c"])
+    for each in view, ft.compiled(view, strict=True):
+        tree = grows(depth=1, splitter=splitter)(each)
+        assert tree.predicate.groups == ((0,), tuple(range(1, 12)))

@@ -17,7 +17,13 @@ from functree.parts.candidates import Candidates, by_engine
 from functree.parts.criteria.base import Criterion
 from functree.parts.splitters.levels.groupings import Groupings
 from functree.parts.splitters.levels.present import Present, present_levels
-from functree.parts.splitters.levels.splitters import best_divisions, best_of, largest_of, rounded
+from functree.parts.splitters.levels.splitters import (
+    best_divisions,
+    best_of,
+    largest_of,
+    rounded,
+    without_noise,
+)
 from functree.targets.numbers import Summed
 
 
@@ -87,7 +93,7 @@ class regularised_subsets(Splitting):
         if len(statistics) > 1:
             sizes = abs(by_level[statistics]).sum(axis=1)
             statistics = [statistics[at] for at in largest_of(sizes)]
-        sums = by_group[statistics]
+        sums = without_noise(by_group, target)[statistics]
         expected = sums.sum(axis=1, keepdims=True) / weights.sum() * weights
         excess = sums - expected
         excess[abs(excess) <= TOLERANCE * abs(expected)] = 0  # Rounding must not decide an order.

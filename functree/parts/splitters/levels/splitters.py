@@ -154,6 +154,11 @@ def has_one_mean(target: Target, statistics: int) -> bool:
     return (kind, statistics) in [("classes", 1), ("classes", 2), ("moments", 3)]
 
 
+def has_moments(target: Target, statistics: int) -> bool:
+    """Whether they are the weight, and then a sum of deviations and of squares for each output."""
+    return form_of(target).statistics == "moments" and statistics % 2 == 1
+
+
 def largest_of(sizes: Floats) -> list[int]:
     """The places of the ten largest sizes that are not 0, in rising order."""
     sizes = rounded(sizes)
@@ -162,12 +167,26 @@ def largest_of(sizes: Floats) -> list[int]:
 
 def _by_mean(present: Present, plain: bool) -> Ints:
     """Sort the levels by the mean of one statistic, or of each of the ten largest in turn."""
-    sums = present.sums
+    sums = without_noise(present.sums, present.view.schema.target)
     keys = [min(1, len(sums) - 1)]
     if not plain:
         keys = largest_of(abs(present.view.statistics).sum(axis=0))
     means = sums[keys] / present.view.schema.target.weight(sums.transpose(1, 2, 0))
     return rounded(means).argsort(kind="stable").transpose(1, 0, 2)
+
+
+def without_noise(sums: Floats, target: Target) -> Floats:
+    """`(statistics, ...)`, with 0 for each sum of deviations that is only rounding error.
+
+    Where all levels have the node's mean, that error would otherwise decide their order.
+    """
+    if not has_moments(target, len(sums)):
+        return sums
+    sums = sums.copy()
+    deviations = sums[1::2]
+    explained = deviations / sums[0] * deviations  # The part of the squares that the mean makes.
+    deviations *= explained > TOLERANCE * TOLERANCE * sums[2::2]
+    return sums
 
 
 def rounded(values: Floats) -> Floats:
