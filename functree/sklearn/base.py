@@ -19,7 +19,7 @@ from functree.core.pickling import PickledByPublicNames
 from functree.core.view import View
 from functree.engine.dataset import dataset
 from functree.migrations import estimator_state
-from functree.reading.cells import is_missing, read_cells
+from functree.reading.cells import holds_plain_numbers, is_missing, read_cells
 from functree.reading.tables import has_names, table_columns
 from functree.reading.training import Declared
 from functree.sklearn.names import with_class_weights
@@ -200,13 +200,19 @@ def _target(y: Any) -> Array:
         raise ArgumentError("fit requires y to be passed, but the target y is None.")
     if np.ma.is_masked(y):
         raise DataError(f"Input y contains a masked value, first in row {y.mask.argmax()}.")
-    column: Array = column_or_1d(y, warn=True)
+    column: Array = np.asarray(y) if _is_plain_column(y) else column_or_1d(y, warn=True)
     if is_missing(read_cells("y", _thinned(column))).any():
         missing = is_missing(read_cells("y", column))
         raise DataError(f"Input y contains NaN or None, first in row {missing.argmax()}.")
     if column.dtype.kind == "f" and np.isinf(column).any():
         raise DataError(f"Input y contains infinity, first in row {np.isinf(column).argmax()}.")
     return column
+
+
+def _is_plain_column(y: Any) -> bool:
+    """Whether it is a flat array or series of numbers. Checking one would show in a small fit."""
+    is_dense = isinstance(y, np.ndarray) or index_of(y) is not None
+    return is_dense and y.ndim == 1 and holds_plain_numbers(y.dtype)
 
 
 def _thinned(column: Array) -> Array:

@@ -32,6 +32,7 @@ from functree.sklearn.names import CRITERIA, features_of, rows_of, seed_of
 from functree.tree.learner import Learner, learn
 from functree.tree.nodes import Tree, check_tree
 
+_CART = parameters_of(cart)  # Reading them would show in a small fit.
 _LIMITS = ("max_depth", "min_split", "min_leaf", "min_gain")
 _ROW_LIMITS = ("min_samples_split", "min_samples_leaf")
 _PARTS = ("impurity", "criterion", "monotone", "interactions")
@@ -169,7 +170,7 @@ def _with_options(learner: Learner, options: dict[str, Any]) -> Learner:
     """Give a learner its options, or say which of them it cannot honour."""
     if not options:
         return learner
-    parameters = parameters_of(learner)
+    parameters = _CART if learner is cart else parameters_of(learner)
     accepted = set(parameters)
     if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
         accepted |= {*_LIMITS, *_PARTS, "stop"}
