@@ -138,7 +138,7 @@ def zero_unless(_: Any, condition: Any, value: Any) -> Any:
 
 @_instruction
 def in_lane(_: Any, which: Any, number: Any) -> Any:
-    """A quad of zeros, but for this float in one lane."""
+    """A quad of zeros, but for this float in one lane, if there is such a lane."""
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
         places = _WHOLES(ir.Undefined)

@@ -36,7 +36,7 @@ def number_statistics(node: Node, outcomes: Outcomes, sums: Floats) -> None:
     if node.extras and outcomes.extras[node.extras - 1] == IS_WHOLE and not len(node.fractions):
         node.extras -= 1  # Only the loops for fractions of rows read it.
     node.quads = quads_for(node.present + node.extras)
-    node.adds_by_slot = outcomes.kind == CLASSES and node.quads > 1
+    node.adds_by_slot = outcomes.kind == CLASSES and node.quads > 2
     node.has_addends = False
     if outcomes.kind == VALUES:  # A node that has a histogram may never need its addends.
         for which in range(outcomes.width):
@@ -110,9 +110,10 @@ def fill_classes(node: Node, outcomes: Outcomes) -> None:
         for at in range(len(rows)):
             slots[at] = slot_of_class[classes[rows[at]]]
         return
-    addends = node.addends
-    for at in range(len(rows)):
-        store(addends, 4 * at, in_lane(slot_of_class[classes[rows[at]]], weights[at]))
+    for first in range(0, 4 * node.quads, 4):
+        addends = addends_of(node, first)
+        for at in range(len(rows)):
+            store(addends, 4 * at, in_lane(slot_of_class[classes[rows[at]]] - first, weights[at]))
 
 
 @subroutine

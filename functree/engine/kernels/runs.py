@@ -47,7 +47,7 @@ def sum_column(s: Search) -> None:
             entries = node.orders[column.order * node.order_stride :][: len(node.rows)]
         else:
             sort_column(s.sorter, s.columns, runs.column, node.rows, entries)
-        if column.all_differ and node.quads == 1:
+        if column.all_differ and not node.adds_by_slot:
             list_in_order(node, runs, entries, column.gap)
         else:
             sum_in_order(s, entries, column.gap)
@@ -220,16 +220,17 @@ def sum_in_order(s: Search, entries: Ints, gap: int) -> None:
 
 @subroutine
 def list_in_order(node: Node, runs: Runs, entries: Ints, gap: int) -> None:
-    """The same where each row is a run of one quad, and so need not wait for the row before it."""
-    addends = node.addends
+    """The same where each row is a run of its own, and so need not wait for the row before it."""
     sums = runs.sums
     codes = runs.codes
-    end = runs.top
-    for entry in entries:
-        codes[end] = key_of(entry)
-        store(sums, 4 * end, load(addends, 4 * position_of(entry)))
-        end += 1
-    take_runs(runs, end, gap)
+    top = runs.top
+    for which in range(node.quads):
+        addends = addends_of(node, 4 * which)
+        first = which * runs.stride + 4 * top
+        for rank in range(len(entries)):
+            codes[top + rank] = key_of(entries[rank])
+            store(sums, first + 4 * rank, load(addends, 4 * position_of(entries[rank])))
+    take_runs(runs, top + len(entries), gap)
 
 
 @subroutine

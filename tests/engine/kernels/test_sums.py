@@ -52,7 +52,9 @@ def test_every_cut_on_both_sides_of_the_end_of_a_block(classes, runs):
     assert_same_scores(view, scrambled(extras=True))
 
 
-@pytest.mark.parametrize(("classes", "values", "extras"), cases([0, 3], [2, 9, 40], [False, True]))
+@pytest.mark.parametrize(
+    ("classes", "values", "extras"), cases([0, 3, 6], [2, 9, 40], [False, True])
+)
 def test_every_cut_of_columns_that_have_few_values(classes, values, extras):
     rng = np.random.default_rng(values)
     x = rng.integers(values, size=(400, 2)).astype(float)
@@ -62,7 +64,7 @@ def test_every_cut_of_columns_that_have_few_values(classes, values, extras):
     assert_same_scores(view, scrambled(extras), depth=3)
 
 
-@pytest.mark.parametrize("classes", [0, 2, 9])
+@pytest.mark.parametrize("classes", [0, 2, 6, 9])
 def test_every_cut_of_columns_that_have_too_many_values_to_tally(classes):
     rng = np.random.default_rng(classes)
     x = rng.random((4500, 4))
