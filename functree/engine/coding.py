@@ -79,9 +79,8 @@ class Coding:
         of_numbers["first_code"] = _multiples(length + 1, len(slots))
         examples = np.empty(len(slots) * (length + 1), np.uint32)
         for block in blocks(len(slots), length) if len(slots) else ():
-            code_ranks(
-                *rising(numbers.take(slots[block], axis=0)), of_numbers[block], codes, examples
-            )
+            rows, in_order = rising(numbers.take(slots[block], axis=0))
+            code_ranks(rows, in_order, of_numbers[block], codes, examples)
         return cls(length, records, codes, values, examples)
 
     @lazy
