@@ -28,7 +28,9 @@ class Arrivals(NamedTuple):
     @classmethod
     def whole(cls, nodes: Ints) -> "Arrivals":
         """Each row reaches just one node."""
-        return cls(len(nodes), np.arange(len(nodes)), nodes, np.ones(len(nodes)))
+        shares = np.empty(len(nodes))
+        shares.fill(1)  # For one row, `np.ones` would show.
+        return cls(len(nodes), np.arange(len(nodes)), nodes, shares)
 
     @classmethod
     def sorted(cls, size: int, pieces: list[Piece]) -> "Arrivals":

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from functree.core.common import Ints
 from functree.core.context import Context
 from functree.core.view import View
 from functree.reading.rows import check_width, read_rows
@@ -79,7 +80,7 @@ def send_grid(
     size = len(grid.offsets)
     kernel = kernel_for(table, compiled or tree.compiled) if tree.tested else None
     stops = np.full(size, _ROOT) if inner else (kernel or router).descend(tree, grid)
-    if not np.count_nonzero(stops < 0):
+    if not _any_short(stops):
         return [(slice(0, size), Arrivals.whole(stops))]
     if kernel and not tree.needs_python:
         return kernel.spread(tree, grid, stops, inner)  # type: ignore[no-any-return]
@@ -94,9 +95,14 @@ def send_afresh(tree: TreeArrays, view: View) -> Iterable[Piece]:
     grid = Grid.of_view(view, tree.features, tree.tested)
     kernel = kernel_for(view, tree.compiled) if tree.tested else None
     stops = (kernel or router).descend(tree, grid)
-    if not np.count_nonzero(stops < 0):
+    if not _any_short(stops):
         return [Arrivals.whole(stops)[1:]]
     return router.spread_afresh(tree, grid, view)
+
+
+def _any_short(stops: Ints) -> bool:
+    """Whether some row has stopped short of a leaf. `argmin` costs least, for few rows or many."""
+    return len(stops) > 0 and stops.item(stops.argmin()) < 0
 
 
 def kernel_for(table: Any, preferred: bool) -> Any:
@@ -104,7 +110,8 @@ def kernel_for(table: Any, preferred: bool) -> Any:
     context = table.context if isinstance(table, View) else _PLAIN
     if context.engine is None and (context.compiled is False or not preferred):
         return None
-    return _kernels() if _kernels().can_run("Prediction", asked=bool(context.compiled)) else None
+    kernels = _kernels()
+    return kernels if kernels.can_run("Prediction", asked=bool(context.compiled)) else None
 
 
 @cache
