@@ -33,6 +33,7 @@ from functree.tree.nodes import Leaf, Tree
 _IDLE: list["Grower"] = []
 
 _NO_KEY = NO_DRAW.key()
+_ONE_TREE = (None,)  # The job of a set-up that no later tree may use.
 
 # The default of `max_splits` follows the number of rows, and so is set with them.
 _SETTINGS = attrgetter(*(x.name for x in fields(Parts) if x.name != "max_splits"))
@@ -99,7 +100,7 @@ class Grower:
             space.ask.clear()
             space.release("guest")
             self.searcher.put_down()
-        if tree.size > 1 and not space.sapling.has_shared_rows:
+        if engine.growers is not None and tree.size > 1 and not space.sapling.has_shared_rows:
             self._last = (TreeArrays.of(tree).nodes, root.rows, root.store.columns)
         fault = self._tracing.fault
         if clock and not fault:
@@ -113,7 +114,7 @@ class Grower:
     def _get_ready(self, root: View, parts: Parts, traces: Traces | None, strict: bool) -> Asker:
         """Set the workspaces up, unless the last tree had the same parts and the same table."""
         outcomes = outcomes_for(root, parts)
-        job = _job_of(root, parts, outcomes)
+        job = _ONE_TREE if traces is None else _job_of(root, parts, outcomes)
         self._last = ()
         if self._is_set_up_for(job, root):
             self._held = self._held._replace(rows=root.rows)
@@ -133,7 +134,7 @@ class Grower:
         self._is_shared = self._held.rows is root.rows
         # Later trees of a fit may have other rows of the table, and more.
         most_rows = len(root) if traces is None else self._held.coding.length
-        self._job = (None,)  # Until it is whole, the set-up is fit for nothing.
+        self._job = _ONE_TREE  # Until the set-up is whole.
         asker = self._asker(root, parts, outcomes)
         self.searcher.set_up(asker.use, form, outcomes, most_rows)
         self.space.search = self.searcher.space
@@ -142,7 +143,7 @@ class Grower:
         return asker
 
     def _is_set_up_for(self, job: tuple[Any, ...], root: View) -> bool:
-        if not (self._job and act_alike(job, self._job) and self._is_shared):
+        if job is _ONE_TREE or not (act_alike(job, self._job) and self._is_shared):
             return False
         has_lost_bounds = self._plan.bounds and not len(self.space.steps.directions)
         return not (self._tracing.fault or has_lost_bounds)

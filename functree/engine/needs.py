@@ -26,8 +26,8 @@ _SEARCH = Fields(records.COLUMN, "gap", "has_levels", "search")
 class Needs(NamedTuple):
     """What decides the room. Each count is the most that any node could have."""
 
-    rows: int
     sums: int
+    rows: int
     state: int
     columns: int
     codes: int = 0  # Of one column.
@@ -63,7 +63,7 @@ class Needs(NamedTuple):
             entries += sums * form.continuous.terms
         divided = min(levels, form.max_levels or 0)
         return cls(
-            rows, 0, state, len(columns), codes, runs, branches, levels, divided, offers, entries
+            0, rows, state, len(columns), codes, runs, branches, levels, divided, offers, entries
         )
 
     def reserve(self, space: Search) -> None:

@@ -102,6 +102,7 @@ class Searcher:
         columns.examples = coding.examples
         if coding.edges is not None:
             columns.edges = coding.edges
+        self._has_levels = any(columns.records["has_levels"].tolist())
         self._set_splitter(form)
         self.space.offers.keeps_all = True
         self.space.outcomes.kind = outcomes.kind
@@ -134,8 +135,9 @@ class Searcher:
     def _set_splitter(self, form: Searches) -> None:
         splitter = self.space.splitter
         splitter.learns_missing = form.learns_missing
-        splitter.max_levels = form.max_levels or 0
-        splitter.is_convex = bool(self._use.tracing.criterion.convex)
+        if self._has_levels:
+            splitter.max_levels = form.max_levels or 0
+            splitter.is_convex = bool(self._use.tracing.criterion.convex)
         if isinstance(pooling := form.nominal, Pooling):
             splitter.min_weight = pooling.min_weight
             splitter.smoothing = pooling.smoothing
@@ -154,6 +156,8 @@ class Searcher:
     def _set_width(self, width: int) -> None:
         target = self._use.view.schema.target
         self.space.outcomes.width = width
+        if not self._has_levels:
+            return
         self.space.splitter.sorts_by_one_mean = has_one_mean(target, width)
         self.space.splitter.sorts_moments = has_moments(target, width)
         if isinstance(self._form.nominal, Pooling) and width:
@@ -194,7 +198,7 @@ class Searcher:
         space = self.space
         tracing = self._use.tracing
         width = space.outcomes.width
-        needs = self._needs._replace(sums=width + len(space.outcomes.extras))
+        needs = Needs(width + len(space.outcomes.extras), *self._needs[1:])
         if 2 * width > MOST_SUMS:
             tracing.fault = TooLong(f"a test has 2 branches of {width} sums")
         elif needs.sums << needs.divided_levels > MOST_DIVISION_SUMS:

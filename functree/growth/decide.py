@@ -116,6 +116,8 @@ def _root(view: View, missing: Routing, state: ArrayLike) -> View:
     fractional = kernel_form_of(missing) == "fractions"
     if view.context.fractional != fractional:
         view = in_context(view, fractional=fractional)
+    if type(state) is tuple and not (state or len(view.state)):
+        return view
     numbers = _as_numbers(state)
     if numbers is None or numbers.ndim != 1:
         raise ArgumentError(f"state must be a list of numbers, not {some([state])}.")

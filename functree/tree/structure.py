@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from functree.core.common import Array, Bools, Floats, Ints, add_by_bin, lazy, read_only
 from functree.tree import layout
 
+_FEW_NODES = 64  # One call of NumPy sorts so many sooner than three can list them.
+
 
 @frozen(slots=False, eq=False)
 class Structure:
@@ -166,6 +168,8 @@ class Structure:
 
 def records_in_preorder(nodes: Array) -> Ints:
     """For each place in preorder, where its record is."""
+    if len(nodes) <= _FEW_NODES:
+        return nodes["place"].argsort()
     records = np.empty(len(nodes), np.intp)
     records[nodes["place"]] = np.arange(len(nodes))
     return records
