@@ -116,7 +116,7 @@ def _root(view: View, missing: Routing, state: ArrayLike) -> View:
     fractional = kernel_form_of(missing) == "fractions"
     if view.context.fractional != fractional:
         view = in_context(view, fractional=fractional)
-    if type(state) is tuple and not (state or len(view.state)):
+    if isinstance(state, tuple) and not state and not len(view.state):
         return view
     numbers = _as_numbers(state)
     if numbers is None or numbers.ndim != 1:
