@@ -229,14 +229,14 @@ class Asker:
         self.sapling.spans["last_code"][at] = NO_CODE
         node["score"] = score
         node["start"] = node["count"] = 0
-        cut, missing = (test.predicate, test.branch) if type(test) is MissingTo else (test, SHARED)
+        cut = test.predicate if type(test) is MissingTo else test
         if type(cut) is Threshold and cut.feature in self._numeric_columns:
             node["test"] = THRESHOLD
             node["branches"] = 2
             node["column"] = self._numeric_columns[cut.feature]
             node["cut"] = cut.value
             node["margin"] = cut.margin
-            node["missing"] = missing
+            node["missing"] = test.branch if type(test) is MissingTo else SHARED
             return
         node["test"] = PREDICATE
         node["missing"] = SHARED

@@ -149,8 +149,9 @@ class Grower:
         return not (self._tracing.fault or has_lost_bounds)
 
     def _asker(self, root: View, parts: Parts, outcomes: Outcomes) -> Asker:
-        use = (self.space, self.searcher, self._held, self._tracing)
-        return Asker(root, parts, self._plan, outcomes, *use)
+        return Asker(
+            root, parts, self._plan, outcomes, self.space, self.searcher, self._held, self._tracing
+        )
 
     def _plant(self, root: View, parts: Parts) -> None:
         """Put the root in the arena."""

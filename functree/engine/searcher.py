@@ -198,7 +198,8 @@ class Searcher:
         space = self.space
         tracing = self._use.tracing
         width = space.outcomes.width
-        needs = Needs(width + len(space.outcomes.extras), *self._needs[1:])
+        sums = width + len(space.outcomes.extras)
+        needs = Needs(sums, *self._needs[1:])  # `_replace` would show in a small fit.
         if 2 * width > MOST_SUMS:
             tracing.fault = TooLong(f"a test has 2 branches of {width} sums")
         elif needs.sums << needs.divided_levels > MOST_DIVISION_SUMS:
@@ -254,7 +255,10 @@ class Searcher:
         places: Sequence[int] = range(len(offers))
         if in_turns and len(offers) > 1:
             places = sorted(places, key=positions.__getitem__)
-            columns, scores, tried = map(itemgetter(*places), (columns, scores, tried))
+            reordered = itemgetter(*places)
+            columns = reordered(columns)
+            scores = reordered(scores)
+            tried = reordered(tried)
         shared = found.shared_entries
         count = found.entry_count
         entries = copy_of_records(found.entries[:count]) if count > shared else _NO_ENTRIES

@@ -103,10 +103,10 @@ def _spread_some(tests: "_Tests", first: int, stops: Ints, inner: bool) -> Arriv
     at = -1 - stops.take(rows)
     shares = np.ones(len(rows))
     while len(rows):
-        going = nodes["branches"][at] > 0
+        is_at_split = nodes["branches"][at] > 0
         arrived = (rows, nodes["place"][at], shares)
-        pieces.append(arrived if inner else _only(~going, *arrived))
-        rows, at, shares = _only(going, rows, at, shares)
+        pieces.append(arrived if inner else _only(~is_at_split, *arrived))
+        rows, at, shares = _only(is_at_split, rows, at, shares)
         if not len(rows):
             break
         branches = tests.branches(first + rows, at, shares)
@@ -150,6 +150,7 @@ def spread_afresh(tree: TreeArrays, grid: Grid, view: View) -> Iterator[Piece]:
 
 
 def _only(kept: Bools, *arrays: Array) -> Any:
+    """Each of some arrays of one length, at just the places that are kept."""
     places = kept.nonzero()[0]
     return tuple([array.take(places) for array in arrays])
 

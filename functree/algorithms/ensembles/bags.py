@@ -82,6 +82,7 @@ def check_of(data: View, views: Sequence[View]) -> int:
     """A hash of which of the data's rows are in each view."""
     total = 0
     for view in views:
+        # This is `weights_in(data, view) > 0`, without moving the weights.
         is_drawn = np.zeros(max(data.rows[-1], view.rows[-1]) + 1, bool)
         is_drawn[view.rows] = True
         total = zlib.crc32(is_drawn.take(data.rows).data, total)

@@ -261,13 +261,15 @@ def fill_grid(s: Search, lot: Any, scores: Floats, scale: float) -> None:
     for row in s.node.rows:
         rows_by_code[code_at(codes, shift, row)] += 1
     offers.grid_scales[lot.position] = scale
+    score_by_rank = offers.grid[0, lot.position]
+    value_by_rank = offers.grid[1, lot.position]
     rank = -1
     for cut in range(len(scores)):
         rank += rows_by_code[present[cut]]
-        offers.grid[0, lot.position, rank] = scores[cut]
+        score_by_rank[rank] = scores[cut]
         run_below = lot.first_run + cut
-        offers.grid[1, lot.position, rank] = value_of(s, lot.column, run_below)
-        offers.grid[1, lot.position, rank + 1] = value_of(s, lot.column, run_below + 1)
+        value_by_rank[rank] = value_of(s, lot.column, run_below)
+        value_by_rank[rank + 1] = value_of(s, lot.column, run_below + 1)
 
 
 @subroutine
