@@ -9,6 +9,7 @@ import functree as ft
 from functree.parts.splitters.axis import sweep
 from functree.parts.splitters.axis.thresholds import threshold_between
 from tests.engine.agreement import MULTIWAY, cases, grows, mixed, outcomes, same, scrambled
+from tests.helpers import in_python
 
 
 def every_score(view, criterion, depth):
@@ -28,7 +29,7 @@ def every_score(view, criterion, depth):
 
 
 def assert_same_scores(view, criterion, depth=1):
-    theirs = every_score(view, criterion, depth)
+    theirs = every_score(in_python(view), criterion, depth)
     with patch.object(sweep, "_grids", None):  # So that Python cannot step in unseen.
         ours = every_score(ft.compiled(view), criterion, depth)
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-8)
